@@ -1,0 +1,3 @@
+//! The `sonodict` command line.
+
+fn main() {}

@@ -1,0 +1,42 @@
+//! The vocabulary of sonodict: [`Clips`], the traits that pipeline pieces implement, [`Context`],
+//! [`Error`] and saved [`State`].
+//!
+//! Settings implement [`Fit`], which turns a [`Source`] of clips into a fitted value. A fitted value
+//! is a [`Stage`] (clips to clips), a [`Featurizer`] (a vector for each clip) or a [`Classifier`]
+//! (vectors to probabilities). [`conformance`] checks any of them.
+
+mod clips;
+pub mod conformance;
+mod context;
+mod error;
+pub mod limits;
+mod parameters;
+mod pooling;
+mod real;
+mod registry;
+mod source;
+mod state;
+mod trainer;
+mod traits;
+
+// Shared by the sonodict crates, and outside the compatibility promise.
+#[doc(hidden)]
+pub mod check;
+#[doc(hidden)]
+pub mod kernels;
+#[doc(hidden)]
+pub mod random;
+#[doc(hidden)]
+pub use serde_json;
+
+pub use clips::{Axes, Clips};
+pub use context::{Checkpoints, Context, Observer};
+pub use error::{Error, Result};
+pub use nalgebra::{self, DMatrix, DMatrixView};
+pub use pooling::{Pool, Pooling};
+pub use real::Real;
+pub use registry::{Piece, Registry};
+pub use source::{Labelled, Source, Subset, Targets};
+pub use state::{Restore, Save, State, Tensor, Values};
+pub use trainer::{Statistics, Trainer, train};
+pub use traits::{Classifier, Featurizer, Fit, Fitted, Stage, Trace};

@@ -1,0 +1,169 @@
+//! Summaries of a clip over time, and their derivatives.
+
+mod covariance;
+mod moments;
+mod order;
+
+use crate::{Clips, DMatrix, DMatrixView, Error, Featurizer, Real, Result, check};
+use serde::{Deserialize, Serialize};
+
+/// One way to summarise the rows of a clip over time.
+///
+/// ```
+/// # use sonodict_core::Pooling;
+/// assert_eq!(Pooling::Quantiles.features(60, 500), 5 * 60);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Pooling {
+    /// The mean, as in the first paper.
+    Mean,
+    /// The square root of the mean, with its sign. It evens out the spread of sparse codes.
+    Root,
+    /// The mean of the columns that are not silent: those whose summed magnitude is over a hundredth
+    /// of the largest column's.
+    Active,
+    /// The standard deviation.
+    Deviation,
+    /// The mean absolute change from one column to the next.
+    Flux,
+    /// The largest value.
+    Max,
+    /// The quantiles at 5, 25, 50, 75 and 95 %, linearly interpolated.
+    Quantiles,
+    /// The upper triangle of the matrix logarithm of the rows' covariance, after a hundredth of the mean
+    /// variance is added to the diagonal. It has `rows (rows + 1) / 2` entries.
+    Covariance,
+    /// Every value, column after column. Clips must be of one length.
+    Flatten,
+}
+
+impl Pooling {
+    /// The number of features that a clip of this shape gives.
+    pub fn features(self, rows: usize, frames: usize) -> usize {
+        match self {
+            Self::Quantiles => order::LEVELS.len() * rows,
+            Self::Covariance => rows * (rows + 1) / 2,
+            Self::Flatten => rows * frames,
+            _ => rows,
+        }
+    }
+}
+
+crate::parameters! {
+    /// Pools each clip over time into one vector: the chosen summaries, one after another.
+    ///
+    /// ```
+    /// # use sonodict_core::{DMatrix, Pool, Pooling};
+    /// let pool = Pool::default().pooling(vec![Pooling::Mean, Pooling::Max]);
+    /// assert_eq!(pool.forward(DMatrix::from_row_slice(1, 2, &[1.0, 3.0]).as_view())?, [2.0, 3.0]);
+    /// # Ok::<(), sonodict_core::Error>(())
+    /// ```
+    pub struct Pool {
+        /// The summaries.
+        pooling: Vec<Pooling> = vec![Pooling::Mean],
+    }
+}
+crate::saved_as_settings!(Pool, "pool");
+
+/// A clip as contiguous columns.
+#[derive(Clone, Copy)]
+struct Frames<'a, T> {
+    values: &'a [T],
+    rows: usize,
+}
+
+impl<'a, T> Frames<'a, T> {
+    fn count(&self) -> usize {
+        self.values.len() / self.rows
+    }
+
+    fn iter(&self) -> std::slice::ChunksExact<'a, T> {
+        self.values.chunks_exact(self.rows)
+    }
+}
+
+impl Pool {
+    /// The features of one clip.
+    pub fn forward<T: Real>(&self, clip: DMatrixView<'_, T>) -> Result<Vec<T>> {
+        let clip = Clips::single(clip.into_owned(), Default::default())?;
+        self.pool(Frames { values: clip.as_slice(), rows: clip.rows() })
+    }
+
+    /// The gradient in `clip` of a loss whose gradient in the clip's features is `slope`.
+    pub fn backward<T: Real>(&self, clip: DMatrixView<'_, T>, mut slope: &[T]) -> Result<DMatrix<T>> {
+        let clip = Clips::single(clip.into_owned(), Default::default())?;
+        let frames = Frames { values: clip.as_slice(), rows: clip.rows() };
+        check::rows(slope.len(), self.width(frames)?)?;
+        let mut gradient = DMatrix::zeros(clip.rows(), clip.columns());
+        for pooling in &self.pooling {
+            let (own, rest) = slope.split_at(pooling.features(frames.rows, frames.count()));
+            let out = gradient.as_mut_slice();
+            match pooling {
+                Pooling::Mean => moments::mean_backward(&vec![true; frames.count()], own, out),
+                Pooling::Active => moments::mean_backward(&moments::active(frames), own, out),
+                Pooling::Root => moments::root_backward(frames, own, out),
+                Pooling::Deviation => moments::deviation_backward(frames, own, out),
+                Pooling::Flux => moments::flux_backward(frames, own, out),
+                Pooling::Max => order::quantiles_backward(frames, &[1.0], own, out),
+                Pooling::Quantiles => order::quantiles_backward(frames, &order::LEVELS, own, out),
+                Pooling::Covariance => covariance::backward(frames, own, out)?,
+                Pooling::Flatten => out.iter_mut().zip(own).for_each(|(out, &slope)| *out += slope),
+            }
+            slope = rest;
+        }
+        Ok(gradient)
+    }
+
+    fn width<T>(&self, frames: Frames<T>) -> Result<usize> {
+        if self.pooling.is_empty() {
+            return Err(Error::setting("pooling", "the list is empty", "name a summary, such as \"mean\""));
+        }
+        if self.pooling.contains(&Pooling::Covariance) && frames.rows > covariance::MOST_ROWS {
+            let problem = format!("the covariance of {} rows is too large", frames.rows);
+            return Err(Error::setting(
+                "pooling",
+                problem,
+                format!("keep to {} rows", covariance::MOST_ROWS),
+            ));
+        }
+        Ok(self.pooling.iter().map(|pooling| pooling.features(frames.rows, frames.count())).sum())
+    }
+
+    fn pool<T: Real>(&self, frames: Frames<T>) -> Result<Vec<T>> {
+        let mut features = Vec::with_capacity(self.width(frames)?);
+        for pooling in &self.pooling {
+            features.extend(match pooling {
+                Pooling::Mean => moments::mean(frames.rows, frames.iter()),
+                Pooling::Active => moments::active_mean(frames),
+                Pooling::Root => moments::root(frames),
+                Pooling::Deviation => moments::deviation(frames),
+                Pooling::Flux => moments::flux(frames),
+                Pooling::Max => order::max(frames),
+                Pooling::Quantiles => order::quantiles(frames),
+                Pooling::Covariance => covariance::forward(frames)?,
+                Pooling::Flatten => frames.values.to_vec(),
+            });
+        }
+        Ok(features)
+    }
+}
+
+impl<T: Real> Featurizer<T> for Pool {
+    fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
+        if self.pooling.contains(&Pooling::Flatten) && clips.lengths().min() != clips.lengths().max() {
+            let problem = "\"flatten\" needs clips of one length";
+            return Err(Error::setting(
+                "pooling",
+                problem,
+                "resize the clips first, or choose \"mean\" or \"max\"",
+            ));
+        }
+        let pooled = clips.map(Default::default(), |index| {
+            let features = self.pool(Frames { values: clips.clip_slice(index), rows: clips.rows() })?;
+            Ok(DMatrix::from_vec(features.len(), 1, features))
+        })?;
+        Ok(pooled.into_matrix())
+    }
+}

@@ -1,0 +1,277 @@
+use crate::{Clips, Error, Real, Result, Stage, Statistics, Trainer, limits};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// The class and the group of each clip. A group is one source recording, which splits keep whole.
+///
+/// ```
+/// # use sonodict_core::Targets;
+/// let targets = Targets::new(vec![0, 0, 1], 2)?.with_groups(vec![5, 5, 6])?;
+/// assert_eq!(targets.counts(), [2, 1]);
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Targets {
+    labels: Vec<usize>,
+    groups: Vec<usize>,
+    classes: usize,
+}
+
+impl Targets {
+    /// Labels in `0..classes`, with each clip in a group of its own.
+    pub fn new(labels: Vec<usize>, classes: usize) -> Result<Self> {
+        if classes > limits::CLASSES {
+            let problem = format!("{classes} classes are over the limit of {}", limits::CLASSES);
+            return Err(Error::data(problem, "check that the labels name classes, not clips"));
+        }
+        if let Some(label) = labels.iter().find(|&&label| label >= classes) {
+            let problem = format!("label {label} is not one of {classes} classes");
+            return Err(Error::data(problem, "number the classes from 0"));
+        }
+        Ok(Self { groups: (0..labels.len()).collect(), labels, classes })
+    }
+
+    /// Sets each clip's group.
+    pub fn with_groups(self, groups: Vec<usize>) -> Result<Self> {
+        one_for_each_clip("groups", groups.len(), self.labels.len())?;
+        Ok(Self { groups, ..self })
+    }
+
+    /// Each clip's class.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// Each clip's group.
+    pub fn groups(&self) -> &[usize] {
+        &self.groups
+    }
+
+    /// The number of classes. A subset may have no clip of some of them.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    /// The number of clips in each class.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes];
+        self.labels.iter().for_each(|&label| counts[label] += 1);
+        counts
+    }
+
+    /// The targets of the clips at `indices`.
+    pub fn select(&self, indices: &[usize]) -> Result<Self> {
+        check_indices(indices, self.labels.len())?;
+        let pick = |values: &[usize]| indices.iter().map(|&index| values[index]).collect();
+        Ok(Self { labels: pick(&self.labels), groups: pick(&self.groups), classes: self.classes })
+    }
+}
+
+fn one_for_each_clip(what: &str, count: usize, clips: usize) -> Result<()> {
+    if count == clips {
+        return Ok(());
+    }
+    Err(Error::data(format!("there are {count} {what} for {clips} clips"), "give one for each clip"))
+}
+
+pub(crate) fn check_indices(indices: &[usize], clips: usize) -> Result<()> {
+    indices.iter().find(|&&index| index >= clips).map_or(Ok(()), |index| {
+        Err(Error::data(format!("there is no clip {index} among {clips}"), "count clips from 0"))
+    })
+}
+
+/// Clips that can be read in batches, in any order and more than once. They need not fit in memory.
+///
+/// [`Clips`] is the simplest source, and [`Labelled`] adds targets to any.
+///
+/// ```
+/// # use sonodict_core::{Clips, DMatrix, Result, Source};
+/// # use std::borrow::Cow;
+/// struct Ramps;
+/// impl Source<f32> for Ramps {
+///     fn len(&self) -> usize { 1_000_000 }
+///     fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips>> {
+///         let ramps = DMatrix::from_fn(8, indices.len(), |row, clip| (row * indices[clip]) as f32);
+///         Clips::from_columns(ramps).map(Cow::Owned)
+///     }
+/// }
+/// assert_eq!(Ramps.read(&[3])?.clip(0)[2], 6.0);
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+pub trait Source<T: Real>: Send + Sync {
+    /// The number of clips.
+    fn len(&self) -> usize;
+
+    /// The clips at `indices`, in that order.
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>>;
+
+    /// The labels and groups, if there are any.
+    fn targets(&self) -> Option<&Targets> {
+        None
+    }
+
+    /// Whether there is no clip.
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Every clip at once, for learners that need them all in memory.
+    fn read_all(&self) -> Result<Cow<'_, Clips<T>>> {
+        self.read(&(0..self.len()).collect::<Vec<_>>())
+    }
+
+    /// The statistics of the clips at `indices`, which `trainer` knows as `ids`.
+    ///
+    /// A source whose clips live on other machines overrides this to send the trainer to them.
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        trainer.statistics(ids, &*self.read(indices)?)
+    }
+
+    /// All clips after `stages`, from a source that applies them where its clips live.
+    ///
+    /// With the default, `None`, a pipeline reads the clips and applies the stages itself.
+    fn transformed(&self, _stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
+        Ok(None)
+    }
+}
+
+impl<T: Real> dyn Source<T> + '_ {
+    /// Visits all clips in order, a few at a time. `visit` also gets their indices.
+    pub fn for_each_batch(&self, mut visit: impl FnMut(&[usize], &Clips<T>) -> Result<()>) -> Result<()> {
+        const BATCH_VALUES: usize = 1 << 20;
+        let (mut start, mut count) = (0, 4);
+        while start < self.len() {
+            let indices: Vec<usize> = (start..self.len().min(start + count)).collect();
+            let clips = self.read(&indices)?;
+            visit(&indices, &clips)?;
+            start += count;
+            // Growth is gradual, because the first clips may be much shorter than the rest.
+            count = (BATCH_VALUES * indices.len() / clips.as_slice().len().max(1)).clamp(1, 4 * count);
+        }
+        Ok(())
+    }
+
+    /// The targets, for a learner that needs clips of two classes or more.
+    pub fn require_targets(&self) -> Result<&Targets> {
+        let targets = self.targets().ok_or_else(|| {
+            Error::data("the clips have no labels", "wrap them in `Labelled` to fit a supervised method")
+        })?;
+        one_for_each_clip("labels", targets.labels.len(), self.len())?;
+        if targets.counts().iter().filter(|&&count| count > 0).count() < 2 {
+            return Err(Error::data("the training clips hold a single class", "add clips of a second class"));
+        }
+        Ok(targets)
+    }
+}
+
+impl<T: Real> Source<T> for Clips<T> {
+    fn len(&self) -> usize {
+        Clips::len(self)
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        if indices.iter().copied().eq(0..self.len()) {
+            return Ok(Cow::Borrowed(self));
+        }
+        self.select(indices).map(Cow::Owned)
+    }
+}
+
+/// A source with targets.
+///
+/// ```
+/// # use sonodict_core::{Clips, DMatrix, Labelled, Source, Targets};
+/// let vectors = Clips::from_columns(DMatrix::<f32>::identity(2, 2))?;
+/// let data = Labelled::new(vectors, Targets::new(vec![0, 1], 2)?)?;
+/// assert_eq!(data.targets().unwrap().classes(), 2);
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Labelled<S> {
+    clips: S,
+    targets: Targets,
+}
+
+impl<S> Labelled<S> {
+    /// Pairs each clip with its target.
+    pub fn new<T: Real>(clips: S, targets: Targets) -> Result<Self>
+    where
+        S: Source<T>,
+    {
+        one_for_each_clip("labels", targets.labels.len(), clips.len())?;
+        Ok(Self { clips, targets })
+    }
+
+    /// The clips without their targets.
+    pub fn clips(&self) -> &S {
+        &self.clips
+    }
+}
+
+impl<T: Real, S: Source<T>> Source<T> for Labelled<S> {
+    fn len(&self) -> usize {
+        self.clips.len()
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        self.clips.read(indices)
+    }
+
+    fn targets(&self) -> Option<&Targets> {
+        Some(&self.targets)
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        self.clips.statistics(trainer, indices, ids)
+    }
+
+    fn transformed(&self, stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
+        self.clips.transformed(stages)
+    }
+}
+
+/// Some clips of another source, such as one side of a split. Nothing is copied until it is read.
+///
+/// ```
+/// # use sonodict_core::{Clips, DMatrix, Source, Subset};
+/// let all = Clips::from_columns(DMatrix::<f32>::identity(3, 3))?;
+/// assert_eq!(Subset::new(&all, vec![2])?.read(&[0])?.as_slice(), [0.0, 0.0, 1.0]);
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+pub struct Subset<'a, T = f32> {
+    whole: &'a dyn Source<T>,
+    indices: Vec<usize>,
+    targets: Option<Targets>,
+}
+
+impl<'a, T: Real> Subset<'a, T> {
+    /// The clips of `whole` at `indices`, with their targets.
+    pub fn new(whole: &'a dyn Source<T>, indices: Vec<usize>) -> Result<Self> {
+        check_indices(&indices, whole.len())?;
+        let targets = whole.targets().map(|targets| targets.select(&indices)).transpose()?;
+        Ok(Self { whole, indices, targets })
+    }
+
+    fn in_whole(&self, indices: &[usize]) -> Result<Vec<usize>> {
+        check_indices(indices, self.indices.len())?;
+        Ok(indices.iter().map(|&index| self.indices[index]).collect())
+    }
+}
+
+impl<T: Real> Source<T> for Subset<'_, T> {
+    fn len(&self) -> usize {
+        self.indices.len()
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        self.whole.read(&self.in_whole(indices)?)
+    }
+
+    fn targets(&self) -> Option<&Targets> {
+        self.targets.as_ref()
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        self.whole.statistics(trainer, &self.in_whole(indices)?, ids)
+    }
+}

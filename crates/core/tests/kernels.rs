@@ -1,0 +1,115 @@
+//! The kernels and the pooling against plain oracles.
+
+use approx::assert_relative_eq;
+use sonodict_core::kernels::{self, Element, Simd, WithSimd, view};
+use sonodict_core::random::Random;
+use sonodict_core::{DMatrix, Piece, Pool, Pooling, Registry, conformance};
+
+fn noise(rows: usize, columns: usize) -> DMatrix<f64> {
+    let mut random = Random::new(rows as u64, columns as u64);
+    DMatrix::from_fn(rows, columns, |_, _| random.uniform())
+}
+
+#[test]
+fn products_match_the_plain_product_however_they_are_cut() {
+    for (rows, depth, columns) in [(5, 7, 500), (9, 5000, 6), (3, 0, 2), (0, 3, 2)] {
+        let (a, b) = (noise(depth, rows), noise(depth, columns));
+        assert_relative_eq!(kernels::product(view(&a).transpose(), view(&b)), a.tr_mul(&b), epsilon = 1e-9);
+    }
+}
+
+#[test]
+fn vector_kernels_match_plain_loops_on_every_instruction_set() {
+    struct Both<'a>(&'a mut [f32], &'a [f32]);
+    impl WithSimd for Both<'_> {
+        type Output = f32;
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) -> f32 {
+            kernels::axpy(simd, self.0, 2.0, self.1);
+            kernels::dot(simd, self.0, self.1)
+        }
+    }
+    kernels::for_each_instruction_set(|| {
+        for length in [0, 1, 15, 16, 67, 130] {
+            let x: Vec<f32> = (0..length).map(|i| (i % 9) as f32).collect();
+            let expected: f32 = x.iter().map(|x| (1.0 + 2.0 * x) * x).sum();
+            assert_eq!(kernels::dispatch(Both(&mut vec![1.0; length], &x)), expected);
+        }
+    });
+}
+
+#[test]
+fn fast_exp_and_ln_match_the_standard_ones() {
+    for step in -8600..8700 {
+        let x = step as f32 / 100.0;
+        assert_relative_eq!(x.exp_fast(), x.exp(), epsilon = 0.0, max_relative = 2.0 * f32::EPSILON);
+        assert_relative_eq!(
+            x.exp().ln_fast(),
+            x.exp().ln(),
+            epsilon = 0.0,
+            max_relative = 2.0 * f32::EPSILON
+        );
+    }
+    assert_eq!((-1e30f32).exp_fast(), 0.0);
+}
+
+const SUMMARIES: [Pooling; 8] = {
+    use Pooling::*;
+    [Mean, Root, Active, Deviation, Flux, Max, Quantiles, Covariance]
+};
+
+#[test]
+fn pooling_gradients_match_finite_differences() {
+    let mut clip = noise(4, 11);
+    clip.column_mut(3).scale_mut(1e-4);
+    for pooling in SUMMARIES.into_iter().chain([Pooling::Flatten]) {
+        let pool = Pool::default().pooling(vec![Pooling::Mean, pooling]);
+        let slope = noise(4 + pooling.features(4, 11), 1);
+        let loss = |clip: DMatrix<f64>| -> f64 {
+            pool.forward(clip.as_view()).unwrap().iter().zip(&slope).map(|(a, b)| a * b).sum()
+        };
+        let numeric = DMatrix::from_fn(4, 11, |row, column| {
+            let step = DMatrix::from_fn(4, 11, |r, c| if (r, c) == (row, column) { 1e-6 } else { 0.0 });
+            (loss(&clip + &step) - loss(&clip - &step)) / 2e-6
+        });
+        assert_relative_eq!(
+            pool.backward(clip.as_view(), slope.as_slice()).unwrap(),
+            numeric,
+            epsilon = 1e-6
+        );
+    }
+}
+
+#[test]
+fn quantiles_match_sorting_at_every_length() {
+    let pool = Pool::default().pooling(vec![Pooling::Quantiles]);
+    for frames in (1..70).chain([500]) {
+        let clip = noise(1, frames);
+        let mut sorted = clip.as_slice().to_vec();
+        sorted.sort_by(f64::total_cmp);
+        for (got, level) in
+            pool.forward(clip.as_view()).unwrap().into_iter().zip([0.05, 0.25, 0.5, 0.75, 0.95])
+        {
+            let rank = level * (frames - 1) as f64;
+            let (low, high) = (sorted[rank as usize], sorted[rank.ceil() as usize]);
+            assert_relative_eq!(got, low + rank.fract() * (high - low), epsilon = 1e-12);
+        }
+    }
+}
+
+#[test]
+fn summaries_have_their_stated_values() {
+    let clip = DMatrix::from_row_slice(1, 4, &[0.0, 8.0, 8.0, 0.0]);
+    let features = Pool::default().pooling(SUMMARIES.to_vec()).forward(clip.as_view()).unwrap();
+    let expected = [4.0, 2.0, 8.0, 4.0, 16.0 / 3.0, 8.0, 0.0, 0.0, 4.0, 8.0, 8.0, 16.16f64.ln()];
+    assert_relative_eq!(features.as_slice(), expected.as_slice(), epsilon = 1e-12);
+}
+
+#[test]
+fn pooling_conforms() {
+    let piece = Piece::featurizer(Pool::default().pooling(SUMMARIES.to_vec()));
+    let data = conformance::sample::<f32>(6, 5, 2);
+    let mut registry = Registry::empty();
+    assert!(conformance::check(&piece, data.clips(), &registry).is_err());
+    conformance::check(&piece, data.clips(), registry.featurizer::<Pool>()).unwrap();
+}

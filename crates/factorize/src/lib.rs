@@ -1,0 +1,27 @@
+//! Dictionaries learned without labels: sparse coding, NMF, PCA, their kernel and convolutive forms,
+//! and Tucker-2.
+//!
+//! Data is rows x columns, with a column for each sample, and is approximated by a dictionary
+//! (rows x atoms) times activations (atoms x columns). Every learner works alone on a matrix through
+//! [`Factorize`], and on clips through [`Fit`](sonodict_core::Fit).
+
+mod coding;
+mod convolutive;
+mod factors;
+mod kernel;
+mod kmeans;
+mod nmf;
+mod pca;
+mod sparse;
+mod tucker;
+
+pub use coding::*;
+pub use convolutive::*;
+pub use factors::{Factorize, Factors};
+pub use kernel::*;
+pub use kmeans::*;
+pub use nmf::*;
+pub use pca::*;
+pub use sonodict_core::{Clips, Context, DMatrix, Error, Featurizer, Fit, Result, Stage};
+pub use sparse::*;
+pub use tucker::*;

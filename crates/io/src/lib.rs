@@ -1,0 +1,1 @@
+//! Audio, arrays, data set manifests and model files for sonodict.

@@ -1,0 +1,1 @@
+//! L-BFGS, logistic regression, SVM, Gaussian mixtures and scores.

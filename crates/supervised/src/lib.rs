@@ -1,0 +1,12 @@
+//! Dictionaries and features learned with labels: task-driven dictionary learning, label-consistent
+//! NMF, supervised Tucker-2, and the first paper's multilayer perceptron.
+//!
+//! Each is fitted on labelled clips, and needs no label to transform new ones.
+
+mod consistent;
+mod mlp;
+mod tdl;
+
+pub use consistent::*;
+pub use mlp::*;
+pub use tdl::*;

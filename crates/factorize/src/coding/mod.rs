@@ -1,1 +1,164 @@
-//! coding
+//! Exact sparse codes on a fixed dictionary.
+
+mod active_set;
+mod aligned;
+mod encoder;
+mod factor;
+mod gram;
+mod largest;
+#[cfg(test)]
+mod tests;
+
+pub use active_set::Member;
+pub use encoder::{Code, Encoder};
+
+use gram::Gram;
+use rayon::prelude::*;
+use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Restore, Result, Save, Stage, State, check};
+use std::sync::Arc;
+
+sonodict_core::parameters! {
+    /// The elastic net: for a column `v` and a dictionary `W`, the code `h` that minimises
+    /// `1/2 |v - Wh|^2 + sparsity |h|_1 + ridge/2 |h|^2`, with `h >= 0` unless `signed`. With no penalty
+    /// it is nonnegative least squares.
+    ///
+    /// A code of `s` active atoms costs about `atoms (rows + s^2)` multiplications, and is exact up to
+    /// rounding. The method is the active set of Lawson and Hanson, *Solving Least Squares Problems*, 1974.
+    ///
+    /// ```
+    /// # use sonodict_factorize::{DMatrix, ElasticNet};
+    /// let coder = ElasticNet::default().sparsity(0.5).coder(DMatrix::<f32>::identity(3, 3))?;
+    /// let codes = coder.encode(DMatrix::from_vec(3, 1, vec![2.0, 0.25, -1.0]).as_view())?;
+    /// assert_eq!(codes.as_slice(), [1.5, 0.0, 0.0]);
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub struct ElasticNet {
+        /// The weight of the L1 penalty, in the data's units when atoms have unit length.
+        sparsity: f64 = 0.0,
+        /// The weight of the squared penalty.
+        ridge: f64 = 0.0,
+        /// Whether activations may be negative.
+        signed: bool = false,
+    }
+}
+
+impl ElasticNet {
+    /// A coder on `dictionary` (rows x atoms). Atoms may have any length and sign, and may repeat.
+    pub fn coder<T: Real>(&self, dictionary: DMatrix<T>) -> Result<SparseCoder<T>> {
+        self.check()?;
+        check::atoms("atoms", dictionary.ncols())?;
+        check::within("rows", dictionary.nrows(), 1..=u32::MAX as usize)?;
+        check::finite(dictionary.as_slice(), dictionary.nrows())?;
+        let gram = Arc::new(Gram::new(&dictionary, self));
+        Ok(SparseCoder { settings: self.clone(), dictionary, gram })
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check::not_negative("sparsity", self.sparsity)?;
+        check::not_negative("ridge", self.ridge)
+    }
+}
+
+/// A dictionary with the penalties of an [`ElasticNet`]. As a [`Stage`] it maps each column to its
+/// code, which depends on that column alone.
+///
+/// ```
+/// # use sonodict_factorize::{DMatrix, ElasticNet, SparseCoder, Stage};
+/// let coder: SparseCoder = ElasticNet::default().signed(true).coder(DMatrix::identity(2, 2))?;
+/// assert_eq!(coder.transform_matrix(DMatrix::from_element(2, 1, -3.0).as_view())?[0], -3.0);
+/// # Ok::<(), sonodict_factorize::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SparseCoder<T: Real = f32> {
+    settings: ElasticNet,
+    dictionary: DMatrix<T>,
+    gram: Arc<Gram<T>>,
+}
+
+impl<T: Real> SparseCoder<T> {
+    /// Rows x atoms.
+    pub fn dictionary(&self) -> &DMatrix<T> {
+        &self.dictionary
+    }
+
+    /// The penalties.
+    pub fn settings(&self) -> &ElasticNet {
+        &self.settings
+    }
+
+    /// Atoms x columns, from rows x columns, on all threads.
+    pub fn encode(&self, data: DMatrixView<'_, T>) -> Result<DMatrix<T>> {
+        check::rows(data.nrows(), self.dictionary.nrows())?;
+        let data = data.into_owned();
+        check::finite(data.as_slice(), data.nrows())?;
+        self.encode_columns(data.as_slice())
+    }
+
+    /// A workspace for one thread.
+    #[doc(hidden)]
+    pub fn encoder(&self) -> Encoder<'_, T> {
+        Encoder::new(&self.gram)
+    }
+
+    fn encode_columns(&self, values: &[T]) -> Result<DMatrix<T>> {
+        const BLOCK: usize = 32;
+        let (rows, atoms) = self.dictionary.shape();
+        let columns = values.len() / rows;
+        check::size(atoms, columns)?;
+        let mut codes = vec![T::zero(); atoms * columns];
+        codes.par_chunks_mut(atoms * BLOCK).zip(values.par_chunks(rows * BLOCK)).try_for_each_init(
+            || self.encoder(),
+            |encoder, (codes, values)| {
+                encoder.encode(values, &mut |_, guess| guess.clear(), &mut |index, code| {
+                    code.entries().for_each(|(atom, value)| codes[index * atoms + atom] = value);
+                })
+            },
+        )?;
+        Ok(DMatrix::from_vec(atoms, columns, codes))
+    }
+}
+
+impl<T: Real> Stage<T> for SparseCoder<T> {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::rows(clips.rows(), self.dictionary.nrows())?;
+        clips.with_columns(self.encode_columns(clips.as_slice())?)
+    }
+
+    fn atoms(&self) -> Option<DMatrix<T>> {
+        Some(self.dictionary.clone())
+    }
+}
+
+impl<T: Real> Save for SparseCoder<T> {
+    fn save(&self) -> Result<State> {
+        Ok(State::new(Self::KIND)
+            .with("settings", &self.settings)
+            .with_matrix("dictionary", &self.dictionary))
+    }
+}
+
+impl<T: Real> Restore for SparseCoder<T> {
+    const KIND: &'static str = "sparse-coder";
+
+    fn restore(state: &State) -> Result<Self> {
+        let settings: ElasticNet = state.get("settings")?;
+        settings.coder(state.matrix("dictionary")?).map_err(|cause| state.damaged(cause))
+    }
+}
+
+/// The Euclidean length of `values`, even where their squares would overflow or vanish.
+#[doc(hidden)]
+pub fn length<T: Real>(values: &[T]) -> f64 {
+    let squares = |scale: f64| {
+        let mut sums = [0.0; 8];
+        for values in values.chunks(8) {
+            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += (value.as_f64() * scale).powi(2));
+        }
+        sums.iter().sum::<f64>()
+    };
+    match squares(1.0) {
+        sum if sum > 1e280 => squares(1e-160).sqrt() * 1e160,
+        sum if sum < 1e-280 => squares(1e160).sqrt() * 1e-160,
+        sum => sum.sqrt(),
+    }
+}

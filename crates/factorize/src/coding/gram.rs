@@ -1,0 +1,173 @@
+//! The dictionary as the solver reads it, and the two kernels that sweep over all atoms.
+//!
+//! Atom `j` is divided by `sqrt(|w_j|^2 + ridge)`. The Gram matrix, ridge included, then has a unit
+//! diagonal, and no threshold depends on the dictionary's scale.
+
+use super::{ElasticNet, aligned::Aligned, largest::Largest};
+use rayon::prelude::*;
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::{DMatrix, Real};
+
+/// Rows of atoms are padded to a multiple of four of the widest vectors.
+const PADDING: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Gram<T> {
+    pub rows: usize,
+    /// The number of atoms, padded.
+    pub width: usize,
+    pub signed: bool,
+    /// The relative error of a correlation or of an entry of `products`.
+    pub precision: f64,
+    /// What each atom was multiplied by.
+    pub gains: Vec<f64>,
+    /// The correlation that each atom must pass to enter. Padding never does.
+    pub thresholds: Aligned<T>,
+    /// `width` x atoms.
+    pub products: Aligned<T>,
+    /// `width` x rows.
+    transposed: Aligned<T>,
+}
+
+impl<T: Real> Gram<T> {
+    pub fn new(dictionary: &DMatrix<T>, settings: &ElasticNet) -> Self {
+        let (rows, atoms) = dictionary.shape();
+        let width = atoms.next_multiple_of(PADDING);
+        let mut gram = Self {
+            rows,
+            width,
+            signed: settings.signed,
+            precision: (T::epsilon().as_f64() * (2.0 + (rows as f64).sqrt() / 4.0)).max(1e-13),
+            gains: Vec::with_capacity(atoms),
+            thresholds: Aligned::zeros(width),
+            products: Aligned::zeros(0),
+            transposed: Aligned::zeros(width * rows),
+        };
+        gram.thresholds.fill(T::infinity());
+        let mut scaled = dictionary.as_slice().to_vec();
+        // Entries this small change no sum, and their products would be slow subnormal numbers.
+        let negligible = T::epsilon() * T::epsilon();
+        for (index, atom) in scaled.chunks_exact_mut(rows).enumerate() {
+            let length = crate::coding::length(atom).hypot(settings.ridge.sqrt());
+            let gain = if length.is_normal() { length.recip() } else { 0.0 };
+            for value in atom.iter_mut() {
+                let unit = T::of(value.as_f64() * gain);
+                *value = if unit.abs() > negligible { unit } else { T::zero() };
+            }
+            gram.transposed[index..].iter_mut().step_by(width).zip(&*atom).for_each(|(to, from)| *to = *from);
+            gram.thresholds[index] = T::of(settings.sparsity * gain);
+            gram.gains.push(gain);
+        }
+        let mut products = Aligned::zeros(width * atoms);
+        let blocks = products.par_chunks_mut(width * PADDING).zip(scaled.par_chunks(rows * PADDING));
+        blocks.for_each(|(out, atoms)| gram.correlate(atoms, out));
+        products.iter_mut().step_by(width + 1).for_each(|diagonal| *diagonal = T::one());
+        Self { products, ..gram }
+    }
+
+    /// Writes `width` correlations for each column. A library product picks its kernel by the shape;
+    /// this one gives a column the same bits in any batch, so that ties break in the same way.
+    pub fn correlate(&self, columns: &[T], out: &mut [T]) {
+        struct Correlate<'a, T>(&'a Gram<T>, &'a [T], &'a mut [T]);
+        impl<T: Real> WithSimd for Correlate<'_, T> {
+            type Output = ();
+            #[inline(always)]
+            fn with_simd<S: Simd>(self, simd: S) {
+                let Self(gram, columns, out) = self;
+                if S::REGISTER_COUNT >= 32 {
+                    gram.correlate_tiles::<S, 4>(simd, columns, out);
+                } else {
+                    gram.correlate_tiles::<S, 2>(simd, columns, out);
+                }
+            }
+        }
+        dispatch(Correlate(self, columns, out));
+    }
+
+    #[inline(always)]
+    fn correlate_tiles<S: Simd, const N: usize>(&self, simd: S, columns: &[T], out: &mut [T]) {
+        const COLUMNS: usize = 4;
+        let (lanes, rows, width) = (Vector::<T, S>::LANES, self.rows, self.width);
+        let zero = Vector::splat(simd, T::zero());
+        for first in (0..width).step_by(N * lanes) {
+            for (columns, out) in columns.chunks(COLUMNS * rows).zip(out.chunks_mut(COLUMNS * width)) {
+                // A short tile repeats its last column.
+                let mut tile = [&columns[..rows]; COLUMNS];
+                for (index, column) in tile.iter_mut().enumerate() {
+                    *column = &columns[(index * rows).min(columns.len() - rows)..][..rows];
+                }
+                let mut sums = [[zero; N]; COLUMNS];
+                for (row, entries) in (0..rows).zip(self.transposed.chunks_exact(width)) {
+                    let entries = &entries[first..][..N * lanes];
+                    for (sums, column) in sums.iter_mut().zip(tile) {
+                        let value = Vector::splat(simd, column[row]);
+                        for (i, sum) in sums.iter_mut().enumerate() {
+                            *sum = Vector::load(simd, &entries[i * lanes..]).mul_add(value, *sum);
+                        }
+                    }
+                }
+                for (index, sums) in sums.into_iter().enumerate() {
+                    if index * rows < columns.len() {
+                        let out = &mut out[index * width + first..][..N * lanes];
+                        for (i, sum) in sums.into_iter().enumerate() {
+                            sum.store(&mut out[i * lanes..]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The atom whose correlation with the residual passes its threshold by the most, and by how much.
+    /// `code` is the start of each active atom's column in `products`, and its weight.
+    #[inline(always)]
+    pub fn price<S: Simd>(
+        &self,
+        simd: S,
+        correlations: &[T],
+        thresholds: &[T],
+        code: (&[usize], &[T]),
+    ) -> (usize, f64) {
+        let lanes = Vector::<T, S>::LANES;
+        let mut best = Largest::new(simd);
+        let mut first = 0;
+        while first + 8 * lanes <= self.width {
+            self.price_block::<S, 8>(simd, first, correlations, thresholds, code, &mut best);
+            first += 8 * lanes;
+        }
+        if first < self.width {
+            self.price_block::<S, 4>(simd, first, correlations, thresholds, code, &mut best);
+        }
+        best.finish(simd)
+    }
+
+    #[inline(always)]
+    fn price_block<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        first: usize,
+        correlations: &[T],
+        thresholds: &[T],
+        (starts, weights): (&[usize], &[T]),
+        best: &mut Largest<T, S>,
+    ) {
+        let lanes = Vector::<T, S>::LANES;
+        let (correlations, thresholds) =
+            (&correlations[first..][..N * lanes], &thresholds[first..][..N * lanes]);
+        let products = &self.products[first..];
+        let mut residual = [Vector::splat(simd, T::zero()); N];
+        for (i, residual) in residual.iter_mut().enumerate() {
+            *residual = Vector::load(simd, &correlations[i * lanes..]);
+        }
+        for (&start, &weight) in starts.iter().zip(weights) {
+            let (column, weight) = (&products[start..][..N * lanes], Vector::splat(simd, weight));
+            for (i, residual) in residual.iter_mut().enumerate() {
+                *residual = weight.neg_mul_add(Vector::load(simd, &column[i * lanes..]), *residual);
+            }
+        }
+        for (i, residual) in residual.into_iter().enumerate() {
+            let pull = if self.signed { residual.abs() } else { residual };
+            best.see(simd, pull - Vector::load(simd, &thresholds[i * lanes..]));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The place of the largest value, with no branch.
+
+use sonodict_core::Real;
+use sonodict_core::kernels::{Simd, Vector};
+
+/// For each lane, the largest value seen and its index.
+pub(super) struct Largest<T: Real, S: Simd> {
+    values: Vector<T, S>,
+    indices: Vector<T, S>,
+    next: Vector<T, S>,
+}
+
+impl<T: Real, S: Simd> Largest<T, S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let mut ramp = [T::zero(); 16];
+        for (index, value) in ramp.iter_mut().enumerate() {
+            *value = T::of(index as f64);
+        }
+        let next = Vector::load(simd, &ramp);
+        Self { values: Vector::splat(simd, T::neg_infinity()), indices: next, next }
+    }
+
+    #[inline(always)]
+    pub fn see(&mut self, simd: S, values: Vector<T, S>) {
+        self.indices = values.if_greater(self.values, self.next, self.indices);
+        self.values = values.max(self.values);
+        self.next = self.next + Vector::splat(simd, T::of(Vector::<T, S>::LANES as f64));
+    }
+
+    /// The first index that holds the largest value, and that value.
+    #[inline(always)]
+    pub fn finish(self, simd: S) -> (usize, f64) {
+        let (largest, never) = (self.values.largest(), Vector::splat(simd, T::infinity()));
+        let index = Vector::splat(simd, largest).if_greater(self.values, never, self.indices).smallest();
+        (index.as_f64() as u32 as usize, largest.as_f64())
+    }
+}

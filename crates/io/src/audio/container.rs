@@ -1,0 +1,250 @@
+//! A file's packets through Symphonia: trimmed to the true signal, and with every loss noted.
+
+use super::codec::Codec;
+use super::{BLOCK_SAMPLES, Decode, Planes, check_channels, cut_off, mp4, undecodable};
+use crate::file::read_up_to;
+use sonodict_core::{Error, Result};
+use std::fs::File;
+use std::io::{ErrorKind, Seek, SeekFrom};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_VORBIS};
+use symphonia::core::errors::Error as Failure;
+use symphonia::core::formats::well_known::{FORMAT_ID_ADTS, FORMAT_ID_ISOMP4};
+use symphonia::core::formats::{FormatReader, TrackType, probe::Hint};
+use symphonia::core::io::{MediaSource, MediaSourceStream};
+use symphonia::core::packet::Packet;
+
+/// The track being decoded. A chained Ogg file has one after another.
+struct Track {
+    id: u32,
+    codec: Codec,
+    /// The frames still to drop at the start.
+    delay: u64,
+    /// The frames left before the padding, where packets are not marked with it.
+    remaining: u64,
+    /// The length without delay and padding, and whether it is stated or only guessed from the bit rate.
+    frames: Option<u64>,
+    exact: bool,
+}
+
+pub(super) struct Container {
+    format: Box<dyn FormatReader>,
+    track: Track,
+    /// A second handle, to look at the end of the file.
+    file: Option<File>,
+    packet: Planes,
+    /// Whether `packet` waits for the next block, because its number of channels is another.
+    held_over: bool,
+    last_packet: Option<Packet>,
+    rate_hz: u32,
+    frames: u64,
+    damaged_packets: u64,
+    ended: bool,
+    cut: bool,
+}
+
+impl Container {
+    pub(super) fn probe(mut file: File) -> Result<Self> {
+        let edit_start = mp4::edit_start(&mut file);
+        let second = file.rewind().and_then(|()| file.try_clone()).map_err(undecodable)?;
+        Ok(Self { file: Some(second), ..Self::new(Box::new(file), edit_start)? })
+    }
+
+    /// A WAV stream that holds this `share` of the samples that its file claimed.
+    pub(super) fn of_wav(source: Box<dyn MediaSource>, share: f64) -> Result<Self> {
+        let mut container = Self::new(source, None)?;
+        let frames = &mut container.track.frames;
+        if share > 0.0 && share < 1.0 {
+            *frames = frames.map(|held| (held as f64 / share).round() as u64);
+            container.cut = true;
+        }
+        Ok(container)
+    }
+
+    fn new(source: Box<dyn MediaSource>, edit_start: Option<u64>) -> Result<Self> {
+        let stream = MediaSourceStream::new(source, Default::default());
+        let probed = symphonia::default::get_probe().probe(
+            &Hint::new(),
+            stream,
+            Default::default(),
+            Default::default(),
+        );
+        let mut format = probed.map_err(|failure| match failure {
+            Failure::Unsupported(why) if why.contains("probe") => Error::data(
+                "it is not audio in a known format",
+                "give WAV, AIFF, CAF, FLAC, Ogg Vorbis, Opus, MP3 or M4A",
+            ),
+            Failure::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
+                undecodable("it is cut short")
+            }
+            other => undecodable(other),
+        })?;
+        Ok(Self {
+            track: Track::choose(&mut *format, edit_start)?,
+            format,
+            file: None,
+            packet: Planes::new(),
+            held_over: false,
+            last_packet: None,
+            rate_hz: 0,
+            frames: 0,
+            damaged_packets: 0,
+            ended: false,
+            cut: false,
+        })
+    }
+
+    /// Decodes up to the next packet that has samples, or to the end.
+    fn advance(&mut self) -> Result<bool> {
+        while !self.ended {
+            match self.format.next_packet() {
+                Ok(Some(packet)) if packet.track_id != self.track.id => {}
+                Ok(Some(packet)) => {
+                    let rate_hz = self.track.decode(&packet, &mut self.packet);
+                    self.last_packet = Some(packet);
+                    match rate_hz {
+                        None => self.damaged_packets += 1,
+                        Some(_) if self.packet.first().is_none_or(Vec::is_empty) => {}
+                        Some(rate_hz) => return self.accept(rate_hz).map(|()| true),
+                    }
+                }
+                Ok(None) => {
+                    self.ended = true;
+                    self.cut |=
+                        self.is_short() || (!self.track.exact && self.ends_inside_a_frame().unwrap_or(false));
+                }
+                Err(Failure::ResetRequired) => {
+                    self.track = Track::choose(&mut *self.format, None)?;
+                    self.track.frames = self.track.frames.map(|frames| frames.saturating_add(self.frames));
+                }
+                Err(Failure::IoError(cause)) if cause.kind() != ErrorKind::UnexpectedEof => {
+                    return Err(undecodable(cause));
+                }
+                Err(_) => {
+                    self.ended = true;
+                    // Junk after a complete recording is no loss.
+                    self.cut |= self.is_short() || !self.track.exact;
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn accept(&mut self, rate_hz: u32) -> Result<()> {
+        check_channels(self.packet.len())?;
+        if self.frames > 0 && rate_hz != self.rate_hz {
+            let problem = format!("its sample rate changes from {} to {rate_hz} Hz midway", self.rate_hz);
+            return Err(Error::data(problem, "split it there, or convert it to one rate"));
+        }
+        self.rate_hz = rate_hz;
+        self.frames += self.packet[0].len() as u64;
+        Ok(())
+    }
+
+    fn is_short(&self) -> bool {
+        self.track.exact && self.track.frames.is_some_and(|stated| self.frames < stated)
+    }
+
+    /// A bare MP3 or AAC stream states no length, but a cut leaves the start of one more frame.
+    fn ends_inside_a_frame(&mut self) -> Option<bool> {
+        const TAIL_BYTES: u64 = 1 << 14;
+        let (file, last) = (self.file.as_mut()?, &self.last_packet.as_ref()?.data);
+        file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL_BYTES))).ok()?;
+        let tail = read_up_to(file, TAIL_BYTES).ok()?;
+        let start = tail.windows(last.len().max(1)).rposition(|window| window == &**last)?;
+        Some(tail.get(start + last.len()) == Some(&0xFF))
+    }
+}
+
+impl Decode for Container {
+    fn next(&mut self, planes: &mut Planes) -> Result<()> {
+        planes.iter_mut().for_each(Vec::clear);
+        let mut samples = 0;
+        while samples < BLOCK_SAMPLES && (std::mem::take(&mut self.held_over) || self.advance()?) {
+            if samples > 0 && self.packet.len() != planes.len() {
+                self.held_over = true;
+                break;
+            }
+            planes.resize(self.packet.len(), Vec::new());
+            for (plane, decoded) in planes.iter_mut().zip(&self.packet) {
+                plane.extend_from_slice(decoded);
+                samples += decoded.len();
+            }
+        }
+        Ok(())
+    }
+
+    fn rate_hz(&self) -> u32 {
+        self.rate_hz
+    }
+
+    fn stated_frames(&self) -> Option<u64> {
+        self.track.frames
+    }
+
+    fn faults(&self) -> Vec<String> {
+        let stated = self.track.frames.filter(|_| self.is_short());
+        let cut = self.cut.then(|| cut_off(self.frames, stated, self.rate_hz));
+        let damaged = (self.damaged_packets > 0).then(|| {
+            format!("the file is damaged; {} of its packets had to be skipped", self.damaged_packets)
+        });
+        cut.into_iter().chain(damaged).collect()
+    }
+}
+
+impl Track {
+    fn choose(format: &mut dyn FormatReader, edit_start: Option<u64>) -> Result<Self> {
+        let kind = format.format_info().format;
+        let gapless_tag = format.metadata().skip_to_latest().and_then(|revision| {
+            let tag = revision.media.tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
+            mp4::gapless_tag(&tag.raw.value.to_string())
+        });
+        let track =
+            format.default_track(TrackType::Audio).ok_or_else(|| undecodable("it has no sound track"))?;
+        let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio());
+        let parameters = parameters.ok_or_else(|| undecodable("its codec is unknown"))?;
+        let is_mpeg = [CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3].contains(&parameters.codec);
+        let in_mp4 = kind == FORMAT_ID_ISOMP4;
+        let guessed = kind == FORMAT_ID_ADTS || (is_mpeg && !in_mp4 && track.delay.is_none());
+        let codec = Codec::new(parameters, !guessed)?;
+        // An MP4 track counts in ticks of its own, which need not be samples.
+        let in_frames = |ticks: u64| match (track.time_base, parameters.sample_rate) {
+            (Some(tick), Some(rate_hz)) if in_mp4 => {
+                (ticks as f64 * f64::from(rate_hz) * f64::from(tick.numer.get())
+                    / f64::from(tick.denom.get())) as u64
+            }
+            _ => ticks,
+        };
+        let whole = track.num_frames.filter(|&frames| frames > 0);
+        let (delay, frames) = match (&codec, gapless_tag) {
+            (Codec::Opus(opus), _) => (opus.delay, whole.map(|whole| whole.saturating_sub(opus.delay))),
+            (_, Some((delay, frames))) if in_mp4 => (delay, Some(frames)),
+            _ if in_mp4 => {
+                let delay = edit_start.map_or(0, in_frames);
+                (delay, whole.map(|whole| in_frames(whole).saturating_sub(delay)))
+            }
+            // These two decoders trim by themselves.
+            _ if is_mpeg || parameters.codec == CODEC_ID_VORBIS => (0, whole),
+            _ => (track.delay.map_or(0, u64::from), whole),
+        };
+        // A stream that was cut out of a longer one states where it ends, not how long it is.
+        let frames = frames.map(|end| end.saturating_sub(track.start_ts.get().max(0) as u64));
+        let remaining = frames.filter(|_| delay > 0 && !matches!(codec, Codec::Opus(_))).unwrap_or(u64::MAX);
+        Ok(Self { id: track.id, codec, delay, remaining, frames, exact: frames.is_some() && !guessed })
+    }
+
+    /// Replaces `planes` with the packet's share of the true signal and gives its rate, unless the packet
+    /// is damaged.
+    fn decode(&mut self, packet: &Packet, planes: &mut Planes) -> Option<u32> {
+        let rate_hz = self.codec.decode(packet, planes)?;
+        let decoded = planes.first().map_or(0, Vec::len) as u64;
+        let dropped = decoded.min(self.delay);
+        let kept = (decoded - dropped).min(self.remaining);
+        self.delay -= dropped;
+        self.remaining -= kept;
+        for plane in planes {
+            plane.drain(..dropped as usize);
+            plane.truncate(kept as usize);
+        }
+        Some(rate_hz)
+    }
+}

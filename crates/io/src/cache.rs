@@ -1,0 +1,190 @@
+//! Spectrograms on disk, found again by the content of their audio and their settings.
+
+use crate::atomic::TEMPORARY_PREFIX;
+use crate::{file, write_atomically};
+use sonodict_core::{DMatrix, Real, Result};
+use std::env;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+
+const DEFAULT_MEGABYTES: u64 = 4000;
+const EXTENSION: &str = ".matrix";
+/// The age at which a temporary file must be what a killed process left behind.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+/// Rows, columns, bytes in a value, and bytes of warnings.
+type Sizes = [u64; 4];
+const FIXED_BYTES: u64 = (blake3::OUT_LEN + size_of::<Sizes>()) as u64;
+
+/// Stands for one file's content, the settings applied to it, and this release.
+///
+/// ```no_run
+/// let key = sonodict_io::CacheKey::new("rain.wav", "cqt, 24 bands an octave")?;
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct CacheKey {
+    hash: blake3::Hash,
+    /// How warnings name the file. It is no part of the hash, since copies share an entry.
+    mention: String,
+}
+
+impl CacheKey {
+    /// Hashes the file. `settings` must cover all else that the result depends on.
+    pub fn new(path: impl AsRef<Path>, settings: &str) -> Result<Self> {
+        let path = path.as_ref();
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&file::content_hash(path)?).update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
+        Ok(Self {
+            hash: hasher.update(settings.as_bytes()).finalize(),
+            mention: format!("{}: ", path.display()),
+        })
+    }
+
+    fn checksum(&self, sizes: &Sizes, notes: &[u8], values: &[u8]) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new_keyed(self.hash.as_bytes());
+        hasher.update(bytemuck::bytes_of(sizes)).update(notes).update(values).finalize()
+    }
+}
+
+/// Matrices on disk, each with the warnings that computing it gave. Past its size cap, the entries that
+/// were used longest ago go first.
+///
+/// A cache never fails a job: a damaged entry is a miss, and what cannot be written is not kept. Any
+/// number of threads and processes may share a folder.
+///
+/// ```
+/// # use sonodict_core::DMatrix;
+/// # use sonodict_io::{Cache, CacheKey};
+/// # let folder = tempfile::tempdir()?;
+/// # let clip = folder.path().join("rain.wav");
+/// # std::fs::write(&clip, "samples")?;
+/// let cache = Cache::new(folder.path(), 1 << 20);
+/// let key = CacheKey::new(&clip, "settings")?;
+/// cache.put(&key, &DMatrix::<f32>::identity(2, 3), &[]);
+/// assert_eq!(cache.get::<f32>(&key), Some((DMatrix::identity(2, 3), vec![])));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cache {
+    folder: PathBuf,
+    cap_bytes: u64,
+    /// The bytes that may be added before the folder is measured again.
+    allowance: Arc<Mutex<u64>>,
+}
+
+impl Cache {
+    /// A cache of at most `cap_bytes`. The first entry creates the folder, and other files in it are
+    /// left alone.
+    pub fn new(folder: impl Into<PathBuf>, cap_bytes: u64) -> Self {
+        Self { folder: folder.into(), cap_bytes, allowance: Arc::default() }
+    }
+
+    /// The cache in `SONODICT_CACHE_DIR`, or else in the platform's cache folder if there is one. Its
+    /// cap is `SONODICT_CACHE_MB` megabytes, or else 4000.
+    pub fn from_environment() -> Option<Self> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let platform = if cfg!(windows) {
+            variable("LOCALAPPDATA")
+        } else if cfg!(target_os = "macos") {
+            env::home_dir().map(|home| home.join("Library/Caches"))
+        } else {
+            variable("XDG_CACHE_HOME").or_else(|| env::home_dir().map(|home| home.join(".cache")))
+        };
+        let folder = variable("SONODICT_CACHE_DIR").or(platform.map(|folder| folder.join("sonodict")))?;
+        let megabytes = env::var("SONODICT_CACHE_MB").ok().and_then(|text| text.trim().parse().ok());
+        Some(Self::new(folder, megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1_000_000)))
+    }
+
+    /// The matrix and the warnings under `key`, if they are there and intact.
+    pub fn get<T: Real>(&self, key: &CacheKey) -> Option<(DMatrix<T>, Vec<String>)> {
+        let (mut entry, length) = file::open(&self.path::<T>(key)).ok()?;
+        let (mut checksum, mut sizes) = ([0; blake3::OUT_LEN], Sizes::default());
+        entry.read_exact(&mut checksum).ok()?;
+        entry.read_exact(bytemuck::bytes_of_mut(&mut sizes)).ok()?;
+        if entry_bytes(sizes) != Some(length) || sizes[2] != size_of::<T>() as u64 {
+            return None;
+        }
+        let [rows, columns, _, note_bytes] = sizes.map(|size| size as usize);
+        let (mut notes, mut values) = (vec![0; note_bytes], vec![T::zero(); rows * columns]);
+        entry.read_exact(&mut notes).ok()?;
+        entry.read_exact(bytemuck::cast_slice_mut(&mut values)).ok()?;
+        if key.checksum(&sizes, &notes, bytemuck::cast_slice(&values)) != checksum {
+            return None;
+        }
+        let notes: Vec<Vec<String>> = serde_json::from_slice(&notes).ok()?;
+        // The time of modification records the last use. A read-only cache still serves.
+        let _ = File::options()
+            .write(true)
+            .open(self.path::<T>(key))
+            .map(|file| file.set_modified(SystemTime::now()));
+        let warnings = notes.iter().map(|pieces| pieces.join(&key.mention)).collect();
+        Some((DMatrix::from_vec(rows, columns, values), warnings))
+    }
+
+    /// Keeps a matrix and its warnings, if they fit and the folder can be written.
+    pub fn put<T: Real>(&self, key: &CacheKey, matrix: &DMatrix<T>, warnings: &[String]) {
+        // The file's name is cut out, so that a copy of the file is warned about under its own.
+        let notes: Vec<Vec<&str>> =
+            warnings.iter().map(|text| text.splitn(2, &key.mention).collect()).collect();
+        let Ok(notes) = serde_json::to_vec(&notes) else { return };
+        let sizes = [matrix.nrows(), matrix.ncols(), size_of::<T>(), notes.len()].map(|size| size as u64);
+        let Some(bytes) = entry_bytes(sizes).filter(|&bytes| bytes <= self.cap_bytes) else { return };
+        self.make_room(bytes);
+        let values = bytemuck::cast_slice(matrix.as_slice());
+        let checksum = key.checksum(&sizes, &notes, values);
+        let parts = [checksum.as_bytes(), bytemuck::bytes_of(&sizes), &notes, values];
+        let _ = write_atomically(self.path::<T>(key), |out| {
+            parts.iter().try_for_each(|part| out.write_all(part))
+        });
+    }
+
+    fn path<T>(&self, key: &CacheKey) -> PathBuf {
+        self.folder.join(format!("{}-f{}{EXTENSION}", key.hash, 8 * size_of::<T>()))
+    }
+
+    /// Measuring the folder for every entry would take quadratic time, so each measurement clears a
+    /// tenth of the cap and lasts until that is used.
+    fn make_room(&self, bytes: u64) {
+        let mut allowance = self.allowance.lock().unwrap_or_else(PoisonError::into_inner);
+        if *allowance < bytes {
+            *allowance = bytes.max(self.cap_bytes / 10);
+            self.shrink_to(self.cap_bytes - *allowance);
+        }
+        *allowance -= bytes;
+    }
+
+    fn shrink_to(&self, target_bytes: u64) {
+        let mut entries = Vec::new();
+        for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let Ok((Ok(used), bytes)) = found.metadata().map(|data| (data.modified(), data.len())) else {
+                continue;
+            };
+            let name = found.file_name().to_string_lossy().into_owned();
+            if name.ends_with(EXTENSION)
+                && name.get(..64).is_some_and(|hex| blake3::Hash::from_hex(hex).is_ok())
+            {
+                entries.push((used, bytes, found.path()));
+            } else if name.starts_with(TEMPORARY_PREFIX) && used.elapsed().is_ok_and(|age| age > ABANDONED) {
+                let _ = fs::remove_file(found.path());
+            }
+        }
+        entries.sort_unstable();
+        let mut total: u64 = entries.iter().map(|&(_, bytes, _)| bytes).sum();
+        for (_, bytes, path) in entries {
+            if total <= target_bytes {
+                break;
+            }
+            // Another process may have removed it first.
+            let _ = fs::remove_file(path);
+            total -= bytes;
+        }
+    }
+}
+
+fn entry_bytes([rows, columns, width, notes]: Sizes) -> Option<u64> {
+    rows.checked_mul(columns)?.checked_mul(width)?.checked_add(notes)?.checked_add(FIXED_BYTES)
+}

@@ -1,0 +1,109 @@
+//! The splits that a data set states.
+
+use super::manifest::Manifest;
+use super::{Columns, Listing, distinct_in_order};
+use sonodict_core::{Error, Result};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+/// Every fold lists every clip, so their product is what takes memory.
+const MOST_INDICES: usize = 1 << 27;
+
+/// The clips to train on and the clips to test on, by index. Splits of one set may overlap.
+///
+/// ```
+/// let split = sonodict_io::Split::new("holdout", vec![0, 1, 2], vec![3]);
+/// assert_eq!(split.test, [3]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Split {
+    /// What the data set calls it, such as `1`.
+    pub name: String,
+    /// The clips to train on.
+    pub train: Vec<usize>,
+    /// The clips to test on.
+    pub test: Vec<usize>,
+}
+
+impl Split {
+    /// A split of any two lists.
+    pub fn new(name: impl Into<String>, train: Vec<usize>, test: Vec<usize>) -> Self {
+        Self { name: name.into(), train, test }
+    }
+}
+
+/// Each fold of the manifest against the rest, or one split if the folds are `train` and `test`.
+pub(super) fn from_folds(
+    path: &Path,
+    listings: &[Listing],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Split>> {
+    let names: Vec<String> = listings.iter().map(|listing| listing.fold.to_lowercase()).collect();
+    let mut folds = distinct_in_order(names.iter().map(String::as_str));
+    if let [only] = folds.as_slice() {
+        if !only.is_empty() {
+            warnings
+                .push(format!("{}: every clip is in fold {only}, so its folds are not used", path.display()));
+        }
+        return Ok(Vec::new());
+    }
+    if let Some(Listing { line, name, .. }) = listings.iter().find(|listing| listing.fold.is_empty()) {
+        return Err(Error::file(
+            path,
+            format!("line {line}: `{name}` has no fold"),
+            "give every clip a fold, or none",
+        ));
+    }
+    if folds.len().saturating_mul(listings.len()) > MOST_INDICES {
+        let problem = format!(
+            "{} folds of {} clips are over the limit of {MOST_INDICES} pairs",
+            folds.len(),
+            listings.len()
+        );
+        return Err(Error::file(path, problem, "check that the column names folds, not clips"));
+    }
+    if folds == ["test", "train"] {
+        folds.pop();
+    }
+    let split = |fold: &String| {
+        let (test, train): (Vec<usize>, _) = (0..names.len()).partition(|&clip| names[clip] == *fold);
+        Split::new(listings[test[0]].fold.clone(), train, test)
+    };
+    Ok(folds.iter().map(split).collect())
+}
+
+/// The pairs `foldN_train` and `foldN_evaluate` (or `foldN_test`) in `folder`.
+pub(super) fn from_lists(folder: &Path, listings: &[Listing]) -> Result<Vec<Split>> {
+    let files = folder.read_dir().map_err(|cause| Error::io(folder, cause))?;
+    let names: Vec<String> = files.flatten().filter_map(|file| file.file_name().into_string().ok()).collect();
+    let folds = names.iter().filter_map(|name| Some(name.strip_prefix("fold")?.split_once('_')?.0));
+    let key = |listing: &Listing| PathBuf::from(listing.name.replace('\\', "/").trim_start_matches("./"));
+    let side = |fold: &str, sides: &[&str]| -> Result<Vec<usize>> {
+        let candidates = sides
+            .iter()
+            .flat_map(|side| ["txt", "csv"].map(|extension| format!("fold{fold}_{side}.{extension}")));
+        let list = candidates.map(|name| folder.join(name)).find(|list| list.is_file()).ok_or_else(|| {
+            Error::file(
+                folder,
+                format!("it has no list fold{fold}_{}", sides[0]),
+                "download the set's metadata again",
+            )
+        })?;
+        let listed: HashSet<PathBuf> =
+            Manifest::read(&list, &Columns::default())?.listings.iter().map(key).collect();
+        let clips: Vec<usize> =
+            (0..listings.len()).filter(|&clip| listed.contains(&key(&listings[clip]))).collect();
+        if clips.is_empty() {
+            return Err(Error::file(
+                list,
+                "it lists no clip of the manifest",
+                "check that the two belong together",
+            ));
+        }
+        Ok(clips)
+    };
+    let split =
+        |fold: &String| Ok(Split::new(fold, side(fold, &["train"])?, side(fold, &["evaluate", "test"])?));
+    distinct_in_order(folds).iter().map(split).collect()
+}

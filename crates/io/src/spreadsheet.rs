@@ -1,0 +1,50 @@
+//! CSV cells that a spreadsheet shows as text and never runs.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+/// Whether `text` starts like a formula. Apostrophes in front count as well, so that guarding a cell
+/// can always be undone.
+fn needs_guard(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// The text that [`csv_cell`] was given, from the unquoted cell.
+pub(crate) fn unguard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+/// A label or path as one CSV cell. Text that starts like a formula gets an apostrophe in front, which
+/// the manifest reader takes off again. Negative numbers should not go through this.
+///
+/// ```
+/// # use sonodict_io::csv_cell;
+/// assert_eq!(csv_cell("park"), "park");
+/// assert_eq!(csv_cell("=1+1"), "'=1+1");
+/// assert_eq!(csv_cell("rain, heavy"), "\"rain, heavy\"");
+/// ```
+pub fn csv_cell(text: &str) -> Cow<'_, str> {
+    let cell = if needs_guard(text) { format!("'{text}").into() } else { Cow::from(text) };
+    // In many countries a spreadsheet splits at semicolons, which would start a new, unguarded cell.
+    if cell.contains([',', ';', '\t', '"', '\n', '\r']) {
+        return format!("\"{}\"", cell.replace('"', "\"\"")).into();
+    }
+    cell
+}
+
+/// Writes one line of [`csv_cell`]s.
+///
+/// ```
+/// let mut out = Vec::new();
+/// sonodict_io::write_csv_row(&mut out, ["a.wav", "@home"])?;
+/// assert_eq!(out, b"a.wav,'@home\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn write_csv_row(
+    out: &mut (impl Write + ?Sized),
+    cells: impl IntoIterator<Item = impl AsRef<str>>,
+) -> io::Result<()> {
+    let cells: Vec<_> = cells.into_iter().map(|cell| csv_cell(cell.as_ref()).into_owned()).collect();
+    writeln!(out, "{}", cells.join(","))
+}

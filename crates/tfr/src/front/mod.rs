@@ -1,1 +1,19 @@
-//! front
+//! Front ends: samples in, magnitude spectrograms out.
+
+mod bank;
+mod correlate;
+mod cqt;
+mod decimate;
+mod mel;
+mod octave;
+mod plan;
+mod stream;
+mod tape;
+#[cfg(test)]
+mod tests;
+mod transpose;
+
+pub use cqt::{Cqt, CqtMode};
+pub use mel::Mel;
+pub use plan::Plan;
+pub use stream::Stream;

@@ -1,0 +1,88 @@
+//! The inner loop of the constant-Q transform: the power of a few bands at many positions.
+
+use rustfft::num_complex::Complex64;
+use sonodict_core::Real;
+use sonodict_core::kernels::{Simd, Vector};
+use std::f64::consts::TAU;
+
+/// Bands whose sums are held in registers together.
+pub(super) const BANDS: usize = 6;
+
+/// The filters of up to [`BANDS`] neighbouring bands, from their common centre outwards.
+///
+/// A filter's cosine part is even and its sine part is odd, so a tap serves both sides at once.
+pub(super) struct Filters<T> {
+    taps: Vec<[[T; 2]; BANDS]>,
+}
+
+impl<T: Real> Filters<T> {
+    /// Hamming windows of `cycles` periods and unit sum, for rising frequencies in cycles a sample.
+    pub fn new(frequencies: &[f64], cycles: f64) -> Self {
+        let mut taps = vec![[[T::zero(); 2]; BANDS]; half_width(cycles / frequencies[0]) + 1];
+        for (band, &frequency) in frequencies.iter().enumerate() {
+            let length = cycles / frequency;
+            let mut window: Vec<f64> = turning(1.0 / length)
+                .take(half_width(length) + 1)
+                .enumerate()
+                // The last tap counts by the share of it that the window covers, so that the window is
+                // the same at every rate.
+                .map(|(tap, phase)| (0.54 + 0.46 * phase.re) * (length / 2.0 + 0.5 - tap as f64).min(1.0))
+                .collect();
+            window[0] /= 2.0;
+            let scale = 0.5 / window.iter().sum::<f64>();
+            for ((tap, weight), phase) in taps.iter_mut().zip(window).zip(turning(frequency)) {
+                tap[band] = [T::of(scale * weight * phase.re), T::of(scale * weight * phase.im)];
+            }
+        }
+        Self { taps }
+    }
+
+    /// Writes each band's power at `VECTORS` vectors of positions to rows of `out` that are `pitch` apart.
+    /// `offsets` says where in `samples` the samples after and before the centre are, by distance.
+    #[inline(always)]
+    pub fn power<S: Simd, const VECTORS: usize>(
+        &self,
+        simd: S,
+        samples: &[T],
+        offsets: &[[u32; 2]],
+        out: &mut [T],
+        pitch: usize,
+    ) {
+        let lanes = Vector::<T, S>::LANES;
+        let zero = Vector::splat(simd, T::zero());
+        let mut sums = [[[zero; 2]; VECTORS]; BANDS];
+        for (tap, &[after, before]) in self.taps.iter().zip(offsets) {
+            let after = &samples[after as usize..after as usize + VECTORS * lanes];
+            let before = &samples[before as usize..before as usize + VECTORS * lanes];
+            let mut folded = [[zero; 2]; VECTORS];
+            for (index, folded) in folded.iter_mut().enumerate() {
+                let after = Vector::load(simd, &after[index * lanes..]);
+                let before = Vector::load(simd, &before[index * lanes..]);
+                *folded = [after + before, after - before];
+            }
+            for (sums, &[cosine, sine]) in sums.iter_mut().zip(tap) {
+                let (cosine, sine) = (Vector::splat(simd, cosine), Vector::splat(simd, sine));
+                for (sum, &[even, odd]) in sums.iter_mut().zip(&folded) {
+                    *sum = [cosine.mul_add(even, sum[0]), sine.mul_add(odd, sum[1])];
+                }
+            }
+        }
+        let out = &mut out[..(BANDS - 1) * pitch + VECTORS * lanes];
+        for (band, sums) in sums.into_iter().enumerate() {
+            for (index, [real, imaginary]) in sums.into_iter().enumerate() {
+                real.mul_add(real, imaginary * imaginary).store(&mut out[band * pitch + index * lanes..]);
+            }
+        }
+    }
+}
+
+/// The distance from the centre to the last tap of a window of `length` samples.
+pub(super) fn half_width(length: f64) -> usize {
+    (length / 2.0 + 0.5) as usize
+}
+
+/// The unit phasor that makes `turns` of a turn at each step.
+fn turning(turns: f64) -> impl Iterator<Item = Complex64> {
+    let step = Complex64::cis(TAU * turns);
+    std::iter::successors(Some(Complex64::new(1.0, 0.0)), move |phase| Some(phase * step))
+}

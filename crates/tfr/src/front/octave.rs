@@ -1,0 +1,202 @@
+//! The constant-Q bands that are computed at one sample rate: about an octave of them.
+//!
+//! The filters are evaluated at *positions*, one in each vector lane. For that the signal is transposed
+//! into a *sheet* with a column for each position.
+
+use super::CqtMode;
+use super::bank::{Bank, Timing, workspace};
+use super::correlate::{BANDS, Filters, half_width};
+use super::tape::Tape;
+use super::transpose::transpose;
+use sonodict_core::Real;
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use std::ops::Range;
+
+/// Positions in the shortest window. A click then reads the same within 4 % wherever it falls.
+const POSITIONS_IN_WINDOW: f64 = 2.5;
+/// The fewest positions in a hop, where the rate allows.
+const POSITIONS_IN_HOP: f64 = 3.0;
+/// Positions in a sheet, which then stays in the first cache.
+const SHEET: usize = 128;
+/// Positions in a run of frames.
+const RUN: usize = 512;
+/// The most lanes in a vector.
+const LANES: usize = 16;
+
+pub(super) struct Octave<T> {
+    bands: Range<usize>,
+    filters: Vec<Filters<T>>,
+    /// The distance from the centre to the furthest tap.
+    half: usize,
+    /// The distance between positions, or `None` for one position at the centre of each frame.
+    stride: Option<usize>,
+    /// Rows in the sheet. A window longer than that goes on in the next columns.
+    rows: usize,
+    pitch: usize,
+    /// Where in the sheet the first position's taps are, after and before its centre.
+    offsets: Vec<[u32; 2]>,
+    run: usize,
+}
+
+impl<T: Real> Octave<T> {
+    /// Bands from number `first` on, at rising `frequencies` in cycles a sample, with windows of `cycles`
+    /// periods and frames `hop` samples apart.
+    pub fn new(first: usize, frequencies: &[f64], cycles: f64, hop: f64, mode: CqtMode) -> Self {
+        let half = half_width(cycles / frequencies[0]);
+        let shortest = cycles / frequencies[frequencies.len() - 1];
+        let stride = (mode == CqtMode::Energy)
+            .then(|| (shortest / POSITIONS_IN_WINDOW).min(hop / POSITIONS_IN_HOP).max(1.0) as usize);
+        let rows = stride.unwrap_or(2 * half + 1);
+        // An odd number of cache lines spreads a column over all of the cache's sets.
+        let pitch = ((SHEET + 2 * half / rows).div_ceil(LANES) | 1) * LANES;
+        let offset = |tap: usize| (tap % rows * pitch + tap / rows) as u32;
+        Self {
+            bands: first..first + frequencies.len(),
+            filters: frequencies.chunks(BANDS).map(|bands| Filters::new(bands, cycles)).collect(),
+            half,
+            stride,
+            rows,
+            pitch,
+            offsets: (0..=half).map(|tap| [offset(half + tap), offset(half - tap)]).collect(),
+            run: stride
+                .map_or(SHEET, |stride| (((RUN - 2) * stride) as f64 / hop).clamp(1.0, 4096.0) as usize),
+        }
+    }
+}
+
+impl<T: Real> Bank<T> for Octave<T> {
+    fn reach(&self) -> usize {
+        self.half + 2 * self.stride.unwrap_or(0) + 2
+    }
+
+    fn run(&self) -> usize {
+        self.run
+    }
+
+    fn analyse(
+        &self,
+        tape: &Tape<T>,
+        timing: Timing,
+        frames: Range<u64>,
+        out: &mut [T],
+        scratch: &mut Vec<T>,
+    ) {
+        dispatch(Run { octave: self, tape, timing, frames, out, scratch });
+    }
+}
+
+struct Run<'a, T> {
+    octave: &'a Octave<T>,
+    tape: &'a Tape<T>,
+    timing: Timing,
+    frames: Range<u64>,
+    out: &'a mut [T],
+    scratch: &'a mut Vec<T>,
+}
+
+/// A frame's span on an axis where position `n` stands for `n..n + 1`.
+#[inline(always)]
+fn cells(timing: Timing, frame: u64, stride: usize) -> Range<f64> {
+    let span = timing.span(frame);
+    span.start / stride as f64 + 0.5..span.end / stride as f64 + 0.5
+}
+
+impl<T: Real> WithSimd for Run<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { octave, tape, timing, frames, out, scratch } = self;
+        let positions = match octave.stride {
+            Some(stride) => {
+                let (first, last) =
+                    (cells(timing, frames.start, stride), cells(timing, frames.end - 1, stride));
+                first.start as u64..last.end as u64 + 1
+            }
+            None => frames.clone(),
+        };
+        let pitch = (((positions.end - positions.start) as usize).div_ceil(LANES) + 2) * LANES;
+        let (sheet_size, powers_size) = (octave.rows * octave.pitch, octave.filters.len() * BANDS * pitch);
+        let (sheet, rest) = workspace(scratch, sheet_size + powers_size + pitch).split_at_mut(sheet_size);
+        let (powers, weights) = rest.split_at_mut(powers_size);
+
+        for first in positions.clone().step_by(SHEET) {
+            let count = SHEET.min((positions.end - first) as usize);
+            octave.lay_out(tape, timing, first, count, sheet);
+            octave.correlate(simd, sheet, count, &mut powers[(first - positions.start) as usize..], pitch);
+        }
+
+        let rows = out.len() / (frames.end - frames.start) as usize;
+        for (index, (frame, column)) in frames.zip(out.chunks_exact_mut(rows)).enumerate() {
+            let column = &mut column[octave.bands.clone()];
+            match octave.stride {
+                Some(stride) => {
+                    let cells = cells(timing, frame, stride);
+                    let first = (cells.start as u64 - positions.start) as usize;
+                    average(simd, cells, &powers[first..], pitch, weights, column);
+                }
+                None => {
+                    column.iter_mut().enumerate().for_each(|(band, out)| *out = powers[band * pitch + index])
+                }
+            }
+        }
+    }
+}
+
+impl<T: Real> Octave<T> {
+    /// Fills `sheet` for `count` positions from number `first` on.
+    #[inline(always)]
+    fn lay_out(&self, tape: &Tape<T>, timing: Timing, first: u64, count: usize, sheet: &mut [T]) {
+        let centre = |position: u64| match self.stride {
+            Some(stride) => position as i64 * stride as i64,
+            None => timing.centre(position),
+        };
+        let origin = centre(first);
+        let start = |column: usize| (centre(first + column as u64) - origin) as usize;
+        let shape = (self.rows, count + 2 * self.half / self.rows);
+        transpose(tape.since(origin - self.half as i64), start, shape, sheet, self.pitch);
+    }
+
+    /// Writes a row of `powers` for each band.
+    #[inline(always)]
+    fn correlate<S: Simd>(&self, simd: S, sheet: &[T], count: usize, powers: &mut [T], pitch: usize) {
+        let wide = S::REGISTER_COUNT >= 32;
+        for first in (0..count).step_by(Vector::<T, S>::LANES * if wide { 2 } else { 1 }) {
+            for (tile, filters) in self.filters.iter().enumerate() {
+                let (samples, out) = (&sheet[first..], &mut powers[tile * BANDS * pitch + first..]);
+                if wide {
+                    filters.power::<S, 2>(simd, samples, &self.offsets, out, pitch);
+                } else {
+                    filters.power::<S, 1>(simd, samples, &self.offsets, out, pitch);
+                }
+            }
+        }
+    }
+}
+
+/// Writes the mean over `cells` of each row of `powers`, which start at the first of those cells.
+#[inline(always)]
+fn average<T: Real, S: Simd>(
+    simd: S,
+    cells: Range<f64>,
+    powers: &[T],
+    pitch: usize,
+    weights: &mut [T],
+    out: &mut [T],
+) {
+    let lanes = Vector::<T, S>::LANES;
+    let (first, last) = (cells.start as u64, cells.end as u64);
+    let (count, scale) = ((last - first) as usize + 1, 1.0 / (cells.end - cells.start));
+    let weights = &mut weights[..count.next_multiple_of(lanes)];
+    weights.fill(T::zero());
+    weights[..count].fill(T::of(scale));
+    weights[count - 1] = T::of((cells.end - last as f64) * scale);
+    weights[0] = if count == 1 { T::one() } else { T::of(((first + 1) as f64 - cells.start) * scale) };
+    for (band, out) in out.iter_mut().enumerate() {
+        let mut sum = Vector::splat(simd, T::zero());
+        for (weight, power) in weights.chunks_exact(lanes).zip(powers[band * pitch..].chunks_exact(lanes)) {
+            sum = Vector::load(simd, weight).mul_add(Vector::load(simd, power), sum);
+        }
+        *out = sum.sum();
+    }
+}

@@ -1,0 +1,44 @@
+//! The recent past of a signal, addressed by sample number.
+
+use sonodict_core::Real;
+
+/// Consecutive samples of a signal whose sample 0 is the start of the clip.
+pub(super) struct Tape<T> {
+    samples: Vec<T>,
+    start: i64,
+}
+
+impl<T: Real> Tape<T> {
+    /// Silence from sample `start` up to sample `end`.
+    pub fn silent(start: i64, end: i64) -> Self {
+        Self { samples: vec![T::zero(); (end - start) as usize], start }
+    }
+
+    /// The number of the next sample.
+    pub fn end(&self) -> i64 {
+        self.start + self.samples.len() as i64
+    }
+
+    /// The samples from number `first` on.
+    pub fn since(&self, first: i64) -> &[T] {
+        &self.samples[(first - self.start) as usize..]
+    }
+
+    pub fn append(&mut self, samples: &[T]) {
+        self.samples.extend_from_slice(samples);
+    }
+
+    /// Adds silence up to sample `end`.
+    pub fn pad_to(&mut self, end: i64) {
+        self.samples.resize((end.max(self.end()) - self.start) as usize, T::zero());
+    }
+
+    /// Allows the samples before number `first` to go. They do once that frees more than it moves.
+    pub fn release_before(&mut self, first: i64) {
+        let count = (first.clamp(self.start, self.end()) - self.start) as usize;
+        if 2 * count >= self.samples.len() {
+            self.samples.drain(..count);
+            self.start += count as i64;
+        }
+    }
+}

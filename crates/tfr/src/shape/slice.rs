@@ -1,0 +1,46 @@
+//! Averaging over slices of time.
+
+use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
+
+sonodict_core::parameters! {
+    /// Cuts each clip into slices that do not overlap, and averages each over time, as in the first paper.
+    ///
+    /// A clip gets the whole number of slices nearest to its length, and at least one. They share its
+    /// frames evenly, so none is lost and no slice is a stub.
+    ///
+    /// ```
+    /// # use sonodict_core::{Axes, Clips, DMatrix, Stage};
+    /// # use sonodict_tfr::Slice;
+    /// let thirty_seconds = Clips::single(DMatrix::<f32>::zeros(60, 500), Axes::new(0.06))?;
+    /// assert_eq!(Slice::default().transform(&thirty_seconds)?.columns(), 15);
+    /// # Ok::<(), sonodict_core::Error>(())
+    /// ```
+    pub struct Slice {
+        /// The length of a slice.
+        slice_seconds: f64 = 2.0,
+    }
+}
+sonodict_core::saved_as_settings!(Slice, "slice");
+
+impl<T: Real> Stage<T> for Slice {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::positive("slice-seconds", self.slice_seconds)?;
+        let (rows, mut axes) = (clips.rows(), clips.axes().clone());
+        axes.hop_seconds = self.slice_seconds.max(axes.hop_seconds);
+        let slice_frames = axes.hop_seconds / clips.axes().hop_seconds;
+        clips.map(axes, |index| {
+            let (clip, frames) = (clips.clip_slice(index), clips.span(index).len());
+            let slices = ((frames as f64 / slice_frames).round() as usize).max(1);
+            let mut means = vec![T::zero(); rows * slices];
+            for (slice, mean) in means.chunks_exact_mut(rows).enumerate() {
+                let [first, end] =
+                    [slice, slice + 1].map(|edge| (edge as u64 * frames as u64 / slices as u64) as usize);
+                let weight = T::of(1.0 / (end - first) as f64);
+                for column in clip[first * rows..end * rows].chunks_exact(rows) {
+                    mean.iter_mut().zip(column).for_each(|(mean, &value)| *mean += weight * value);
+                }
+            }
+            Ok(DMatrix::from_vec(rows, slices, means))
+        })
+    }
+}

@@ -14,7 +14,6 @@ mod tests;
 
 pub use model::Tucker2Model;
 pub use online::Tucker2Trainer;
-pub use resize::Resize;
 
 use sonodict_core::{Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, train};
 use stack::Stack;

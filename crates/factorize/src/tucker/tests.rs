@@ -7,7 +7,7 @@ use approx::assert_relative_eq;
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::random::Random;
 use sonodict_core::{
-    Axes, Featurizer, Piece, Registry, Restore, Save, Stage, Statistics, Trainer, conformance,
+    Axes, Featurizer, Piece, Registry, Restore, Save, Statistics, Trainer, conformance,
 };
 use std::borrow::Cow;
 
@@ -172,10 +172,10 @@ fn both_dictionaries_may_be_overcomplete() {
     let clips = planted::<f32>(30, 0.1);
     let model = fit(&small().atoms(27).time_atoms(9).frames(Some(6)), &clips).model;
     assert_eq!((model.spectral_atoms().shape(), model.temporal_atoms().shape()), ((20, 27), (6, 9)));
-    let resized = Resize::default().frames(6).transform(&clips).unwrap();
+    let resized = resize::resize(clips.clip_slice(3), 20, 6);
     let core = &model.cores(&clips).unwrap()[3];
-    let residual = model.spectral_atoms() * core * model.temporal_atoms().transpose() - resized.clip(3);
-    assert!(residual.norm() < 0.15 * resized.clip(3).norm());
+    let residual = model.spectral_atoms() * core * model.temporal_atoms().transpose() - &resized;
+    assert!(residual.norm() < 0.15 * resized.norm());
     assert!(core.iter().filter(|&&value| value > 0.0).count() < core.len() / 3);
 }
 
@@ -244,14 +244,13 @@ fn resizing_averages_over_the_time_covered() {
 }
 
 #[test]
-fn both_forms_and_resize_conform() {
+fn both_forms_conform() {
     let (mut registry, data) = (Registry::<f32>::empty(), conformance::sample(12, 37, 3));
-    registry.featurizer::<Tucker2Model>().stage::<Resize>();
+    registry.featurizer::<Tucker2Model>();
     for online in [false, true] {
         let settings = small().iterations(20).online(Some(online));
         conformance::check_learner(&settings, Piece::featurizer, &data, &registry).unwrap();
     }
-    conformance::check(&Piece::stage(Resize::default()), data.clips(), &registry).unwrap();
 }
 
 #[test]

@@ -1,1 +1,179 @@
-//! nmf
+//! Nonnegative matrix factorisation under any beta divergence.
+
+pub(crate) mod descent;
+pub(crate) mod divergence;
+mod encode;
+pub(crate) mod hals;
+mod model;
+pub(crate) mod multiplicative;
+mod packed;
+pub(crate) mod panel;
+mod schemes;
+mod start;
+#[cfg(test)]
+pub(crate) mod tests;
+mod train;
+
+pub use model::NmfModel;
+pub use start::NmfStart;
+
+use crate::Factorize;
+use descent::{Budget, Solution};
+use divergence::Divergence;
+use schemes::Objective;
+use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
+use train::{Given, Training};
+
+/// More than anyone needs, and few enough that a damaged model file cannot hang its reader.
+pub(crate) const MOST_ENCODING_ITERATIONS: usize = 100_000;
+
+parameters! {
+    /// Nonnegative matrix factorisation: minimises `D_beta(V | W H)` over `W, H >= 0`.
+    ///
+    /// An iteration costs 8 to 12 `rows * atoms * columns` operations. At `beta = 2` the solver is HALS
+    /// (Cichocki and Phan, 2009), and otherwise multiplicative updates (Févotte and Idier, 2011). Both
+    /// have momentum, and discard any step that would raise the objective.
+    ///
+    /// The trace is the objective of the factors in training. The model encodes from a cold start, so
+    /// the objective of its activations differs from the last value by what either left unconverged.
+    ///
+    /// ```
+    /// # use sonodict_factorize::{Context, DMatrix, Factorize, Nmf};
+    /// let data = DMatrix::from_fn(6, 40, |row, column| ((row + 1) * (column % 5 + 1)) as f32);
+    /// let factors = Nmf::default().atoms(2).beta(1.0).factorize(data.clone(), &Context::default())?;
+    /// assert!((factors.model.dictionary() * factors.activations - &data).norm() < 0.01 * data.norm());
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub struct Nmf {
+        /// The number of atoms.
+        atoms: usize = 128,
+        /// The divergence, from -3 to 6: 2 is half the squared error, 1 Kullback-Leibler, 0 Itakura-Saito.
+        beta: f64 = 2.0,
+        /// The most passes over the data.
+        iterations: usize = 100,
+        /// Training stops when an iteration lowers the objective by less than this share. 0 never stops it.
+        tolerance: f64 = 1e-4,
+        /// The number of runs, of which the best is kept. All but the first start at random.
+        restarts: usize = 1,
+        /// How the first run chooses its atoms.
+        start: NmfStart = NmfStart::Nndsvd,
+        /// The most updates of a column when it is encoded.
+        encoding_iterations: usize = 100,
+        /// A column's encoding stops when an update gains less than this share of its divergence.
+        encoding_tolerance: f64 = 2e-3,
+    }
+}
+
+impl Nmf {
+    /// Fits as [`Fit::fit`] does, with `atoms` (rows x at most [`atoms`](Self::atoms)) as the first
+    /// atoms of the start. The first `frozen` of them come back bit for bit.
+    ///
+    /// ```
+    /// # use sonodict_factorize::{Clips, Context, DMatrix, Nmf};
+    /// let data = Clips::from_columns(DMatrix::from_fn(3, 20, |row, column| (1 + row * column % 4) as f32))?;
+    /// let hum = DMatrix::from_vec(3, 1, vec![5.0, 1.0, 0.0]);
+    /// let model = Nmf::default().atoms(3).fit_from(&data, &hum, 1, &Context::default())?.model;
+    /// assert_eq!(model.dictionary().column(0), hum.column(0));
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub fn fit_from<T: Real>(
+        &self,
+        data: &dyn Source<T>,
+        atoms: &DMatrix<T>,
+        frozen: usize,
+        ctx: &Context,
+    ) -> Result<Fitted<NmfModel<T>>> {
+        model::check_dictionary(atoms)?;
+        check::within("frozen", frozen, 0..=atoms.ncols())?;
+        if atoms.ncols() > self.atoms {
+            let problem = format!("{} is fewer than the {} starting atoms", self.atoms, atoms.ncols());
+            return Err(Error::setting("atoms", problem, "raise it, or give fewer starting atoms"));
+        }
+        let clips = data.read_all()?;
+        check::rows(clips.rows(), atoms.nrows())?;
+        self.learn(clips.as_slice(), clips.rows(), 0.0, Given { atoms: atoms.as_slice(), frozen }, ctx)
+    }
+
+    /// Fits with `sparsity * sum(H)` added to the objective, for atoms of unit norm.
+    pub(crate) fn fit_penalised<T: Real>(
+        &self,
+        data: &dyn Source<T>,
+        sparsity: f64,
+        ctx: &Context,
+    ) -> Result<Fitted<NmfModel<T>>> {
+        let clips = data.read_all()?;
+        self.learn(clips.as_slice(), clips.rows(), sparsity, Given { atoms: &[], frozen: 0 }, ctx)
+    }
+
+    /// A model that encodes on `dictionary` with `sparsity * norm(atom) * activation` as the penalty.
+    pub(crate) fn with_penalty<T: Real>(&self, dictionary: DMatrix<T>, sparsity: f64) -> Result<NmfModel<T>> {
+        NmfModel::new(self, dictionary, sparsity)
+    }
+
+    /// Checks the settings, and gives the objective that they stand for.
+    fn objective(&self, sparsity: f64) -> Result<Objective> {
+        check::atoms("atoms", self.atoms)?;
+        check::within("iterations", self.iterations, 1..=u32::MAX as usize)?;
+        check::not_negative("tolerance", self.tolerance)?;
+        check::within("restarts", self.restarts, 1..=10_000)?;
+        check::within("encoding-iterations", self.encoding_iterations, 1..=MOST_ENCODING_ITERATIONS)?;
+        check::not_negative("encoding-tolerance", self.encoding_tolerance)?;
+        check::not_negative("sparsity", sparsity)?;
+        Ok(Objective { divergence: Divergence::new(self.beta)?, sparsity })
+    }
+
+    fn learn<T: Real>(
+        &self,
+        values: &[T],
+        rows: usize,
+        sparsity: f64,
+        given: Given<T>,
+        ctx: &Context,
+    ) -> Result<Fitted<NmfModel<T>>> {
+        let objective = self.objective(sparsity)?;
+        if values.is_empty() {
+            return Err(Error::data("there is no clip to learn from", "give at least one"));
+        }
+        check::nonnegative("NMF", values, rows)?;
+        check::size(self.atoms, rows.max(values.len() / rows))?;
+
+        let training = Training::new(values, rows, objective, given);
+        let budget = Budget { iterations: self.iterations, tolerance: self.tolerance };
+        let mut best = training.run(self.start, self.atoms, budget, ctx)?;
+        for restart in 1..self.restarts {
+            let other = training.run(NmfStart::Random, self.atoms, budget, &ctx.fork(restart as u64))?;
+            if other.pass.sums.objective < best.pass.sums.objective {
+                best = other;
+            }
+        }
+        if sparsity > 0.0 && training.has_vanished(&best) {
+            ctx.warn(format!("`sparsity` = {sparsity} is so high that all activations vanish; lower it"));
+        }
+
+        let Solution { mut dictionary, mut trace, .. } = best;
+        dictionary.as_mut_slice().chunks_exact_mut(rows).for_each(|atom| _ = start::normalise(atom));
+        let frozen = ..given.frozen * rows;
+        dictionary.as_mut_slice()[frozen].copy_from_slice(&given.atoms[frozen]);
+        let unit = training.gain.as_f64().powf(-objective.divergence.beta());
+        trace.objective.iter_mut().for_each(|value| *value *= unit);
+        Ok(Fitted::new(NmfModel::new(self, dictionary, sparsity)?, trace))
+    }
+}
+
+impl<T: Real> Fit<T> for Nmf {
+    type Model = NmfModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<NmfModel<T>>> {
+        self.fit_penalised(data, 0.0, ctx)
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for Nmf {
+    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<NmfModel<T>> {
+        self.with_penalty(dictionary, 0.0)
+    }
+}

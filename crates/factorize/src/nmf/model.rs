@@ -1,0 +1,80 @@
+//! A fitted dictionary and its encoder.
+
+use super::Nmf;
+use super::descent::Budget;
+use super::encode::Encoder;
+use super::schemes::Objective;
+use sonodict_core::{Clips, DMatrix, Error, Real, Restore, Result, Save, Stage, State, check};
+
+/// The dictionary that [`Nmf`] learns. As a [`Stage`], it turns columns into their activations.
+///
+/// ```
+/// # use sonodict_factorize::{DMatrix, Factorize, Nmf, Stage};
+/// let model = Nmf::default().with_dictionary(DMatrix::<f32>::identity(2, 2))?;
+/// let activations = model.transform_matrix(DMatrix::from_vec(2, 1, vec![4.0, 1.0]).as_view())?;
+/// assert_eq!(activations.as_slice(), [4.0, 1.0]);
+/// # Ok::<(), sonodict_factorize::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct NmfModel<T: Real = f32> {
+    dictionary: DMatrix<T>,
+    settings: Nmf,
+    sparsity: f64,
+}
+
+impl<T: Real> NmfModel<T> {
+    pub(super) fn new(settings: &Nmf, dictionary: DMatrix<T>, sparsity: f64) -> Result<Self> {
+        let settings = settings.clone().atoms(dictionary.ncols());
+        settings.objective(sparsity)?;
+        check_dictionary(&dictionary)?;
+        Ok(Self { dictionary, settings, sparsity })
+    }
+
+    /// Rows x atoms. Learned atoms have unit norm; frozen and given ones are as they were given.
+    pub fn dictionary(&self) -> &DMatrix<T> {
+        &self.dictionary
+    }
+
+    fn encoder(&self, objective: Objective) -> Encoder<T> {
+        let Nmf { encoding_iterations: iterations, encoding_tolerance: tolerance, .. } = self.settings;
+        Encoder::new(&self.dictionary, objective, Budget { iterations, tolerance })
+    }
+}
+
+/// Requires finite, nonnegative atoms with at least one row.
+pub(crate) fn check_dictionary<T: Real>(dictionary: &DMatrix<T>) -> Result<()> {
+    if dictionary.is_empty() {
+        return Err(Error::data("the dictionary is empty", "give rows x atoms, with at least one of each"));
+    }
+    check::finite(dictionary.as_slice(), dictionary.nrows())?;
+    check::nonnegative("an NMF dictionary", dictionary.as_slice(), dictionary.nrows())
+}
+
+impl<T: Real> Stage<T> for NmfModel<T> {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::rows(clips.rows(), self.dictionary.nrows())?;
+        check::nonnegative("NMF", clips.as_slice(), clips.rows())?;
+        check::size(self.dictionary.ncols(), clips.columns())?;
+        clips.with_columns(self.encoder(self.settings.objective(self.sparsity)?).encode(clips.as_slice()))
+    }
+
+    fn atoms(&self) -> Option<DMatrix<T>> {
+        Some(self.dictionary.clone())
+    }
+}
+
+impl<T: Real> Save for NmfModel<T> {
+    fn save(&self) -> Result<State> {
+        let state = State::new(Self::KIND).with("settings", &self.settings).with("sparsity", &self.sparsity);
+        Ok(state.with_matrix("dictionary", &self.dictionary))
+    }
+}
+
+impl<T: Real> Restore for NmfModel<T> {
+    const KIND: &'static str = "nmf";
+
+    fn restore(state: &State) -> Result<Self> {
+        Self::new(&state.get("settings")?, state.matrix("dictionary")?, state.get("sparsity")?)
+            .map_err(|cause| state.damaged(cause))
+    }
+}

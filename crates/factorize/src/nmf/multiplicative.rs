@@ -1,0 +1,233 @@
+//! Multiplicative updates for any beta. An atom may span several frames: the dictionary then has a
+//! block of columns for each frame, and is applied to activations stacked with their delays.
+
+use super::descent::{Lead, Sums};
+use super::divergence::{Divergence, Slopes};
+use super::packed::{Packed, STRIP, Strip};
+use super::panel::{Panel, Row, WIDTH, operand};
+use sonodict_core::kernels::{gemm_add, vectorized, view_mut};
+use sonodict_core::{DMatrix, Real};
+
+/// The least value of a factor. An exact zero could never grow again, and the product of two floors
+/// must not be denormal, which is slow.
+pub(crate) const FLOOR: f64 = 1e-16;
+/// The most that one update multiplies by, so that nothing overflows.
+const LARGEST_RATIO: f64 = 1e6;
+
+/// Until momentum has built up over this many updates, a small gain does not mean that little is left.
+pub(crate) const RUN_UP: usize = 10;
+/// A cost below this share of the energy counts as an exact fit.
+pub(crate) const CLOSE_FIT: f64 = 1e-6;
+
+/// A dictionary, ready to update activations.
+pub(crate) struct Updater<T> {
+    pub(crate) synthesis: Packed<T>,
+    pull: Packed<T>,
+    /// At beta = 1, the sums of the atoms' frames. Otherwise `pull` serves.
+    push: Option<Packed<T>>,
+    /// The penalty is on `norm * activation`, which is the activation of the atom at unit norm.
+    pub(crate) norms: Vec<T>,
+    exponent: T,
+}
+
+/// What an update did, to first order, to each column or to one.
+pub(crate) struct Progress<V> {
+    /// The fall of the objective from the last iterate.
+    pub(crate) from_last: V,
+    /// Its fall from the extrapolated point, which is never negative.
+    pub(crate) from_ahead: V,
+    /// The sum of `fit^beta`, and the penalty.
+    pub(crate) energy: V,
+}
+
+impl Progress<f64> {
+    /// Whether the update gained less than `tolerance` times the divergence `cost`.
+    pub(crate) fn has_stalled(&self, cost: f64, tolerance: f64) -> bool {
+        // A row that no atom reaches has a huge cost, and an exact fit has none: neither sets the scale.
+        let scale = cost.max(CLOSE_FIT * self.energy).min(self.energy);
+        self.from_last.abs().max(self.from_ahead) <= tolerance * scale
+    }
+}
+
+impl<V> Progress<V> {
+    pub(crate) fn map<U>(&self, map: impl Fn(&V) -> U) -> Progress<U> {
+        Progress {
+            from_last: map(&self.from_last),
+            from_ahead: map(&self.from_ahead),
+            energy: map(&self.energy),
+        }
+    }
+}
+
+impl<T: Real> Updater<T> {
+    pub(crate) fn new(dictionary: &DMatrix<T>, frames: usize, divergence: Divergence) -> Self {
+        let (rows, atoms) = (dictionary.nrows(), dictionary.ncols() / frames);
+        let frame =
+            |atom: usize, frame: usize| &dictionary.as_slice()[(frame * atoms + atom) * rows..][..rows];
+        let places: Vec<usize> = (0..frames * rows).map(|at| at / rows * atoms * rows + at % rows).collect();
+        let sums = || Packed::from_fn(atoms, frames, |atom, at| frame(atom, at).iter().copied().sum());
+        let norm = |atom| (0..frames).flat_map(|at| frame(atom, at)).map(|&x| x * x).sum::<T>().sqrt();
+        Self {
+            synthesis: Packed::from_fn(rows, frames * atoms, |row, column| dictionary[(row, column)]),
+            pull: Packed::from_fn(atoms, frames * rows, |atom, at| dictionary[atom * rows + places[at]]),
+            push: (divergence.beta() == 1.0).then(sums),
+            norms: (0..atoms).map(norm).collect(),
+            exponent: T::of(divergence.exponent()),
+        }
+    }
+
+    /// Takes one step from `values`, in place. `slopes` are those at `values`, and `last` is the
+    /// iterate that `values` was extrapolated from.
+    #[inline(never)]
+    pub(crate) fn update(
+        &self,
+        slopes: &Slopes<T>,
+        penalties: &Row<T>,
+        last: &[Row<T>],
+        values: &mut [Row<T>],
+    ) -> Progress<Row<T>> {
+        vectorized(
+            #[inline(always)]
+            || {
+                let [mut from_last, mut from_ahead, mut energy] = [[T::zero(); WIDTH]; 3];
+                let (mut pulls, mut pushes) = (Strip::zeros(), Strip::zeros());
+                for strip in 0..values.len().div_ceil(STRIP) {
+                    self.pull.multiply_strip(strip, &slopes.pull, &mut pulls);
+                    self.push.as_ref().unwrap_or(&self.pull).multiply_strip(strip, &slopes.push, &mut pushes);
+                    for (atom, (pull, push)) in
+                        (strip * STRIP..values.len()).zip(pulls.0.iter().zip(&mut pushes.0))
+                    {
+                        let (ahead, last, norm, mut new) =
+                            (values[atom], last[atom], self.norms[atom], *pull);
+                        for lane in 0..WIDTH {
+                            push[lane] += norm * penalties[lane];
+                            new[lane] = ratio(pull[lane], push[lane]);
+                        }
+                        raise(&mut new, self.exponent);
+                        for lane in 0..WIDTH {
+                            new[lane] = at_least_floor(ahead[lane] * new[lane]);
+                            let descent = pull[lane] - push[lane];
+                            from_last[lane] += descent * (new[lane] - last[lane]);
+                            from_ahead[lane] += descent * (new[lane] - ahead[lane]);
+                            energy[lane] += push[lane] * ahead[lane];
+                        }
+                        values[atom] = new;
+                    }
+                }
+                Progress { from_last, from_ahead, energy }
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn at_least_floor<T: Real>(value: T) -> T {
+    if value > T::of(FLOOR) { value } else { T::of(FLOOR) }
+}
+
+#[inline(always)]
+fn ratio<T: Real>(pull: T, push: T) -> T {
+    let ratio = pull / (push + T::min_positive_value());
+    if ratio < T::of(LARGEST_RATIO) { ratio } else { T::of(LARGEST_RATIO) }
+}
+
+#[inline(always)]
+fn raise<T: Real>(ratios: &mut [T], exponent: T) {
+    if exponent != T::one() {
+        for ratio in ratios {
+            *ratio = (exponent * at_least_floor(*ratio).ln_fast()).exp_fast();
+        }
+    }
+}
+
+/// Continues the move from `previous` to `current`. A fall is continued in the reciprocal, so that no
+/// value is thrown to zero, from where it could not return.
+#[inline(always)]
+fn ahead<T: Real>(current: T, previous: T, momentum: T) -> T {
+    let change = momentum * (current - previous);
+    let rise = if change > T::zero() { change } else { T::zero() };
+    at_least_floor(current * ((current + rise) / (current + (rise - change))))
+}
+
+/// Replaces `previous` by the point ahead of `current`, with each column's own momentum.
+#[inline(never)]
+pub(crate) fn extrapolate<T: Real>(current: &[Row<T>], previous: &mut [Row<T>], momentum: &Row<T>) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for (current, previous) in current.iter().zip(previous) {
+                let mut row = *previous;
+                for lane in 0..WIDTH {
+                    row[lane] = ahead(current[lane], row[lane], momentum[lane]);
+                }
+                *previous = row;
+            }
+        },
+    );
+}
+
+/// The point from which a training pass updates panel `index`.
+pub(crate) fn starting_point<T: Real>(lead: &Lead<T>, index: usize) -> Panel<T> {
+    let current = &lead.current[index];
+    let mut values = Panel::zeros(current.len());
+    values.copy_from_slice(&lead.previous[index]);
+    extrapolate(current, &mut values, &[lead.momentum; WIDTH]);
+    for &atom in lead.reseeded {
+        // From the floor, a new atom would take dozens of updates to matter.
+        let share = T::of(0.01 / current.len() as f64);
+        let level = |lane: usize| current.iter().map(|row| row[lane]).sum::<T>();
+        values[atom] = std::array::from_fn(|lane| at_least_floor(share * level(lane)));
+    }
+    values
+}
+
+/// Sums for a dictionary of `rows` x `columns`: the pull and the push on each entry.
+pub(crate) fn empty_sums<T: Real>(divergence: Divergence, (rows, columns): (usize, usize)) -> Sums<T> {
+    Sums::zeros((rows, columns), (divergence.push_rows(rows), columns))
+}
+
+/// Adds a panel's share of the pull and the push on the dictionary.
+pub(crate) fn accumulate<T: Real>(
+    sums: &mut Sums<T>,
+    slopes: &Slopes<T>,
+    activations: &[Row<T>],
+    live: usize,
+) {
+    let activations = operand(activations, live).transpose();
+    gemm_add(view_mut(&mut sums.linear), T::one(), operand(&slopes.pull, live), activations);
+    gemm_add(view_mut(&mut sums.quadratic), T::one(), operand(&slopes.push, live), activations);
+}
+
+/// Multiplies each entry of `dictionary`, past its first `frozen` columns, by its pull over its push.
+pub(crate) fn improve<T: Real>(dictionary: &mut DMatrix<T>, sums: &Sums<T>, exponent: f64, frozen: usize) {
+    let rows = dictionary.nrows();
+    let pushes = sums.quadratic.as_slice().chunks_exact(sums.quadratic.nrows());
+    let columns =
+        dictionary.as_mut_slice().chunks_exact_mut(rows).zip(sums.linear.as_slice().chunks_exact(rows));
+    let mut ratios = vec![T::zero(); rows];
+    for ((atom, pull), push) in columns.zip(pushes).skip(frozen) {
+        if let [push] = *push {
+            ratios.fill(push)
+        } else {
+            ratios.copy_from_slice(push)
+        }
+        ratios.iter_mut().zip(pull).for_each(|(push, &pull)| *push = ratio(pull, *push));
+        raise(&mut ratios, T::of(exponent));
+        atom.iter_mut().zip(&ratios).for_each(|(value, &ratio)| *value = at_least_floor(*value * ratio));
+    }
+}
+
+/// Replaces `previous` by the dictionary ahead of `current`.
+pub(crate) fn extrapolate_dictionary<T: Real>(current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
+    for (previous, &current) in previous.as_mut_slice().iter_mut().zip(current.as_slice()) {
+        *previous = ahead(current, *previous, momentum);
+    }
+}
+
+/// Each column's share of the sum of `fit^beta`.
+pub(crate) fn usage<T: Real>(dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64> {
+    let pushes = sums.quadratic.as_slice().chunks_exact(sums.quadratic.nrows());
+    let share =
+        |(atom, push): (&[T], &[T])| atom.iter().zip(push.iter().cycle()).map(|(&w, &p)| w * p).sum::<T>();
+    dictionary.as_slice().chunks_exact(dictionary.nrows()).zip(pushes).map(share).map(T::as_f64).collect()
+}

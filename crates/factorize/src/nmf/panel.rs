@@ -1,0 +1,107 @@
+//! The solvers' storage. A matrix is cut into panels of [`WIDTH`] columns, each held row by row, so
+//! that every column has a vector lane to itself and its result cannot depend on its neighbours.
+
+use rayon::prelude::*;
+use sonodict_core::Real;
+use sonodict_core::kernels::MatRef;
+use std::ops::{Deref, DerefMut};
+
+/// The columns in a panel.
+pub(crate) const WIDTH: usize = 64;
+const CACHE_LINE: usize = 64;
+
+/// One value for each column of a panel.
+pub(crate) type Row<T> = [T; WIDTH];
+
+/// Rows that start on a cache line.
+pub(crate) struct Panel<T> {
+    values: Vec<T>,
+    start: usize,
+}
+
+impl<T: Real> Panel<T> {
+    pub(crate) fn zeros(rows: usize) -> Self {
+        let slack = CACHE_LINE / size_of::<T>() - 1;
+        let mut values = vec![T::zero(); rows * WIDTH + slack];
+        let start = values.as_ptr().align_offset(CACHE_LINE).min(slack);
+        values.truncate(start + rows * WIDTH);
+        Self { values, start }
+    }
+
+    /// `rows` copies of `row`.
+    pub(crate) fn repeat(row: &Row<T>, rows: usize) -> Self {
+        let mut panel = Self::zeros(rows);
+        panel.fill(*row);
+        panel
+    }
+
+    /// Up to [`WIDTH`] consecutive `columns` of `rows` values, each times its gain. Other lanes are zero.
+    pub(crate) fn from_columns(columns: &[T], rows: usize, gains: &Row<T>) -> Self {
+        let mut panel = Self::zeros(rows);
+        let lines = &mut *panel;
+        for (lane, (column, &gain)) in columns.chunks_exact(rows).zip(gains).enumerate() {
+            lines.iter_mut().zip(column).for_each(|(row, &value)| row[lane] = value * gain);
+        }
+        panel
+    }
+
+    /// All of a column-major matrix, times `gain`.
+    pub(crate) fn cut(values: &[T], rows: usize, gain: T) -> Vec<Self> {
+        values
+            .par_chunks(rows * WIDTH)
+            .map(|columns| Self::from_columns(columns, rows, &[gain; WIDTH]))
+            .collect()
+    }
+
+    /// Copies one lane out as a column.
+    pub(crate) fn write_column(&self, lane: usize, column: &mut [T]) {
+        column.iter_mut().zip(self.iter()).for_each(|(value, row)| *value = row[lane]);
+    }
+}
+
+impl<T> Deref for Panel<T> {
+    type Target = [Row<T>];
+    #[inline(always)]
+    fn deref(&self) -> &[Row<T>] {
+        self.values[self.start..].as_chunks().0
+    }
+}
+
+impl<T> DerefMut for Panel<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Row<T>] {
+        self.values[self.start..].as_chunks_mut().0
+    }
+}
+
+/// The number of lanes in use in panel `index` of a matrix of `columns` columns.
+pub(crate) fn live_lanes(index: usize, columns: usize) -> usize {
+    (columns - index * WIDTH).min(WIDTH)
+}
+
+/// The first `live` lanes as an operand of a matrix product.
+pub(crate) fn operand<T>(rows: &[Row<T>], live: usize) -> MatRef<'_, T> {
+    MatRef::from_row_major_slice(rows.as_flattened(), rows.len(), WIDTH).subcols(0, live)
+}
+
+/// The sum of the first `live` lanes.
+pub(crate) fn total<T: Real>(row: &Row<T>, live: usize) -> f64 {
+    row[..live].iter().map(|value| value.as_f64()).sum()
+}
+
+/// The largest of nonnegative values, or 0.
+pub(crate) fn peak<T: Real>(values: &[T]) -> T {
+    let larger = |a: T, b: T| if a > b { a } else { b };
+    // Independent running maxima, because one would not vectorise.
+    let mut peaks = [T::zero(); 16];
+    let (chunks, rest) = values.as_chunks::<16>();
+    for chunk in chunks {
+        peaks = std::array::from_fn(|lane| larger(peaks[lane], chunk[lane]));
+    }
+    peaks.iter().chain(rest).copied().fold(T::zero(), larger)
+}
+
+/// The factor that brings `peak` to one, and stays finite for silence.
+pub(crate) fn gain<T: Real>(peak: T) -> T {
+    peak.max(T::min_positive_value()).recip()
+}

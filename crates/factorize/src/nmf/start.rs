@@ -1,0 +1,95 @@
+//! First dictionaries.
+
+use serde::{Deserialize, Serialize};
+use sonodict_core::kernels::{product, symmetric_eigen, view};
+use sonodict_core::random::Random;
+use sonodict_core::{DMatrix, Real, Result};
+
+/// The share of an atom's mean that is added to all its entries: a multiplicative update cannot
+/// move a zero.
+const FILL: f64 = 0.1;
+
+/// How [`Nmf`](super::Nmf) chooses its first atoms.
+///
+/// ```
+/// # use sonodict_factorize::{Nmf, NmfStart};
+/// let settings = Nmf::default().start(NmfStart::Random).restarts(5);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum NmfStart {
+    /// The larger signed part of each leading singular vector (Boutsidis and Gallopoulos, 2008).
+    /// Atoms beyond the rank of the data are random.
+    Nndsvd,
+    /// Columns of the data, drawn at random and perturbed.
+    Random,
+}
+
+impl NmfStart {
+    /// Positive atoms of unit norm, for `data` with a peak of at most one.
+    pub(super) fn dictionary<T: Real>(
+        self,
+        data: &DMatrix<T>,
+        atoms: usize,
+        random: &mut Random,
+    ) -> Result<DMatrix<T>> {
+        let mut values = match self {
+            Self::Nndsvd => singular_parts(data, atoms)?,
+            Self::Random => Vec::new(),
+        };
+        let rows = data.nrows();
+        while values.len() < rows * atoms {
+            let column = data.column(random.below(data.ncols()));
+            values.extend(column.iter().map(|&value| value * random.uniform::<T>()));
+        }
+        values.chunks_exact_mut(rows).for_each(make_positive);
+        Ok(DMatrix::from_vec(rows, atoms, values))
+    }
+}
+
+/// Up to `atoms` columns of NNDSVD, through the Gram matrix of the shorter side of `data`.
+fn singular_parts<T: Real>(data: &DMatrix<T>, atoms: usize) -> Result<Vec<T>> {
+    let wide = data.nrows() <= data.ncols();
+    let short = if wide { view(data) } else { view(data).transpose() };
+    let (energies, vectors) = symmetric_eigen(&product(short, short.transpose()).map(T::as_f64))?;
+    let noise = energies[0] * T::epsilon().as_f64();
+    let rank = energies.iter().take(atoms).take_while(|&&energy| energy > noise).count();
+    let near = vectors.columns(0, rank).map(T::of);
+    let far = product(short.transpose(), view(&near));
+    let (left, right) = if wide { (near, far) } else { (far, near) };
+    let mut values = Vec::new();
+    for (left, right) in left.column_iter().zip(right.column_iter()) {
+        let part = |value: T, sign: f64| (value.as_f64() * sign).max(0.0);
+        let weight = |sign| {
+            [left, right]
+                .iter()
+                .map(|side| side.iter().map(|&x| part(x, sign).powi(2)).sum::<f64>())
+                .product::<f64>()
+        };
+        let sign = if weight(1.0) >= weight(-1.0) { 1.0 } else { -1.0 };
+        values.extend(left.iter().map(|&value| T::of(part(value, sign))));
+    }
+    Ok(values)
+}
+
+/// Lifts an atom off zero and scales it to unit norm.
+pub(crate) fn make_positive<T: Real>(atom: &mut [T]) {
+    let silent = normalise(atom) == 0.0;
+    let fill =
+        if silent { T::one() } else { atom.iter().copied().sum::<T>() * T::of(FILL / atom.len() as f64) };
+    atom.iter_mut().for_each(|value| *value += fill);
+    normalise(atom);
+}
+
+/// Scales an atom to unit norm, unless it is zero, and returns the norm that it had.
+pub(crate) fn normalise<T: Real>(atom: &mut [T]) -> f64 {
+    // Squares are taken relative to the peak, so that they neither overflow nor vanish.
+    let peak = atom.iter().fold(0.0, |peak, value| value.as_f64().abs().max(peak));
+    if peak == 0.0 {
+        return 0.0;
+    }
+    let norm = peak * atom.iter().map(|value| (value.as_f64() / peak).powi(2)).sum::<f64>().sqrt();
+    atom.iter_mut().for_each(|value| *value = T::of(value.as_f64() / norm));
+    norm
+}

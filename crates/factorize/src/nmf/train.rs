@@ -1,0 +1,163 @@
+//! One training run: a first dictionary, a pilot run on a sample, then passes over all the data.
+
+use super::descent::{Budget, Solution, descend};
+use super::encode::{Encoder, even_activations};
+use super::multiplicative::FLOOR;
+use super::panel::{Panel, WIDTH, gain, peak, total};
+use super::schemes::{Hals, Multiplicative, Objective, Problem};
+use super::start::{NmfStart, make_positive, normalise};
+use rayon::prelude::*;
+use sonodict_core::random::Random;
+use sonodict_core::{Context, DMatrix, Real, Result};
+
+/// The columns in the pilot's sample: so many for each atom, and never fewer than for 32 atoms.
+const SAMPLE_PER_ATOM: usize = 32;
+/// Iterations of the pilot for each one allowed on all the data, and at most.
+const PILOT_ITERATIONS: (usize, usize) = (32, 96);
+/// The encoding that carries the pilot's dictionary over to all the data.
+const HANDOVER: Budget = Budget { iterations: 8, tolerance: 0.0 };
+
+/// Atoms that the caller supplies, of which the first `frozen` must not move.
+#[derive(Clone, Copy)]
+pub(super) struct Given<'a, T> {
+    pub(super) atoms: &'a [T],
+    pub(super) frozen: usize,
+}
+
+/// What all the restarts share.
+pub(super) struct Training<'a, T> {
+    values: &'a [T],
+    given: Given<'a, T>,
+    objective: Objective,
+    problem: Problem<T>,
+    rows: usize,
+    /// What the data is multiplied by inside the solver.
+    pub(super) gain: T,
+}
+
+impl<'a, T: Real> Training<'a, T> {
+    pub(super) fn new(values: &'a [T], rows: usize, objective: Objective, given: Given<'a, T>) -> Self {
+        let peak = values.par_chunks(1 << 16).map(peak).reduce(T::zero, T::max);
+        let gain = if peak > T::zero() { gain(peak) } else { T::one() };
+        let problem = Problem {
+            data: Panel::cut(values, rows, gain),
+            columns: values.len() / rows,
+            divergence: objective.divergence,
+            penalty: objective.penalty(gain),
+            frozen: given.frozen,
+        };
+        Self { values, given, objective, problem, rows, gain }
+    }
+
+    pub(super) fn run(
+        &self,
+        start: NmfStart,
+        atoms: usize,
+        budget: Budget,
+        ctx: &Context,
+    ) -> Result<Solution<T>> {
+        let mut random = ctx.random(0);
+        let sample = self.sample(SAMPLE_PER_ATOM * atoms.max(32), &mut random);
+        let dictionary = self.with_given_atoms(start.dictionary(&sample, atoms, &mut random)?);
+        if 4 * sample.ncols() > self.problem.columns {
+            return self.descend_cold(&self.problem, dictionary, budget, ctx);
+        }
+        // The early iterations move the atoms far, and a sample shows the way at a fraction of the cost.
+        let data = Panel::cut(sample.as_slice(), self.rows, T::one());
+        let pilot = Problem { data, columns: sample.ncols(), ..self.problem };
+        let iterations = budget.iterations.saturating_mul(PILOT_ITERATIONS.0).min(PILOT_ITERATIONS.1);
+        let mut dictionary =
+            self.descend_cold(&pilot, dictionary, Budget { iterations, ..budget }, ctx)?.dictionary;
+        self.normalise(&mut dictionary);
+        let (encoder, penalties) =
+            (Encoder::new(&dictionary, self.objective, HANDOVER), [self.problem.penalty; WIDTH]);
+        let activations = self.problem.data.par_iter().map(|data| encoder.solve(data, &penalties)).collect();
+        self.descend(&self.problem, dictionary, activations, budget, ctx)
+    }
+
+    /// About `count` columns, whose objective estimates that of all the data.
+    fn sample(&self, count: usize, random: &mut Random) -> DMatrix<T> {
+        let columns = self.values.chunks_exact(self.rows);
+        // A few loud columns can hold much of a squared error. They are drawn more often and scaled down
+        // to match, which a penalty or the other divergences would not allow or need.
+        let loudness = |column: &[T]| (peak(column) * self.gain).as_f64().powi(2);
+        let mut weights = vec![0.0; columns.len()];
+        if self.objective.is_least_squares() && count < columns.len() {
+            weights = columns.clone().map(loudness).collect();
+        }
+        let (even, sum) = (count as f64 / columns.len() as f64, weights.iter().sum::<f64>());
+        let (mut values, mut position) = (Vec::new(), random.uniform::<f64>());
+        for index in random.permutation(columns.len()) {
+            let chance =
+                if sum > 0.0 { (even + count as f64 * weights[index] / sum) / 2.0 } else { even }.min(1.0);
+            position += chance;
+            if position >= 1.0 {
+                position -= 1.0;
+                let scale = T::of(if sum > 0.0 { (even / 2.0 / chance).sqrt() } else { 1.0 });
+                values.extend(
+                    self.values[index * self.rows..][..self.rows]
+                        .iter()
+                        .map(|&value| value * self.gain * scale),
+                );
+            }
+        }
+        DMatrix::from_vec(self.rows, values.len() / self.rows, values)
+    }
+
+    /// Whether the fit holds under a thousandth of the data's sum.
+    pub(super) fn has_vanished(&self, solution: &Solution<T>) -> bool {
+        let sum = |panels: &[Panel<T>], weight: &dyn Fn(usize) -> f64| -> f64 {
+            let rows = panels.iter().flat_map(|panel| panel.iter().enumerate());
+            rows.map(|(index, row)| weight(index) * total(row, WIDTH)).sum()
+        };
+        let masses = solution.dictionary.row_sum();
+        sum(&solution.pass.activations, &|atom| masses[atom].as_f64())
+            < 1e-3 * sum(&self.problem.data, &|_| 1.0)
+    }
+
+    fn with_given_atoms(&self, mut dictionary: DMatrix<T>) -> DMatrix<T> {
+        let given = &mut dictionary.as_mut_slice()[..self.given.atoms.len()];
+        given.copy_from_slice(self.given.atoms);
+        if !self.objective.is_least_squares() {
+            let movable = given.chunks_exact_mut(self.rows).skip(self.given.frozen);
+            movable.filter(|atom| atom.contains(&T::zero())).for_each(make_positive);
+        }
+        self.normalise(&mut dictionary);
+        dictionary
+    }
+
+    fn normalise(&self, dictionary: &mut DMatrix<T>) {
+        dictionary.as_mut_slice().chunks_exact_mut(self.rows).for_each(|atom| _ = normalise(atom));
+        if !self.objective.is_least_squares() {
+            dictionary.apply(|value| *value = value.max(T::of(FLOOR)));
+        }
+    }
+
+    fn descend_cold(
+        &self,
+        problem: &Problem<T>,
+        dictionary: DMatrix<T>,
+        budget: Budget,
+        ctx: &Context,
+    ) -> Result<Solution<T>> {
+        let mass = dictionary.sum();
+        let activations =
+            problem.data.par_iter().map(|data| even_activations(data, dictionary.ncols(), mass)).collect();
+        self.descend(problem, dictionary, activations, budget, ctx)
+    }
+
+    fn descend(
+        &self,
+        problem: &Problem<T>,
+        dictionary: DMatrix<T>,
+        activations: Vec<Panel<T>>,
+        budget: Budget,
+        ctx: &Context,
+    ) -> Result<Solution<T>> {
+        if self.objective.is_least_squares() {
+            descend(&Hals(problem), dictionary, activations, budget, ctx)
+        } else {
+            descend(&Multiplicative(problem), dictionary, activations, budget, ctx)
+        }
+    }
+}

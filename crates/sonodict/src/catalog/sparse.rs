@@ -1,0 +1,6 @@
+//! Sparse and task-driven dictionaries.
+
+use super::Catalog;
+use sonodict_core::Real;
+
+pub(super) fn add<T: Real>(_catalog: &mut Catalog<T>) {}

@@ -1,0 +1,214 @@
+//! All clips of an experiment on their way through a pipeline. Steps are applied only when a learner
+//! needs their result, so that wide activations are pooled before they are ever stored.
+
+use super::fitted::{FittedPipeline, Merge, Node};
+use crate::store::{MEMORY_BYTES, Store};
+use sonodict_core::{
+    Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Subset, Trainer,
+};
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(super) type Shared<'a, T> = Arc<dyn Source<T> + 'a>;
+
+/// Stands for a list of steps and the clips that they were fitted on.
+pub(super) type Key = blake3::Hash;
+
+#[derive(Clone)]
+pub(super) struct Flow<'a, T> {
+    clips: Shared<'a, T>,
+    pending: Vec<Node<T>>,
+    /// Whether `clips` works out each clip when it is read.
+    computed: bool,
+    pub(super) key: Key,
+    /// Whether the result depends on which clips are for training.
+    pub(super) fitted: bool,
+}
+
+impl<'a, T: Real> Flow<'a, T> {
+    pub(super) fn start(clips: &'a dyn Source<T>) -> Self {
+        let clips = Arc::new(Borrowed(clips));
+        Self { clips, pending: Vec::new(), computed: false, key: blake3::hash(&[]), fitted: false }
+    }
+
+    /// The key of this flow after a step that was fitted on the clips `training`, if on any.
+    pub(super) fn key_after(&self, identity: &str, training: &[usize]) -> Key {
+        let mut hasher = blake3::Hasher::new_keyed(self.key.as_bytes());
+        hasher.update(identity.as_bytes()).update(&[0]).update(bytemuck::cast_slice(training)).finalize()
+    }
+
+    pub(super) fn then(mut self, node: Node<T>, key: Key, fitted: bool) -> Self {
+        self.pending.push(node);
+        Self { key, fitted: self.fitted || fitted, ..self }
+    }
+
+    /// A flow that goes on from clips which a step works out as they are read.
+    pub(super) fn from_computed(clips: Shared<'a, T>, key: Key) -> Self {
+        Self { clips, pending: Vec::new(), computed: true, key, fitted: true }
+    }
+
+    /// The merged outputs of branches, for the first `clips` clips of each.
+    pub(super) fn merged(branches: Vec<Self>, merge: Merge, clips: usize, key: Key) -> Self {
+        let fitted = branches.iter().any(|branch| branch.fitted);
+        Self { fitted, ..Self::from_computed(Arc::new(Merged { branches, merge, clips }), key) }
+    }
+
+    /// Applies the pending steps once and keeps the result, so that it can be read many times.
+    pub(super) fn settle(self, memo: &Memo<'a, T>, ctx: &Context) -> Result<Self> {
+        if self.pending.is_empty() && !self.computed {
+            return Ok(self);
+        }
+        let (key, fitted) = (self.key, self.fitted);
+        let settled = |clips| Self { clips, pending: Vec::new(), computed: false, key, fitted };
+        if let Some(clips) = memo.lock().clips.get(&key) {
+            return Ok(settled(clips.clone()));
+        }
+        let stages: [Arc<dyn Stage<T>>; 1] = [Arc::new(FittedPipeline::of(self.pending.clone()))];
+        if let Some(remote) = self.clips.transformed(&stages)? {
+            memo.keep_clips(key, remote.clone(), 0);
+            return Ok(settled(remote));
+        }
+        if self.is_cheaper_to_recompute()? {
+            return Ok(self);
+        }
+        let (mut store, count) = (Store::new(MEMORY_BYTES), self.len());
+        let input: &dyn Source<T> = &*self.clips;
+        input.for_each_batch(|_, clips| {
+            store.push(stages[0].transform(clips)?)?;
+            ctx.progress("features", store.len(), count)
+        })?;
+        let bytes = store.bytes_in_memory();
+        let clips: Shared<'a, T> = Arc::new(store);
+        memo.keep_clips(key, clips.clone(), bytes);
+        Ok(settled(clips))
+    }
+
+    /// Whether the result is too large for memory and no smaller than what it is made from, as
+    /// overlapping patches are. Reading it back from disk would cost more than making it again.
+    fn is_cheaper_to_recompute(&self) -> Result<bool> {
+        let probes: Vec<usize> = (0..self.len()).step_by(self.len().div_ceil(3).max(1)).collect();
+        let (before, after) =
+            (self.clips.read(&probes)?.as_slice().len(), self.read(&probes)?.as_slice().len());
+        Ok(after >= before && after / probes.len().max(1) * self.len() * size_of::<T>() > MEMORY_BYTES)
+    }
+
+    /// The clips at `indices` after all steps, worked out a batch at a time.
+    pub(super) fn collect(&self, indices: &[usize], ctx: &Context) -> Result<Option<Clips<T>>> {
+        let mut all: Option<Clips<T>> = None;
+        let steps = FittedPipeline::of(self.pending.clone());
+        let wanted: &dyn Source<T> = &Subset::new(&*self.clips, indices.to_vec())?;
+        wanted.for_each_batch(|_, clips| {
+            let batch = steps.transform(clips)?;
+            match &mut all {
+                Some(all) => all.append(&batch)?,
+                None => all = Some(batch),
+            }
+            ctx.check_cancelled()
+        })?;
+        Ok(all)
+    }
+}
+
+impl<T: Real> Source<T> for Flow<'_, T> {
+    fn len(&self) -> usize {
+        self.clips.len()
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        let clips = self.clips.read(indices)?;
+        if self.pending.is_empty() {
+            return Ok(clips);
+        }
+        FittedPipeline::of(self.pending.clone()).transform(&clips).map(Cow::Owned)
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        if self.pending.is_empty() {
+            return self.clips.statistics(trainer, indices, ids);
+        }
+        trainer.statistics(ids, &*self.read(indices)?)
+    }
+}
+
+struct Borrowed<'a, T>(&'a dyn Source<T>);
+
+impl<T: Real> Source<T> for Borrowed<'_, T> {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        self.0.read(indices)
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        self.0.statistics(trainer, indices, ids)
+    }
+
+    fn transformed(&self, stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
+        self.0.transformed(stages)
+    }
+}
+
+struct Merged<'a, T> {
+    branches: Vec<Flow<'a, T>>,
+    merge: Merge,
+    clips: usize,
+}
+
+impl<T: Real> Source<T> for Merged<'_, T> {
+    fn len(&self) -> usize {
+        self.clips
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        let outputs = self.branches.iter().map(|branch| branch.read(indices).map(Cow::into_owned));
+        self.merge.apply(&outputs.collect::<Result<Vec<_>>>()?).map(Cow::Owned)
+    }
+}
+
+/// Results that later folds, trials or inner folds can use again.
+pub(crate) struct Memo<'a, T>(Mutex<Kept<'a, T>>);
+
+struct Kept<'a, T> {
+    clips: HashMap<Key, Shared<'a, T>>,
+    pieces: HashMap<Key, Fitted<Piece<T>>>,
+    bytes: usize,
+}
+
+impl<T> Default for Memo<'_, T> {
+    fn default() -> Self {
+        Self(Mutex::new(Kept { clips: HashMap::new(), pieces: HashMap::new(), bytes: 0 }))
+    }
+}
+
+impl<'a, T: Real> Memo<'a, T> {
+    fn lock(&self) -> MutexGuard<'_, Kept<'a, T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps `clips` if there is room. Small results always have room, as they save the most work.
+    fn keep_clips(&self, key: Key, clips: Shared<'a, T>, bytes: usize) {
+        let mut kept = self.lock();
+        let room = if bytes < MEMORY_BYTES / 8 { 2 * MEMORY_BYTES } else { 3 * MEMORY_BYTES / 2 };
+        if kept.bytes + bytes <= room {
+            kept.bytes += bytes;
+            kept.clips.insert(key, clips);
+        }
+    }
+
+    /// The piece kept under `key`, or else the one that `fit` gives.
+    pub(super) fn piece(
+        &self,
+        key: Key,
+        fit: impl FnOnce() -> Result<Fitted<Piece<T>>>,
+    ) -> Result<Fitted<Piece<T>>> {
+        if let Some(piece) = self.lock().pieces.get(&key) {
+            return Ok(piece.clone());
+        }
+        let piece = fit()?;
+        self.lock().pieces.insert(key, piece.clone());
+        Ok(piece)
+    }
+}

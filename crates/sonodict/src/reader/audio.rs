@@ -1,0 +1,79 @@
+//! Streams an audio file through the front end and the cache.
+
+use super::{Reader, Visit, peak, rescale};
+use sonodict_core::{Context, DMatrix, Result};
+use sonodict_io::{AudioReader, CacheKey};
+use std::path::Path;
+
+/// A spectrogram of up to this many values is held whole, and cached. A longer one passes in blocks.
+const HELD_VALUES: usize = 2 << 20;
+/// The transform is fastest on pieces of at least this many samples.
+const PIECE_SAMPLES: usize = 1 << 16;
+/// Part of every cache key. Raise it when a front end or a decoder starts to give other values.
+const CACHE_VERSION: u32 = 1;
+
+impl Reader {
+    pub(super) fn stream_file(&self, path: &Path, ctx: &Context, visit: Visit) -> Result<()> {
+        let mut audio = AudioReader::open(path, self.reading.channel)?;
+        let settings = format!("{CACHE_VERSION} {:?} {:?}", self.front_end, self.reading.channel);
+        let cache =
+            self.reading.cache.as_ref().and_then(|cache| Some((cache, CacheKey::new(path, &settings).ok()?)));
+        if let Some((frames, warnings)) = cache.as_ref().and_then(|(cache, key)| cache.get(key)) {
+            warnings.iter().for_each(|warning| ctx.warn(warning));
+            return visit(&frames);
+        }
+
+        let bands = self.axes.frequencies_hz.as_ref().map_or(1, Vec::len);
+        let block = |mut values: Vec<f32>, peak: f32| {
+            rescale(&mut values, peak);
+            DMatrix::from_vec(bands, values.len() / bands, values)
+        };
+        let mut stream = self.plan(audio.rate_hz())?.stream()?;
+        let (mut piece, mut held, mut highest, mut whole) = (Vec::new(), Vec::new(), 0f32, true);
+        while let Some(samples) = audio.next_block()? {
+            if self.front_end.rescales() {
+                highest = highest.max(peak(samples));
+            }
+            piece.extend_from_slice(samples);
+            if piece.len() >= PIECE_SAMPLES {
+                held.extend_from_slice(stream.push(&piece)?.as_slice());
+                piece.clear();
+                ctx.check_cancelled()?;
+            }
+            if held.len() > HELD_VALUES {
+                if std::mem::take(&mut whole) && self.front_end.rescales() {
+                    highest = self.file_peak(path)?;
+                }
+                visit(&block(std::mem::take(&mut held), highest))?;
+            }
+        }
+        held.extend_from_slice(stream.push(&piece)?.as_slice());
+        held.extend_from_slice(stream.finish()?.as_slice());
+        let last = block(held, highest);
+        audio.warnings().iter().for_each(|warning| ctx.warn(warning));
+        if let Some((cache, key)) = cache.filter(|_| whole) {
+            cache.put(&key, &last, audio.warnings());
+        }
+        visit(&last)
+    }
+
+    fn file_peak(&self, path: &Path) -> Result<f32> {
+        let (mut audio, mut highest) = (AudioReader::open(path, self.reading.channel)?, 0f32);
+        while let Some(samples) = audio.next_block()? {
+            highest = highest.max(peak(samples));
+        }
+        Ok(highest)
+    }
+}
+
+/// The number of samples and their rate: from the header where it states them, or else by decoding.
+pub(super) fn length(path: &Path) -> Result<(u64, u32)> {
+    let (mut audio, mut counted) = (AudioReader::open(path, None)?, 0);
+    if let Some(stated) = audio.stated_frames() {
+        return Ok((stated, audio.rate_hz()));
+    }
+    while let Some(samples) = audio.next_block()? {
+        counted += samples.len() as u64;
+    }
+    Ok((counted, audio.rate_hz()))
+}

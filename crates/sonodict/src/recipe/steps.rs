@@ -1,0 +1,160 @@
+//! The `[[steps]]` tables of a recipe.
+
+use crate::catalog::{self, Catalog, Kind, Table};
+use crate::{Fusion, Pipeline};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sonodict_core::{Error, Real, Result};
+
+/// The kinds that hold other steps, which the catalog does not list.
+const JOIN: &str = "join";
+const FUSE: &str = "fuse";
+const CALIBRATE: &str = "calibrate";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Step {
+    kind: String,
+    /// Tells two steps of one kind apart in `NAME.key`.
+    name: Option<String>,
+    #[serde(flatten)]
+    pub(super) settings: Table,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<Step>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    branches: Vec<Branch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Branch {
+    weight: Option<f64>,
+    #[serde(default)]
+    steps: Vec<Step>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Join {}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Fuse {
+    fusion: Fusion,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Calibrate {
+    calibration_folds: usize,
+}
+
+impl Default for Calibrate {
+    fn default() -> Self {
+        Self { calibration_folds: 3 }
+    }
+}
+
+impl Step {
+    pub(super) fn kind<'c, T: Real>(&self, catalog: &'c Catalog<T>) -> Result<&'c Kind<T>> {
+        catalog.kinds().iter().find(|kind| kind.name == self.kind).ok_or_else(|| {
+            let known: Vec<_> =
+                catalog.kinds().iter().map(|kind| kind.name).chain([JOIN, FUSE, CALIBRATE]).collect();
+            Error::setting(
+                "kind",
+                format!("`{}` is unknown", self.kind),
+                format!("known kinds: {}", known.join(", ")),
+            )
+        })
+    }
+
+    fn children(&mut self) -> impl Iterator<Item = &mut Vec<Step>> {
+        self.branches.iter_mut().map(|branch| &mut branch.steps).chain([&mut self.steps])
+    }
+
+    pub(super) fn resolve(&mut self, catalog: &Catalog<f32>) -> Result<()> {
+        let resolve = match self.kind.as_str() {
+            JOIN => catalog::resolve::<Join>,
+            FUSE => catalog::resolve::<Fuse>,
+            CALIBRATE => catalog::resolve::<Calibrate>,
+            _ => self.kind(catalog)?.resolve,
+        };
+        let weighted = self.branches.iter().any(|branch| branch.weight.is_some());
+        for (key, present, owners) in [
+            ("steps", !self.steps.is_empty(), &[CALIBRATE][..]),
+            ("branches", !self.branches.is_empty(), &[JOIN, FUSE]),
+            ("weight", weighted, &[FUSE]),
+        ] {
+            if present && !owners.contains(&self.kind.as_str()) {
+                let remedy = format!("move it to a step of kind {}", owners.join(" or "));
+                return Err(Error::setting(key, format!("a `{}` step cannot have it", self.kind), remedy));
+            }
+        }
+        self.settings = resolve(std::mem::take(&mut self.settings))?;
+        self.children().flatten().try_for_each(|step| step.resolve(catalog))
+    }
+
+    fn build<T: Real>(&self, catalog: &Catalog<T>) -> Result<Pipeline<T>> {
+        let (start, settings) = (Pipeline::new(), self.settings.clone());
+        let branches =
+            self.branches.iter().map(|branch| build(&branch.steps, catalog)).collect::<Result<Vec<_>>>()?;
+        let weights = self.branches.iter().map(|branch| branch.weight.unwrap_or(1.0));
+        let built = match self.kind.as_str() {
+            JOIN => start.join(branches),
+            FUSE => start.fuse(catalog::settings::<Fuse>(settings)?.fusion, weights.zip(branches).collect()),
+            CALIBRATE => {
+                let folds = catalog::settings::<Calibrate>(settings)?.calibration_folds;
+                start.calibrated(build(&self.steps, catalog)?, folds)
+            }
+            _ => (self.kind(catalog)?.build)(settings)?,
+        };
+        Ok(built.identified(&self.kind, Value::Object(self.settings.clone()).to_string()))
+    }
+}
+
+pub(super) fn build<T: Real>(steps: &[Step], catalog: &Catalog<T>) -> Result<Pipeline<T>> {
+    steps.iter().try_fold(Pipeline::new(), |pipeline, step| Ok(pipeline.then(step.build(catalog)?)))
+}
+
+/// Every step, nested ones too, in the order of the text.
+pub(super) fn flattened(steps: &[Step]) -> Vec<&Step> {
+    let mut all = Vec::new();
+    for step in steps {
+        all.push(step);
+        all.extend(
+            step.branches.iter().map(|branch| &branch.steps).chain([&step.steps]).flat_map(|s| flattened(s)),
+        );
+    }
+    all
+}
+
+pub(super) fn collect_tables<'a>(steps: &'a mut [Step], tables: &mut Vec<([&'a str; 2], &'a mut Table)>) {
+    for Step { kind, name, settings, steps, branches } in steps {
+        tables.push(([kind, name.as_deref().unwrap_or(kind)], settings));
+        collect_tables(steps, tables);
+        branches.iter_mut().for_each(|branch| collect_tables(&mut branch.steps, tables));
+    }
+}
+
+/// Turns every classifier of another kind into one of kind `wanted`, with default settings.
+pub(super) fn swap_classifiers(steps: &mut [Step], wanted: &Value) -> Result<()> {
+    fn swap(steps: &mut [Step], classifiers: &[&str], wanted: &str) {
+        for step in steps {
+            if classifiers.contains(&step.kind.as_str()) && step.kind != wanted {
+                (step.kind, step.settings) = (wanted.into(), Table::new());
+            }
+            step.children().for_each(|steps| swap(steps, classifiers, wanted));
+        }
+    }
+    let catalog = Catalog::<f32>::standard();
+    let classifiers: Vec<_> =
+        catalog.kinds().iter().filter(|kind| kind.classifies).map(|kind| kind.name).collect();
+    let kind = wanted.as_str().filter(|kind| classifiers.contains(kind)).ok_or_else(|| {
+        Error::setting(
+            "classifier",
+            format!("{wanted} is unknown"),
+            format!("choose from {}", classifiers.join(", ")),
+        )
+    })?;
+    swap(steps, &classifiers, kind);
+    Ok(())
+}

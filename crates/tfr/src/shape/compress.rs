@@ -132,16 +132,33 @@ impl Compress {
     }
 }
 
-/// The level `decibels` below the largest of `values`, or below one if all are zero. It is a normal number.
+/// Magnitudes in decibels, raised to a floor `floor_db` below the largest; and that floor in decibels.
+pub(super) fn decibels<T: Real>(magnitudes: &[T], floor_db: f64) -> (Vec<T>, T) {
+    let (mut values, scale) = (magnitudes.to_vec(), T::of(20.0 / std::f64::consts::LN_10));
+    vectorized(
+        #[inline(always)]
+        || {
+            let floor = floor(magnitudes, floor_db);
+            apply(
+                &mut values,
+                #[inline(always)]
+                |x| scale * x.max(floor).ln_fast(),
+            );
+            (values, scale * floor.ln_fast())
+        },
+    )
+}
+
+/// The level `floor_db` below the largest of `values`, or below one if all are zero. It is a normal number.
 #[inline(always)]
-pub(super) fn floor<T: Real>(values: &[T], decibels: f64) -> T {
+fn floor<T: Real>(values: &[T], floor_db: f64) -> T {
     let mut peaks = [T::zero(); 32];
     for chunk in values.chunks(peaks.len()) {
         peaks.iter_mut().zip(chunk).for_each(|(peak, &x)| *peak = if x > *peak { x } else { *peak });
     }
     let peak = peaks.into_iter().fold(T::zero(), T::max);
     let peak = if peak > T::zero() { peak } else { T::one() };
-    (peak * T::of(10f64.powf(-decibels / 20.0))).max(T::min_positive_value())
+    (peak * T::of(10f64.powf(-floor_db / 20.0))).max(T::min_positive_value())
 }
 
 #[inline(always)]

@@ -1,7 +1,9 @@
 use super::*;
 use approx::assert_relative_eq;
 use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Axes, Clips, DMatrix, Piece, Real, Registry, Stage, conformance};
+use sonodict_core::{
+    Axes, Clips, DMatrix, Featurizer, Piece, Real, Registry, Stage, conformance, serde_json,
+};
 
 const CURVES: [Compression; 5] =
     [Compression::None, Compression::Root, Compression::Log, Compression::LogAboveFloor, Compression::Pcen];
@@ -14,10 +16,12 @@ fn conform<T: Real>() {
     let mut registry = Registry::<T>::empty();
     registry.stage::<Compress>();
     registry.stage::<Slice>();
-    registry.stage::<Resize>();
+    registry.stage::<Resize>().stage::<Mfcc>().featurizer::<HogSpd>();
     let mut pieces = CURVES.map(|curve| Piece::stage(Compress::default().compression(curve))).to_vec();
     pieces.push(Piece::stage(Slice::default().slice_seconds(0.3)));
     pieces.push(Piece::stage(Resize::default().resize_bands(Some(7))));
+    pieces.push(Piece::stage(Mfcc::default()));
+    pieces.push(Piece::featurizer(HogSpd::default().image_bands(18).image_frames(21)));
     for piece in pieces {
         conformance::check(&piece, conformance::sample(24, 5, 2).clips(), &registry).unwrap();
     }
@@ -104,4 +108,46 @@ fn resized_bands_keep_their_frequencies() {
         resized.as_slice()[..3],
         epsilon = 1e-9
     );
+}
+
+#[test]
+fn mel_and_mfcc_agree_with_librosa_within_a_hundredth_of_a_decibel() {
+    let fixture: serde_json::Value =
+        serde_json::from_str(include_str!("../../tests/fixtures/mfcc.json")).unwrap();
+    let array = |name: &str| serde_json::from_value::<Vec<f32>>(fixture[name].clone()).unwrap();
+    let mel = crate::Mel::default().bands(16).fmax_hz(4000.0).hop_seconds(0.008).window_seconds(Some(0.016));
+    let bands = mel.plan(8000).unwrap().transform(&array("samples")).unwrap();
+    assert_relative_eq!(bands.as_slice(), &array("mel")[..], max_relative = 1e-3);
+    let cepstra = Mfcc::default().coefficients(8).transform_matrix(bands.as_view()).unwrap();
+    assert_relative_eq!(cepstra.as_slice(), &array("mfcc")[..], epsilon = 0.01);
+}
+
+#[test]
+fn more_coefficients_than_bands_are_refused() {
+    let error = Mfcc::default().transform(&row(&[1.0], 1.0)).unwrap_err().to_string();
+    assert!(error.contains("20 coefficients") && error.contains("at most 1"));
+}
+
+fn image_features(image: DMatrix<f64>) -> (Vec<f64>, Vec<f64>) {
+    let settings = HogSpd::default().image_bands(16).image_frames(16).directions(8).levels(5);
+    let features = settings.features(&Clips::single(image, Axes::default()).unwrap()).unwrap();
+    let (gradients, levels) = features.as_slice().split_at(4 * 8);
+    (gradients.to_vec(), levels.to_vec())
+}
+
+#[test]
+fn hog_finds_the_direction_in_which_the_level_rises() {
+    for (in_time, in_pitch, direction) in [(0.2, 0.0, 0), (0.2, 0.2, 1), (0.0, 0.2, 2), (-0.2, 0.0, 4)] {
+        let ramp =
+            DMatrix::from_fn(16, 16, |band, frame| f64::exp(in_time * frame as f64 + in_pitch * band as f64));
+        assert_eq!(DMatrix::from_vec(8, 4, image_features(ramp).0).column(1).imax(), direction);
+    }
+}
+
+#[test]
+fn spd_counts_the_time_at_each_level_whatever_the_gain() {
+    for gain in [1e-10, 1e10] {
+        let steps = DMatrix::from_fn(16, 4, |_, frame| gain * [1.0, 0.01, 0.01, 0.0][frame]);
+        assert_relative_eq!(image_features(steps).1[..5], [0.25, 0.0, 0.5, 0.0, 0.25], epsilon = 1e-9);
+    }
 }

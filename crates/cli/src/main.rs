@@ -1,3 +1,77 @@
 //! The `sonodict` command line.
+#![forbid(unsafe_code)]
 
-fn main() {}
+mod commands;
+mod options;
+mod output;
+mod progress;
+mod tables;
+
+use clap::{Parser, Subcommand};
+use commands::*;
+use sonodict::{Error, Result};
+use std::process::ExitCode;
+
+/// Learns to tell sounds apart from a few labelled recordings.
+#[derive(Parser)]
+#[command(name = "sonodict", version, arg_required_else_help = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: options::Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Generate a small set of sounds, train on it and print the scores
+    Demo(demo::Arguments),
+    /// Cross-validate a recipe on labelled clips, or score it on a test set
+    Evaluate(evaluate::Arguments),
+    /// Fit a recipe on all clips and save the model
+    Train(train::Arguments),
+    /// Label clips, as CSV with the columns path, label and confidence
+    Predict(predict::Arguments),
+    /// Write the timeline of a long recording: onset, offset and label, separated by tabs
+    Detect(detect::Arguments),
+    /// Cross-validate several recipes on the same folds, and test them against the best
+    Compare(compare::Arguments),
+    /// Choose settings by inner cross-validation, and print the recipe file
+    Tune(tune::Arguments),
+    /// Write a model's feature vectors, a row for each clip
+    Features(features::Arguments),
+    /// Write the magnitude spectrogram of each audio file
+    Spectrogram(spectrogram::Arguments),
+    /// Factorise a matrix as it is into a dictionary and activations
+    Factorize(factorize::Arguments),
+    /// List the recipes, or print one with all its keys
+    Recipes(recipes::Arguments),
+}
+
+fn run(Arguments { command, common }: Arguments) -> Result<()> {
+    let ctx = common.start()?;
+    match command {
+        Command::Demo(arguments) => arguments.run(&ctx),
+        Command::Evaluate(arguments) => arguments.run(&common, &ctx),
+        Command::Train(arguments) => arguments.run(&common, &ctx),
+        Command::Predict(arguments) => arguments.run(&common, &ctx),
+        Command::Detect(arguments) => arguments.run(&common, &ctx),
+        Command::Compare(arguments) => arguments.run(&common, &ctx),
+        Command::Tune(arguments) => arguments.run(&common, &ctx),
+        Command::Features(arguments) => arguments.run(&common, &ctx),
+        Command::Spectrogram(arguments) => arguments.run(&common, &ctx),
+        Command::Factorize(arguments) => arguments.run(&ctx),
+        Command::Recipes(arguments) => arguments.run(),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            progress::note(&format!("error: {error}"));
+            ExitCode::from(if matches!(error, Error::Setting { .. }) { 2 } else { 1 })
+        }
+    }
+}

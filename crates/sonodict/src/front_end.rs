@@ -2,7 +2,6 @@
 
 use crate::catalog::{self, Table};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use sonodict_core::{Axes, Error, Result};
 use sonodict_tfr::{Cqt, Mel, Plan};
 
@@ -79,9 +78,6 @@ impl FrontEnd {
 
     /// Checks the keys of a recipe's `[front-end]` and fills in the defaults.
     pub(crate) fn resolve(table: Table) -> Result<Table> {
-        match serde_json::to_value(Self::from_table(table)?) {
-            Ok(Value::Object(table)) => Ok(table),
-            _ => Ok(Table::new()),
-        }
+        Ok(catalog::as_table(&Self::from_table(table)?))
     }
 }

@@ -69,7 +69,8 @@ pub struct Tuned {
 }
 
 impl Trial {
-    fn mean(&self) -> f64 {
+    /// The mean over the inner folds that it reached.
+    pub fn mean_macro_f1(&self) -> f64 {
         self.macro_f1.iter().sum::<f64>() / self.macro_f1.len().max(1) as f64
     }
 }
@@ -159,7 +160,7 @@ impl Tuning {
             trials.iter_mut().zip(scores).for_each(|(trial, score)| trial.macro_f1.push(score));
             // The sort is stable, so the starting recipe wins ties.
             trials
-                .sort_by(|a, b| b.macro_f1.len().cmp(&a.macro_f1.len()).then(b.mean().total_cmp(&a.mean())));
+                .sort_by(|a, b| b.macro_f1.len().cmp(&a.macro_f1.len()).then(b.mean_macro_f1().total_cmp(&a.mean_macro_f1())));
             if cut_short {
                 ctx.warn(format!(
                     "the search used up its {} s; raise `budget-seconds` to finish it",

@@ -71,7 +71,7 @@ pub(crate) struct Catalog<T> {
 pub(crate) trait Settings: Default + Serialize + DeserializeOwned + 'static {}
 impl<S: Default + Serialize + DeserializeOwned + 'static> Settings for S {}
 
-fn as_table(settings: &impl Serialize) -> Table {
+pub(crate) fn as_table(settings: &impl Serialize) -> Table {
     match serde_json::to_value(settings) {
         Ok(Value::Object(table)) => table,
         _ => Table::new(),

@@ -8,7 +8,7 @@ mod tests;
 
 pub(crate) use rules::Measures;
 
-use crate::catalog::{Catalog, Table, unknown_key};
+use crate::catalog::{Catalog, Table, as_table, unknown_key};
 use crate::{Corpus, Evaluation, Factorization, FrontEnd, Model, Pipeline, System};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -44,6 +44,16 @@ struct Document {
     factorize: Option<Step>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     tune: BTreeMap<String, Vec<Value>>,
+}
+
+/// The key that swaps classifiers.
+const CLASSIFIER: &str = "classifier";
+
+impl From<FrontEnd> for Recipe {
+    /// A recipe with no steps, by which a front end's keys can be [`set`](Self::set).
+    fn from(front_end: FrontEnd) -> Self {
+        Self(Document { front_end: Some(as_table(&front_end)), ..Document::default() })
+    }
 }
 
 impl Recipe {
@@ -141,9 +151,14 @@ impl Recipe {
         Ok(recipe)
     }
 
+    /// Whether [`set`](Self::set) knows `key`.
+    pub fn has_key(&self, key: &str) -> bool {
+        key == CLASSIFIER || self.value(key).is_some()
+    }
+
     pub(crate) fn with_value(&self, key: &str, value: &Value) -> Result<Self> {
         let mut recipe = self.clone();
-        if key == "classifier" {
+        if key == CLASSIFIER {
             steps::swap_classifiers(&mut recipe.0.steps, value)?;
             return recipe.resolved();
         }

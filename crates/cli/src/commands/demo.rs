@@ -1,0 +1,24 @@
+use crate::options::RecipeChoice;
+use crate::{output, progress, tables};
+use sonodict::{Context, Result, synthetic::Sounds};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    recipe: RecipeChoice,
+    #[command(flatten)]
+    outputs: super::evaluate::Outputs,
+}
+
+impl Arguments {
+    pub fn run(self, ctx: &Context) -> Result<()> {
+        let (recipe, corpus) = (self.recipe.open()?, Sounds::default().corpus(ctx.seed())?);
+        self.outputs.check()?;
+        progress::note(&format!("Cross-validating on {} generated sounds.", corpus.len()));
+        let evaluation = recipe.evaluate(&corpus, ctx)?;
+        self.outputs.write(&evaluation, None, &corpus, "Generated sounds", ctx)?;
+        output::print(tables::evaluation(&evaluation))?;
+        progress::note("\nFor your own sounds, put each class in a subfolder and run `sonodict evaluate FOLDER`.");
+        Ok(())
+    }
+}

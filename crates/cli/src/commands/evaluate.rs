@@ -1,0 +1,96 @@
+use crate::options::{Common, Data, RecipeChoice, Search, Splitting};
+use crate::{output, tables};
+use serde_json::{Value, json};
+use sonodict::{Context, Corpus, Evaluation, Result};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    recipe: RecipeChoice,
+    #[command(flatten)]
+    splitting: Splitting,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// Also save a model fitted on all of DATA
+    #[arg(long, value_name = "MODEL", conflicts_with = "tune")]
+    out: Option<PathBuf>,
+    /// Also score with this many training clips of each class [default: doubling from 1]
+    #[arg(long, value_name = "N,N,...", num_args = 0..=1, value_delimiter = ',', conflicts_with = "tune")]
+    learning_curve: Option<Vec<usize>>,
+    /// Tune the recipe within each fold's training clips
+    #[arg(long)]
+    tune: bool,
+    #[command(flatten)]
+    data: Data,
+    #[command(flatten)]
+    search: Search,
+}
+
+#[derive(clap::Args)]
+pub struct Outputs {
+    /// Write the scores and every prediction as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+impl Outputs {
+    pub fn check(&self) -> Result<()> {
+        self.json.iter().chain(&self.report).try_for_each(|path| output::check_writable(path))
+    }
+
+    pub fn write(&self, evaluation: &Evaluation, curve: Option<Value>, corpus: &Corpus, title: &str, ctx: &Context) -> Result<()> {
+        if let Some(path) = &self.json {
+            let mut value = json!(evaluation);
+            if let Some(curve) = curve {
+                value["learning_curve"] = curve;
+            }
+            output::write_json(path, &value)?;
+        }
+        let _ = (corpus, title, ctx); // REPORT
+        Ok(())
+    }
+}
+
+impl Arguments {
+    pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        let recipe = self.recipe.open()?;
+        self.outputs.check()?;
+        self.out.iter().try_for_each(|path| output::check_writable(path))?;
+        let corpus = self.data.load(&self.splitting, &recipe, common, ctx)?;
+        let system = recipe.system(&corpus)?;
+        let evaluation = match self.tune {
+            true => self.search.tuning().evaluate(&recipe, &corpus, ctx),
+            false => system.evaluate(&corpus, ctx),
+        };
+        let evaluation = evaluation.map_err(|error| error.in_file(&self.data.path))?;
+        let (mut text, mut curve) = (tables::evaluation(&evaluation), None);
+
+        if let Some(mut counts) = self.learning_curve {
+            if counts.is_empty() {
+                let most = evaluation.folds[0].train_clips.div_ceil(corpus.classes().len());
+                counts = (0..).map(|power| 1 << power).take_while(|&count| count < most).collect();
+            }
+            let points = system.learning_curve(&corpus, &counts, ctx)?;
+            let labelled = counts.iter().map(usize::to_string).zip(&points).chain([("all".into(), &evaluation)]);
+            let rows = labelled.map(|(count, point)| tables::row(&count, &[point.accuracy, point.macro_f1]));
+            text = text + "\n" + &tables::table(&["clips a class", "accuracy", "macro-F1"], rows);
+            let point = |(count, point): (&usize, &Evaluation)| {
+                json!({"clips_per_class": count, "accuracy": point.accuracy, "macro_f1": point.macro_f1})
+            };
+            curve = Some(counts.iter().zip(&points).map(point).collect());
+        }
+        match &self.out {
+            // With a test set, the one split's model is already the one fitted on all of DATA.
+            Some(path) if self.splitting.has_test() => evaluation.model().save(path)?,
+            Some(path) => system.train(&corpus, ctx)?.save(path)?,
+            None => {}
+        }
+        let title = format!("{} on {}", self.recipe.recipe.display(), self.data.path.display());
+        self.outputs.write(&evaluation, curve, &corpus, &title, ctx)?;
+        output::print(text)
+    }
+}

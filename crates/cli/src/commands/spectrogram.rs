@@ -1,0 +1,52 @@
+use crate::options::{Changes, Common, Inputs};
+use sonodict::io::{npy::ColumnWriter, unique_stems};
+use sonodict::{Context, Error, FrontEnd, Reader, Recipe, Result};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder for STEM.npy: f32, bands x frames, lowest band first
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Also draw STEM.png
+    #[arg(long)]
+    png: bool,
+    /// Use this recipe's front end [default: the constant-Q transform's defaults]
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    recipe: Option<PathBuf>,
+    /// Use this model's front end
+    #[arg(long, value_name = "MODEL", conflicts_with = "recipe")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Arguments {
+    pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        let front_end = match (&self.recipe, &self.model) {
+            (Some(recipe), _) => Recipe::open(recipe)?.front_end()?,
+            (_, Some(path)) => common.model(path)?.front_end().cloned().ok_or_else(|| {
+                Error::file(path, "it was trained on arrays and has no front end", "give a model trained on audio")
+            })?,
+            _ => FrontEnd::default(),
+        };
+        let reader = Reader::new(self.changes.apply(front_end.into())?.front_end()?, common.reading())?;
+        let inputs = self.inputs.expand()?;
+        let jobs: Vec<_> = inputs.iter().zip(unique_stems(inputs.iter().map(|input| &input.path))).collect();
+        super::for_each_file(&jobs, ctx, |(input, stem)| self.write(&reader, &input.path, stem, ctx), |_, ()| Ok(()))
+    }
+
+    fn write(&self, reader: &Reader, path: &Path, stem: &str, ctx: &Context) -> Result<()> {
+        let array = self.out.join(format!("{stem}.npy"));
+        let mut writer = None;
+        reader.for_each_block(&path.into(), ctx, &mut |block| match &mut writer {
+            None => writer.insert(ColumnWriter::create(&array, block.nrows())?).append_slice(block.as_slice()),
+            Some(writer) => writer.append_slice(block.as_slice()),
+        })?;
+        writer.map_or(Ok(()), ColumnWriter::finish)?;
+        // PNG
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Options that several commands share.
+
+use crate::progress;
+use clap::Args;
+use sonodict::io::{Cache, Columns, Dataset, expand_inputs};
+use sonodict::{Context, Corpus, Error, Model, Reading, Recipe, Result, Tuning};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// The number of threads, which never changes a result [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The seed of every random choice
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Neither read nor write cached spectrograms
+    #[arg(long, global = true)]
+    no_cache: bool,
+    /// The hop of .npy clips [default: 0.06, or a model's own]
+    #[arg(long, global = true, value_name = "S")]
+    frame_seconds: Option<f64>,
+    /// Take this channel of audio files, counted from 0 [default: the mean of all]
+    #[arg(long, global = true, value_name = "N")]
+    channel: Option<usize>,
+}
+
+impl Common {
+    /// Starts the threads, and gives the context for the run.
+    pub fn start(&self) -> Result<Context> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        pool.use_current_thread().build_global().map_err(|cause| Error::setting("threads", cause, "ask for fewer"))?;
+        Ok(Context::default().with_seed(self.seed).with_observer(Arc::new(progress::Terminal::default())))
+    }
+
+    pub fn reading(&self) -> Reading {
+        let cache = if self.no_cache { None } else { Cache::from_environment() };
+        Reading::default().channel(self.channel).frame_seconds(self.frame_seconds).cache(cache)
+    }
+
+    pub fn model(&self, path: &Path) -> Result<Model> {
+        Ok(Model::load(path)?.with_reading(self.reading()))
+    }
+}
+
+#[derive(Args)]
+pub struct Changes {
+    /// Change a setting of the recipe; `sonodict recipes NAME` shows the keys
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub set: Vec<(String, String)>,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.trim().into(), value.into())).ok_or("write it as KEY=VALUE")
+}
+
+impl Changes {
+    pub fn apply(&self, recipe: Recipe) -> Result<Recipe> {
+        self.set.iter().try_fold(recipe, |recipe, (key, value)| recipe.set(key, value))
+    }
+}
+
+#[derive(Args)]
+pub struct RecipeChoice {
+    /// A built-in recipe, or a recipe file
+    #[arg(long, value_name = "NAME|FILE.toml", default_value = "default")]
+    pub recipe: PathBuf,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+impl RecipeChoice {
+    pub fn open(&self) -> Result<Recipe> {
+        self.changes.apply(Recipe::open(&self.recipe)?)
+    }
+}
+
+/// Options for manifests with column names of their own.
+#[derive(Args)]
+#[command(next_help_heading = "Manifest columns")]
+pub struct ColumnNames {
+    /// The column of clip paths
+    #[arg(long, value_name = "NAME")]
+    path_column: Option<String>,
+    /// The column of labels
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// The column of folds
+    #[arg(long, value_name = "NAME")]
+    fold_column: Option<String>,
+    /// The column that names each clip's source recording
+    #[arg(long, value_name = "NAME")]
+    group_column: Option<String>,
+}
+
+impl ColumnNames {
+    pub fn columns(&self) -> Columns {
+        let mut columns = Columns::default();
+        (columns.path, columns.label) = (self.path_column.clone(), self.label_column.clone());
+        (columns.fold, columns.group) = (self.fold_column.clone(), self.group_column.clone());
+        columns
+    }
+}
+
+#[derive(Args)]
+pub struct Data {
+    /// A folder with a subfolder for each class, a manifest, or a published data set
+    #[arg(value_name = "DATA")]
+    pub path: PathBuf,
+    /// Leave out clips that cannot be read, and name them, instead of stopping
+    #[arg(long)]
+    skip_bad: bool,
+    #[command(flatten)]
+    columns: ColumnNames,
+}
+
+/// Options that replace a data set's own splits.
+#[derive(Args, Default)]
+pub struct Splitting {
+    /// Train on DATA and score on this
+    #[arg(long, value_name = "DATA")]
+    test: Option<PathBuf>,
+    /// Make this many grouped, stratified folds [default: the data's own, or 5]
+    #[arg(long, value_name = "N", conflicts_with = "test")]
+    folds: Option<usize>,
+}
+
+impl Splitting {
+    pub fn has_test(&self) -> bool {
+        self.test.is_some()
+    }
+}
+
+impl Data {
+    /// Opens the data and reads every clip, so that all bad ones are named before any training.
+    pub fn load(&self, splitting: &Splitting, recipe: &Recipe, common: &Common, ctx: &Context) -> Result<Corpus> {
+        let open = |path: &Path| Corpus::from_dataset(&Dataset::open(path, &self.columns.columns())?);
+        let mut corpus = open(&self.path)?.with_reading(common.reading());
+        if let Some(test) = &splitting.test {
+            corpus = corpus.with_test(open(test)?)?;
+        } else if let Some(folds) = splitting.folds {
+            corpus = corpus.with_folds(folds);
+        }
+        let front_end = recipe.adapted(&corpus)?.front_end()?;
+        if self.skip_bad {
+            let skipped = corpus.skip_unreadable(&front_end, ctx).map_err(|error| error.in_file(&self.path))?;
+            skipped.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
+        }
+        corpus.clips(&front_end, ctx).map_err(|error| error.in_file(&self.path)).inspect_err(|error| {
+            if matches!(error, Error::Several(_)) {
+                progress::note("note: --skip-bad goes on without the clips below");
+            }
+        })?;
+        Ok(corpus)
+    }
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Files, folders or manifests
+    #[arg(value_name = "INPUT", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnNames,
+}
+
+impl Inputs {
+    pub fn expand(&self) -> Result<Vec<sonodict::io::Input>> {
+        expand_inputs(&self.paths, &self.columns.columns())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tuning")]
+pub struct Search {
+    /// The most candidates to try
+    #[arg(long, value_name = "N", default_value_t = Tuning::default().trials)]
+    trials: usize,
+    /// The number of inner folds
+    #[arg(long, value_name = "N", default_value_t = Tuning::default().inner_folds)]
+    inner_folds: usize,
+    /// Start no trial after this many seconds of a search
+    #[arg(long, visible_alias = "budget", value_name = "S", default_value_t = Tuning::default().budget_seconds)]
+    budget_seconds: f64,
+}
+
+impl Search {
+    pub fn tuning(&self) -> Tuning {
+        Tuning::default().trials(self.trials).inner_folds(self.inner_folds).budget_seconds(self.budget_seconds)
+    }
+}

@@ -31,7 +31,9 @@ impl Common {
     /// Starts the threads, and gives the context for the run.
     pub fn start(&self) -> Result<Context> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.use_current_thread().build_global().map_err(|cause| Error::setting("threads", cause, "ask for fewer"))?;
+        pool.use_current_thread()
+            .build_global()
+            .map_err(|cause| Error::setting("threads", cause, "ask for fewer"))?;
         Ok(Context::default().with_seed(self.seed).with_observer(Arc::new(progress::Terminal::default())))
     }
 
@@ -135,7 +137,13 @@ impl Splitting {
 
 impl Data {
     /// Opens the data and reads every clip, so that all bad ones are named before any training.
-    pub fn load(&self, splitting: &Splitting, recipe: &Recipe, common: &Common, ctx: &Context) -> Result<Corpus> {
+    pub fn load(
+        &self,
+        splitting: &Splitting,
+        recipe: &Recipe,
+        common: &Common,
+        ctx: &Context,
+    ) -> Result<Corpus> {
         let open = |path: &Path| Corpus::from_dataset(&Dataset::open(path, &self.columns.columns())?);
         let mut corpus = open(&self.path)?.with_reading(common.reading());
         if let Some(test) = &splitting.test {
@@ -145,7 +153,8 @@ impl Data {
         }
         let front_end = recipe.adapted(&corpus)?.front_end()?;
         if self.skip_bad {
-            let skipped = corpus.skip_unreadable(&front_end, ctx).map_err(|error| error.in_file(&self.path))?;
+            let skipped =
+                corpus.skip_unreadable(&front_end, ctx).map_err(|error| error.in_file(&self.path))?;
             skipped.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
         }
         corpus.clips(&front_end, ctx).map_err(|error| error.in_file(&self.path)).inspect_err(|error| {
@@ -188,6 +197,9 @@ pub struct Search {
 
 impl Search {
     pub fn tuning(&self) -> Tuning {
-        Tuning::default().trials(self.trials).inner_folds(self.inner_folds).budget_seconds(self.budget_seconds)
+        Tuning::default()
+            .trials(self.trials)
+            .inner_folds(self.inner_folds)
+            .budget_seconds(self.budget_seconds)
     }
 }

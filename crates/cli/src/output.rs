@@ -27,6 +27,10 @@ pub fn check_writable(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Err(Error::io(path, std::io::ErrorKind::IsADirectory.into()));
     }
+    if path.exists() && !path.is_file() {
+        // Opening and closing a pipe would tell its reader that nothing is coming.
+        return Ok(());
+    }
     match write_atomically(path, |_| Err(std::io::ErrorKind::Interrupted.into())) {
         Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::Interrupted => Ok(()),
         other => other,

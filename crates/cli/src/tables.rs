@@ -6,12 +6,14 @@ use sonodict::Evaluation;
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let one_line = |cell: &String| cell.replace(char::is_control, " ");
     let rows = rows.into_iter().map(|row| row.iter().map(one_line).collect());
-    let rows: Vec<Vec<String>> = std::iter::once(header.iter().map(|&name| name.into()).collect()).chain(rows).collect();
+    let rows: Vec<Vec<String>> =
+        std::iter::once(header.iter().map(|&name| name.into()).collect()).chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..header.len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let rest = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
-        format!("{:<width$}{}", row[0], rest.collect::<String>(), width = widths[0]).trim_end().to_string() + "\n"
+        format!("{:<width$}{}", row[0], rest.collect::<String>(), width = widths[0]).trim_end().to_string()
+            + "\n"
     };
     rows.iter().map(line).collect()
 }
@@ -25,7 +27,8 @@ pub fn row(name: &str, scores: &[f64]) -> Vec<String> {
 pub fn evaluation(evaluation: &Evaluation) -> String {
     let (classes, pooled) = (&evaluation.classes, &evaluation.pooled);
     let numbers: Vec<String> = (1..=classes.len()).map(|number| number.to_string()).collect();
-    let header: Vec<&str> = std::iter::once("true \\ predicted").chain(numbers.iter().map(String::as_str)).collect();
+    let header: Vec<&str> =
+        std::iter::once("true \\ predicted").chain(numbers.iter().map(String::as_str)).collect();
     let confusion = pooled.confusion.iter().enumerate().map(|(class, counts)| {
         let counts = counts.iter().map(|&count| if count == 0 { ".".into() } else { count.to_string() });
         std::iter::once(format!("{:>2} {}", class + 1, classes[class])).chain(counts).collect()
@@ -39,7 +42,12 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
     });
     let iterative = evaluation.folds.iter().take(1).flat_map(|fold| &fold.traces).filter_map(|step| {
         let (first, last) = (step.trace.objective.first()?, step.trace.objective.last()?);
-        Some(vec![step.step.clone(), format!("{first:.4e}"), format!("{last:.4e}"), step.trace.objective.len().to_string()])
+        Some(vec![
+            step.step.clone(),
+            format!("{first:.4e}"),
+            format!("{last:.4e}"),
+            step.trace.objective.len().to_string(),
+        ])
     });
     [
         table(&header, confusion),
@@ -48,7 +56,10 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
         table(&["fold", "accuracy", "macro-F1", "train", "test"], by_fold),
         format!(
             "accuracy {:.3}   macro-F1 {:.3}   balanced accuracy {:.3}   calibration error {:.3}\n",
-            evaluation.accuracy, evaluation.macro_f1, evaluation.balanced_accuracy, evaluation.calibration_error
+            evaluation.accuracy,
+            evaluation.macro_f1,
+            evaluation.balanced_accuracy,
+            evaluation.calibration_error
         ),
     ]
     .join("\n")

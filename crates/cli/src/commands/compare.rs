@@ -21,7 +21,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
-        let names = if self.recipe.is_empty() { Recipe::names().map(PathBuf::from).collect() } else { self.recipe };
+        let names =
+            if self.recipe.is_empty() { Recipe::names().map(PathBuf::from).collect() } else { self.recipe };
         let mut recipes = names.iter().map(Recipe::open).collect::<Result<Vec<_>>>()?;
         // A key applies to the recipes that have it, and is an error if none does.
         for (key, value) in &self.changes.set {
@@ -49,9 +50,16 @@ impl Arguments {
             output::write_json(path, &serde_json::json!({ "recipes": standings }))?;
         }
         let row = |Standing { recipe, against_best, evaluation, .. }: &Standing| {
-            let tests = against_best.as_ref().map(|test| [test.p_value, test.corrected_p_value].map(|p| format!("{p:.3}")));
+            let tests = against_best
+                .as_ref()
+                .map(|test| [test.p_value, test.corrected_p_value].map(|p| format!("{p:.3}")));
             let scores = tables::row(recipe, &[evaluation.macro_f1, evaluation.accuracy]);
-            [scores, vec![format!("{:.1}", evaluation.seconds)], tests.unwrap_or(["-", "-"].map(String::from)).into()].concat()
+            [
+                scores,
+                vec![format!("{:.1}", evaluation.seconds)],
+                tests.unwrap_or(["-", "-"].map(String::from)).into(),
+            ]
+            .concat()
         };
         let header = ["recipe", "macro-F1", "accuracy", "seconds", "p (paired)", "p (corrected)"];
         output::print(tables::table(&header, standings.iter().map(row)))?;

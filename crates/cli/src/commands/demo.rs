@@ -18,7 +18,9 @@ impl Arguments {
         let evaluation = recipe.evaluate(&corpus, ctx)?;
         self.outputs.write(&evaluation, None, &corpus, "Generated sounds", ctx)?;
         output::print(tables::evaluation(&evaluation))?;
-        progress::note("\nFor your own sounds, put each class in a subfolder and run `sonodict evaluate FOLDER`.");
+        progress::note(
+            "\nFor your own sounds, put each class in a subfolder and run `sonodict evaluate FOLDER`.",
+        );
         Ok(())
     }
 }

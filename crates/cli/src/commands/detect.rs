@@ -28,7 +28,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
-        let settings = Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
+        let settings =
+            Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
         let settings = settings.threshold(self.threshold).silence_db(self.silence_db);
         let events = common.model(&self.model)?.detect(&self.file.into(), &settings, ctx)?;
         // Label tracks have no quoting, so a tab or line break in a label becomes a space.

@@ -42,7 +42,14 @@ impl Outputs {
         self.json.iter().chain(&self.report).try_for_each(|path| output::check_writable(path))
     }
 
-    pub fn write(&self, evaluation: &Evaluation, curve: Option<Value>, corpus: &Corpus, title: &str, ctx: &Context) -> Result<()> {
+    pub fn write(
+        &self,
+        evaluation: &Evaluation,
+        curve: Option<Value>,
+        corpus: &Corpus,
+        title: &str,
+        ctx: &Context,
+    ) -> Result<()> {
         if let Some(path) = &self.json {
             let mut value = json!(evaluation);
             if let Some(curve) = curve {
@@ -75,12 +82,11 @@ impl Arguments {
                 counts = (0..).map(|power| 1 << power).take_while(|&count| count < most).collect();
             }
             let points = system.learning_curve(&corpus, &counts, ctx)?;
-            let labelled = counts.iter().map(usize::to_string).zip(&points).chain([("all".into(), &evaluation)]);
+            let labelled =
+                counts.iter().map(usize::to_string).zip(&points).chain([("all".into(), &evaluation)]);
             let rows = labelled.map(|(count, point)| tables::row(&count, &[point.accuracy, point.macro_f1]));
             text = text + "\n" + &tables::table(&["clips a class", "accuracy", "macro-F1"], rows);
-            let point = |(count, point): (&usize, &Evaluation)| {
-                json!({"clips_per_class": count, "accuracy": point.accuracy, "macro_f1": point.macro_f1})
-            };
+            let point = |(count, point): (&usize, &Evaluation)| json!({"clips_per_class": count, "accuracy": point.accuracy, "macro_f1": point.macro_f1});
             curve = Some(counts.iter().zip(&points).map(point).collect());
         }
         match &self.out {

@@ -29,7 +29,8 @@ impl Arguments {
             Some(path) => format!("{} on {}", self.matrix.display(), path.display()).into(),
             None => self.matrix,
         };
-        let factors = recipe.factorize(matrix, dictionary.transpose()?, ctx).map_err(|error| error.in_file(blamed))?;
+        let factors =
+            recipe.factorize(matrix, dictionary.transpose()?, ctx).map_err(|error| error.in_file(blamed))?;
         // The larger file goes first: if the disk fills, no new dictionary sits beside old activations.
         npy::write(self.out.join("activations.npy"), factors.activations.as_view())?;
         if let Some(dictionary) = &factors.dictionary {

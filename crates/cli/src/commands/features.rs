@@ -25,7 +25,9 @@ impl Arguments {
             ctx,
             |input| model.features(&input.path.as_path().into(), ctx),
             |_, features| match &mut writer {
-                None => writer.insert(ColumnWriter::create(&self.out, features.len())?).append_slice(&features),
+                None => {
+                    writer.insert(ColumnWriter::create(&self.out, features.len())?).append_slice(&features)
+                }
                 Some(writer) => writer.append_slice(&features),
             },
         )?;

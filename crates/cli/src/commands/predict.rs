@@ -31,8 +31,14 @@ impl Arguments {
             ctx,
             |input| model.predict(&input.path.as_path().into(), ctx),
             |input, prediction| {
-                let numbers = std::iter::once(&prediction.confidence).chain(&prediction.probabilities[..shown.len()]);
-                print_row([input.name.clone(), prediction.label].into_iter().chain(numbers.map(f32::to_string)).collect())
+                let numbers =
+                    std::iter::once(&prediction.confidence).chain(&prediction.probabilities[..shown.len()]);
+                print_row(
+                    [input.name.clone(), prediction.label]
+                        .into_iter()
+                        .chain(numbers.map(f32::to_string))
+                        .collect(),
+                )
             },
         )
     }

@@ -17,6 +17,7 @@ impl Arguments {
         if let Some(recipe) = &self.recipe {
             return output::print(self.changes.apply(Recipe::open(recipe)?)?.to_toml());
         }
-        Recipe::names().try_for_each(|name| output::print(format!("{name:18} {}\n", Recipe::named(name)?.description())))
+        Recipe::names()
+            .try_for_each(|name| output::print(format!("{name:18} {}\n", Recipe::named(name)?.description())))
     }
 }

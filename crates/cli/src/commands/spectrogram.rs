@@ -28,21 +28,32 @@ impl Arguments {
         let front_end = match (&self.recipe, &self.model) {
             (Some(recipe), _) => Recipe::open(recipe)?.front_end()?,
             (_, Some(path)) => common.model(path)?.front_end().cloned().ok_or_else(|| {
-                Error::file(path, "it was trained on arrays and has no front end", "give a model trained on audio")
+                Error::file(
+                    path,
+                    "it was trained on arrays and has no front end",
+                    "give a model trained on audio",
+                )
             })?,
             _ => FrontEnd::default(),
         };
         let reader = Reader::new(self.changes.apply(front_end.into())?.front_end()?, common.reading())?;
         let inputs = self.inputs.expand()?;
         let jobs: Vec<_> = inputs.iter().zip(unique_stems(inputs.iter().map(|input| &input.path))).collect();
-        super::for_each_file(&jobs, ctx, |(input, stem)| self.write(&reader, &input.path, stem, ctx), |_, ()| Ok(()))
+        super::for_each_file(
+            &jobs,
+            ctx,
+            |(input, stem)| self.write(&reader, &input.path, stem, ctx),
+            |_, ()| Ok(()),
+        )
     }
 
     fn write(&self, reader: &Reader, path: &Path, stem: &str, ctx: &Context) -> Result<()> {
         let array = self.out.join(format!("{stem}.npy"));
         let mut writer = None;
         reader.for_each_block(&path.into(), ctx, &mut |block| match &mut writer {
-            None => writer.insert(ColumnWriter::create(&array, block.nrows())?).append_slice(block.as_slice()),
+            None => {
+                writer.insert(ColumnWriter::create(&array, block.nrows())?).append_slice(block.as_slice())
+            }
             Some(writer) => writer.append_slice(block.as_slice()),
         })?;
         writer.map_or(Ok(()), ColumnWriter::finish)?;

@@ -33,7 +33,10 @@ impl Arguments {
         let corpus = self.data.load(&Splitting::default(), &recipe, common, &ctx)?;
         recipe.train(&corpus, &ctx).map_err(|error| error.in_file(&self.data.path))?.save(&self.out)?;
         let (clips, classes) = (corpus.len(), corpus.classes().len());
-        progress::note(&format!("Wrote {}, trained on {clips} clips of {classes} classes.", self.out.display()));
+        progress::note(&format!(
+            "Wrote {}, trained on {clips} clips of {classes} classes.",
+            self.out.display()
+        ));
         Ok(())
     }
 }

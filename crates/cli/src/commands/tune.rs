@@ -21,13 +21,22 @@ impl Arguments {
         let recipe = self.recipe.open()?;
         self.out.iter().try_for_each(|path| output::check_writable(path))?;
         let corpus = self.data.load(&Splitting::default(), &recipe, common, ctx)?;
-        let tuned = self.search.tuning().tune(&recipe, &corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
+        let tuned = self
+            .search
+            .tuning()
+            .tune(&recipe, &corpus, ctx)
+            .map_err(|error| error.in_file(&self.data.path))?;
         let row = |trial: &Trial| {
             let changes = if trial.changes.is_empty() { "as given".into() } else { trial.changes.join(" ") };
             [tables::row(&changes, &[trial.mean_macro_f1()]), vec![trial.macro_f1.len().to_string()]].concat()
         };
-        progress::note(&tables::table(&["candidate", "macro-F1", "inner folds"], tuned.trials.iter().map(row)));
-        progress::note("These scores chose the winner, so they flatter it. `evaluate --tune` gives an honest one.");
+        progress::note(&tables::table(
+            &["candidate", "macro-F1", "inner folds"],
+            tuned.trials.iter().map(row),
+        ));
+        progress::note(
+            "These scores chose the winner, so they flatter it. `evaluate --tune` gives an honest one.",
+        );
         match &self.out {
             Some(path) => output::write(path, tuned.recipe.to_toml()),
             None => output::print(tuned.recipe.to_toml()),

@@ -93,3 +93,6 @@ impl PendingFile {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

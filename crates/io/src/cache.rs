@@ -188,3 +188,6 @@ impl Cache {
 fn entry_bytes([rows, columns, width, notes]: Sizes) -> Option<u64> {
     rows.checked_mul(columns)?.checked_mul(width)?.checked_add(notes)?.checked_add(FIXED_BYTES)
 }
+
+#[cfg(test)]
+mod tests;

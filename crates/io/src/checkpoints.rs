@@ -54,3 +54,27 @@ impl Checkpoints for CheckpointFolder {
         self.last_stored.lock().unwrap_or_else(PoisonError::into_inner).elapsed() >= self.interval
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::Scratch;
+
+    #[test]
+    fn a_stored_state_is_loaded_and_a_damaged_one_is_not() {
+        let scratch = Scratch::new();
+        let folder = CheckpointFolder::new(scratch.path("new"), Duration::ZERO);
+        let state = State::new("trainer").with("step", &3);
+        assert_eq!(folder.load(7).unwrap(), None);
+        folder.store(7, &state).unwrap();
+        assert_eq!((folder.load(7).unwrap(), folder.load(8).unwrap()), (Some(state), None));
+        std::fs::write(folder.path(7), "damaged").unwrap();
+        assert_eq!(folder.load(7).unwrap(), None);
+    }
+
+    #[test]
+    fn a_checkpoint_is_due_only_after_the_interval() {
+        assert!(CheckpointFolder::new("unused", Duration::ZERO).due());
+        assert!(!CheckpointFolder::new("unused", Duration::MAX).due());
+    }
+}

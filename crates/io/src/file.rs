@@ -1,9 +1,13 @@
 //! Opening input files, and reading no more than they hold.
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use sonodict_core::{Error, Result};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+
+/// Room for a manifest of some ten million clips.
+const LONGEST_TEXT: u64 = 1 << 30;
 
 /// Opens a regular file that is not empty, and gives its length.
 pub(crate) fn open(path: &Path) -> Result<(File, u64)> {
@@ -38,4 +42,24 @@ pub fn content_hash(path: &Path) -> Result<[u8; 32]> {
     let mut hasher = blake3::Hasher::new();
     hasher.update_reader(open(path)?.0).map_err(|cause| Error::io(path, cause))?;
     Ok(hasher.finalize().into())
+}
+
+/// The text of a manifest or recipe file, in UTF-8 or, behind a byte order mark, UTF-16.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
+    let path = path.as_ref();
+    let (source, length) = open(path)?;
+    if length > LONGEST_TEXT {
+        let problem = format!("a text of {length} bytes is over the limit of {LONGEST_TEXT}");
+        return Err(Error::file(path, problem, "check that it is the right file"));
+    }
+    let text =
+        io::read_to_string(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source));
+    text.map_err(|cause| match cause.kind() {
+        io::ErrorKind::InvalidData => Error::file(
+            path,
+            "it is not text in UTF-8 or UTF-16",
+            "save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")",
+        ),
+        _ => Error::io(path, cause),
+    })
 }

@@ -28,6 +28,9 @@ pub mod npy;
 mod spreadsheet;
 mod stems;
 
+#[cfg(test)]
+mod fixtures;
+
 pub use atomic::write_atomically;
 #[cfg(feature = "audio")]
 pub use audio::{Audio, AudioReader};
@@ -35,6 +38,6 @@ pub use cache::{Cache, CacheKey};
 pub use checkpoints::CheckpointFolder;
 pub use dataset::{Columns, Dataset, Entry, Input, Split, expand_inputs};
 #[doc(hidden)]
-pub use file::content_hash;
+pub use file::{content_hash, read_text};
 pub use spreadsheet::{csv_cell, write_csv_row};
 pub use stems::unique_stems;

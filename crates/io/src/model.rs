@@ -203,3 +203,6 @@ fn damaged(why: impl Display) -> Error {
 fn unsavable(why: impl Display) -> Error {
     Error::data(format!("the model cannot be saved: {why}"), "check the step that made it")
 }
+
+#[cfg(test)]
+mod tests;

@@ -48,3 +48,22 @@ pub fn write_csv_row(
     let cells: Vec<_> = cells.into_iter().map(|cell| csv_cell(cell.as_ref()).into_owned()).collect();
     writeln!(out, "{}", cells.join(","))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::fixtures::seeded(1000))]
+        #[test]
+        fn no_cell_is_a_formula_and_each_can_be_recovered(text in "[-=+@'\" ,;\t\r\na1é]{0,6}") {
+            let mut line = Vec::new();
+            write_csv_row(&mut line, [text.as_str(), "end"]).unwrap();
+            let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(line.as_slice());
+            let row = reader.records().next().unwrap().unwrap();
+            prop_assert!(!row[0].trim_start().starts_with(['=', '+', '-', '@']) && !row[0].starts_with(['\t', '\r']));
+            prop_assert_eq!((unguard(&row[0]), &row[1]), (text.as_str(), "end"));
+        }
+    }
+}

@@ -42,3 +42,28 @@ fn stem(path: &Path) -> String {
 fn fold_case(name: &str) -> String {
     name.to_lowercase().to_uppercase()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn stems_that_differ_only_in_case_or_beyond_the_longest_name_are_numbered() {
+        assert_eq!(
+            unique_stems(["a/Café.wav", "b/CAFÉ.flac", "take.1.wav", ".."]),
+            ["Café", "CAFÉ-2", "take.1", "clip"]
+        );
+        let long = unique_stems(["a", "b"].map(|last| "é".repeat(120) + last));
+        assert_eq!(long[1], long[0].clone() + "-2");
+    }
+
+    proptest! {
+        #![proptest_config(crate::fixtures::seeded(300))]
+        #[test]
+        fn no_two_stems_collide(paths in proptest::collection::vec("[xy]/[aA](-[23]){0,2}\\.wav", 0..12)) {
+            let stems: HashSet<_> = unique_stems(&paths).iter().map(|stem| stem.to_lowercase()).collect();
+            prop_assert_eq!(stems.len(), paths.len());
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use super::opus::{self, Opus};
 use super::{Planes, check_channels, check_rate, undecodable};
 use sonodict_core::Result;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_OPUS, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::packet::Packet;
 
@@ -13,9 +13,8 @@ pub(super) enum Codec {
 }
 
 impl Codec {
-    /// Checks the limits first, since a decoder sizes its buffers from the header. With `gapless`, the
-    /// decoder drops the delay and padding that packets are marked with.
-    pub(super) fn new(parameters: &AudioCodecParameters, gapless: bool) -> Result<Self> {
+    /// Checks the limits first, since a decoder sizes its buffers from the header.
+    pub(super) fn new(parameters: &AudioCodecParameters) -> Result<Self> {
         const MOST_FRAMES_IN_A_PACKET: u64 = 1 << 20;
         if parameters.codec == CODEC_ID_OPUS {
             return Opus::new(parameters.extra_data.as_deref().unwrap_or_default()).map(Self::Opus);
@@ -26,7 +25,8 @@ impl Codec {
         {
             return Err(undecodable(format!("it claims packets of {frames} samples")));
         }
-        let options = AudioDecoderOptions::default().gapless(gapless);
+        // The MP3 decoder would trim all that follows the stated length, which can be half the file.
+        let options = AudioDecoderOptions::default().gapless(parameters.codec == CODEC_ID_VORBIS);
         let decoder = symphonia::default::get_codecs().make_audio_decoder(parameters, &options);
         decoder.map(Self::Symphonia).map_err(undecodable)
     }

@@ -1,30 +1,15 @@
-//! A file's packets through Symphonia: trimmed to the true signal, and with every loss noted.
+//! A file's packets through Symphonia, with every loss noted.
 
-use super::codec::Codec;
+use super::track::Track;
 use super::{BLOCK_SAMPLES, Decode, Planes, check_channels, cut_off, mp4, undecodable};
 use crate::file::read_up_to;
 use sonodict_core::{Error, Result};
 use std::fs::File;
 use std::io::{ErrorKind, Seek, SeekFrom};
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3, CODEC_ID_VORBIS};
 use symphonia::core::errors::Error as Failure;
-use symphonia::core::formats::well_known::{FORMAT_ID_ADTS, FORMAT_ID_ISOMP4};
-use symphonia::core::formats::{FormatReader, TrackType, probe::Hint};
+use symphonia::core::formats::{FormatReader, probe::Hint};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::packet::Packet;
-
-/// The track being decoded. A chained Ogg file has one after another.
-struct Track {
-    id: u32,
-    codec: Codec,
-    /// The frames still to drop at the start.
-    delay: u64,
-    /// The frames left before the padding, where packets are not marked with it.
-    remaining: u64,
-    /// The length without delay and padding, and whether it is stated or only guessed from the bit rate.
-    frames: Option<u64>,
-    exact: bool,
-}
 
 pub(super) struct Container {
     format: Box<dyn FormatReader>,
@@ -52,10 +37,9 @@ impl Container {
     /// A WAV stream that holds this `share` of the samples that its file claimed.
     pub(super) fn of_wav(source: Box<dyn MediaSource>, share: f64) -> Result<Self> {
         let mut container = Self::new(source, None)?;
-        let frames = &mut container.track.frames;
-        if share > 0.0 && share < 1.0 {
-            *frames = frames.map(|held| (held as f64 / share).round() as u64);
-            container.cut = true;
+        container.cut = share < 1.0;
+        if container.cut && share > 0.0 {
+            container.track.frames = container.track.frames.map(|held| (held as f64 / share).round() as u64);
         }
         Ok(container)
     }
@@ -141,7 +125,7 @@ impl Container {
     }
 
     fn is_short(&self) -> bool {
-        self.track.exact && self.track.frames.is_some_and(|stated| self.frames < stated)
+        self.track.exact && self.track.frames.is_some_and(|stated| self.frames + self.track.slack < stated)
     }
 
     /// A bare MP3 or AAC stream states no length, but a cut leaves the start of one more frame.
@@ -188,63 +172,5 @@ impl Decode for Container {
             format!("the file is damaged; {} of its packets had to be skipped", self.damaged_packets)
         });
         cut.into_iter().chain(damaged).collect()
-    }
-}
-
-impl Track {
-    fn choose(format: &mut dyn FormatReader, edit_start: Option<u64>) -> Result<Self> {
-        let kind = format.format_info().format;
-        let gapless_tag = format.metadata().skip_to_latest().and_then(|revision| {
-            let tag = revision.media.tags.iter().find(|tag| tag.raw.key.ends_with("iTunSMPB"))?;
-            mp4::gapless_tag(&tag.raw.value.to_string())
-        });
-        let track =
-            format.default_track(TrackType::Audio).ok_or_else(|| undecodable("it has no sound track"))?;
-        let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio());
-        let parameters = parameters.ok_or_else(|| undecodable("its codec is unknown"))?;
-        let is_mpeg = [CODEC_ID_MP1, CODEC_ID_MP2, CODEC_ID_MP3].contains(&parameters.codec);
-        let in_mp4 = kind == FORMAT_ID_ISOMP4;
-        let guessed = kind == FORMAT_ID_ADTS || (is_mpeg && !in_mp4 && track.delay.is_none());
-        let codec = Codec::new(parameters, !guessed)?;
-        // An MP4 track counts in ticks of its own, which need not be samples.
-        let in_frames = |ticks: u64| match (track.time_base, parameters.sample_rate) {
-            (Some(tick), Some(rate_hz)) if in_mp4 => {
-                (ticks as f64 * f64::from(rate_hz) * f64::from(tick.numer.get())
-                    / f64::from(tick.denom.get())) as u64
-            }
-            _ => ticks,
-        };
-        let whole = track.num_frames.filter(|&frames| frames > 0);
-        let (delay, frames) = match (&codec, gapless_tag) {
-            (Codec::Opus(opus), _) => (opus.delay, whole.map(|whole| whole.saturating_sub(opus.delay))),
-            (_, Some((delay, frames))) if in_mp4 => (delay, Some(frames)),
-            _ if in_mp4 => {
-                let delay = edit_start.map_or(0, in_frames);
-                (delay, whole.map(|whole| in_frames(whole).saturating_sub(delay)))
-            }
-            // These two decoders trim by themselves.
-            _ if is_mpeg || parameters.codec == CODEC_ID_VORBIS => (0, whole),
-            _ => (track.delay.map_or(0, u64::from), whole),
-        };
-        // A stream that was cut out of a longer one states where it ends, not how long it is.
-        let frames = frames.map(|end| end.saturating_sub(track.start_ts.get().max(0) as u64));
-        let remaining = frames.filter(|_| delay > 0 && !matches!(codec, Codec::Opus(_))).unwrap_or(u64::MAX);
-        Ok(Self { id: track.id, codec, delay, remaining, frames, exact: frames.is_some() && !guessed })
-    }
-
-    /// Replaces `planes` with the packet's share of the true signal and gives its rate, unless the packet
-    /// is damaged.
-    fn decode(&mut self, packet: &Packet, planes: &mut Planes) -> Option<u32> {
-        let rate_hz = self.codec.decode(packet, planes)?;
-        let decoded = planes.first().map_or(0, Vec::len) as u64;
-        let dropped = decoded.min(self.delay);
-        let kept = (decoded - dropped).min(self.remaining);
-        self.delay -= dropped;
-        self.remaining -= kept;
-        for plane in planes {
-            plane.drain(..dropped as usize);
-            plane.truncate(kept as usize);
-        }
-        Some(rate_hz)
     }
 }

@@ -5,7 +5,11 @@ mod container;
 mod mix;
 mod mp4;
 mod opus;
+mod track;
 mod wav;
+
+#[cfg(test)]
+mod tests;
 
 use crate::file;
 use container::Container;
@@ -73,8 +77,10 @@ impl AudioReader {
             };
             decoder.next(&mut planes)?;
             if planes.first().is_none_or(Vec::is_empty) {
-                let faults: String = decoder.faults().iter().map(|fault| format!(" ({fault})")).collect();
-                return Err(Error::data(format!("it holds no samples{faults}"), "record or export it again"));
+                return Err(match decoder.faults().is_empty() {
+                    true => Error::data("it holds no samples", "record or export it again"),
+                    false => undecodable("it is cut off or damaged before its first sample"),
+                });
             }
             check_rate(decoder.rate_hz())?;
             Ok(decoder)

@@ -5,6 +5,9 @@ use std::fs::File;
 use std::io::{Seek, SeekFrom};
 use std::ops::Range;
 
+/// An encoder fills up its last packet, and may add one or two more.
+pub(super) const LONGEST_PADDING: u64 = 4096;
+
 /// Where the first sound track starts to play, in that track's ticks, from its edit list.
 pub(super) fn edit_start(file: &mut File) -> Option<u64> {
     let whole = 0..file.metadata().ok()?.len();

@@ -98,7 +98,8 @@ impl Layout {
             &u32::try_from(self.held).unwrap_or(u32::MAX).to_le_bytes(),
         ];
         let source = ReadOnlySource::new(Cursor::new(header.concat()).chain(samples));
-        Ok(Box::new(Container::of_wav(Box::new(source), self.held as f64 / self.claimed.max(1) as f64)?))
+        let share = if self.held < self.claimed { self.held as f64 / self.claimed as f64 } else { 1.0 };
+        Ok(Box::new(Container::of_wav(Box::new(source), share)?))
     }
 }
 

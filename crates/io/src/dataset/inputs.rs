@@ -1,7 +1,8 @@
 //! The clips that some files, folders and manifests stand for.
 
 use super::manifest::Manifest;
-use super::{Columns, folder, table};
+use super::{Columns, folder};
+use crate::read_text;
 use sonodict_core::{Error, Result};
 use std::path::{Path, PathBuf};
 
@@ -54,7 +55,7 @@ fn expand(path: &Path, columns: &Columns) -> Result<Vec<Input>> {
         } else if has_extension("csv") || has_extension("tsv") {
             Some(Manifest::read(path, columns)?)
         } else {
-            table::read_text(path).map_or(Ok(None), |text| Manifest::parse(path, &text, columns))?
+            read_text(path).map_or(Ok(None), |text| Manifest::parse(path, &text, columns))?
         };
     Ok(match manifest {
         Some(manifest) => {

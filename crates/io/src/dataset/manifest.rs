@@ -3,6 +3,7 @@
 use super::columns::{self, Columns, Layout, Places};
 use super::table::{self, Row};
 use super::{Listing, folder};
+use crate::read_text;
 use sonodict_core::{Error, Result};
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
@@ -43,7 +44,7 @@ impl Manifest {
                 "give a manifest or a folder of classes",
             ));
         }
-        let text = table::read_text(path)?;
+        let text = read_text(path)?;
         Self::parse(path, &text, columns)?.ok_or_else(|| {
             let first = table::rows(&text, b',').next().map(|row| row.cells).unwrap_or_default();
             columns::missing(columns.path.as_deref().unwrap_or("path"), &first).in_file(path)
@@ -52,7 +53,7 @@ impl Manifest {
 
     /// `None` for a file that does not list clips at all.
     pub(super) fn read_if_one(path: &Path, columns: &Columns) -> Result<Option<Self>> {
-        Self::parse(path, &table::read_text(path)?, columns)
+        Self::parse(path, &read_text(path)?, columns)
     }
 
     pub(super) fn parse(path: &Path, text: &str, columns: &Columns) -> Result<Option<Self>> {
@@ -60,9 +61,7 @@ impl Manifest {
         let Some(reading) = with_header(text, columns).or_else(|| without_header(text, is_dcase)) else {
             return Ok(None);
         };
-        if !reading.header.is_empty() {
-            columns.check(&reading.header, &reading.places).map_err(|error| error.in_file(path))?;
-        }
+        columns.check(&reading.header, &reading.places).map_err(|error| error.in_file(path))?;
         let mut listings = Vec::new();
         let mut errors = Vec::new();
         for row in table::rows(text, reading.delimiter).filter(|row| reading.lists_a_clip(row)) {

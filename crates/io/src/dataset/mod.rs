@@ -7,6 +7,9 @@ mod manifest;
 mod splits;
 mod table;
 
+#[cfg(test)]
+mod tests;
+
 pub use columns::Columns;
 pub use inputs::{Input, expand_inputs};
 pub use splits::Split;

@@ -1,13 +1,6 @@
 //! A manifest's text as rows of cells.
 
-use crate::{file, spreadsheet};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use sonodict_core::{Error, Result};
-use std::io::{ErrorKind, Read};
-use std::path::Path;
-
-/// Room for some ten million clips.
-const LONGEST_MANIFEST: u64 = 1 << 30;
+use crate::spreadsheet;
 
 /// A row that has something in it.
 #[derive(Debug)]
@@ -18,28 +11,6 @@ pub(super) struct Row {
     pub(super) cells: Vec<String>,
     /// Whether a quotation mark that is never closed has swallowed the lines after it.
     pub(super) runaway: bool,
-}
-
-/// The text of a file in UTF-8 or, behind a byte order mark, UTF-16.
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    let (source, length) = file::open(path)?;
-    if length > LONGEST_MANIFEST {
-        let problem = format!("a manifest of {length} bytes is over the limit of {LONGEST_MANIFEST}");
-        return Err(Error::file(path, problem, "check that it is a manifest"));
-    }
-    let mut text = String::new();
-    match DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(source)
-        .read_to_string(&mut text)
-    {
-        Ok(_) => Ok(text),
-        Err(cause) if cause.kind() == ErrorKind::InvalidData => {
-            Err(Error::file(path, "it is not text in UTF-8 or UTF-16", "save the manifest as \"CSV UTF-8\""))
-        }
-        Err(cause) => Err(Error::io(path, cause)),
-    }
 }
 
 pub(super) fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {

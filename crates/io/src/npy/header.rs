@@ -5,8 +5,7 @@ use crate::file;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 use sonodict_core::{Error, Result, limits};
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{Seek, SeekFrom};
+
 use std::path::Path;
 
 /// NumPy's own reader has this limit.
@@ -32,6 +31,8 @@ pub struct Header {
     pub(super) width: usize,
     pub(super) big_endian: bool,
     pub(super) column_major: bool,
+    /// The bytes before the first value.
+    pub(super) offset: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,19 +56,13 @@ pub fn is_npy(path: impl AsRef<Path>) -> bool {
 
 /// The header of an array that [`read`](super::read()) accepts, provided that its values are finite.
 pub fn header(path: impl AsRef<Path>) -> Result<Header> {
-    open(path.as_ref()).map(|(header, _)| header)
+    let path = path.as_ref();
+    let (source, length) = file::open(path)?;
+    let start = file::read_up_to(source, LONGEST_HEADER).map_err(|cause| Error::io(path, cause))?;
+    parse(&start, length).map_err(|error| error.in_file(path))
 }
 
-/// The header, and the file at its first value.
-pub(super) fn open(path: &Path) -> Result<(Header, File)> {
-    let (mut source, length) = file::open(path)?;
-    let start = file::read_up_to(&mut source, LONGEST_HEADER).map_err(|cause| Error::io(path, cause))?;
-    let (header, offset) = parse(&start, length).map_err(|error| error.in_file(path))?;
-    source.seek(SeekFrom::Start(offset)).map_err(|cause| Error::io(path, cause))?;
-    Ok((header, source))
-}
-
-fn parse(start: &[u8], file_length: u64) -> Result<(Header, u64)> {
+fn parse(start: &[u8], file_length: u64) -> Result<Header> {
     let bytes = header_bytes(start)?;
     if bytes.iter().skip(10).filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
         return Err(not_numbers("records"));
@@ -96,15 +91,15 @@ fn parse(start: &[u8], file_length: u64) -> Result<(Header, u64)> {
             "it is cut short, with {held} of the {needed} bytes that its header claims"
         )));
     }
-    let header = Header {
+    Ok(Header {
         rows: rows as usize,
         columns: columns as usize,
         number,
         width: width as usize,
         big_endian: kind.endianness() == Endianness::Big,
         column_major: parsed.order() == Order::Fortran,
-    };
-    Ok((header, offset))
+        offset,
+    })
 }
 
 /// The parser allocates whatever length a header claims, so the claim is checked first.

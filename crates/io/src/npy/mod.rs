@@ -18,6 +18,9 @@ mod header;
 mod read;
 mod write;
 
+#[cfg(test)]
+mod tests;
+
 pub use header::{Header, header, is_npy};
 pub use read::read;
 pub use write::{ColumnWriter, write};

@@ -1,44 +1,80 @@
 //! An array's values, read in bulk.
 
 use super::header::{self, Header, Number};
+use rayon::prelude::*;
 use sonodict_core::{DMatrix, Error, Real, Result, check};
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 /// Values converted or transposed at a time, so that they stay in the cache.
 const BLOCK_VALUES: usize = 1 << 16;
 /// Rows transposed together: a cache line of `f32` for each column.
 const BAND: usize = 16;
+/// A thread takes about this many values, and of a row-major file enough columns to make each read
+/// worth its system call.
+const TASK_VALUES: usize = 1 << 18;
+const TASK_COLUMNS: usize = 2000;
 
 /// Reads an array of two axes, whose values must all be finite in `T`.
 pub fn read<T: Real>(path: impl AsRef<Path>) -> Result<DMatrix<T>> {
     let path = path.as_ref();
-    let (header, mut file) = header::open(path)?;
-    let mut values = vec![T::zero(); header.rows * header.columns];
-    let outcome = match header.column_major {
-        true => fill(&mut file, &header, &mut values),
-        false => fill_transposed(&mut file, &header, &mut values),
-    };
-    outcome.map_err(|cause| Error::io(path, cause))?;
-    check::finite(&values, header.rows).map_err(|error| match error {
-        Error::Data { problem, remedy, .. } if header.is_f64() && size_of::<T>() < 8 => {
-            Error::file(path, format!("{problem} in single precision"), remedy)
+    let header = header::header(path)?;
+    let Header { rows, columns, column_major, .. } = header;
+    let mut values = vec![T::zero(); rows * columns];
+    let width = (TASK_VALUES / rows).max(if column_major { 1 } else { TASK_COLUMNS });
+    let task = |(index, out): (usize, &mut [T])| {
+        let mut source = Source { file: File::open(path)?, header: &header, next: None };
+        match column_major {
+            true => source.fill(index * width * rows, out)?,
+            false => fill_transposed(&mut source, index * width, out)?,
         }
-        other => other.in_file(path),
-    })?;
-    Ok(DMatrix::from_vec(header.rows, header.columns, values))
+        Ok(out.iter().fold(true, |all, value| all & value.is_finite()))
+    };
+    let finite =
+        values.par_chunks_mut(width * rows).enumerate().map(task).try_reduce(|| true, |a, b| Ok(a & b));
+    if !finite.map_err(|cause| Error::io(path, cause))? {
+        check::finite(&values, rows).map_err(|error| match error {
+            Error::Data { problem, remedy, .. } if header.is_f64() && size_of::<T>() < 8 => {
+                Error::file(path, format!("{problem} in single precision"), remedy)
+            }
+            other => other.in_file(path),
+        })?;
+    }
+    Ok(DMatrix::from_vec(rows, columns, values))
 }
 
-/// Reads a row-major file a stripe of rows at a time, so that the array is never held twice.
-fn fill_transposed<T: Real>(file: &mut impl Read, header: &Header, out: &mut [T]) -> io::Result<()> {
-    let Header { rows, columns, .. } = *header;
-    let height = (BLOCK_VALUES / columns).max(1).next_multiple_of(BAND).min(rows);
-    let mut stripe = vec![T::zero(); height * columns];
+/// An open array, read by the index of a value in the file.
+struct Source<'a> {
+    file: File,
+    header: &'a Header,
+    next: Option<usize>,
+}
+
+impl Source<'_> {
+    fn fill<T: Real>(&mut self, first: usize, out: &mut [T]) -> io::Result<()> {
+        if self.next.replace(first + out.len()) != Some(first) {
+            self.file.seek(SeekFrom::Start(self.header.offset + first as u64 * self.header.width as u64))?;
+        }
+        decode(&mut self.file, self.header, out)
+    }
+}
+
+/// Reads columns of a row-major file from `left` on, a tile at a time, so that nothing is held twice.
+fn fill_transposed<T: Real>(source: &mut Source, left: usize, out: &mut [T]) -> io::Result<()> {
+    let Header { rows, columns, .. } = *source.header;
+    let width = out.len() / rows;
+    let height = (BLOCK_VALUES / width).max(1).next_multiple_of(BAND).min(rows);
+    let mut tile = vec![T::zero(); height * width];
     for top in (0..rows).step_by(height) {
-        let stripe = &mut stripe[..height.min(rows - top) * columns];
-        fill(file, header, stripe)?;
-        for (band, first) in stripe.chunks(BAND * columns).zip((top..).step_by(BAND)) {
-            scatter(band, columns, &mut out[first..], rows);
+        let tile = &mut tile[..height.min(rows - top) * width];
+        // Whole rows follow one another in the file, and take a single read.
+        let run = if width == columns { tile.len() } else { width };
+        for (line, row) in tile.chunks_mut(run).zip(top..) {
+            source.fill(row * columns + left, line)?;
+        }
+        for (band, first) in tile.chunks(BAND * width).zip((top..).step_by(BAND)) {
+            scatter(band, width, &mut out[first..], rows);
         }
     }
     Ok(())
@@ -62,7 +98,7 @@ fn scatter<T: Real>(band: &[T], columns: usize, out: &mut [T], stride: usize) {
 }
 
 /// Reads the next `out.len()` values.
-fn fill<T: Real>(file: &mut impl Read, header: &Header, out: &mut [T]) -> io::Result<()> {
+fn decode<T: Real>(file: &mut File, header: &Header, out: &mut [T]) -> io::Result<()> {
     if (header.number, header.width, header.big_endian) == (Number::Float, size_of::<T>(), false) {
         return file.read_exact(bytemuck::cast_slice_mut(out));
     }

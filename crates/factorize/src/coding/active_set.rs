@@ -60,16 +60,46 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         self.resume(simd, correlations, start);
         // Each round lowers the objective, so only rounding could make the method cycle.
         for _ in 0..100 + 20 * self.gram.gains.len() {
-            let Some((member, excess)) = self.most_violated(simd, correlations, level) else { break };
-            let size = self.members.len();
-            let independent = self.push(simd, member, excess, self.tolerance(simd, level));
-            if self.members.len() == size {
+            let tolerance = self.tolerance(simd, level);
+            // Pricing reads the most memory, so each sweep serves all the atoms that come near its best.
+            let (mut offers, mut entered, mut floor) = (self.price(simd, correlations), false, tolerance);
+            for _ in 0..Vector::<T, S>::LANES {
+                let (atom, offer) = offers.take(simd);
+                if offer <= floor || atom >= self.gram.gains.len() {
+                    break;
+                }
+                floor = floor.max(0.5 * offer);
+                // An excess that has shrunk was rounding, or was met by an atom that has just entered.
+                let (member, excess) = self.excess(simd, correlations, atom, None);
+                if excess > tolerance.max(0.3 * offer) {
+                    entered |= self.enter(simd, correlations, member, excess, tolerance);
+                }
+            }
+            if !entered {
                 break;
             }
-            self.settle(simd);
-            if !independent && self.members.len() <= size {
-                self.reenter(simd, correlations, member);
-            }
+        }
+        true
+    }
+
+    /// Moves to the best point with the atom that `excess` has just measured. Returns whether it could.
+    #[inline(always)]
+    fn enter<S: Simd>(
+        &mut self,
+        simd: S,
+        correlations: &[T],
+        member: Member,
+        excess: f64,
+        tolerance: f64,
+    ) -> bool {
+        let size = self.members.len();
+        let independent = self.push(simd, member, excess, tolerance);
+        if self.members.len() == size {
+            return false;
+        }
+        self.settle(simd);
+        if !independent && self.members.len() <= size {
+            self.reenter(simd, correlations, member);
         }
         true
     }
@@ -93,7 +123,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             let (atom, negative) = (member as usize / 2, member % 2 == 1);
             let open = self.thresholds.get(atom).is_some_and(|threshold| threshold.is_finite());
             if open && (self.gram.signed || !negative) {
-                let excess = self.excess(correlations, atom, Some(negative)).1;
+                let excess = self.excess(simd, correlations, atom, Some(negative)).1;
                 self.push(simd, member, excess, f64::INFINITY);
             }
         }
@@ -108,9 +138,9 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         self.arrive(simd);
     }
 
-    /// The atom that most wants to enter, and by how much it passes its threshold.
+    /// The atoms that most want to enter, with the amounts by which they pass their thresholds.
     #[inline(always)]
-    fn most_violated<S: Simd>(&mut self, simd: S, correlations: &[T], level: f64) -> Option<(Member, f64)> {
+    fn price<S: Simd>(&mut self, simd: S, correlations: &[T]) -> Largest<T, S> {
         let padded = self.members.len().next_multiple_of(8);
         let signed = self.point[..padded].chunks_exact(8).zip(self.signs.chunks_exact(8));
         for (weights, (point, signs)) in self.weights.chunks_exact_mut(8).zip(signed) {
@@ -118,15 +148,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
                 weights[i] = T::of(point[i] * signs[i]);
             }
         }
-        let (atom, estimate) =
-            self.gram.price(simd, correlations, &self.thresholds, (&self.starts, &self.weights));
-        let tolerance = self.tolerance(simd, level);
-        if estimate <= tolerance || atom >= self.gram.gains.len() {
-            return None;
-        }
-        // An excess that shrinks in double precision was rounding, and so are all the smaller ones.
-        let (member, excess) = self.excess(correlations, atom, None);
-        (excess > tolerance.max(0.5 * estimate)).then_some((member, excess))
+        self.gram.price(simd, correlations, &self.thresholds, (&self.starts, &self.weights))
     }
 
     /// The rounding error of a correlation with the residual, where those with the column reach `level`.
@@ -142,17 +164,28 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// Gathers `products` for an atom, and measures its excess at the target with the given sign, or
     /// else with the better one.
     #[inline(always)]
-    fn excess(&mut self, correlations: &[T], atom: usize, negative: Option<bool>) -> (Member, f64) {
-        let column = &self.gram.products[atom * self.gram.width..][..self.gram.width];
-        let size = self.members.len();
-        let (products, signs, target) =
-            (&mut self.products[..size], &self.signs[..size], &self.target[..size]);
-        let (mut even, mut odd) = (0.0, 0.0);
-        for (i, &member) in self.members.iter().enumerate() {
-            products[i] = signs[i] * column[member as usize / 2].as_f64();
-            (even, odd) = (odd, even + products[i] * target[i]);
+    fn excess<S: Simd>(
+        &mut self,
+        simd: S,
+        correlations: &[T],
+        atom: usize,
+        negative: Option<bool>,
+    ) -> (Member, f64) {
+        let (lanes, mut fitted) = (Vector::<f64, S>::LANES, Vector::splat(simd, 0.0));
+        // By symmetry the atom's column is also a row, across columns that pricing has just read.
+        let row = &self.gram.products[atom..];
+        for (product, &start) in self.products.iter_mut().zip(&self.starts) {
+            *product = row[start].as_f64();
         }
-        let pull = correlations[atom].as_f64() - (even + odd);
+        let products = self.products[..self.members.len().next_multiple_of(lanes)].chunks_exact_mut(lanes);
+        for ((products, signs), target) in
+            products.zip(self.signs.chunks_exact(lanes)).zip(self.target.chunks_exact(lanes))
+        {
+            let signed = Vector::load(simd, products) * Vector::load(simd, signs);
+            fitted = signed.mul_add(Vector::load(simd, target), fitted);
+            signed.store(products);
+        }
+        let pull = correlations[atom].as_f64() - fitted.sum();
         let negative = negative.unwrap_or(self.gram.signed && pull < 0.0);
         let excess = if negative { -pull } else { pull } - self.gram.thresholds[atom].as_f64();
         (2 * atom as Member + Member::from(negative), excess)
@@ -209,7 +242,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
                 let (point, target) = (Vector::load(simd, point), Vector::load(simd, target));
                 nearest.see(simd, zero.if_greater(target, point / (target - point), never));
             }
-            let (place, reach) = nearest.finish(simd);
+            let (place, reach) = nearest.take(simd);
             let reach = Vector::splat(simd, -reach);
             for (points, target) in points.chunks_exact_mut(lanes).zip(targets.chunks_exact(lanes)) {
                 let point = Vector::load(simd, points);
@@ -274,7 +307,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
                         self.signs[place] * correlations[atom].as_f64() - self.gram.thresholds[atom].as_f64();
                 }
                 self.factor.solve(simd, &self.products, &mut self.target);
-                let excess = self.excess(correlations, member as usize / 2, Some(member % 2 == 1)).1;
+                let excess = self.excess(simd, correlations, member as usize / 2, Some(member % 2 == 1)).1;
                 self.push(simd, member, excess, 0.0);
                 self.point[self.members.len() - 1] = value;
                 self.settle(simd);

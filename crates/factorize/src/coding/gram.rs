@@ -118,7 +118,7 @@ impl<T: Real> Gram<T> {
         }
     }
 
-    /// The atom whose correlation with the residual passes its threshold by the most, and by how much.
+    /// The atoms whose correlation with the residual passes their threshold by the most.
     /// `code` is the start of each active atom's column in `products`, and its weight.
     #[inline(always)]
     pub fn price<S: Simd>(
@@ -127,7 +127,7 @@ impl<T: Real> Gram<T> {
         correlations: &[T],
         thresholds: &[T],
         code: (&[usize], &[T]),
-    ) -> (usize, f64) {
+    ) -> Largest<T, S> {
         let lanes = Vector::<T, S>::LANES;
         let mut best = Largest::new(simd);
         let mut first = 0;
@@ -138,7 +138,7 @@ impl<T: Real> Gram<T> {
         if first < self.width {
             self.price_block::<S, 4>(simd, first, correlations, thresholds, code, &mut best);
         }
-        best.finish(simd)
+        best
     }
 
     #[inline(always)]

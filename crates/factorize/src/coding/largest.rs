@@ -28,11 +28,15 @@ impl<T: Real, S: Simd> Largest<T, S> {
         self.next = self.next + Vector::splat(simd, T::of(Vector::<T, S>::LANES as f64));
     }
 
-    /// The first index that holds the largest value, and that value.
+    /// The first index that holds the largest value, and that value. Its lane is then spent, so each
+    /// further call gives the best of the other lanes.
     #[inline(always)]
-    pub fn finish(self, simd: S) -> (usize, f64) {
+    pub fn take(&mut self, simd: S) -> (usize, f64) {
         let (largest, never) = (self.values.largest(), Vector::splat(simd, T::infinity()));
-        let index = Vector::splat(simd, largest).if_greater(self.values, never, self.indices).smallest();
+        let indices = Vector::splat(simd, largest).if_greater(self.values, never, self.indices);
+        let index = indices.smallest();
+        let spent = Vector::splat(simd, T::neg_infinity());
+        self.values = indices.if_greater(Vector::splat(simd, index), self.values, spent);
         (index.as_f64() as u32 as usize, largest.as_f64())
     }
 }

@@ -1,0 +1,76 @@
+//! Sparse PCA: dictionary learning with signed atoms and signed codes.
+
+use super::SparseTrainer;
+use super::online::Online;
+use crate::{ElasticNet, Factorize, Factors, SparseCoder};
+use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source};
+
+sonodict_core::parameters! {
+    /// Sparse PCA in its dictionary form: minimises `1/2 |V - WH|^2 + sparsity |H|_1 + ridge/2 |H|^2`
+    /// over unit-length atoms `W` and codes `H` of any sign. It does not centre the data.
+    ///
+    /// The method, its cost and its trace are those of [`SparseNmf`](crate::SparseNmf) at `beta = 2`
+    /// (Mairal, Bach, Ponce and Sapiro, 2010).
+    ///
+    /// ```
+    /// # use sonodict_factorize::{Context, DMatrix, Factorize, SparsePca};
+    /// let data = DMatrix::from_fn(6, 40, |row, column| ((row * column) as f32).sin());
+    /// let factors = SparsePca::default().atoms(8).factorize(data, &Context::default())?;
+    /// assert!(factors.activations.min() < 0.0);
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub struct SparsePca {
+        /// The number of atoms, which may exceed the number of rows.
+        atoms: usize = 128,
+        /// The weight of the L1 penalty, in the data's units.
+        sparsity: f64 = 0.25,
+        /// The weight of the squared penalty.
+        ridge: f64 = 0.0,
+        /// The most passes over the data.
+        iterations: usize = 20,
+        /// Stop when a pass changes the objective by less than this share of it; 0 runs every pass.
+        tolerance: f64 = 1e-4,
+        /// The number of starts, of which the best is kept.
+        restarts: usize = 1,
+        /// About how many columns each update learns from. A batch holds whole clips, at least 8.
+        batch_columns: usize = 512,
+        /// The most columns that a pass draws from one clip, or `None` for all.
+        clip_columns: Option<usize> = None,
+    }
+}
+
+impl SparsePca {
+    /// The trainer of one start. It reads at most `atoms` clips of `data`.
+    pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<SparseTrainer<T>> {
+        SparseTrainer::new(&self.online(), data, ctx)
+    }
+
+    fn online(&self) -> Online {
+        let &Self { atoms, sparsity, ridge, iterations, tolerance, restarts, batch_columns, clip_columns } =
+            self;
+        let penalties = ElasticNet { sparsity, ridge, signed: true };
+        Online { atoms, penalties, iterations, tolerance, restarts, batch_columns, clip_columns }
+    }
+}
+
+impl<T: Real> Fit<T> for SparsePca {
+    type Model = SparseCoder<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
+        self.online().fit(data, ctx)
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for SparsePca {
+    fn factorize(&self, data: DMatrix<T>, ctx: &Context) -> Result<Factors<Self::Model, T>> {
+        self.online().factorize(&Clips::from_columns(data)?, ctx)
+    }
+
+    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
+        self.online().penalties.coder(dictionary)
+    }
+}

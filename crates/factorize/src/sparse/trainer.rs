@@ -1,0 +1,241 @@
+//! The online method of Mairal, Bach, Ponce and Sapiro, as a state and a step.
+
+use super::online::Online;
+use super::passes::Passes;
+use super::{atoms, project_atom, sums};
+use crate::SparseCoder;
+use serde::{Deserialize, Serialize};
+use sonodict_core::{
+    Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,
+    Trainer, check,
+};
+use std::borrow::Cow;
+
+/// One start of [`SparseNmf`](crate::SparseNmf) or [`SparsePca`](crate::SparsePca), for a caller who
+/// drives the [`Trainer`] loop. Its size does not depend on the number of clips.
+///
+/// ```
+/// # use sonodict_core::*;
+/// # use sonodict_factorize::SparseNmf;
+/// let (data, ctx) = (conformance::sample::<f32>(8, 6, 3), Context::default());
+/// let trainer = train(SparseNmf::default().atoms(4).trainer(&data, &ctx)?, &data, &ctx)?;
+/// assert_eq!(trainer.finish().model.dictionary().shape(), (8, 4));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SparseTrainer<T: Real = f32> {
+    coder: SparseCoder<T>,
+    course: Course,
+    /// Running means of `HH'` and `VH'`. Empty in a copy that only computes statistics.
+    gram: DMatrix<f64>,
+    cross: DMatrix<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Course {
+    passes: Passes,
+    tolerance: f64,
+    clip_columns: Option<usize>,
+    /// Whether the last pass only measures the objective.
+    measures: bool,
+    /// Dead atoms, each with the clip of the next batch that gives it a new start.
+    revivals: Vec<(usize, usize)>,
+    /// The objective of this pass so far.
+    objective: f64,
+    trace: Trace,
+}
+
+impl<T: Real> SparseTrainer<T> {
+    pub(super) fn new(settings: &Online, data: &dyn Source<T>, ctx: &Context) -> Result<Self> {
+        settings.check()?;
+        let &Online { atoms, tolerance, clip_columns, .. } = settings;
+        let (dictionary, length) = atoms::draw(data, atoms, settings.penalties.signed, &mut ctx.random(0))?;
+        let length = length.min(clip_columns.map_or(length, |most| most as f64));
+        let measures = settings.restarts > 1;
+        let count = settings.iterations + usize::from(measures);
+        let passes = Passes::new(data.len(), length, settings.batch_columns, count, ctx.random(1).bits())?;
+        let trace = Trace::new(Vec::new(), false);
+        Ok(Self {
+            gram: DMatrix::zeros(atoms, atoms),
+            cross: DMatrix::zeros(dictionary.nrows(), atoms),
+            coder: settings.penalties.coder(dictionary)?,
+            course: Course {
+                passes,
+                tolerance,
+                clip_columns,
+                measures,
+                revivals: vec![],
+                objective: 0.0,
+                trace,
+            },
+        })
+    }
+
+    /// The dictionary so far, and the objective of each pass.
+    pub fn finish(self) -> Fitted<SparseCoder<T>> {
+        Fitted::new(self.coder, self.course.trace)
+    }
+
+    /// Whether no atom is in use.
+    pub(super) fn is_idle(&self) -> bool {
+        self.gram.trace() == 0.0
+    }
+
+    fn is_measuring(&self) -> bool {
+        self.course.measures && self.course.passes.remaining() == 1
+    }
+
+    /// The weight of this batch against all earlier ones, whose codes are out of date. It acts as a step
+    /// size: large to travel, then small to average out the batches' noise, down to a memory of one pass.
+    fn novelty(&self) -> f64 {
+        let passes = &self.course.passes;
+        let learning = passes.steps() - usize::from(self.course.measures) * passes.batches();
+        let left = 1.0 - passes.step() as f64 / learning as f64;
+        (0.7 * left.powf(1.5)).max(1.0 / passes.batches().min(passes.step() + 1) as f64)
+    }
+
+    fn update(&mut self, statistics: &Statistics) -> Result<()> {
+        let (novelty, settings) = (self.novelty(), self.coder.settings());
+        for (mean, name) in [(&mut self.gram, "gram"), (&mut self.cross, "cross")] {
+            let sum = statistics.sum(name)?;
+            if sum.shape() != mean.shape() {
+                let problem = format!("the statistic `{name}` does not fit this trainer");
+                return Err(Error::data(problem, "step the whole trainer whose copies computed it"));
+            }
+            let pairs = mean.as_mut_slice().iter_mut().zip(sum.as_slice());
+            pairs.for_each(|(mean, sum)| *mean = (1.0 - novelty) * *mean + novelty * sum);
+        }
+        let mut dictionary = self.coder.dictionary().clone();
+        atoms::sweep(&mut dictionary, &self.gram, &self.cross, settings.signed);
+        let (rows, dead) = (dictionary.nrows(), atoms::dead(&self.gram));
+        for &(atom, id) in self.course.revivals.iter().filter(|(atom, _)| dead[*atom]) {
+            if let Some(column) = statistics.by_clip.get(&id).filter(|column| column.len() == rows) {
+                let mut column: Vec<T> = column.iter().map(|&value| T::of(value)).collect();
+                project_atom(
+                    &mut dictionary.as_mut_slice()[atom * rows..][..rows],
+                    &mut column,
+                    settings.signed,
+                );
+            }
+        }
+        self.coder = settings.coder(dictionary)?;
+        Ok(())
+    }
+
+    fn end_pass(&mut self) {
+        let course = &mut self.course;
+        course.trace.objective.push(std::mem::take(&mut course.objective));
+        let settled = |[before, now]: &[f64; 2]| (before - now).abs() <= course.tolerance * before;
+        let learning = !course.trace.converged && course.passes.remaining() >= usize::from(course.measures);
+        if learning && course.tolerance > 0.0 && course.trace.objective.last_chunk().is_some_and(settled) {
+            course.trace.converged = true;
+            // Mini-batches still need a pass of small steps.
+            let more = usize::from(course.passes.batches() > 1) + usize::from(course.measures);
+            course.passes.end_after(more.min(course.passes.remaining()));
+        }
+    }
+
+    /// The columns of `clips` that this pass learns from.
+    fn columns<'a>(&self, ids: &[usize], clips: &'a Clips<T>) -> Cow<'a, [T]> {
+        let Some(most) = self.course.clip_columns.filter(|_| !self.is_measuring()) else {
+            return Cow::Borrowed(clips.as_slice());
+        };
+        let mut columns = Vec::new();
+        for (index, &id) in ids.iter().enumerate() {
+            for place in self.course.passes.random(id).sample(clips.span(index).len(), most) {
+                columns.extend_from_slice(&clips.clip_slice(index)[place * clips.rows()..][..clips.rows()]);
+            }
+        }
+        Cow::Owned(columns)
+    }
+}
+
+impl<T: Real> Trainer<T> for SparseTrainer<T> {
+    fn next_batch(&self) -> Option<Vec<usize>> {
+        self.course.passes.batch()
+    }
+
+    fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
+        check_batch(&self.coder, ids, clips)?;
+        let mut statistics = sums::of(&self.coder, &self.columns(ids, clips))?;
+        for &(_, id) in &self.course.revivals {
+            if let Some(index) = ids.iter().position(|&other| other == id) {
+                let place = self.course.passes.random(id).below(clips.span(index).len());
+                statistics
+                    .by_clip
+                    .insert(id, clips.clip(index).column(place).iter().map(|v| v.as_f64()).collect());
+            }
+        }
+        Ok(statistics)
+    }
+
+    fn step(&mut self, statistics: Statistics, _: &Context) -> Result<()> {
+        let objective = self.course.objective + statistics.sum("objective")?.sum();
+        if !objective.is_finite() {
+            return Err(Error::data("the squares of the input overflow", "scale the input down"));
+        }
+        if !self.is_measuring() && self.course.passes.remaining() > 0 {
+            self.update(&statistics)?;
+        }
+        self.course.objective = objective;
+        if self.course.passes.advance()? {
+            self.end_pass();
+        }
+        // Dead atoms start again from columns of the data, until too little is left to fit them.
+        let (passes, dead) = (&self.course.passes, atoms::dead(&self.gram));
+        let mut donors = passes.batch().filter(|_| 4 * (passes.steps() - passes.step()) > passes.steps());
+        donors.iter_mut().for_each(|donors| passes.random(passes.step()).shuffle(donors));
+        let dead = (0..dead.len()).filter(|&atom| dead[atom]);
+        self.course.revivals = dead.zip(donors.unwrap_or_default()).collect();
+        Ok(())
+    }
+
+    fn progress(&self) -> (usize, usize) {
+        (self.course.passes.step(), self.course.passes.steps())
+    }
+
+    fn save_for_statistics(&self, _: &[usize]) -> Result<State> {
+        Ok(State::new(Self::KIND).with("course", &self.course).with_part(self.coder.save()?))
+    }
+}
+
+/// Requires an id for each clip, the dictionary's rows, and no negative value unless codes are signed.
+#[doc(hidden)]
+pub fn check_batch<T: Real>(coder: &SparseCoder<T>, ids: &[usize], clips: &Clips<T>) -> Result<()> {
+    if ids.len() != clips.len() {
+        let problem = format!("there are {} ids for {} clips", ids.len(), clips.len());
+        return Err(Error::data(problem, "give one for each clip"));
+    }
+    check::rows(clips.rows(), coder.dictionary().nrows())?;
+    if coder.settings().signed {
+        return Ok(());
+    }
+    let check = |index| check::nonnegative("a nonnegative dictionary", clips.clip_slice(index), clips.rows());
+    ids.iter().enumerate().try_for_each(|(index, id)| match check(index) {
+        Err(Error::Data { problem, remedy, .. }) => Err(Error::data(format!("clip {id}, {problem}"), remedy)),
+        other => other,
+    })
+}
+
+impl<T: Real> Save for SparseTrainer<T> {
+    fn save(&self) -> Result<State> {
+        Ok(self.save_for_statistics(&[])?.with_matrix("gram", &self.gram).with_matrix("cross", &self.cross))
+    }
+}
+
+impl<T: Real> Restore for SparseTrainer<T> {
+    const KIND: &'static str = "sparse-trainer";
+
+    fn restore(state: &State) -> Result<Self> {
+        let (coder, course): (_, Course) = (SparseCoder::restore(state.part(0)?)?, state.get("course")?);
+        course.passes.check().map_err(|cause| state.damaged(cause))?;
+        let (rows, atoms) = coder.dictionary().shape();
+        let (mut gram, mut cross) = (DMatrix::zeros(0, 0), DMatrix::zeros(0, 0));
+        if !state.tensors.is_empty() {
+            (gram, cross) = (state.matrix("gram")?, state.matrix("cross")?);
+            state.check_shapes(gram.shape() == (atoms, atoms) && cross.shape() == (rows, atoms))?;
+        }
+        state.check_shapes(course.revivals.iter().all(|&(atom, _)| atom < atoms))?;
+        Ok(Self { coder, course, gram, cross })
+    }
+}

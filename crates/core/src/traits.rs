@@ -131,6 +131,12 @@ pub trait Featurizer<T: Real>: Save + Send + Sync {
     fn atoms(&self) -> Option<DMatrix<T>> {
         None
     }
+
+    /// The temporal dictionary, if the features are a flattened matrix of atoms x time atoms: frames x
+    /// time atoms.
+    fn time_atoms(&self) -> Option<DMatrix<T>> {
+        None
+    }
 }
 
 /// Maps vectors to class probabilities.

@@ -24,12 +24,18 @@ mod catalog;
 mod comparison;
 mod corpus;
 mod evaluation;
+#[cfg(feature = "plot")]
+pub mod explain;
 mod front_end;
 mod input;
 mod model;
 mod pipeline;
+#[cfg(feature = "plot")]
+pub mod plot;
 mod reader;
 mod recipe;
+#[cfg(feature = "plot")]
+pub mod report;
 mod splits;
 mod store;
 pub mod synthetic;

@@ -3,7 +3,8 @@
 //! Blocks of cores hold each core transposed: time atoms x spectral atoms.
 
 use super::stack::Block;
-use sonodict_core::kernels::{gemm, vectorized, view, view_mut};
+use crate::nmf::hals::refine;
+use sonodict_core::kernels::{gemm, view, view_mut};
 use sonodict_core::{DMatrix, Real};
 
 /// The index of the spectral mode.
@@ -77,9 +78,19 @@ impl<T: Real> Dictionaries<T> {
 
     /// Lowers the objective in one dictionary by HALS, given the mean moments of the clips.
     pub fn update(&mut self, mode: usize, moments: &Moments) {
-        let mut atoms = self.atoms[mode].map(T::as_f64);
-        hals(&mut atoms, moments, self.penalties[mode], 4);
-        self.atoms[mode] = atoms.map(T::of);
+        let (atoms, mut gram, mut cross) =
+            (&mut self.atoms[mode], moments.gram.map(T::of), moments.cross.map(T::of));
+        let largest = gram.iter().fold(T::min_positive_value(), |largest, &value| largest.max(value));
+        for atom in 0..atoms.ncols() {
+            if gram[(atom, atom)] > T::zero() {
+                gram[(atom, atom)] += T::of(self.penalties[mode]);
+            } else {
+                // No core uses this atom. It is held where it is, so that it can come back.
+                gram[(atom, atom)] = largest;
+                cross.set_column(atom, &(atoms.column(atom) * largest));
+            }
+        }
+        refine(atoms, &cross, &gram, 0, 4);
     }
 
     /// The mean of `1/2 |S - Wf H Wt'|^2`, from the means of `|S|^2` and of the temporal moments.
@@ -99,29 +110,6 @@ impl<T: Real> Dictionaries<T> {
     pub fn penalty(&self) -> f64 {
         0.5 * self.costs(SPECTRAL).chain(self.costs(TEMPORAL)).sum::<f64>()
     }
-}
-
-/// Minimises over each atom in turn. An atom that no core uses stays as it is, and can come back.
-pub(super) fn hals(atoms: &mut DMatrix<f64>, moments: &Moments, penalty: f64, sweeps: usize) {
-    let (rows, count) = atoms.shape();
-    let (atoms, mut residual) = (atoms.as_mut_slice(), vec![0.0; rows]);
-    vectorized(
-        #[inline(always)]
-        || {
-            for k in (0..sweeps * count).map(|turn| turn % count).filter(|&k| moments.gram[(k, k)] > 0.0) {
-                residual.copy_from_slice(&moments.cross.as_slice()[k * rows..][..rows]);
-                for (j, other) in atoms.chunks_exact(rows).enumerate().filter(|&(j, _)| j != k) {
-                    let weight = moments.gram[(j, k)];
-                    residual.iter_mut().zip(other).for_each(|(out, value)| *out -= weight * value);
-                }
-                let curvature = moments.gram[(k, k)] + penalty;
-                atoms[k * rows..]
-                    .iter_mut()
-                    .zip(&residual)
-                    .for_each(|(out, r)| *out = r.max(0.0) / curvature);
-            }
-        },
-    );
 }
 
 /// Scales each atom that is not zero to unit norm.

@@ -142,6 +142,10 @@ impl<T: Real> Featurizer<T> for Tucker2Model<T> {
     fn atoms(&self) -> Option<DMatrix<T>> {
         Some(self.spectral_atoms().clone())
     }
+
+    fn time_atoms(&self) -> Option<DMatrix<T>> {
+        Some(self.temporal_atoms().clone())
+    }
 }
 
 impl<T: Real> Save for Tucker2Model<T> {

@@ -6,9 +6,7 @@ use super::*;
 use approx::assert_relative_eq;
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::random::Random;
-use sonodict_core::{
-    Axes, Featurizer, Piece, Registry, Restore, Save, Statistics, Trainer, conformance,
-};
+use sonodict_core::{Axes, Featurizer, Piece, Registry, Restore, Save, Statistics, Trainer, conformance};
 use std::borrow::Cow;
 
 fn uniform<T: Real>(rows: usize, columns: usize, random: &mut Random) -> DMatrix<T> {

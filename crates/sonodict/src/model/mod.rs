@@ -153,6 +153,12 @@ impl Model {
         self.pipeline.evidence(spectrogram, 0)
     }
 
+    /// The length of a window.
+    #[cfg(feature = "plot")]
+    pub(crate) fn window_frames(&self) -> usize {
+        self.footprint.window_frames
+    }
+
     /// Whether a clip of this length is taken a window at a time.
     pub(crate) fn cuts(&self, frames: usize) -> bool {
         frames / 2 >= self.footprint.window_frames

@@ -28,6 +28,7 @@ pub struct Evidence<T = f32> {
 /// A dictionary, what it gave for a clip, and the steps that lead from there to probabilities.
 struct Site<T> {
     atoms: DMatrix<T>,
+    time_atoms: Option<DMatrix<T>>,
     axes: Axes,
     output: Clips<T>,
     rest: Vec<Node<T>>,
@@ -62,8 +63,10 @@ impl<T: Real> FittedPipeline<T> {
                     && let Some(atoms) =
                         piece.atoms().filter(|atoms| output.rows().is_multiple_of(atoms.ncols()))
                 {
+                    let time_atoms = if let Piece::Featurizer(own) = piece { own.time_atoms() } else { None };
                     sites.push(Site {
                         atoms,
+                        time_atoms,
                         axes: clip.axes().clone(),
                         output: output.clone(),
                         rest: Vec::new(),
@@ -110,6 +113,10 @@ impl<T: Real> Site<T> {
         };
         let effects = (0..count).into_par_iter().map(effect).collect::<Result<Vec<Vec<f64>>>>()?;
         let effects = DMatrix::from_vec(full.len(), count, effects.concat());
+        let activations = match self.time_atoms.filter(|atoms| atoms.ncols() == activations.ncols()) {
+            Some(time_atoms) => activations * time_atoms.transpose(),
+            None => activations,
+        };
         Ok(Evidence { atoms: self.atoms, axes: self.axes, activations, effects })
     }
 }

@@ -1,1 +1,12 @@
-//! kernel
+//! Factorisations in the feature space of a Gaussian kernel, through landmarks.
+
+mod gaussian;
+mod nmf;
+mod pca;
+mod sample;
+#[cfg(test)]
+mod tests;
+mod whiten;
+
+pub use nmf::{KernelNmf, KernelNmfModel};
+pub use pca::{KernelPca, KernelPcaModel};

@@ -1,1 +1,185 @@
-//! pca
+//! Principal component analysis.
+
+pub(crate) mod scatter;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use crate::Factorize;
+use rayon::prelude::*;
+use scatter::{Principal, Scatter, no_clips};
+use sonodict_core::kernels::{MatMut, MatRef, gemm, view};
+use sonodict_core::{
+    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace,
+    check,
+};
+
+/// The most components that are kept when their number is not set.
+const DEFAULT_ATOMS: usize = 128;
+/// Above this many rows, it pays to look whether there are fewer columns.
+const TALL: usize = 256;
+/// The largest matrix that is decomposed.
+const MOST_ROWS: usize = 8192;
+
+sonodict_core::parameters! {
+    /// Principal component analysis: the orthonormal atoms `W` that minimise `|X - W W' X|^2`, where `X` is
+    /// the data less its mean column.
+    ///
+    /// One pass over the data sums the covariance, at `rows^2 / 2` multiplications a column and in memory
+    /// that does not grow with the data; then one eigendecomposition gives the atoms exactly (Hotelling, 1933).
+    /// Each atom's largest entry is positive.
+    ///
+    /// ```
+    /// # use sonodict_factorize::{Context, DMatrix, Factorize, Pca};
+    /// let on_a_line = DMatrix::from_fn(2, 5, |row, column| ([3.0, 4.0][row] * column as f64) as f32);
+    /// let factors = Pca::default().factorize(on_a_line, &Context::default())?;
+    /// assert_eq!(factors.activations.shape(), (1, 5));
+    /// assert!((factors.model.dictionary()[1] - 0.8).abs() < 1e-6);
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub struct Pca {
+        /// The number of components. If there is none: those along which the data varies, up to 128.
+        atoms: Option<usize> = None,
+    }
+}
+
+/// The mean and principal axes that [`Pca`] found. As a [`Stage`] it centres and projects each column.
+///
+/// ```
+/// # use sonodict_factorize::{DMatrix, PcaModel};
+/// fn reconstruct(model: &PcaModel, activations: &DMatrix<f32>) -> DMatrix<f32> {
+///     (model.dictionary() * activations).map_with_location(|row, _, value| value + model.mean()[row])
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct PcaModel<T: Real = f32> {
+    mean: Vec<T>,
+    dictionary: DMatrix<T>,
+    variances: Vec<f64>,
+}
+
+impl<T: Real> Fit<T> for Pca {
+    type Model = PcaModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<PcaModel<T>>> {
+        self.atoms.map_or(Ok(()), |atoms| check::atoms("atoms", atoms))?;
+        if data.is_empty() {
+            return Err(no_clips());
+        }
+        let rows = data.read(&[0])?.rows();
+        let found = if rows > TALL && has_fewer_columns(data, rows.min(MOST_ROWS))? {
+            Principal::of_tall(&*data.read_all()?)?
+        } else if rows <= MOST_ROWS {
+            let copy = |block: &[T]| DMatrix::from_column_slice(rows, block.len() / rows, block);
+            Scatter::of_source(data, rows, copy, ctx)?.principal()?
+        } else {
+            let problem = format!("the covariance of {rows} rows is too large");
+            return Err(Error::data(problem, format!("keep to {MOST_ROWS} rows")));
+        };
+        let atoms = self.atoms.unwrap_or(found.significant::<T>().clamp(1, DEFAULT_ATOMS));
+        check_components(
+            atoms,
+            rows.min(found.columns),
+            if rows <= found.columns { "rows" } else { "columns" },
+        )?;
+        let mean = found.mean.into_iter().map(T::of).collect();
+        let (dictionary, variances) =
+            (found.axes.columns(0, atoms).map(T::of), found.variances[..atoms].to_vec());
+        Ok(Fitted::new(PcaModel { mean, dictionary, variances }, Trace::default()))
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for Pca {
+    fn with_dictionary(&self, _: DMatrix<T>) -> Result<PcaModel<T>> {
+        Err(Error::data("principal components also need the mean of their data", "fit them to data instead"))
+    }
+}
+
+fn has_fewer_columns<T: Real>(data: &dyn Source<T>, limit: usize) -> Result<bool> {
+    let mut columns = 0;
+    for index in 0..data.len() {
+        columns += data.read(&[index])?.columns();
+        if columns >= limit {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Requires that the `available` rows, columns or landmarks allow `atoms` components.
+pub(crate) fn check_components(atoms: usize, available: usize, what: &str) -> Result<()> {
+    if atoms <= available {
+        return Ok(());
+    }
+    let problem = format!("{atoms} principal components are more than {available} {what} allow");
+    Err(Error::setting("atoms", problem, format!("choose at most {available}, or leave it unset")))
+}
+
+impl<T: Real> PcaModel<T> {
+    /// The principal axes: rows x atoms.
+    pub fn dictionary(&self) -> &DMatrix<T> {
+        &self.dictionary
+    }
+
+    /// The mean column of the training data.
+    pub fn mean(&self) -> &[T] {
+        &self.mean
+    }
+
+    /// The training data's sample variance along each axis, largest first.
+    pub fn variances(&self) -> &[f64] {
+        &self.variances
+    }
+}
+
+impl<T: Real> Stage<T> for PcaModel<T> {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        const BLOCK: usize = 256;
+        let (rows, atoms) = self.dictionary.shape();
+        check::rows(clips.rows(), rows)?;
+        check::size(atoms, clips.columns())?;
+        let mut codes = vec![T::zero(); atoms * clips.columns()];
+        codes.par_chunks_mut(atoms * BLOCK).zip(clips.as_slice().par_chunks(rows * BLOCK)).for_each(
+            |(out, block)| {
+                let (mut centred, count) = (block.to_vec(), block.len() / rows);
+                for column in centred.chunks_exact_mut(rows) {
+                    column.iter_mut().zip(&self.mean).for_each(|(value, &mean)| *value -= mean);
+                }
+                let centred = MatRef::from_column_major_slice(&centred, rows, count);
+                gemm(
+                    MatMut::from_column_major_slice_mut(out, atoms, count),
+                    view(&self.dictionary).transpose(),
+                    centred,
+                );
+            },
+        );
+        clips.with_columns(DMatrix::from_vec(atoms, clips.columns(), codes))
+    }
+
+    fn atoms(&self) -> Option<DMatrix<T>> {
+        Some(self.dictionary.clone())
+    }
+}
+
+impl<T: Real> Save for PcaModel<T> {
+    fn save(&self) -> Result<State> {
+        Ok(State::new(Self::KIND)
+            .with_vector("mean", &self.mean)
+            .with_matrix("dictionary", &self.dictionary)
+            .with_vector("variances", &self.variances))
+    }
+}
+
+impl<T: Real> Restore for PcaModel<T> {
+    const KIND: &'static str = "pca";
+
+    fn restore(state: &State) -> Result<Self> {
+        let (mean, variances) = (state.vector("mean")?, state.vector("variances")?);
+        let dictionary = state.matrix("dictionary")?;
+        state.check_shapes(!dictionary.is_empty() && dictionary.shape() == (mean.len(), variances.len()))?;
+        Ok(Self { mean, dictionary, variances })
+    }
+}

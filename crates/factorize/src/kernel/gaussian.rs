@@ -1,0 +1,160 @@
+//! The Gaussian kernel `exp(-gamma |x - y|^2)` between landmarks and data.
+
+use super::whiten::whitener;
+use rayon::prelude::*;
+use sonodict_core::kernels::{MatMut, MatRef, gemm, product, vectorized, view, view_mut};
+use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
+
+/// The most landmarks. Fitting holds a few square matrices of this size.
+pub(super) const MOST_LANDMARKS: usize = 8192;
+/// The exponent below which the kernel is zero, so that no product of it is denormal.
+const NEGLIGIBLE: f64 = -36.0;
+/// Columns whose kernel values are in cache at once.
+const BLOCK: usize = 192;
+
+/// The kernel around some landmarks.
+#[derive(Clone, Debug)]
+pub(super) struct Gaussian<T: Real> {
+    pub landmarks: DMatrix<T>,
+    pub gamma: f64,
+    /// The landmarks' mean. Distances come from inner products, which an offset would swamp.
+    centre: Vec<f64>,
+    /// Landmarks x rows: twice the landmarks in the kernel's units.
+    doubled: DMatrix<T>,
+    squares: Vec<T>,
+}
+
+/// Checks the settings that the kernel methods share.
+pub(super) fn check_kernel(gamma: Option<f64>, landmarks: Option<usize>) -> Result<()> {
+    gamma.map_or(Ok(()), |gamma| check::positive("gamma", gamma))?;
+    landmarks.map_or(Ok(()), |count| check::within("landmarks", count, 1..=MOST_LANDMARKS))
+}
+
+impl<T: Real> Gaussian<T> {
+    /// With no `gamma`, the kernel is `1 / e` at the median distance between distinct landmarks.
+    pub fn fit(landmarks: DMatrix<T>, gamma: Option<f64>, ctx: &Context) -> Result<Self> {
+        let suited = median_squared_distance(&landmarks).map_or(1.0, f64::recip);
+        if !suited.is_normal() {
+            return Err(Error::data(
+                "the distances between columns overflow",
+                "scale the input nearer to unit size",
+            ));
+        }
+        let gamma = gamma.unwrap_or(suited);
+        if !(1e-4..=100.0).contains(&(gamma / suited)) {
+            let effect = if gamma > suited { "no two columns look alike" } else { "all columns look alike" };
+            ctx.warn(format!("`gamma`: at {gamma:e} {effect}; try about {suited:.1e}, or leave it unset"));
+        }
+        Ok(Self::new(landmarks, gamma))
+    }
+
+    fn new(landmarks: DMatrix<T>, gamma: f64) -> Self {
+        let centre = landmarks.map(T::as_f64).column_mean().data.into();
+        let mut kernel =
+            Self { landmarks, gamma, centre, doubled: DMatrix::zeros(0, 0), squares: Vec::new() };
+        let (scaled, squares) = kernel.in_units::<T>(kernel.landmarks.as_slice());
+        (kernel.doubled, kernel.squares) = (scaled.transpose() * T::of(2.0), squares);
+        kernel
+    }
+
+    /// `columns` centred and times the root of gamma, and their squared lengths.
+    #[inline(always)]
+    fn in_units<U: Real>(&self, columns: &[T]) -> (DMatrix<U>, Vec<U>) {
+        // Far enough to be unlike everything, and near enough to be squared.
+        const FAR: f64 = 1e15;
+        let (rows, gain) = (self.centre.len(), self.gamma.sqrt());
+        let mut scaled = DMatrix::<U>::zeros(rows, columns.len() / rows);
+        let mut squares = Vec::with_capacity(scaled.ncols());
+        for (out, column) in scaled.as_mut_slice().chunks_exact_mut(rows).zip(columns.chunks_exact(rows)) {
+            for ((out, value), centre) in out.iter_mut().zip(column).zip(&self.centre) {
+                *out = U::of(((value.as_f64() - centre) * gain).clamp(-FAR, FAR));
+            }
+            squares.push(out.iter().map(|&value| value * value).sum());
+        }
+        (scaled, squares)
+    }
+
+    /// The landmarks' own kernel matrix `K`, and the lower triangular `P` with `P K P' = I`. `P` turns a
+    /// column's kernel values into coordinates whose inner products approximate the kernel (Nyström).
+    pub fn gram_and_whitener(&self) -> Result<(DMatrix<f64>, DMatrix<f64>)> {
+        let (scaled, squares) = self.in_units::<f64>(self.landmarks.as_slice());
+        let mut gram = product(view(&scaled).transpose(), view(&scaled)) * 2.0;
+        gram.as_mut_slice().par_chunks_mut(squares.len()).zip(&squares).for_each(|(column, square)| {
+            exponentiate(column, &squares, std::slice::from_ref(square));
+        });
+        // Landmarks may repeat. The small excess bounds how much `P` can amplify the rounding of `T`.
+        gram.fill_diagonal(1.0 + (100.0 * T::epsilon().as_f64()).max(1e-10));
+        let whitener = whitener(&gram).ok_or_else(|| {
+            let problem = format!("at {:e} the kernel is lost in rounding", self.gamma);
+            Error::setting("gamma", problem, "lower it, or leave it unset")
+        })?;
+        Ok((gram, whitener))
+    }
+
+    /// `weights k(x)` for each `x` of `columns`, on this thread. `weights` is outputs x landmarks.
+    fn project_into(&self, weights: &DMatrix<T>, columns: &[T], out: &mut [T]) {
+        let (landmarks, rows) = self.doubled.shape();
+        let mut values = DMatrix::zeros(landmarks, BLOCK.min(columns.len() / rows));
+        for (columns, out) in columns.chunks(rows * BLOCK).zip(out.chunks_mut(weights.nrows() * BLOCK)) {
+            let count = columns.len() / rows;
+            let (scaled, squares) = vectorized(
+                #[inline(always)]
+                || self.in_units::<T>(columns),
+            );
+            gemm(view_mut(&mut values).subcols_mut(0, count), view(&self.doubled), view(&scaled));
+            vectorized(
+                #[inline(always)]
+                || exponentiate(values.as_mut_slice(), &self.squares, &squares),
+            );
+            let values =
+                MatRef::from_column_major_slice(&values.as_slice()[..landmarks * count], landmarks, count);
+            gemm(MatMut::from_column_major_slice_mut(out, weights.nrows(), count), view(weights), values);
+        }
+    }
+
+    /// Outputs x columns: `weights k(x)` for each `x` of `columns`, with `weights` as outputs x landmarks.
+    pub fn project(&self, weights: &DMatrix<T>, columns: &[T]) -> DMatrix<T> {
+        let (outputs, rows) = (weights.nrows(), self.centre.len());
+        let mut out = vec![T::zero(); columns.len() / rows * outputs];
+        let blocks = columns.par_chunks(4 * rows * BLOCK).zip(out.par_chunks_mut(4 * outputs * BLOCK));
+        blocks.for_each(|(columns, out)| self.project_into(weights, columns, out));
+        DMatrix::from_vec(outputs, columns.len() / rows, out)
+    }
+
+    pub fn save(&self, kind: &str) -> State {
+        State::new(kind).with("gamma", &self.gamma).with_matrix("landmarks", &self.landmarks)
+    }
+
+    pub fn restore(state: &State) -> Result<Self> {
+        let (gamma, landmarks) = (state.get("gamma")?, state.matrix("landmarks")?);
+        state.check_shapes(!landmarks.is_empty())?;
+        check_kernel(Some(gamma), Some(landmarks.ncols())).map_err(|cause| state.damaged(cause))?;
+        Ok(Self::new(landmarks, gamma))
+    }
+}
+
+/// Turns doubled inner products into kernel values, given the squared lengths for rows and for columns.
+#[inline(always)]
+fn exponentiate<T: Real>(products: &mut [T], of_rows: &[T], of_columns: &[T]) {
+    for (column, &own) in products.chunks_exact_mut(of_rows.len()).zip(of_columns) {
+        for (value, &other) in column.iter_mut().zip(of_rows) {
+            let exponent = *value - other - own;
+            let kernel = if exponent < T::zero() { exponent } else { T::zero() }.exp_fast();
+            *value = if exponent > T::of(NEGLIGIBLE) { kernel } else { T::zero() };
+        }
+    }
+}
+
+/// The median over pairs of distinct columns, each with its next few, if there is such a pair.
+fn median_squared_distance<T: Real>(columns: &DMatrix<T>) -> Option<f64> {
+    const PAIRS: usize = 8192;
+    let columns: Vec<&[T]> = columns.as_slice().chunks_exact(columns.nrows()).collect();
+    let mut distances = Vec::new();
+    for (index, a) in columns.iter().enumerate() {
+        for b in columns[index + 1..].iter().take(PAIRS.div_ceil(columns.len())).filter(|b| *b != a) {
+            distances.push(a.iter().zip(*b).map(|(a, b)| (a.as_f64() - b.as_f64()).powi(2)).sum::<f64>());
+        }
+    }
+    let middle = distances.len() / 2;
+    (!distances.is_empty()).then(|| *distances.select_nth_unstable_by(middle, f64::total_cmp).1)
+}

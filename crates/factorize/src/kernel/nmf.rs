@@ -1,0 +1,228 @@
+//! Kernel NMF, with atoms that are nonnegative mixtures of landmarks.
+
+use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
+use super::sample::sample;
+use crate::{ElasticNet, Factorize, SparseCoder, length};
+use sonodict_core::kernels::{gemm_add, product, view, view_mut};
+use sonodict_core::{
+    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
+};
+
+sonodict_core::parameters! {
+    /// Kernel NMF: minimises `1/2 |phi(v) - phi(Z) A h|^2 + sparsity |h|_1 + ridge/2 |h|^2`, on average over
+    /// the columns `v`, for codes `h >= 0` and mixtures `A >= 0` that give atoms of unit length.
+    ///
+    /// `phi` maps to the feature space of the kernel `exp(-gamma |x - y|^2)`, and `Z` holds randomly chosen
+    /// landmarks. Codes and atoms are solved for in turn and exactly, so the objective never rises. Atoms are
+    /// learned from a sample of the columns, so an iteration's cost does not grow with the data; encoding
+    /// costs about `landmarks (landmarks + atoms)` multiplications a column. The model is convex NMF (Ding,
+    /// Li and Jordan, 2010) on a Nyström kernel. The data may have any sign.
+    ///
+    /// ```
+    /// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelNmf};
+    /// let circle = DMatrix::from_fn(2, 50, |row, column| (column as f32 + 1.57 * row as f32).cos());
+    /// let factors = KernelNmf::default().atoms(5).factorize(circle, &Context::default())?;
+    /// assert!(factors.activations.min() >= 0.0);
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub struct KernelNmf {
+        /// The number of atoms. Those beyond the number of landmarks are never active.
+        atoms: usize = 256,
+        /// The kernel's sharpness. If there is none: one over the median squared distance between columns.
+        gamma: Option<f64> = None,
+        /// The number of landmarks. If there is none: twice the atoms and at least 512.
+        landmarks: Option<usize> = None,
+        /// The most columns that atoms are learned from. If there is none: eight times the landmarks.
+        training_columns: Option<usize> = None,
+        /// The weight of the L1 penalty. Every column has unit length in feature space, so it lies below 1.
+        sparsity: f64 = 0.0,
+        /// The weight of the squared penalty.
+        ridge: f64 = 0.0,
+        /// The most updates of the atoms.
+        iterations: usize = 10,
+        /// The relative fall of the objective below which training stops. At 0 every iteration runs.
+        tolerance: f64 = 0.01,
+    }
+}
+
+/// The atoms that [`KernelNmf`] learned. As a [`Stage`] it maps each column to its nonnegative code.
+///
+/// ```
+/// # use sonodict_factorize::{DMatrix, KernelNmfModel};
+/// /// For each atom, a sum of the landmarks that it is made of.
+/// fn prototypes(model: &KernelNmfModel) -> DMatrix<f32> {
+///     model.landmarks() * model.mixtures()
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct KernelNmfModel<T: Real = f32> {
+    kernel: Gaussian<T>,
+    whitener: DMatrix<T>,
+    mixtures: DMatrix<T>,
+    /// Holds the atoms in whitened coordinates.
+    coder: SparseCoder<T>,
+}
+
+impl<T: Real> Fit<T> for KernelNmf {
+    type Model = KernelNmfModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelNmfModel<T>>> {
+        let penalties = ElasticNet::default().sparsity(self.sparsity).ridge(self.ridge);
+        let (landmarks, columns) = self.check(&penalties)?;
+        let (columns, _) = sample(data, columns, ctx)?;
+        let landmarks = columns.columns(0, landmarks.min(columns.ncols())).into_owned();
+        let kernel = Gaussian::fit(landmarks, self.gamma, ctx)?;
+        let (gram, whitener) = kernel.gram_and_whitener()?;
+        check::size(whitener.nrows().max(self.atoms), columns.ncols())?;
+
+        // In whitened coordinates this is dictionary learning with atoms in the cone of the landmarks.
+        let cone = ElasticNet::default().coder(product(view(&whitener), view(&gram)).map(T::of))?;
+        let whitener = whitener.map(T::of);
+        let images = kernel.project(&whitener, columns.as_slice());
+        let mut atoms = Atoms::from_landmarks(&cone, self.atoms);
+        let mut trace = Trace::new(Vec::new(), false);
+        let coder = loop {
+            let coder = penalties.coder(atoms.images.clone())?;
+            let codes = coder.encode(images.as_view())?;
+            let usage = product(view(&codes), view(&codes).transpose());
+            let cross = product(view(&images), view(&codes).transpose());
+
+            let objective = self.objective(&atoms.images, &cross, &codes);
+            let stalled =
+                |last: &f64| self.tolerance > 0.0 && last - objective <= self.tolerance * last.abs();
+            trace.converged = trace.objective.last().is_some_and(stalled);
+            trace.objective.push(objective);
+            if trace.converged || trace.objective.len() > self.iterations {
+                if codes.iter().all(|code| code.is_zero()) {
+                    ctx.warn(format!("`sparsity`: at {} all codes vanish; lower it below 1", self.sparsity));
+                }
+                break coder;
+            }
+            atoms.update(&cone, &cross, &usage)?;
+            ctx.progress(KernelNmfModel::<T>::KIND, trace.objective.len(), self.iterations)?;
+        };
+        Ok(Fitted::new(KernelNmfModel { kernel, whitener, mixtures: atoms.mixtures, coder }, trace))
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for KernelNmf {}
+
+impl KernelNmf {
+    /// Checks the settings, and returns the most landmarks and training columns.
+    fn check(&self, penalties: &ElasticNet) -> Result<(usize, usize)> {
+        check::within("atoms", self.atoms, 1..=MOST_LANDMARKS)?;
+        check_kernel(self.gamma, self.landmarks)?;
+        penalties.check()?;
+        check::not_negative("tolerance", self.tolerance)?;
+        let landmarks = self.landmarks.unwrap_or((2 * self.atoms).clamp(512, MOST_LANDMARKS));
+        let columns = self.training_columns.unwrap_or(8 * landmarks);
+        check::within("training-columns", columns, 1..=u32::MAX as usize)?;
+        Ok((landmarks, columns))
+    }
+
+    /// The mean objective at optimal `codes`. There the quadratic terms equal the linear ones, which
+    /// leaves `1/2 (1 - h' W' v + sparsity |h|_1)` for each column.
+    fn objective<T: Real>(&self, atoms: &DMatrix<T>, cross: &DMatrix<T>, codes: &DMatrix<T>) -> f64 {
+        let explained: f64 = atoms.iter().zip(cross).map(|(a, b)| a.as_f64() * b.as_f64()).sum();
+        let total: f64 = codes.as_slice().iter().map(|code| code.as_f64()).sum();
+        0.5 * (1.0 - (explained - self.sparsity * total) / codes.ncols() as f64)
+    }
+}
+
+/// Atoms, as mixtures of landmarks and in whitened coordinates.
+struct Atoms<T: Real> {
+    mixtures: DMatrix<T>,
+    images: DMatrix<T>,
+}
+
+impl<T: Real> Atoms<T> {
+    /// One landmark for each atom, while they last.
+    fn from_landmarks(cone: &SparseCoder<T>, count: usize) -> Self {
+        let images = cone.dictionary().clone().resize_horizontally(count, T::zero());
+        Self { mixtures: DMatrix::identity(images.nrows(), count), images }
+    }
+
+    /// Replaces each atom in turn by the best one given the others, from `cross = V H'` and `usage = H H'`.
+    fn update(&mut self, cone: &SparseCoder<T>, cross: &DMatrix<T>, usage: &DMatrix<T>) -> Result<()> {
+        let mut encoder = cone.encoder();
+        for atom in (0..usage.nrows()).filter(|&atom| usage[(atom, atom)] > T::zero()) {
+            // What the other atoms leave unexplained where this one is active.
+            let (mut target, mut others) =
+                (cross.columns(atom, 1).into_owned(), usage.column(atom).into_owned());
+            others[atom] = T::zero();
+            gemm_add(view_mut(&mut target), -T::one(), view(&self.images), view(&others));
+
+            // The unit vector of a cone that is most aligned with a target is its scaled projection.
+            let (mut image, mut mixture) = (target.map(|_| T::zero()), target.map(|_| T::zero()));
+            encoder.encode(target.as_slice(), &mut |_, guess| guess.clear(), &mut |_, code| {
+                for (landmark, weight) in code.entries() {
+                    mixture[landmark] = weight;
+                    image.column_mut(0).axpy(weight, &cone.dictionary().column(landmark), T::one());
+                }
+            })?;
+            let length = T::of(length(image.as_slice()));
+            if length.is_normal() {
+                self.images.column_mut(atom).copy_from(&(image / length));
+                self.mixtures.column_mut(atom).copy_from(&(mixture / length));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<T: Real> KernelNmfModel<T> {
+    /// The kernel's sharpness, as set or as chosen from the data.
+    pub fn gamma(&self) -> f64 {
+        self.kernel.gamma
+    }
+
+    /// The training columns that the kernel is evaluated at: rows x landmarks.
+    pub fn landmarks(&self) -> &DMatrix<T> {
+        &self.kernel.landmarks
+    }
+
+    /// The nonnegative weight of each landmark in each atom: landmarks x atoms.
+    pub fn mixtures(&self) -> &DMatrix<T> {
+        &self.mixtures
+    }
+}
+
+impl<T: Real> Stage<T> for KernelNmfModel<T> {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        // Whitened coordinates are held for this many columns at most.
+        const BATCH: usize = 3072;
+        let atoms = self.mixtures.ncols();
+        check::rows(clips.rows(), self.landmarks().nrows())?;
+        check::size(atoms, clips.columns())?;
+        let mut codes = Vec::with_capacity(atoms * clips.columns());
+        for columns in clips.as_slice().chunks(BATCH * clips.rows()) {
+            let images = self.kernel.project(&self.whitener, columns);
+            codes.extend_from_slice(self.coder.encode(images.as_view())?.as_slice());
+        }
+        clips.with_columns(DMatrix::from_vec(atoms, clips.columns(), codes))
+    }
+}
+
+impl<T: Real> Save for KernelNmfModel<T> {
+    fn save(&self) -> Result<State> {
+        let state = self.kernel.save(Self::KIND).with_part(self.coder.save()?);
+        Ok(state.with_matrix("whitener", &self.whitener).with_matrix("mixtures", &self.mixtures))
+    }
+}
+
+impl<T: Real> Restore for KernelNmfModel<T> {
+    const KIND: &'static str = "kernel-nmf";
+
+    fn restore(state: &State) -> Result<Self> {
+        let (kernel, coder) = (Gaussian::restore(state)?, SparseCoder::restore(state.part(0)?)?);
+        let (whitener, mixtures) = (state.matrix("whitener")?, state.matrix("mixtures")?);
+        let landmarks = kernel.landmarks.ncols();
+        state.check_shapes(whitener.shape() == (landmarks, landmarks) && mixtures.nrows() == landmarks)?;
+        state.check_shapes(mixtures.shape() == coder.dictionary().shape())?;
+        Ok(Self { kernel, whitener, mixtures, coder })
+    }
+}

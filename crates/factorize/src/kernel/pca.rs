@@ -1,0 +1,154 @@
+//! Kernel principal component analysis.
+
+use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
+use super::sample::sample;
+use crate::Factorize;
+use crate::pca::{check_components, scatter::Scatter};
+use sonodict_core::kernels::{product, view};
+use sonodict_core::{
+    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
+};
+
+/// The most components that are kept when their number is not set.
+const DEFAULT_ATOMS: usize = 256;
+/// Up to this many columns, all are landmarks unless the settings say otherwise.
+const EXACT: usize = 1024;
+
+sonodict_core::parameters! {
+    /// Kernel PCA: the principal components of the columns' images in the feature space of the kernel
+    /// `exp(-gamma |x - y|^2)`, centred there (Schölkopf, Smola and Müller, 1998).
+    ///
+    /// The components are sought in the span of randomly chosen landmarks (Williams and Seeger, 2001), which
+    /// is exact when every column is one. Fitting takes two passes over the data, `1.5 landmarks^2`
+    /// multiplications a column, and memory that does not grow with the data. A component along which
+    /// nothing varies is left out, or reads zero if `atoms` asks for it.
+    ///
+    /// ```
+    /// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelPca};
+    /// let circle = DMatrix::from_fn(2, 50, |row, column| (column as f32 + 1.57 * row as f32).cos());
+    /// let factors = KernelPca::default().atoms(Some(5)).factorize(circle, &Context::default())?;
+    /// assert_eq!(factors.activations.shape(), (5, 50));
+    /// # Ok::<(), sonodict_factorize::Error>(())
+    /// ```
+    pub struct KernelPca {
+        /// The number of components. If there is none: those along which the data varies, up to 256.
+        atoms: Option<usize> = None,
+        /// The kernel's sharpness. If there is none: one over the median squared distance between columns.
+        gamma: Option<f64> = None,
+        /// The number of landmarks. If there is none: all of up to 1024 columns, or else twice the atoms
+        /// and at least 512.
+        landmarks: Option<usize> = None,
+    }
+}
+
+/// The components that [`KernelPca`] found. As a [`Stage`] it projects each column on them.
+///
+/// ```
+/// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelPca};
+/// let two_apart = DMatrix::from_row_slice(1, 2, &[0.0f32, 2.0]);
+/// assert_eq!(KernelPca::default().factorize(two_apart, &Context::default())?.model.gamma(), 0.25);
+/// # Ok::<(), sonodict_factorize::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct KernelPcaModel<T: Real = f32> {
+    kernel: Gaussian<T>,
+    /// Atoms x landmarks.
+    weights: DMatrix<T>,
+    /// What centring in feature space takes from each component.
+    offsets: Vec<T>,
+}
+
+impl<T: Real> Fit<T> for KernelPca {
+    type Model = KernelPcaModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelPcaModel<T>>> {
+        check_kernel(self.gamma, self.landmarks)?;
+        let kernel = Gaussian::fit(self.choose_landmarks(data, ctx)?, self.gamma, ctx)?;
+        let (_, whitener) = kernel.gram_and_whitener()?;
+
+        // In whitened coordinates this is plain PCA.
+        let (rows, rounded) = (kernel.landmarks.nrows(), whitener.map(T::of));
+        let scatter = Scatter::of_source(data, rows, |columns| kernel.project(&rounded, columns), ctx)?;
+        let found = scatter.principal()?;
+
+        let kept = found.significant::<T>().min(self.atoms.unwrap_or(DEFAULT_ATOMS));
+        let axes = found
+            .axes
+            .columns(0, kept)
+            .into_owned()
+            .resize_horizontally(self.atoms.unwrap_or(kept.max(1)), 0.0);
+        let weights = product(view(&axes).transpose(), view(&whitener)).map(T::of);
+        let offset = |axis: &[f64]| T::of(axis.iter().zip(&found.mean).map(|(a, b)| a * b).sum());
+        let offsets = axes.as_slice().chunks_exact(axes.nrows()).map(offset).collect();
+        Ok(Fitted::new(KernelPcaModel { kernel, weights, offsets }, Trace::default()))
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for KernelPca {}
+
+impl KernelPca {
+    fn choose_landmarks<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<DMatrix<T>> {
+        if let Some(atoms) = self.atoms {
+            check::within("atoms", atoms, 1..=MOST_LANDMARKS)?;
+            check_components(atoms, self.landmarks.unwrap_or(MOST_LANDMARKS), "landmarks")?;
+        }
+        let enough = (2 * self.atoms.unwrap_or(DEFAULT_ATOMS)).clamp(512, MOST_LANDMARKS);
+        let (chosen, columns) = sample(data, self.landmarks.unwrap_or(enough.max(EXACT)), ctx)?;
+        check_components(self.atoms.unwrap_or(1), columns, "columns")?;
+        if self.landmarks.is_none() && columns > chosen.ncols() {
+            return Ok(chosen.columns(0, enough).into_owned());
+        }
+        Ok(chosen)
+    }
+}
+
+impl<T: Real> KernelPcaModel<T> {
+    /// The kernel's sharpness, as set or as chosen from the data.
+    pub fn gamma(&self) -> f64 {
+        self.kernel.gamma
+    }
+
+    /// The training columns that the kernel is evaluated at: rows x landmarks.
+    pub fn landmarks(&self) -> &DMatrix<T> {
+        &self.kernel.landmarks
+    }
+}
+
+impl<T: Real> Stage<T> for KernelPcaModel<T> {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::rows(clips.rows(), self.landmarks().nrows())?;
+        check::size(self.offsets.len(), clips.columns())?;
+        let mut components = self.kernel.project(&self.weights, clips.as_slice());
+        for column in components.as_mut_slice().chunks_exact_mut(self.offsets.len()) {
+            column.iter_mut().zip(&self.offsets).for_each(|(value, &offset)| *value -= offset);
+        }
+        clips.with_columns(components)
+    }
+}
+
+impl<T: Real> Save for KernelPcaModel<T> {
+    fn save(&self) -> Result<State> {
+        Ok(self
+            .kernel
+            .save(Self::KIND)
+            .with_matrix("weights", &self.weights)
+            .with_vector("offsets", &self.offsets))
+    }
+}
+
+impl<T: Real> Restore for KernelPcaModel<T> {
+    const KIND: &'static str = "kernel-pca";
+
+    fn restore(state: &State) -> Result<Self> {
+        let kernel = Gaussian::restore(state)?;
+        let (weights, offsets) = (state.matrix("weights")?, state.vector("offsets")?);
+        state.check_shapes(
+            !weights.is_empty() && weights.shape() == (offsets.len(), kernel.landmarks.ncols()),
+        )?;
+        Ok(Self { kernel, weights, offsets })
+    }
+}

@@ -1,0 +1,140 @@
+use super::*;
+use crate::pca::tests::{distance_to_fixture, fixture, gaussian};
+use crate::{Factorize, Factors};
+use approx::assert_relative_eq;
+use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_core::{Clips, Context, DMatrix, Observer, Piece, Real, Registry, Save, conformance};
+use std::sync::{Arc, Mutex};
+
+fn fitted<T: Real, F: Factorize<T>>(learner: F, data: DMatrix<T>) -> Factors<F::Model, T> {
+    learner.factorize(data, &Context::default()).unwrap()
+}
+
+fn kernel(a: &DMatrix<f64>, b: &DMatrix<f64>, gamma: f64) -> DMatrix<f64> {
+    DMatrix::from_fn(a.ncols(), b.ncols(), |i, j| (-gamma * (a.column(i) - b.column(j)).norm_squared()).exp())
+}
+
+#[test]
+fn kernel_pca_agrees_with_scikit_learn_on_unseen_data() {
+    let pca = KernelPca::default().atoms(Some(4)).gamma(Some(0.02));
+    assert!(distance_to_fixture::<f64>(&pca, "kernel-pca") < 1e-7);
+    for_each_instruction_set(|| assert!(distance_to_fixture::<f32>(&pca, "kernel-pca") < 1e-4));
+}
+
+#[test]
+fn a_few_landmarks_give_nearly_the_exact_inner_products() {
+    let (data, pca) = (gaussian(3, 300).cast::<f32>(), KernelPca::default().atoms(Some(12)));
+    let [exact, few] = [None, Some(150)].map(|landmarks| {
+        let components = fitted(pca.clone().gamma(Some(0.2)).landmarks(landmarks), data.clone()).activations;
+        components.tr_mul(&components)
+    });
+    assert!((&few - &exact).norm() < 0.02 * exact.norm() && few != exact);
+}
+
+#[test]
+fn the_default_width_follows_the_scale_and_offset_of_the_data() {
+    let data = fixture("seen", 6).cast::<f32>();
+    let pca = |data| fitted(KernelPca::default().atoms(Some(4)), data).activations;
+    let nmf = |data| fitted(KernelNmf::default().atoms(4), data).activations;
+    for changed in [&data * 1e-10, &data * 1e10, data.add_scalar(1000.0)] {
+        assert_relative_eq!(pca(changed.clone()), pca(data.clone()), epsilon = 1e-3);
+        assert_relative_eq!(nmf(changed), nmf(data.clone()), epsilon = 1e-3);
+    }
+}
+
+#[test]
+fn repeated_and_silent_columns_give_only_the_components_that_exist() {
+    let three_points = DMatrix::from_fn(4, 60, |row, column| (row * (column % 3)) as f32);
+    assert_eq!(fitted(KernelPca::default(), three_points.clone()).activations.nrows(), 2);
+    let padded = fitted(KernelPca::default().atoms(Some(5)), three_points).activations;
+    assert_eq!(padded.rows(2, 3).amax(), 0.0);
+    for columns in [1, 7] {
+        assert!(fitted(KernelPca::default(), DMatrix::<f32>::zeros(3, columns)).activations.amax() < 1e-3);
+        let codes = fitted(KernelNmf::default().atoms(9), DMatrix::<f32>::zeros(3, columns)).activations;
+        assert!((codes.column(0).sum() - 1.0).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn kernel_nmf_lowers_the_objective_that_it_states() {
+    for (sparsity, ridge) in [(0.0, 0.0), (0.1, 0.05)] {
+        let data = gaussian(4, 90);
+        let nmf =
+            KernelNmf::default().atoms(8).landmarks(Some(30)).sparsity(sparsity).ridge(ridge).tolerance(0.0);
+        let Factors { model, activations: codes, trace } = fitted(nmf, data.clone());
+        assert!(trace.objective.len() == 11 && trace.objective.is_sorted_by(|a, b| b <= a));
+        assert!(trace.objective[10] < 0.9 * trace.objective[0]);
+        assert!(codes.min() >= 0.0 && model.mixtures().min() >= 0.0);
+
+        let (landmarks, mixtures) = (model.landmarks(), model.mixtures());
+        let gram = mixtures.tr_mul(&(kernel(landmarks, landmarks, model.gamma()) * mixtures));
+        assert!(gram.diagonal().add_scalar(-1.0).amax() < 1e-6, "atoms have unit length");
+        let cross = mixtures.tr_mul(&kernel(landmarks, &data, model.gamma()));
+        let misfit = 90.0 - 2.0 * codes.dot(&cross) + codes.dot(&(gram * &codes));
+        let objective = (misfit + ridge * codes.norm_squared()) / 2.0 + sparsity * codes.sum();
+        assert_relative_eq!(objective / 90.0, trace.objective[10], max_relative = 1e-5);
+    }
+}
+
+#[test]
+fn kernel_nmf_gives_planted_clusters_atoms_of_their_own() {
+    let data =
+        gaussian(3, 90).map_with_location(|row, column, noise| f64::from(row == column % 3) + 0.03 * noise);
+    let codes = fitted(KernelNmf::default().atoms(9), data).activations;
+    let mut owners = [None; 9];
+    for (column, code) in codes.column_iter().enumerate() {
+        assert_eq!(*owners[code.imax()].get_or_insert(column % 3), column % 3);
+    }
+}
+
+#[test]
+fn the_sample_is_uniform_and_repeats_no_column() {
+    let clips = Clips::from_columns(DMatrix::from_fn(1, 5000, |_, column| column as f64)).unwrap();
+    let (chosen, seen) = sample::sample(&clips, 800, &Context::default()).unwrap();
+    assert_eq!(seen, 5000);
+    assert!((chosen.columns(0, 400).mean() - 2500.0).abs() < 250.0);
+    assert_eq!(
+        chosen.iter().map(|&value| value as usize).collect::<std::collections::HashSet<_>>().len(),
+        800
+    );
+}
+
+#[test]
+fn bad_settings_are_named_in_an_error_or_a_warning() {
+    #[derive(Default)]
+    struct Warnings(Mutex<String>);
+    impl Observer for Warnings {
+        fn warning(&self, message: &str) {
+            self.0.lock().unwrap().push_str(message);
+        }
+    }
+    fn complaints(learner: impl Factorize<f32>) -> String {
+        let warnings = Arc::new(Warnings::default());
+        let outcome =
+            learner.factorize(gaussian(3, 20).cast(), &Context::default().with_observer(warnings.clone()));
+        outcome.err().map_or_else(|| warnings.0.lock().unwrap().clone(), |error| error.to_string())
+    }
+    assert!(complaints(KernelPca::default().atoms(Some(21))).contains("at most 20"));
+    assert!(complaints(KernelPca::default().atoms(Some(9)).landmarks(Some(5))).contains("5 landmarks"));
+    assert!(complaints(KernelNmf::default().sparsity(2.0)).contains("`sparsity`"));
+    for gamma in [0.0, f64::NAN, 1e-300, 1e300] {
+        assert!(complaints(KernelPca::default().gamma(Some(gamma))).contains("`gamma`"));
+        assert!(complaints(KernelNmf::default().gamma(Some(gamma))).contains("`gamma`"));
+    }
+    assert_eq!(complaints(KernelPca::default()) + &complaints(KernelNmf::default()), "");
+}
+
+#[test]
+fn both_learners_conform_and_refuse_a_damaged_state() {
+    let (mut registry, data) = (Registry::<f32>::empty(), conformance::sample(12, 60, 3));
+    registry.stage::<KernelPcaModel>().stage::<KernelNmfModel>();
+    let pca = KernelPca::default().atoms(Some(10)).landmarks(Some(40));
+    let nmf = KernelNmf::default().atoms(10).landmarks(Some(40));
+    conformance::check_learner(&pca, Piece::stage, &data, &registry).unwrap();
+    conformance::check_learner(&nmf, Piece::stage, &data, &registry).unwrap();
+    for state in [fitted(pca, gaussian(3, 20)).model.save(), fitted(nmf, gaussian(3, 20)).model.save()] {
+        let state = state.unwrap();
+        assert!(registry.restore(&state.clone().with("gamma", &-1.0)).is_err());
+        assert!(registry.restore(&state.with_vector("landmarks", &[0.0f32; 3])).is_err());
+    }
+}

@@ -1,0 +1,25 @@
+//! The inverse of a Cholesky factor, as matrix products that use all threads.
+
+use sonodict_core::DMatrix;
+use sonodict_core::kernels::{product, view};
+
+/// The lower triangular `P` with `P matrix P' = I`, or `None` if `matrix` is not positive definite.
+pub(super) fn whitener(matrix: &DMatrix<f64>) -> Option<DMatrix<f64>> {
+    let size = matrix.nrows();
+    if size == 1 {
+        return (matrix[0] > 0.0).then(|| matrix.map(|value| value.sqrt().recip()));
+    }
+    let (head, tail) = (size / 2, size - size / 2);
+    let first = whitener(&matrix.view((0, 0), (head, head)).into_owned())?;
+    let coupling = product(view(matrix).submatrix(head, 0, tail, head), view(&first).transpose());
+    let remainder =
+        matrix.view((head, head), (tail, tail)) - product(view(&coupling), view(&coupling).transpose());
+    let second = whitener(&remainder)?;
+    let corner = -product(view(&second), view(&product(view(&coupling), view(&first))));
+
+    let mut whole = DMatrix::zeros(size, size);
+    whole.view_mut((0, 0), (head, head)).copy_from(&first);
+    whole.view_mut((head, 0), (tail, head)).copy_from(&corner);
+    whole.view_mut((head, head), (tail, tail)).copy_from(&second);
+    Some(whole)
+}

@@ -37,7 +37,6 @@ pub trait Element: sealed::Sealed + bytemuck::Pod {
     fn lanes_mul_add<S: Simd>(simd: S, abc: [Self::Lanes<S>; 3]) -> Self::Lanes<S>;
     fn lanes_neg_mul_add<S: Simd>(simd: S, abc: [Self::Lanes<S>; 3]) -> Self::Lanes<S>;
     fn lanes_if_greater<S: Simd>(simd: S, a_b_yes_no: [Self::Lanes<S>; 4]) -> Self::Lanes<S>;
-    fn lanes_first_equal<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>) -> usize;
     fn lanes_sum<S: Simd>(simd: S, a: Self::Lanes<S>) -> Self;
     fn lanes_largest<S: Simd>(simd: S, a: Self::Lanes<S>) -> Self;
     fn lanes_smallest<S: Simd>(simd: S, a: Self::Lanes<S>) -> Self;
@@ -46,8 +45,7 @@ pub trait Element: sealed::Sealed + bytemuck::Pod {
 macro_rules! element {
     (
         $type:ident $lanes:ident $variant:ident, $exp:path, $ln:path,
-        $splat:ident $load:ident $store:ident $fma:ident $fnma:ident $greater:ident $select:ident
-        $equal:ident $first:ident,
+        $splat:ident $load:ident $store:ident $fma:ident $fnma:ident $greater:ident $select:ident,
         binary { $($binary:ident $pulp_binary:ident)* }
         unary { $($unary:ident $pulp_unary:ident)* }
         reduce { $($reduce:ident $pulp_reduce:ident)* }
@@ -81,10 +79,6 @@ macro_rules! element {
             fn lanes_if_greater<S: Simd>(simd: S, [a, b, yes, no]: [S::$lanes; 4]) -> S::$lanes {
                 simd.$select(simd.$greater(a, b), yes, no)
             }
-            #[inline(always)]
-            fn lanes_first_equal<S: Simd>(simd: S, a: S::$lanes, b: S::$lanes) -> usize {
-                simd.$first(simd.$equal(a, b))
-            }
             $(
                 #[inline(always)]
                 fn $binary<S: Simd>(simd: S, a: S::$lanes, b: S::$lanes) -> S::$lanes { simd.$pulp_binary(a, b) }
@@ -104,7 +98,7 @@ macro_rules! element {
 element! {
     f32 f32s F32, elementary::exp, elementary::ln,
     splat_f32s partial_load_f32s partial_store_f32s mul_add_e_f32s negate_mul_add_e_f32s greater_than_f32s
-    select_f32s equal_f32s first_true_m32s,
+    select_f32s,
     binary {
         lanes_add add_f32s lanes_sub sub_f32s lanes_mul mul_f32s lanes_div div_f32s
         lanes_max max_f32s lanes_min min_f32s
@@ -116,7 +110,7 @@ element! {
 element! {
     f64 f64s F64, f64::exp, f64::ln,
     splat_f64s partial_load_f64s partial_store_f64s mul_add_e_f64s negate_mul_add_e_f64s greater_than_f64s
-    select_f64s equal_f64s first_true_m64s,
+    select_f64s,
     binary {
         lanes_add add_f64s lanes_sub sub_f64s lanes_mul mul_f64s lanes_div div_f64s
         lanes_max max_f64s lanes_min min_f64s

@@ -98,12 +98,6 @@ impl<T: Real, S: Simd> Vector<T, S> {
         self.with(T::lanes_if_greater(self.simd, [self.lanes, other.lanes, yes.lanes, no.lanes]))
     }
 
-    /// The first lane that equals `other`'s, or `LANES` or more if there is none.
-    #[inline(always)]
-    pub fn first_equal(self, other: Self) -> usize {
-        T::lanes_first_equal(self.simd, self.lanes, other.lanes)
-    }
-
     /// The sum of the lanes.
     #[inline(always)]
     pub fn sum(self) -> T {

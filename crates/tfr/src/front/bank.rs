@@ -43,8 +43,13 @@ impl Timing {
 
     /// The number of frames whose centre lies in the signal.
     pub fn frames(self) -> u64 {
-        // The slack keeps a hop that is whole but for rounding from adding a frame.
-        (self.length / self.hop * (1.0 - 1e-13)).ceil() as u64
+        (self.inside() / self.hop).ceil() as u64
+    }
+
+    /// The length, less a slack that keeps a hop that is whole but for rounding from adding a frame.
+    #[inline]
+    fn inside(self) -> f64 {
+        self.length * (1.0 - 1e-13)
     }
 
     /// The sample nearest to the centre of `frame`.
@@ -56,7 +61,8 @@ impl Timing {
     /// The stretch that `frame` stands for. The stretches of all frames tile the signal.
     #[inline]
     pub fn span(self, frame: u64) -> Range<f64> {
-        let end = if frame + 1 >= self.frames() { self.length } else { (frame as f64 + 0.5) * self.hop };
+        let is_last = (frame + 1) as f64 >= self.inside() / self.hop;
+        let end = if is_last { self.length } else { (frame as f64 + 0.5) * self.hop };
         ((frame as f64 - 0.5) * self.hop).max(0.0)..end
     }
 }

@@ -13,12 +13,16 @@ pub(super) const BANDS: usize = 6;
 /// A filter's cosine part is even and its sine part is odd, so a tap serves both sides at once.
 pub(super) struct Filters<T> {
     taps: Vec<[[T; 2]; BANDS]>,
+    /// The number of taps that each pair of bands needs.
+    ends: [usize; BANDS / 2],
 }
 
 impl<T: Real> Filters<T> {
     /// Hamming windows of `cycles` periods and unit sum, for rising frequencies in cycles a sample.
     pub fn new(frequencies: &[f64], cycles: f64) -> Self {
-        let mut taps = vec![[[T::zero(); 2]; BANDS]; half_width(cycles / frequencies[0]) + 1];
+        let ends =
+            [0, 2, 4].map(|band| frequencies.get(band).map_or(0, |lower| half_width(cycles / lower) + 1));
+        let mut taps = vec![[[T::zero(); 2]; BANDS]; ends[0]];
         for (band, &frequency) in frequencies.iter().enumerate() {
             let length = cycles / frequency;
             let mut window: Vec<f64> = turning(1.0 / length)
@@ -34,7 +38,7 @@ impl<T: Real> Filters<T> {
                 tap[band] = [T::of(scale * weight * phase.re), T::of(scale * weight * phase.im)];
             }
         }
-        Self { taps }
+        Self { taps, ends }
     }
 
     /// Writes each band's power at `VECTORS` vectors of positions to rows of `out` that are `pitch` apart.
@@ -49,28 +53,44 @@ impl<T: Real> Filters<T> {
         pitch: usize,
     ) {
         let lanes = Vector::<T, S>::LANES;
-        let zero = Vector::splat(simd, T::zero());
-        let mut sums = [[[zero; 2]; VECTORS]; BANDS];
-        for (tap, &[after, before]) in self.taps.iter().zip(offsets) {
-            let after = &samples[after as usize..after as usize + VECTORS * lanes];
-            let before = &samples[before as usize..before as usize + VECTORS * lanes];
-            let mut folded = [[zero; 2]; VECTORS];
-            for (index, folded) in folded.iter_mut().enumerate() {
-                let after = Vector::load(simd, &after[index * lanes..]);
-                let before = Vector::load(simd, &before[index * lanes..]);
-                *folded = [after + before, after - before];
-            }
-            for (sums, &[cosine, sine]) in sums.iter_mut().zip(tap) {
-                let (cosine, sine) = (Vector::splat(simd, cosine), Vector::splat(simd, sine));
-                for (sum, &[even, odd]) in sums.iter_mut().zip(&folded) {
-                    *sum = [cosine.mul_add(even, sum[0]), sine.mul_add(odd, sum[1])];
-                }
-            }
-        }
+        let mut sums = [[[Vector::splat(simd, T::zero()); 2]; VECTORS]; BANDS];
+        // Higher bands have shorter windows, and drop out two by two.
+        let [low, middle, high] = self.ends;
+        accumulate::<T, S, VECTORS, 6>(simd, &self.taps[..high], offsets, samples, &mut sums);
+        accumulate::<T, S, VECTORS, 4>(simd, &self.taps[high..middle], &offsets[high..], samples, &mut sums);
+        accumulate::<T, S, VECTORS, 2>(simd, &self.taps[middle..low], &offsets[middle..], samples, &mut sums);
         let out = &mut out[..(BANDS - 1) * pitch + VECTORS * lanes];
         for (band, sums) in sums.into_iter().enumerate() {
             for (index, [real, imaginary]) in sums.into_iter().enumerate() {
                 real.mul_add(real, imaginary * imaginary).store(&mut out[band * pitch + index * lanes..]);
+            }
+        }
+    }
+}
+
+/// Adds `taps` to the real and imaginary `sums` of the lowest `ACTIVE` bands.
+#[inline(always)]
+fn accumulate<T: Real, S: Simd, const VECTORS: usize, const ACTIVE: usize>(
+    simd: S,
+    taps: &[[[T; 2]; BANDS]],
+    offsets: &[[u32; 2]],
+    samples: &[T],
+    sums: &mut [[[Vector<T, S>; 2]; VECTORS]; BANDS],
+) {
+    let lanes = Vector::<T, S>::LANES;
+    for (tap, &[after, before]) in taps.iter().zip(offsets) {
+        let after = &samples[after as usize..after as usize + VECTORS * lanes];
+        let before = &samples[before as usize..before as usize + VECTORS * lanes];
+        let mut folded = sums[0];
+        for (index, folded) in folded.iter_mut().enumerate() {
+            let after = Vector::load(simd, &after[index * lanes..]);
+            let before = Vector::load(simd, &before[index * lanes..]);
+            *folded = [after + before, after - before];
+        }
+        for (sums, &[cosine, sine]) in sums[..ACTIVE].iter_mut().zip(tap) {
+            let (cosine, sine) = (Vector::splat(simd, cosine), Vector::splat(simd, sine));
+            for (sum, &[even, odd]) in sums.iter_mut().zip(&folded) {
+                *sum = [cosine.mul_add(even, sum[0]), sine.mul_add(odd, sum[1])];
             }
         }
     }

@@ -122,7 +122,7 @@ impl<T: Real> WithSimd for Run<'_, T> {
 
         for first in positions.clone().step_by(SHEET) {
             let count = SHEET.min((positions.end - first) as usize);
-            octave.lay_out(tape, timing, first, count, sheet);
+            octave.lay_out::<S>(tape, timing, first, count, sheet);
             octave.correlate(simd, sheet, count, &mut powers[(first - positions.start) as usize..], pitch);
         }
 
@@ -146,7 +146,7 @@ impl<T: Real> WithSimd for Run<'_, T> {
 impl<T: Real> Octave<T> {
     /// Fills `sheet` for `count` positions from number `first` on.
     #[inline(always)]
-    fn lay_out(&self, tape: &Tape<T>, timing: Timing, first: u64, count: usize, sheet: &mut [T]) {
+    fn lay_out<S: Simd>(&self, tape: &Tape<T>, timing: Timing, first: u64, count: usize, sheet: &mut [T]) {
         let centre = |position: u64| match self.stride {
             Some(stride) => position as i64 * stride as i64,
             None => timing.centre(position),
@@ -154,7 +154,7 @@ impl<T: Real> Octave<T> {
         let origin = centre(first);
         let start = |column: usize| (centre(first + column as u64) - origin) as usize;
         let shape = (self.rows, count + 2 * self.half / self.rows);
-        transpose(tape.since(origin - self.half as i64), start, shape, sheet, self.pitch);
+        transpose::<T, S>(start, tape.since(origin - self.half as i64), shape, sheet, self.pitch);
     }
 
     /// Writes a row of `powers` for each band.
@@ -192,11 +192,19 @@ fn average<T: Real, S: Simd>(
     weights[..count].fill(T::of(scale));
     weights[count - 1] = T::of((cells.end - last as f64) * scale);
     weights[0] = if count == 1 { T::one() } else { T::of(((first + 1) as f64 - cells.start) * scale) };
-    for (band, out) in out.iter_mut().enumerate() {
-        let mut sum = Vector::splat(simd, T::zero());
-        for (weight, power) in weights.chunks_exact(lanes).zip(powers[band * pitch..].chunks_exact(lanes)) {
-            sum = Vector::load(simd, weight).mul_add(Vector::load(simd, power), sum);
+    for (out, powers) in out.chunks_mut(BANDS).zip(powers.chunks(BANDS * pitch)) {
+        let mut sums = [Vector::splat(simd, T::zero()); BANDS];
+        for (step, weight) in weights.chunks_exact(lanes).enumerate() {
+            let weight = Vector::load(simd, weight);
+            for (band, sum) in sums.iter_mut().enumerate() {
+                let at = band * pitch + step * lanes;
+                *sum = weight.mul_add(Vector::load(simd, &powers[at..at + lanes]), *sum);
+            }
         }
-        *out = sum.sum();
+        for (band, sum) in sums.into_iter().enumerate() {
+            if let Some(out) = out.get_mut(band) {
+                *out = sum.sum();
+            }
+        }
     }
 }

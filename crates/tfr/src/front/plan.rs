@@ -1,8 +1,8 @@
 //! A front end that is ready for one sample rate.
 
-use super::Stream;
 use super::bank::Bank;
 use super::decimate::Decimator;
+use super::stream::{BLOCK, Stream};
 use sonodict_core::{Axes, DMatrix, Error, Real, Result, check, limits};
 use std::sync::Arc;
 
@@ -72,7 +72,10 @@ impl<T: Real> Plan<T> {
     /// The magnitude spectrogram of a whole clip: bands x frames, lowest band first.
     pub fn transform(&self, samples: &[T]) -> Result<DMatrix<T>> {
         let mut stream = Stream::new(self.clone());
-        stream.feed(samples, if self.parts.rescale { rescaling(samples) } else { T::one() })?;
+        let gain = if self.parts.rescale { rescaling(samples) } else { T::one() };
+        stream.check_room(samples.len())?;
+        // Each piece is checked just before it is used, so the clip is read from memory only once.
+        samples.chunks(BLOCK).try_for_each(|piece| stream.feed(piece, gain))?;
         stream.finish()
     }
 

@@ -8,7 +8,7 @@ use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Error, Real, Result, check};
 
 /// Samples taken in at a time, so that all rates work in cache.
-const BLOCK: usize = 8192;
+pub(super) const BLOCK: usize = 8192;
 /// The largest sample whose power single precision can hold, with room for the filters' gain.
 const LOUDEST: f64 = 1e18;
 
@@ -81,6 +81,7 @@ impl<T: Real> Stream<T> {
     /// Takes the next samples, and returns the frames that they complete: bands x frames, perhaps with
     /// no column. Samples that are refused leave the stream as it was.
     pub fn push(&mut self, samples: &[T]) -> Result<DMatrix<T>> {
+        self.check_room(samples.len())?;
         self.feed(samples, T::one())?;
         let timing = self.timing();
         let ready = self.levels.iter().enumerate().map(|(depth, level)| level.ready(timing.halved(depth)));
@@ -124,10 +125,13 @@ impl<T: Real> Stream<T> {
         Ok(())
     }
 
+    /// Requires that the frames of `count` more samples be few enough to hold.
+    pub(super) fn check_room(&self, count: usize) -> Result<()> {
+        let frames = Timing { length: (self.samples + count as u64) as f64, ..self.timing() }.frames();
+        check::size(self.plan.parts.bands, (frames - self.delivered) as usize)
+    }
+
     fn check(&self, samples: &[T], gain: T) -> Result<()> {
-        let frames =
-            Timing { length: (self.samples + samples.len() as u64) as f64, ..self.timing() }.frames();
-        check::size(self.plan.parts.bands, (frames - self.delivered) as usize)?;
         let usable = |sample: &T| (*sample * gain).abs() <= T::of(LOUDEST);
         // The fold has no early exit, so the common, clean case runs as vector code.
         if vectorized(

@@ -7,6 +7,7 @@ use sonodict_core::{Error, Result};
 use std::fs::File;
 use std::io::{ErrorKind, Seek, SeekFrom};
 use symphonia::core::errors::Error as Failure;
+use symphonia::core::formats::well_known::FORMAT_ID_OGG;
 use symphonia::core::formats::{FormatReader, probe::Hint};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::packet::Packet;
@@ -93,8 +94,10 @@ impl Container {
                 }
                 Ok(None) => {
                     self.ended = true;
-                    self.cut |=
-                        self.is_short() || (!self.track.exact && self.ends_inside_a_frame().unwrap_or(false));
+                    self.cut |= self.is_short() || (!self.track.exact && self.lacks_its_end());
+                    if self.damaged_packets == 0 {
+                        self.track.codec.retire();
+                    }
                 }
                 Err(Failure::ResetRequired) => {
                     self.track = Track::choose(&mut *self.format, None)?;
@@ -126,6 +129,11 @@ impl Container {
 
     fn is_short(&self) -> bool {
         self.track.exact && self.track.frames.is_some_and(|stated| self.frames + self.track.slack < stated)
+    }
+
+    /// For a file that states no length. In Ogg, only damage to the last pages hides the length.
+    fn lacks_its_end(&mut self) -> bool {
+        self.format.format_info().format == FORMAT_ID_OGG || self.ends_inside_a_frame().unwrap_or(false)
     }
 
     /// A bare MP3 or AAC stream states no length, but a cut leaves the start of one more frame.

@@ -18,7 +18,7 @@ pub(super) struct Track {
     pub(super) exact: bool,
     /// The frames that a complete file may fall short of it.
     pub(super) slack: u64,
-    codec: Codec,
+    pub(super) codec: Codec,
     /// The frames decoded so far, and those of all decoded frames that the encoder added.
     position: u64,
     delay: Range<u64>,

@@ -118,6 +118,42 @@ fn files_joined_end_to_end_are_read_whole_unless_their_rates_differ() {
 }
 
 #[test]
+#[ignore = "needs ffmpeg"]
+fn a_vorbis_clip_does_not_depend_on_the_one_before() {
+    let [clip, alike, unlike] =
+        ["", "-af areverse", "-q:a 9 -ac 2"].map(|options| encoded("clip.ogg", options));
+    let alone = read_bytes(&clip, None).unwrap();
+    for before in [alike, unlike] {
+        read_bytes(&before, None).unwrap();
+        assert!(read_bytes(&clip, None).unwrap() == alone);
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn opus_agrees_with_the_reference_decoder_in_every_mode() {
+    let scratch = Scratch::new();
+    let surround = "-af pan=quad|c0=c0|c1=0.5*c0|c2=0.3*c0|c3=0.2*c0";
+    for options in
+        ["-b:a 10k -application voip", "-b:a 24k -application voip", "-frame_duration 120", surround]
+    {
+        let path = scratch.put("clip.opus", encoded("clip.opus", options));
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args(["-v", "error", "-c:a", "libopus", "-i"]).arg(&path).args([
+            "-af",
+            "pan=mono|c0=c0",
+            "-f",
+            "f32le",
+            "-",
+        ]);
+        let bytes = ffmpeg.output().unwrap().stdout;
+        let reference: Vec<f32> = bytes.as_chunks().0.iter().map(|&raw| f32::from_le_bytes(raw)).collect();
+        let samples = Audio::read(&path, Some(0)).unwrap().samples;
+        assert!(samples.len() == reference.len() && relative_error(&samples, &reference) < 2e-3, "{options}");
+    }
+}
+
+#[test]
 fn apples_tag_gives_the_delay_and_the_length() {
     assert_eq!(mp4::gapless_tag(" 00000000 00000840 000001CA 00000000003F31F6 0"), Some((2112, 4_141_558)));
     assert_eq!(mp4::gapless_tag("00000000 00000840"), None);

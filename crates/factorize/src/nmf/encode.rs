@@ -5,7 +5,7 @@ use super::descent::{Budget, momentum};
 use super::multiplicative::{self, CLOSE_FIT, FLOOR, RUN_UP, Updater};
 use super::panel::{Panel, Row, WIDTH, gain, peak};
 use super::schemes::{LeastSquares, Objective};
-use super::start::normalise;
+use super::start::unit_atoms;
 use rayon::prelude::*;
 use sonodict_core::{DMatrix, Real};
 
@@ -33,9 +33,7 @@ pub(super) struct Encoder<T> {
 
 impl<T: Real> Encoder<T> {
     pub(super) fn new(dictionary: &DMatrix<T>, objective: Objective, budget: Budget) -> Self {
-        let (rows, mut unit) = (dictionary.nrows(), dictionary.clone());
-        let inverse = |norm: f64| T::of(if norm > 0.0 { norm.recip() } else { 0.0 });
-        let to_given = unit.as_mut_slice().chunks_exact_mut(rows).map(normalise).map(inverse).collect();
+        let (rows, (mut unit, to_given)) = (dictionary.nrows(), unit_atoms(dictionary));
         let solver = if objective.is_least_squares() {
             Solver::LeastSquares(LeastSquares::new(&unit))
         } else {

@@ -4,12 +4,12 @@ pub(crate) mod descent;
 pub(crate) mod divergence;
 mod encode;
 pub(crate) mod hals;
-mod model;
+pub(crate) mod model;
 pub(crate) mod multiplicative;
-mod packed;
+pub(crate) mod packed;
 pub(crate) mod panel;
 mod schemes;
-mod start;
+pub(crate) mod start;
 #[cfg(test)]
 pub(crate) mod tests;
 mod train;

@@ -93,3 +93,11 @@ pub(crate) fn normalise<T: Real>(atom: &mut [T]) -> f64 {
     atom.iter_mut().for_each(|value| *value = T::of(value.as_f64() / norm));
     norm
 }
+
+/// The atoms at unit norm, and what turns an activation of each into one of the atom as it was given.
+pub(crate) fn unit_atoms<T: Real>(dictionary: &DMatrix<T>) -> (DMatrix<T>, Vec<T>) {
+    let mut unit = dictionary.clone();
+    let norms = unit.as_mut_slice().chunks_exact_mut(dictionary.nrows()).map(normalise);
+    let to_given = norms.map(|norm| T::of(if norm > 0.0 { norm.recip() } else { 0.0 })).collect();
+    (unit, to_given)
+}

@@ -1,0 +1,71 @@
+//! Stacking shifted copies of a matrix, which turns a convolution into one matrix product.
+
+use crate::nmf::panel::{Row, WIDTH};
+use sonodict_core::kernels::vectorized;
+use sonodict_core::{DMatrix, Real};
+
+/// Which way the copies move.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shift {
+    /// Column `n` of copy `t` is column `n - t`.
+    Delay,
+    /// Column `n` of copy `t` is column `n + t`.
+    Advance,
+}
+
+/// Fills `out` with `frames` copies of one panel, each shifted a column further. `neighbour(d)` is the
+/// panel `d` places away on the side that columns come from, or `None` beyond the clip.
+#[inline(always)]
+pub(super) fn stack<'a, T: Real>(
+    shift: Shift,
+    frames: usize,
+    neighbour: impl Fn(usize) -> Option<&'a [Row<T>]>,
+    out: &mut [Row<T>],
+) {
+    let rows = out.len() / frames;
+    for (distance, copies) in out.chunks_mut(rows * WIDTH).enumerate() {
+        let (near, far) = (neighbour(distance), neighbour(distance + 1));
+        match shift {
+            Shift::Delay => slide([far, near], rows, shift, copies),
+            Shift::Advance => slide([near, far], rows, shift, copies),
+        }
+    }
+}
+
+/// Windows onto two consecutive panels.
+#[inline(never)]
+fn slide<T: Real>([left, right]: [Option<&[Row<T>]>; 2], rows: usize, shift: Shift, copies: &mut [Row<T>]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            let (zeros, count) = ([T::zero(); WIDTH], copies.len() / rows);
+            for row in 0..rows {
+                let pair =
+                    [*left.map_or(&zeros, |panel| &panel[row]), *right.map_or(&zeros, |panel| &panel[row])];
+                for copy in 0..count {
+                    let start = if shift == Shift::Delay { WIDTH - copy } else { copy };
+                    copies[copy * rows + row].copy_from_slice(&pair.as_flattened()[start..][..WIDTH]);
+                }
+            }
+        },
+    );
+}
+
+/// The columns that a clip takes up in panels.
+pub(super) fn padded_columns(columns: usize) -> usize {
+    columns.next_multiple_of(WIDTH)
+}
+
+/// From atoms with their frames stacked to `[W_0, W_1, ...]`, which multiplies stacked delays.
+pub(super) fn side_by_side<T: Real>(stacked: &DMatrix<T>, frames: usize) -> DMatrix<T> {
+    let (rows, atoms) = (stacked.nrows() / frames, stacked.ncols());
+    DMatrix::from_fn(rows, frames * atoms, |row, column| {
+        stacked[(column / atoms * rows + row, column % atoms)]
+    })
+}
+
+/// The inverse of [`side_by_side`].
+pub(super) fn stacked<T: Real>(dictionary: &DMatrix<T>, frames: usize) -> DMatrix<T> {
+    let (rows, atoms) = (dictionary.nrows(), dictionary.ncols() / frames);
+    DMatrix::from_fn(frames * rows, atoms, |row, atom| dictionary[(row % rows, row / rows * atoms + atom)])
+}

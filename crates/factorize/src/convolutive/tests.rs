@@ -1,0 +1,171 @@
+use super::shift::{side_by_side, stacked};
+use super::*;
+use crate::nmf::multiplicative::Updater;
+use crate::nmf::panel::Panel;
+use crate::nmf::tests::{divergence, joined, uniform};
+use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_core::{Featurizer, Piece, Pool, Registry, Stage, conformance};
+
+const BETAS: [f64; 6] = [-1.0, 0.0, 0.5, 1.0, 2.0, 3.0];
+
+/// The convolution by its definition, for atoms with their frames stacked.
+fn convolve(atoms: &DMatrix<f64>, frames: usize, codes: &DMatrix<f64>) -> DMatrix<f64> {
+    let rows = atoms.nrows() / frames;
+    DMatrix::from_fn(rows, codes.ncols(), |row, column| {
+        let delayed =
+            |delay: usize| atoms.row(delay * rows + row).transpose().dot(&codes.column(column - delay));
+        (0..frames.min(column + 1)).map(delayed).sum()
+    })
+}
+
+/// The adjoint of [`convolve`] in the codes.
+fn correlate(atoms: &DMatrix<f64>, frames: usize, slopes: &DMatrix<f64>) -> DMatrix<f64> {
+    let (rows, columns) = slopes.shape();
+    DMatrix::from_fn(atoms.ncols(), columns, |atom, column| {
+        let later =
+            |delay: usize| atoms.view((delay * rows, atom), (rows, 1)).dot(&slopes.column(column + delay));
+        (0..frames.min(columns - column)).map(later).sum()
+    })
+}
+
+fn small(beta: f64) -> ConvNmf {
+    ConvNmf::default().atoms(3).atom_frames(4).beta(beta).iterations(20)
+}
+
+#[test]
+fn an_update_is_the_joint_one_on_every_instruction_set() {
+    let (data, codes) = (uniform::<f64>(5, 150, 1), uniform::<f64>(2, 150, 2));
+    let data = &data / data.max();
+    for (frames, beta) in [(1, 0.0), (3, 0.0), (3, 1.0), (3, 1.5), (70, 1.0), (70, 2.0)] {
+        let atoms = uniform::<f64>(5 * frames, 2, 3);
+        let fit = convolve(&atoms, frames, &codes);
+        let pull = correlate(&atoms, frames, &data.zip_map(&fit, |v, y| v * y.powf(beta - 2.0)));
+        let expected = codes.component_mul(&pull).component_div(&correlate(
+            &atoms,
+            frames,
+            &fit.map(|y| y.powf(beta - 1.0)),
+        ));
+        for_each_instruction_set(|| {
+            // Two copies of the clip, which must not reach into each other.
+            let sequences = Sequences::new(&[data.as_slice(); 2], 5, frames, Divergence::new(beta).unwrap());
+            let updater = Updater::new(&side_by_side(&atoms, frames), frames, sequences.divergence);
+            let twice = || {
+                [(); 2].into_iter().flat_map(|()| Panel::cut(codes.as_slice(), 2, 1.0)).collect::<Vec<_>>()
+            };
+            let mut values = twice();
+            sequences.update(&updater, &twice(), &mut values, &mut sequences.empty_slopes());
+            assert!(
+                values.chunks(3).all(|clip| (joined(clip, 150) - &expected).amax() < 1e-9),
+                "{frames}, {beta}"
+            );
+        });
+    }
+}
+
+#[test]
+fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
+    let data = uniform::<f64>(7, 100, 4);
+    let data = &data / data.max();
+    for beta in BETAS {
+        let sequences = Sequences::new(&[data.as_slice()], 7, 4, Divergence::new(beta).unwrap());
+        let solution =
+            train::solve(&sequences, 3, Budget { iterations: 40, tolerance: 0.0 }, &Context::default())
+                .unwrap();
+        let (trace, codes) = (&solution.trace.objective, joined(&solution.pass.activations, 100));
+        // A careful step follows each discarded one, and must succeed.
+        assert!(
+            trace.is_sorted_by(|a, b| a >= b) && trace.windows(3).all(|three| three[2] < three[0]),
+            "beta {beta}"
+        );
+        let fit = convolve(&stacked(&solution.dictionary, 4), 4, &codes);
+        assert!((trace[39] / divergence(beta, &data, &fit) - 1.0).abs() < 1e-6, "beta {beta}");
+    }
+}
+
+#[test]
+fn planted_moving_atoms_are_recovered() {
+    // One sweep rises and one falls, over the same rows: only their order in time tells them apart.
+    let sweeps = DMatrix::from_fn(16, 2, |at, atom| 0.01 + f64::from(at % 4 == [at / 4, 3 - at / 4][atom]));
+    let data = convolve(&sweeps, 4, &uniform::<f64>(2, 200, 5).map(|x| if x > 0.93 { x } else { 1e-3 }));
+    for beta in [1.0, 2.0] {
+        let factors = small(beta)
+            .atoms(2)
+            .iterations(100)
+            .restarts(10)
+            .factorize(data.clone(), &Context::default())
+            .unwrap();
+        let (found, fit) =
+            (factors.model.dictionary(), factors.model.reconstruct(factors.activations.as_view()).unwrap());
+        assert!((&fit - convolve(found, 4, &factors.activations)).amax() < 1e-12);
+        assert!((fit - &data).norm() < 0.02 * data.norm(), "beta {beta}");
+        assert!(
+            sweeps.column_iter().all(|sweep| (found.transpose() * sweep.normalize()).max() > 0.99),
+            "beta {beta}"
+        );
+    }
+}
+
+#[test]
+fn scaling_the_data_scales_the_activations() {
+    let data = uniform::<f32>(6, 40, 6);
+    for beta in BETAS {
+        let run = |scale: f32| {
+            small(beta).factorize(&data * scale, &Context::default()).unwrap().activations / scale
+        };
+        let codes = run(1.0);
+        assert!(
+            [1e-10, 1e10].into_iter().all(|scale| (run(scale) - &codes).norm() < 1e-2 * codes.norm()),
+            "beta {beta}"
+        );
+    }
+}
+
+#[test]
+fn zero_rows_and_columns_and_short_clips_stay_finite() {
+    let mut data = uniform::<f32>(6, 30, 7);
+    data.row_mut(2).fill(0.0);
+    data.columns_mut(20, 10).fill(0.0);
+    for beta in BETAS {
+        for data in [data.clone(), data.clone() * 0.0, data.columns(0, 2).into_owned()] {
+            let factors = small(beta).factorize(data, &Context::default()).unwrap();
+            assert!(
+                factors.trace.objective.iter().all(|value| value.is_finite())
+                    && factors.activations.min() >= 0.0
+            );
+        }
+    }
+}
+
+#[test]
+fn bad_input_is_named() {
+    let (data, ctx) = (uniform::<f32>(6, 9, 8), Context::default());
+    assert!(small(1.0).factorize(-data.clone(), &ctx).unwrap_err().to_string().contains("negative"));
+    assert!(small(1.0).with_dictionary(data.clone()).unwrap_err().to_string().contains("`atom-frames`"));
+    let silence = Clips::from_columns(data * 0.0).unwrap();
+    assert!(ClusteredNmf::default().fit(&silence, &ctx).unwrap_err().to_string().contains("silence"));
+}
+
+#[test]
+fn clustered_features_are_mean_activations_that_tell_classes_apart() {
+    let data = conformance::sample::<f64>(12, 9, 3);
+    let settings = ClusteredNmf::default().atoms(6).local_atoms(2);
+    for settings in [settings.clone(), settings.atom_frames(1).segment_seconds(0.5)] {
+        let model = settings.fit(&data, &Context::default()).unwrap().model;
+        let features = model.features(data.clips()).unwrap();
+        let pooled = Pool::default().features(&model.encoder().transform(data.clips()).unwrap()).unwrap();
+        assert!((&features - pooled).amax() < 1e-12);
+        let apart = |a: usize, b: usize| (features.column(a) - features.column(b)).norm();
+        assert!((0..6).all(|clip| apart(clip, clip + 3) < apart(clip, clip + 1)));
+    }
+}
+
+#[test]
+fn the_learners_conform() {
+    let mut registry = Registry::<f32>::empty();
+    registry.stage::<ConvNmfModel>().featurizer::<ClusteredNmfModel>();
+    let data = conformance::sample(12, 20, 3);
+    conformance::check_learner(&small(1.0).iterations(5), Piece::stage, &data, &registry).unwrap();
+    // More centres than there are local atoms.
+    let clustered = ClusteredNmf::default().atoms(50).local_atoms(2).iterations(5);
+    conformance::check_learner(&clustered, Piece::featurizer, &data, &registry).unwrap();
+}

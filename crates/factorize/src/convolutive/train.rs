@@ -1,0 +1,75 @@
+//! One training run of convolutive NMF.
+
+use super::sequences::Sequences;
+use super::shift::{side_by_side, stacked};
+use crate::nmf::descent::{Budget, Lead, Pass, Scheme, Solution, Sums, descend};
+use crate::nmf::multiplicative::{self, Updater};
+use crate::nmf::start::{make_positive, normalise};
+use rayon::prelude::*;
+use sonodict_core::{Context, DMatrix, Fitted, Real, Result};
+
+/// Atoms of unit norm with their frames stacked, and the trace in the data's own units.
+pub(super) fn run<T: Real>(
+    sequences: &Sequences<T>,
+    atoms: usize,
+    budget: Budget,
+    ctx: &Context,
+) -> Result<Fitted<DMatrix<T>>> {
+    let Solution { dictionary, mut trace, .. } = solve(sequences, atoms, budget, ctx)?;
+    let mut dictionary = stacked(&dictionary, sequences.frames);
+    let length = dictionary.nrows();
+    dictionary.as_mut_slice().chunks_exact_mut(length).for_each(|atom| _ = normalise(atom));
+    let unit = sequences.gain.as_f64().powf(-sequences.divergence.beta());
+    trace.objective.iter_mut().for_each(|value| *value *= unit);
+    Ok(Fitted::new(dictionary, trace))
+}
+
+/// Descends from perturbed patches of the data.
+pub(super) fn solve<T: Real>(
+    sequences: &Sequences<T>,
+    atoms: usize,
+    budget: Budget,
+    ctx: &Context,
+) -> Result<Solution<T>> {
+    let (mut random, mut values) = (ctx.random(0), Vec::new());
+    for _ in 0..atoms {
+        let mut patch = sequences.patch(random.bits()).map(|value| value * random.uniform::<T>());
+        make_positive(patch.as_mut_slice());
+        values.extend_from_slice(patch.as_slice());
+    }
+    let start = side_by_side(&DMatrix::from_vec(values.len() / atoms, atoms, values), sequences.frames);
+    let activations = sequences.even_activations(atoms, start.sum());
+    descend(sequences, start, activations, budget, ctx)
+}
+
+impl<T: Real> Scheme<T> for Sequences<T> {
+    fn pass(&self, dictionary: &DMatrix<T>, lead: &Lead<T>) -> Pass<T> {
+        let updater = Updater::new(dictionary, self.frames, self.divergence);
+        let panels = (0..self.data.len()).into_par_iter().with_min_len(16);
+        let mut values: Vec<_> = panels.map(|index| multiplicative::starting_point(lead, index)).collect();
+        self.update(&updater, lead.current, &mut values, &mut self.empty_slopes());
+        self.measure(&updater, values)
+    }
+
+    fn improve(&self, dictionary: &mut DMatrix<T>, sums: &Sums<T>, _: bool) {
+        multiplicative::improve(dictionary, sums, self.divergence.exponent(), 0);
+    }
+
+    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
+        multiplicative::extrapolate_dictionary(current, previous, momentum);
+    }
+
+    fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64> {
+        let (by_frame, atoms) = (multiplicative::usage(dictionary, sums), dictionary.ncols() / self.frames);
+        (0..atoms).map(|atom| by_frame[atom..].iter().step_by(atoms).sum()).collect()
+    }
+
+    fn reseed(&self, dictionary: &mut DMatrix<T>, atom: usize, draw: u64) -> bool {
+        let (mut patch, atoms) = (self.patch(draw), dictionary.ncols() / self.frames);
+        make_positive(patch.as_mut_slice());
+        for (frame, values) in patch.column_iter().enumerate() {
+            dictionary.set_column(frame * atoms + atom, &values);
+        }
+        true
+    }
+}

@@ -1,9 +1,11 @@
 //! Label-consistent dictionaries: the training codes must also reproduce a pattern of their class.
 
+mod nmf;
 #[cfg(test)]
 mod tests;
 mod tucker;
 
+pub use nmf::SupervisedNmf;
 pub use tucker::SupervisedTucker2;
 
 /// The rows of the label pattern that each class owns: near-equal shares of `atoms`, and at least one.

@@ -1,9 +1,10 @@
 use super::*;
 use sonodict_core::random::Random;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Piece, Registry, Targets, conformance,
+    Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Piece, Pool, Registry, Stage, Targets,
+    conformance,
 };
-use sonodict_factorize::Tucker2Model;
+use sonodict_factorize::{SparseNmfModel, Tucker2Model};
 
 /// Two loud bands that say nothing, and two faint ones that give the class.
 fn faint_classes() -> Labelled<Clips<f64>> {
@@ -40,6 +41,18 @@ fn the_label_tensor_separates_features_that_use_no_label() {
 }
 
 #[test]
+fn the_label_matrix_separates_codes_that_use_no_label() {
+    let data = faint_classes();
+    let score = |weight| {
+        let settings = SupervisedNmf::default().atoms(2).sparsity(0.01).label_weight(weight).restarts(3);
+        let model = settings.fit(&data, &Context::default()).unwrap().model;
+        assert_eq!(model.dictionary().shape(), (4, 2));
+        separation(&Pool::default().features(&model.transform(data.clips()).unwrap()).unwrap())
+    };
+    assert!(score(3.0) > 2.0 * score(0.0), "{} against {}", score(3.0), score(0.0));
+}
+
+#[test]
 fn the_supervised_tucker_objective_never_rises() {
     let settings = SupervisedTucker2::default().atoms(14).time_atoms(7).frames(Some(5)).label_weight(0.5);
     let trace = settings.fit(&conformance::sample::<f64>(12, 20, 3), &Context::default()).unwrap().trace;
@@ -53,12 +66,16 @@ fn few_atoms_a_lone_clip_and_an_absent_class_work() {
     let data = Labelled::new(clips, Targets::new(vec![0, 0, 1, 1, 1, 4], 5).unwrap()).unwrap();
     let tucker = SupervisedTucker2::default().atoms(2).time_atoms(1).fit(&data, &Context::default()).unwrap();
     assert!(tucker.model.features(data.clips()).unwrap().max() > 0.0);
+    let nmf = SupervisedNmf::default().atoms(2).fit(&data, &Context::default()).unwrap();
+    assert!(nmf.model.transform(data.clips()).unwrap().matrix().max() > 0.0);
 }
 
 #[test]
 fn missing_labels_and_bad_weights_are_named() {
     let (data, ctx) = (conformance::sample::<f32>(12, 6, 3), Context::default());
-    let tucker = SupervisedTucker2::default();
+    let (nmf, tucker) = (SupervisedNmf::default(), SupervisedTucker2::default());
+    assert!(nmf.fit(data.clips(), &ctx).unwrap_err().to_string().contains("no labels"));
+    assert!(nmf.label_weight(f64::NAN).fit(&data, &ctx).unwrap_err().to_string().contains("label-weight"));
     assert!(tucker.fit(data.clips(), &ctx).unwrap_err().to_string().contains("no labels"));
     assert!(tucker.label_weight(-1.0).fit(&data, &ctx).unwrap_err().to_string().contains("label-weight"));
 }
@@ -70,4 +87,12 @@ fn supervised_tucker_conforms() {
     let settings = SupervisedTucker2::default().atoms(6).time_atoms(4).iterations(20);
     conformance::check_learner(&settings, Piece::featurizer, &conformance::sample(12, 37, 3), &registry)
         .unwrap();
+}
+
+#[test]
+fn supervised_nmf_conforms() {
+    let mut registry = Registry::<f32>::empty();
+    registry.stage::<SparseNmfModel>();
+    let settings = SupervisedNmf::default().atoms(6).iterations(3);
+    conformance::check_learner(&settings, Piece::stage, &conformance::sample(12, 37, 3), &registry).unwrap();
 }

@@ -81,7 +81,7 @@ impl Recipe {
         if let Some(name) = path.to_str().filter(|name| !name.contains(['.', '/', '\\'])) {
             return Self::named(name);
         }
-        Self::from_toml(&std::fs::read_to_string(path).map_err(|cause| Error::io(path, cause))?).map_err(
+        Self::from_toml(&sonodict_io::read_text(path)?).map_err(
             |error| match error {
                 Error::Setting { key, problem, remedy, .. } => {
                     Error::file(path, format!("`{key}`: {problem}"), remedy)

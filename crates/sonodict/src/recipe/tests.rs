@@ -1,1 +1,64 @@
+use super::*;
+use crate::synthetic::Sounds;
 
+const TWO_DICTIONARIES: &str = r#"
+rules = [{ key = "hop-seconds", of = "clip-seconds", times = 0.01, least = 0.004, most = 0.05 }]
+[[steps]]
+kind = "join"
+branches = [
+  { steps = [{ kind = "nmf", name = "fine", atoms = 8 }, { kind = "pool" }] },
+  { steps = [{ kind = "sparse-nmf", atoms = 4 }, { kind = "pool" }] },
+]
+[[steps]]
+kind = "logistic"
+"#;
+
+fn atoms(recipe: &Recipe) -> Vec<Value> {
+    recipe.clone().slots("atoms").into_iter().map(|slot| slot.clone()).collect()
+}
+
+#[test]
+fn every_built_in_recipe_survives_being_printed() {
+    for name in Recipe::names() {
+        let recipe = Recipe::named(name).unwrap();
+        assert!(!recipe.description().is_empty(), "{name}");
+        assert_eq!(Recipe::from_toml(&recipe.to_toml()).unwrap(), recipe, "{name}");
+    }
+}
+
+#[test]
+fn a_key_reaches_every_step_unless_it_names_one() {
+    let recipe = Recipe::from_toml(TWO_DICTIONARIES).unwrap();
+    assert_eq!(atoms(&recipe.set("atoms", "3").unwrap()), [3, 3]);
+    assert_eq!(atoms(&recipe.set("fine.atoms", "3").unwrap()), [3, 4]);
+    assert_eq!(atoms(&recipe.set("sparse-nmf.atoms", "3").unwrap()), [8, 3]);
+    assert_eq!(recipe.set("pooling", "max").unwrap().value("pooling").unwrap(), serde_json::json!(["max"]));
+    assert_eq!(recipe.set("pooling", "max, root").unwrap().value("pooling").unwrap(), serde_json::json!(["max", "root"]));
+    assert!(recipe.set("classifier", "svm").unwrap().to_toml().contains("kind = \"svm\""));
+}
+
+#[test]
+fn a_bad_key_or_value_is_named() {
+    let recipe = Recipe::from_toml(TWO_DICTIONARIES).unwrap();
+    let unknown = recipe.set("atom", "3").unwrap_err().to_string();
+    assert!(unknown.contains("`atom`") && unknown.contains("atoms") && unknown.contains("fmin"), "{unknown}");
+    for (key, value) in [("atoms", "-1"), ("atoms", "many"), ("sparsity", "nan"), ("classifier", "forest")] {
+        assert!(recipe.set(key, value).unwrap_err().to_string().contains(key));
+    }
+    for (old, new) in [("atoms = 8", "atmos = 8"), ("\"nmf\"", "\"nfm\""), ("hop-seconds", "hop"), ("times", "tims")] {
+        let error = Recipe::from_toml(&TWO_DICTIONARIES.replace(old, new)).unwrap_err().to_string();
+        assert!(error.contains(new.trim_matches('"').split(' ').next().unwrap()), "{error}");
+    }
+    assert!(recipe.factorization().unwrap().set("fmin", "5").is_err());
+}
+
+#[test]
+fn rules_follow_the_clips_until_the_user_sets_their_key() {
+    let recipe = Recipe::from_toml(TWO_DICTIONARIES).unwrap();
+    let hop = |recipe: &Recipe, seconds| {
+        let corpus = Sounds::default().clips_per_class(1).rate_hz(1000).seconds(seconds).corpus(0).unwrap();
+        recipe.adapted(&corpus).unwrap().front_end().unwrap().axes().unwrap().hop_seconds
+    };
+    assert_eq!([0.1, 2.0, 30.0].map(|seconds| hop(&recipe, seconds)), [0.004, 0.02, 0.05]);
+    assert_eq!(hop(&recipe.set("hop-seconds", "0.1").unwrap(), 2.0), 0.1);
+}

@@ -1,0 +1,70 @@
+use crate::{sounds, trained};
+use sonodict::{Context, DMatrix, Detection, Input, Model, Reading};
+
+#[test]
+fn live_input_gives_the_batch_result_however_it_is_cut() {
+    let (model, _) = trained("default");
+    for seconds in [0.4, 1.0, 5.3] {
+        let samples = sounds(1).seconds(seconds).samples(4, 9).unwrap();
+        let batch = model.predict(&Input::samples(samples.clone(), 8000), &Context::default()).unwrap();
+        for piece in [97, 20_000] {
+            let mut predictor = model.predictor(8000).unwrap();
+            assert!(predictor.latest().unwrap().is_none());
+            samples.chunks(piece).for_each(|piece| predictor.push(piece).unwrap());
+            if seconds > 5.0 {
+                assert_eq!(predictor.latest().unwrap().unwrap().label, "siren");
+            }
+            assert_eq!(predictor.finish().unwrap(), batch);
+        }
+    }
+}
+
+#[test]
+fn a_long_recording_gets_the_mean_of_its_windows() {
+    let ((model, corpus), ctx) = (trained("statistics"), Context::default());
+    let parts = [0, 1, 1].map(|clip| model.spectrogram(&corpus.inputs()[clip], &ctx).unwrap().into_matrix());
+    let of = |frames: DMatrix<f32>| model.predict(&Input::Spectrogram(frames), &ctx).unwrap().probabilities;
+    let whole = parts.iter().flatten().copied().collect();
+    let together = of(DMatrix::from_vec(parts[0].nrows(), 3 * parts[0].ncols(), whole));
+    let apart = parts.map(of);
+    for (class, probability) in together.iter().enumerate() {
+        assert!((probability - apart.iter().map(|part| part[class]).sum::<f32>() / 3.0).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn detection_finds_each_sound_and_leaves_silence_alone() {
+    let ((model, _), long) = (trained("default"), sounds(1).seconds(4.0));
+    let recording = [long.samples(3, 5).unwrap(), vec![0.0; 32_000], long.samples(4, 5).unwrap()].concat();
+    let events = model.detect(&Input::samples(recording, 8000), &Detection::default(), &Context::default()).unwrap();
+    let at = |time| events.iter().find(|e| (e.onset_seconds..e.offset_seconds).contains(&time)).map(|e| e.label.as_str());
+    assert_eq!([0.1, 2.0, 6.0, 10.0, 11.9].map(at), [Some("hum"), Some("hum"), None, Some("siren"), Some("siren")]);
+    assert!(events.windows(2).all(|pair| pair[0].offset_seconds <= pair[1].onset_seconds));
+    assert!((events.last().unwrap().offset_seconds - 12.0).abs() < 0.05);
+    let blip = Input::samples(long.seconds(0.1).samples(3, 5).unwrap(), 8000);
+    assert_eq!(model.detect(&blip, &Detection::default().threshold(0.0), &Context::default()).unwrap().len(), 1);
+}
+
+#[test]
+fn input_from_another_front_end_is_refused() {
+    let ((model, corpus), ctx) = (trained("statistics"), Context::default());
+    let narrow = Input::Spectrogram(DMatrix::zeros(7, 50));
+    assert!(model.predict(&narrow, &ctx).unwrap_err().to_string().contains("7 rows"));
+    let own = Input::Spectrogram(model.spectrogram(&corpus.inputs()[0], &ctx).unwrap().into_matrix());
+    assert_eq!(model.predict(&own, &ctx).unwrap(), model.predict(&corpus.inputs()[0], &ctx).unwrap());
+    let other_hop = model.with_reading(Reading::default().frame_seconds(Some(0.5)));
+    assert!(other_hop.predict(&own, &ctx).unwrap_err().to_string().contains("hop"));
+}
+
+/// Models that a release saved must open, and predict as they did, in every later one.
+#[test]
+fn a_model_of_format_version_1_predicts_as_it_did() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let model = Model::load(fixtures.join("format-1.sonodict")).unwrap();
+    let expected: Vec<Vec<f32>> = serde_json::from_slice(&std::fs::read(fixtures.join("format-1.json")).unwrap()).unwrap();
+    assert_eq!(expected.len(), 6);
+    for (input, expected) in sounds(1).corpus(7).unwrap().inputs().iter().zip(expected) {
+        let probabilities = model.predict(input, &Context::default()).unwrap().probabilities;
+        approx::assert_abs_diff_eq!(probabilities.as_slice(), expected.as_slice(), epsilon = 2e-3);
+    }
+}

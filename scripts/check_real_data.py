@@ -1,0 +1,40 @@
+#!/usr/bin/env python3
+"""Holds the release build to its accuracy and memory on the real sets: scripts/check_real_data.py DIR
+
+DIR has esc10/meta.csv and scenes2016/meta.csv, which docs/accuracy.md describes.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+BINARY = Path(__file__).resolve().parent.parent / "target/release/sonodict"
+# Set, recipe, score, its floor, and the memory ceiling in GB.
+CHECKS = [
+    ("esc10", "default", "accuracy", 0.85, 1),
+    ("scenes2016", "default", "macro_f1", 0.80, 2),
+    ("scenes2016", "nonneg-tdl", "macro_f1", 0.69, 1),
+]
+
+
+def holds(data: Path, recipe: str, score: str, floor: float, gigabytes: int) -> bool:
+    with tempfile.NamedTemporaryFile() as scores:
+        command = [str(BINARY), "evaluate", str(data), "--recipe", recipe, "--no-cache", "--json", scores.name]
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        if status:
+            return False
+        result = json.loads(Path(scores.name).read_text())
+    peak = usage.ru_maxrss * 1024 / 1e9
+    losses = [t["objective"] for fold in result["folds"] for t in fold["traces"] if t["step"] == "tdl"]
+    falls = recipe != "nonneg-tdl" or (bool(losses) and all(loss[-1] < loss[0] for loss in losses))
+    print(f"{data.parent.name} {recipe}: {score} {result[score]:.3f} (floor {floor}), {peak:.2f} GB")
+    return bool(result[score] >= floor and peak < gigabytes and falls)
+
+
+if __name__ == "__main__":
+    verdicts = [holds(Path(sys.argv[1], name, "meta.csv"), *check) for name, *check in CHECKS]
+    print(f"{sum(verdicts)} passed, {verdicts.count(False)} failed")
+    sys.exit(not all(verdicts))

@@ -2,7 +2,9 @@
 
 use sonodict::linear::{Logistic, Standardize};
 use sonodict::tfr::{Compress, Cqt};
-use sonodict::{Clips, Context, DMatrix, Featurizer, Model, Piece, Pipeline, Pool, Restore, Result, Save, State};
+use sonodict::{
+    Clips, Context, DMatrix, Featurizer, Model, Piece, Pipeline, Pool, Restore, Result, Save, State,
+};
 use sonodict::{System, conformance, synthetic::Sounds};
 
 /// The mean and the deviation over time of the loudest band's index.

@@ -36,22 +36,31 @@ fn mixture(corpus: &Corpus, clips: &[usize], random: &mut Random) -> Result<(Inp
             mix[index] += gain * sample;
             energy[index / rate] += f64::from(sample).powi(2);
         }
-        let (floor, label) = (energy.iter().copied().fold(0.0, f64::max) / 100.0, corpus.targets().labels()[clips[at]]);
-        truth.extend((0..energy.len()).filter(|&s| energy[s] > floor).map(|s| (s, corpus.classes()[label].clone())));
+        let (floor, label) =
+            (energy.iter().copied().fold(0.0, f64::max) / 100.0, corpus.targets().labels()[clips[at]]);
+        truth.extend(
+            (0..energy.len()).filter(|&s| energy[s] > floor).map(|s| (s, corpus.classes()[label].clone())),
+        );
     }
     mix.iter_mut().for_each(|sample| *sample += NOISE * random.normal::<f32>());
     Ok((Input::samples(mix, rate as u32), truth))
 }
 
 fn main() -> Result<()> {
-    let corpus = std::env::args_os().nth(1).map_or_else(|| Sounds::default().clips_per_class(10).corpus(0), Corpus::open)?;
+    let corpus = std::env::args_os()
+        .nth(1)
+        .map_or_else(|| Sounds::default().clips_per_class(10).corpus(0), Corpus::open)?;
     let (ctx, mut random) = (Context::default(), Random::new(0, 0));
     let (mut hits, mut claimed, mut sounding) = (0, 0, 0);
     for split in corpus.splits(&ctx)? {
-        let pick = |clip: &usize| (corpus.inputs()[*clip].clone(), &corpus.classes()[corpus.targets().labels()[*clip]]);
+        let pick = |clip: &usize| {
+            (corpus.inputs()[*clip].clone(), &corpus.classes()[corpus.targets().labels()[*clip]])
+        };
         let (inputs, labels): (Vec<_>, Vec<_>) = split.train.iter().map(pick).unzip();
-        let groups: Vec<_> = split.train.iter().map(|&clip| corpus.targets().groups()[clip].to_string()).collect();
-        let model = Recipe::named("default")?.train(&Corpus::new(inputs, &labels)?.with_groups(&groups)?, &ctx)?;
+        let groups: Vec<_> =
+            split.train.iter().map(|&clip| corpus.targets().groups()[clip].to_string()).collect();
+        let model =
+            Recipe::named("default")?.train(&Corpus::new(inputs, &labels)?.with_groups(&groups)?, &ctx)?;
 
         let (recording, truth) = mixture(&corpus, &split.test, &mut random)?;
         let mut found = Segments::new();
@@ -64,6 +73,9 @@ fn main() -> Result<()> {
         (hits, claimed, sounding) = (hits + right, claimed + found.len(), sounding + truth.len());
     }
     let (precision, recall) = (hits as f64 / claimed as f64, hits as f64 / sounding as f64);
-    println!("segment F1 {:.3}, precision {precision:.3}, recall {recall:.3}", 2.0 * hits as f64 / (claimed + sounding) as f64);
+    println!(
+        "segment F1 {:.3}, precision {precision:.3}, recall {recall:.3}",
+        2.0 * hits as f64 / (claimed + sounding) as f64
+    );
     Ok(())
 }

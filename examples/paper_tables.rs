@@ -7,7 +7,8 @@ use sonodict::{Context, Corpus, Recipe, Result, synthetic::Sounds};
 
 /// The mean macro-F1 over folds and its deviation, in per cent, or why the setting cannot run.
 fn cell(corpus: &Corpus, name: &str, settings: &[(&str, &str)]) -> Result<String> {
-    let recipe = settings.iter().try_fold(Recipe::named(name)?, |recipe, (key, value)| recipe.set(key, value))?;
+    let recipe =
+        settings.iter().try_fold(Recipe::named(name)?, |recipe, (key, value)| recipe.set(key, value))?;
     let evaluation = match recipe.evaluate(corpus, &Context::default()) {
         // As in the paper, PCA has no more components than there are bands.
         Err(error @ sonodict::Error::Setting { .. }) => {
@@ -21,7 +22,12 @@ fn cell(corpus: &Corpus, name: &str, settings: &[(&str, &str)]) -> Result<String
     Ok(format!("{:.1} ± {:.1}", 100.0 * evaluation.macro_f1, 100.0 * deviation))
 }
 
-fn table(title: &str, rows: &[&str], columns: &[&str], cell: impl Fn(&str, &str) -> Result<String>) -> Result<()> {
+fn table(
+    title: &str,
+    rows: &[&str],
+    columns: &[&str],
+    cell: impl Fn(&str, &str) -> Result<String>,
+) -> Result<()> {
     println!("| {title} | {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len() + 1));
     for row in rows {
         let cells = columns.iter().map(|column| cell(row, column)).collect::<Result<Vec<_>>>()?;
@@ -40,11 +46,23 @@ fn main() -> Result<()> {
     let given: Vec<&str> = arguments.iter().skip(1).map(String::as_str).collect();
     let sizes = if given.is_empty() { &usual[..] } else { &given };
 
-    let methods =
-        ["pca", "sparse-pca", "nmf", "sparse-nmf", "kernel-pca", "kernel-nmf", "nmf-clusters", "conv-nmf", "tdl", "nonneg-tdl"];
+    let methods = [
+        "pca",
+        "sparse-pca",
+        "nmf",
+        "sparse-nmf",
+        "kernel-pca",
+        "kernel-nmf",
+        "nmf-clusters",
+        "conv-nmf",
+        "tdl",
+        "nonneg-tdl",
+    ];
     table("method \\ atoms", &methods, sizes, |name, atoms| cell(&corpus, name, &[("atoms", atoms)]))?;
     table("beta \\ sparsity", &["2", "1", "0"], &["0", "0.1", "0.25", "0.5", "1"], |beta, sparsity| {
         cell(&corpus, "sparse-nmf", &[("atoms", sizes[0]), ("beta", beta), ("sparsity", sparsity)])
     })?;
-    table("rival", &["mlp", "mfcc-gmm", "hog-spd", "statistics"], &["macro-F1"], |name, _| cell(&corpus, name, &[]))
+    table("rival", &["mlp", "mfcc-gmm", "hog-spd", "statistics"], &["macro-F1"], |name, _| {
+        cell(&corpus, name, &[])
+    })
 }

@@ -12,7 +12,8 @@ struct Desk(tempfile::TempDir);
 impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
-        let (sample, mut manifest) = (conformance::sample::<f32>(12, 24, 3), String::from("path,label,fold\n"));
+        let (sample, mut manifest) =
+            (conformance::sample::<f32>(12, 24, 3), String::from("path,label,fold\n"));
         for clip in 0..24 {
             let path = format!("data/class{}/{clip:02}.npy", clip % 3);
             npy::write(desk.path(&path), sample.clips().clip(clip)).unwrap();
@@ -66,10 +67,16 @@ fn evaluate_writes_scores_and_predictions() {
     let text = desk.ok("evaluate meta.csv --recipe statistics --json out.json --learning-curve 1,2");
     assert!(text.contains("class2") && text.contains("clips a class"));
     let scores = desk.json("out.json");
-    assert_eq!((scores["accuracy"].as_f64(), scores["folds"][1]["macro_f1"].as_f64()), (Some(1.0), Some(1.0)));
+    assert_eq!(
+        (scores["accuracy"].as_f64(), scores["folds"][1]["macro_f1"].as_f64()),
+        (Some(1.0), Some(1.0))
+    );
     assert_eq!(scores["learning_curve"][1]["clips_per_class"], 2);
     let second = &scores["predictions"][1];
-    assert_eq!(["path", "label", "predicted", "fold"].map(|key| &second[key]), ["data/class2/02.npy", "class2", "class2", "1"]);
+    assert_eq!(
+        ["path", "label", "predicted", "fold"].map(|key| &second[key]),
+        ["data/class2/02.npy", "class2", "class2", "1"]
+    );
 
     desk.ok("evaluate data --test meta.csv --recipe statistics --json out.json");
     assert_eq!(desk.json("out.json")["folds"].as_array().unwrap().len(), 1);
@@ -92,7 +99,9 @@ fn a_trained_model_predicts_and_gives_features_in_input_order() {
 fn training_ignores_threads_and_checkpoints_but_not_the_seed() {
     let desk = Desk::new();
     let model = |options: &str| {
-        desk.ok(&format!("train data --out m --recipe nonneg-tdl --set atoms=6 --set slice-seconds=0.2 {options}"));
+        desk.ok(&format!(
+            "train data --out m --recipe nonneg-tdl --set atoms=6 --set slice-seconds=0.2 {options}"
+        ));
         std::fs::read(desk.path("m")).unwrap()
     };
     let plain = model("--threads 1");
@@ -106,8 +115,13 @@ fn factorize_gives_the_codes_that_encoding_gives_later() {
     let desk = Desk::new();
     for recipe in ["nmf", "sparse-nmf", "sparse-pca"] {
         desk.ok(&format!("factorize data/class0/00.npy --recipe {recipe} --set atoms=4 --out a"));
-        desk.ok(&format!("factorize data/class0/00.npy --recipe {recipe} --dictionary a/dictionary.npy --out b"));
-        assert_eq!((desk.array("a/dictionary.npy").shape(), desk.array("a/activations.npy").shape()), ((12, 4), (4, 20)));
+        desk.ok(&format!(
+            "factorize data/class0/00.npy --recipe {recipe} --dictionary a/dictionary.npy --out b"
+        ));
+        assert_eq!(
+            (desk.array("a/dictionary.npy").shape(), desk.array("a/activations.npy").shape()),
+            ((12, 4), (4, 20))
+        );
         assert_eq!(desk.array("a/activations.npy"), desk.array("b/activations.npy"), "{recipe}");
     }
     desk.ok("factorize data/class0/00.npy --recipe kernel-pca --set atoms=3 --out k");

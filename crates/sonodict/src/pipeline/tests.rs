@@ -20,7 +20,8 @@ fn dictionary() -> Pipeline {
 
 /// Every kind of structure at once.
 fn elaborate() -> Pipeline {
-    let joined = Pipeline::new().join(vec![dictionary().then(pooled(Pooling::Root)), pooled(Pooling::Deviation)]);
+    let joined =
+        Pipeline::new().join(vec![dictionary().then(pooled(Pooling::Root)), pooled(Pooling::Deviation)]);
     let by_frame = Pipeline::new().augment(Augment::default().band_shift(0)).then(head());
     let fused = Pipeline::new().fuse(Fusion::Product, vec![(2.0, joined.then(head())), (1.0, by_frame)]);
     Pipeline::new().calibrated(fused, 3)
@@ -47,7 +48,11 @@ fn a_split_is_fitted_as_if_its_test_clips_did_not_exist() {
 
     let alone = fitted(&elaborate(), &Subset::new(&data, train).unwrap());
     assert_eq!(within.save().unwrap(), alone.save().unwrap());
-    assert_relative_eq!(probabilities, alone.probabilities(&data.read(&test).unwrap()).unwrap(), epsilon = 1e-5);
+    assert_relative_eq!(
+        probabilities,
+        alone.probabilities(&data.read(&test).unwrap()).unwrap(),
+        epsilon = 1e-5
+    );
 }
 
 /// Counts the clips that pass through it.
@@ -63,7 +68,8 @@ impl Stage<f32> for Counting {
 #[test]
 fn folds_share_the_steps_that_learn_nothing() {
     let (data, ctx, count) = (conformance::sample(6, 30, 2), Context::default(), Arc::default());
-    let pipeline = Pipeline::new().stage(Counting(Arc::clone(&count))).then(pooled(Pooling::Mean)).then(head());
+    let pipeline =
+        Pipeline::new().stage(Counting(Arc::clone(&count))).then(pooled(Pooling::Mean)).then(head());
     let session = Session::new(&data, &ctx);
     session.prepare(&pipeline).unwrap();
     let after_preparing = count.load(Ordering::Relaxed);
@@ -91,10 +97,13 @@ impl Fit<f32> for Spy {
 #[test]
 fn calibration_refits_only_supervised_steps_and_holds_out_whole_groups() {
     let sample = conformance::sample(6, 24, 2);
-    let targets = sample.targets().unwrap().clone().with_groups((0..24).map(|clip| clip / 4).collect()).unwrap();
+    let targets =
+        sample.targets().unwrap().clone().with_groups((0..24).map(|clip| clip / 4).collect()).unwrap();
     let data = Labelled::new(sample.clips().clone(), targets).unwrap();
     let (blind, supervised) = (Arc::default(), Arc::default());
-    let spies = Pipeline::new().learned_stage(Spy(Arc::clone(&blind), false)).learned_stage(Spy(Arc::clone(&supervised), true));
+    let spies = Pipeline::new()
+        .learned_stage(Spy(Arc::clone(&blind), false))
+        .learned_stage(Spy(Arc::clone(&supervised), true));
     fitted(&Pipeline::new().calibrated(spies.then(pooled(Pooling::Mean)).then(head()), 3), &data);
     assert_eq!(blind.lock().unwrap().len(), 1);
     let fits = supervised.lock().unwrap();
@@ -108,7 +117,8 @@ fn fusion_takes_the_weighted_mean_or_geometric_mean() {
     let branches = [Pooling::Mean, Pooling::Flux].map(|pooling| pooled(pooling).then(head()));
     let of = |pipeline: &Pipeline| fitted(pipeline, &data).probabilities(data.clips()).unwrap();
     let (a, b) = (of(&branches[0]), of(&branches[1]));
-    let fused = |fusion| of(&Pipeline::new().fuse(fusion, [3.0, 1.0].into_iter().zip(branches.clone()).collect()));
+    let fused =
+        |fusion| of(&Pipeline::new().fuse(fusion, [3.0, 1.0].into_iter().zip(branches.clone()).collect()));
     assert_relative_eq!(fused(Fusion::Mean), &a * 0.75 + &b * 0.25, epsilon = 1e-6);
     let mut product = a.zip_map(&b, |a, b| a.powf(0.75) * b.powf(0.25));
     product.column_iter_mut().for_each(|mut column| column /= column.sum());
@@ -127,8 +137,9 @@ fn features_are_what_the_classifiers_are_given() {
 fn augmented_copies_vary_only_in_the_chosen_ways() {
     let data = conformance::sample::<f32>(4, 6, 2);
     let louder = Augment::default().copies(2).time_shift(0.0).band_shift(0).mixing(0.0);
-    let (larger, targets) =
-        louder.extend(flow::Flow::start(&data), data.targets().unwrap(), &[1, 2], &Context::default()).unwrap();
+    let (larger, targets) = louder
+        .extend(flow::Flow::start(&data), data.targets().unwrap(), &[1, 2], &Context::default())
+        .unwrap();
     assert_eq!(targets.groups()[6..], [1, 2, 1, 2]);
     let (copy, original) = (larger.read(&[7]).unwrap(), data.clips().clip(2));
     let gain = copy.clip(0).sum() / original.sum();
@@ -143,7 +154,9 @@ fn the_most_telling_atom_covers_its_classs_rows() {
     let branch = Pipeline::new().learned_stage(learner).then(pooled(Pooling::Mean));
     let model = fitted(&Pipeline::new().join(vec![pooled(Pooling::Flux), branch]).then(head()), &data);
     for class in 0..3 {
-        let [evidence] = &model.evidence(data.clips(), class).unwrap()[..] else { panic!("there is one dictionary") };
+        let [evidence] = &model.evidence(data.clips(), class).unwrap()[..] else {
+            panic!("there is one dictionary")
+        };
         let atom = evidence.effects.row(class).transpose().imax();
         assert_eq!((atom, evidence.atoms.column(atom).imax() % 3), (class, class));
         assert_eq!(evidence.activations.ncols(), data.clips().clip(class).ncols());
@@ -153,12 +166,25 @@ fn the_most_telling_atom_covers_its_classs_rows() {
 #[test]
 fn a_malformed_pipeline_gets_an_error() {
     let data = conformance::sample(6, 8, 2);
-    let error = |pipeline: Pipeline| pipeline.then(head()).fit(&data, &Context::default()).err().unwrap().to_string();
+    let error =
+        |pipeline: Pipeline| pipeline.then(head()).fit(&data, &Context::default()).err().unwrap().to_string();
     assert!(error(Pipeline::new().join(vec![])).contains("branches"));
     assert!(error(Pipeline::new().join(vec![pooled(Pooling::Mean), Pipeline::new()])).contains("pool"));
-    assert!(error(Pipeline::new().fuse(Fusion::Mean, vec![(1.0, pooled(Pooling::Mean))])).contains("classifier"));
+    assert!(
+        error(Pipeline::new().fuse(Fusion::Mean, vec![(1.0, pooled(Pooling::Mean))])).contains("classifier")
+    );
     assert!(error(Pipeline::new().fuse(Fusion::Mean, vec![(-1.0, head())])).contains("weight"));
 
-    let one_class = Labelled::new(Clips::from_columns(DMatrix::zeros(2, 2)).unwrap(), Targets::new(vec![0, 0], 1).unwrap());
-    assert!(head().fit(&one_class.unwrap(), &Context::default()).err().unwrap().to_string().contains("single class"));
+    let one_class = Labelled::new(
+        Clips::from_columns(DMatrix::zeros(2, 2)).unwrap(),
+        Targets::new(vec![0, 0], 1).unwrap(),
+    );
+    assert!(
+        head()
+            .fit(&one_class.unwrap(), &Context::default())
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("single class")
+    );
 }

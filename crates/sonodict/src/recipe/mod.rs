@@ -81,14 +81,12 @@ impl Recipe {
         if let Some(name) = path.to_str().filter(|name| !name.contains(['.', '/', '\\'])) {
             return Self::named(name);
         }
-        Self::from_toml(&sonodict_io::read_text(path)?).map_err(
-            |error| match error {
-                Error::Setting { key, problem, remedy, .. } => {
-                    Error::file(path, format!("`{key}`: {problem}"), remedy)
-                }
-                other => other.in_file(path),
-            },
-        )
+        Self::from_toml(&sonodict_io::read_text(path)?).map_err(|error| match error {
+            Error::Setting { key, problem, remedy, .. } => {
+                Error::file(path, format!("`{key}`: {problem}"), remedy)
+            }
+            other => other.in_file(path),
+        })
     }
 
     /// A recipe from TOML text.

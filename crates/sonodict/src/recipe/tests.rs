@@ -33,7 +33,10 @@ fn a_key_reaches_every_step_unless_it_names_one() {
     assert_eq!(atoms(&recipe.set("fine.atoms", "3").unwrap()), [3, 4]);
     assert_eq!(atoms(&recipe.set("sparse-nmf.atoms", "3").unwrap()), [8, 3]);
     assert_eq!(recipe.set("pooling", "max").unwrap().value("pooling").unwrap(), serde_json::json!(["max"]));
-    assert_eq!(recipe.set("pooling", "max, root").unwrap().value("pooling").unwrap(), serde_json::json!(["max", "root"]));
+    assert_eq!(
+        recipe.set("pooling", "max, root").unwrap().value("pooling").unwrap(),
+        serde_json::json!(["max", "root"])
+    );
     assert!(recipe.set("classifier", "svm").unwrap().to_toml().contains("kind = \"svm\""));
 }
 
@@ -45,7 +48,9 @@ fn a_bad_key_or_value_is_named() {
     for (key, value) in [("atoms", "-1"), ("atoms", "many"), ("sparsity", "nan"), ("classifier", "forest")] {
         assert!(recipe.set(key, value).unwrap_err().to_string().contains(key));
     }
-    for (old, new) in [("atoms = 8", "atmos = 8"), ("\"nmf\"", "\"nfm\""), ("hop-seconds", "hop"), ("times", "tims")] {
+    for (old, new) in
+        [("atoms = 8", "atmos = 8"), ("\"nmf\"", "\"nfm\""), ("hop-seconds", "hop"), ("times", "tims")]
+    {
         let error = Recipe::from_toml(&TWO_DICTIONARIES.replace(old, new)).unwrap_err().to_string();
         assert!(error.contains(new.trim_matches('"').split(' ').next().unwrap()), "{error}");
     }

@@ -10,7 +10,11 @@ fn array(class: usize, clip: usize) -> Input {
 }
 
 fn arrays(labels: &[&str]) -> Vec<Input> {
-    labels.iter().enumerate().map(|(clip, label)| array(usize::from(label.as_bytes()[0] - b'a'), clip)).collect()
+    labels
+        .iter()
+        .enumerate()
+        .map(|(clip, label)| array(usize::from(label.as_bytes()[0] - b'a'), clip))
+        .collect()
 }
 
 #[test]
@@ -26,7 +30,8 @@ fn one_error_names_every_bad_clip_and_skipping_keeps_the_splits_right() {
     let recipe = Recipe::named("statistics").unwrap();
 
     let Err(Error::Several(faults)) = recipe.evaluate(&corpus, &ctx) else { panic!("four clips are bad") };
-    let expected = [("clip 0", "5 bands"), ("absent.wav", "check the path"), ("clip 8", "decibels"), ("clip 9", "NaN")];
+    let expected =
+        [("clip 0", "5 bands"), ("absent.wav", "check the path"), ("clip 8", "decibels"), ("clip 9", "NaN")];
     assert_eq!(faults.len(), expected.len());
     for (fault, (name, cause)) in faults.iter().map(Error::to_string).zip(expected) {
         assert!(fault.starts_with(name) && fault.contains(cause), "{fault}");
@@ -34,7 +39,8 @@ fn one_error_names_every_bad_clip_and_skipping_keeps_the_splits_right() {
 
     assert_eq!(corpus.skip_unreadable(&FrontEnd::default(), &ctx).unwrap().len(), 4);
     let evaluation = recipe.evaluate(&corpus, &ctx).unwrap();
-    let answers: Vec<_> = evaluation.predictions.iter().map(|a| (a.path.as_str(), a.predicted.as_str())).collect();
+    let answers: Vec<_> =
+        evaluation.predictions.iter().map(|a| (a.path.as_str(), a.predicted.as_str())).collect();
     assert_eq!(answers, [("clip 10", "a"), ("clip 11", "b")]);
 }
 
@@ -52,7 +58,14 @@ fn a_test_set_may_have_other_classes_than_the_training_set() {
 fn a_single_class_is_named_and_a_leaking_group_is_reported() {
     let (ctx, warnings) = listening();
     let lonely = Corpus::new(arrays(&["b", "b"]), &["b", "b"]).unwrap();
-    assert!(Recipe::named("default").unwrap().train(&lonely, &ctx).unwrap_err().to_string().contains("single class, `b`"));
+    assert!(
+        Recipe::named("default")
+            .unwrap()
+            .train(&lonely, &ctx)
+            .unwrap_err()
+            .to_string()
+            .contains("single class, `b`")
+    );
 
     let labels = ["a", "b", "a"];
     let corpus = Corpus::new(arrays(&labels), &labels).unwrap().with_groups(&["x", "y", "x"]).unwrap();

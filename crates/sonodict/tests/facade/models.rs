@@ -36,13 +36,22 @@ fn a_long_recording_gets_the_mean_of_its_windows() {
 fn detection_finds_each_sound_and_leaves_silence_alone() {
     let ((model, _), long) = (trained("default"), sounds(1).seconds(4.0));
     let recording = [long.samples(3, 5).unwrap(), vec![0.0; 32_000], long.samples(4, 5).unwrap()].concat();
-    let events = model.detect(&Input::samples(recording, 8000), &Detection::default(), &Context::default()).unwrap();
-    let at = |time| events.iter().find(|e| (e.onset_seconds..e.offset_seconds).contains(&time)).map(|e| e.label.as_str());
-    assert_eq!([0.1, 2.0, 6.0, 10.0, 11.9].map(at), [Some("hum"), Some("hum"), None, Some("siren"), Some("siren")]);
+    let events =
+        model.detect(&Input::samples(recording, 8000), &Detection::default(), &Context::default()).unwrap();
+    let at = |time| {
+        events.iter().find(|e| (e.onset_seconds..e.offset_seconds).contains(&time)).map(|e| e.label.as_str())
+    };
+    assert_eq!(
+        [0.1, 2.0, 6.0, 10.0, 11.9].map(at),
+        [Some("hum"), Some("hum"), None, Some("siren"), Some("siren")]
+    );
     assert!(events.windows(2).all(|pair| pair[0].offset_seconds <= pair[1].onset_seconds));
     assert!((events.last().unwrap().offset_seconds - 12.0).abs() < 0.05);
     let blip = Input::samples(long.seconds(0.1).samples(3, 5).unwrap(), 8000);
-    assert_eq!(model.detect(&blip, &Detection::default().threshold(0.0), &Context::default()).unwrap().len(), 1);
+    assert_eq!(
+        model.detect(&blip, &Detection::default().threshold(0.0), &Context::default()).unwrap().len(),
+        1
+    );
 }
 
 #[test]
@@ -61,7 +70,8 @@ fn input_from_another_front_end_is_refused() {
 fn a_model_of_format_version_1_predicts_as_it_did() {
     let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
     let model = Model::load(fixtures.join("format-1.sonodict")).unwrap();
-    let expected: Vec<Vec<f32>> = serde_json::from_slice(&std::fs::read(fixtures.join("format-1.json")).unwrap()).unwrap();
+    let expected: Vec<Vec<f32>> =
+        serde_json::from_slice(&std::fs::read(fixtures.join("format-1.json")).unwrap()).unwrap();
     assert_eq!(expected.len(), 6);
     for (input, expected) in sounds(1).corpus(7).unwrap().inputs().iter().zip(expected) {
         let probabilities = model.predict(input, &Context::default()).unwrap().probabilities;

@@ -4,8 +4,12 @@ use std::sync::Arc;
 
 /// The recipe with its costly sizes cut down.
 fn small(name: &str) -> Recipe {
-    let cut = |recipe: Recipe, (key, value)| if recipe.has_key(key) { recipe.set(key, value).unwrap() } else { recipe };
-    [("atoms", "12"), ("fmin", "50"), ("slice-seconds", "0.25")].into_iter().fold(Recipe::named(name).unwrap(), cut)
+    let cut = |recipe: Recipe, (key, value)| {
+        if recipe.has_key(key) { recipe.set(key, value).unwrap() } else { recipe }
+    };
+    [("atoms", "12"), ("fmin", "50"), ("slice-seconds", "0.25")]
+        .into_iter()
+        .fold(Recipe::named(name).unwrap(), cut)
 }
 
 #[test]
@@ -24,7 +28,8 @@ fn every_recipe_learns_and_a_reloaded_model_predicts_the_same_bits() {
         }
         assert!(right >= 10, "{name} labels {right} of 24, and chance is 4");
         for odd in [vec![0.0; 8000], vec![0.5; 3], vec![1e4; 500]] {
-            let sum: f32 = model.predict(&Input::samples(odd, 8000), &ctx).unwrap().probabilities.iter().sum();
+            let sum: f32 =
+                model.predict(&Input::samples(odd, 8000), &ctx).unwrap().probabilities.iter().sum();
             assert!((sum - 1.0).abs() < 1e-4, "{name}");
         }
     }
@@ -75,11 +80,17 @@ fn tuning_halves_the_field_and_finds_the_better_setting() {
 fn a_search_sees_only_its_training_clips_and_stops_at_its_budget() {
     let (corpus, (ctx, warnings)) = (sounds(10).corpus(0).unwrap(), crate::listening());
     let mut rounds = 0;
-    let tuned = Tuning::default().search(&starved(), corpus.targets(), &Vec::from_iter(12..60), &ctx, &mut |_, split| {
-        assert!(split.train.iter().chain(&split.test).all(|&clip| clip >= 12));
-        rounds += 1;
-        Ok(vec![0.1, 0.9])
-    });
+    let tuned = Tuning::default().search(
+        &starved(),
+        corpus.targets(),
+        &Vec::from_iter(12..60),
+        &ctx,
+        &mut |_, split| {
+            assert!(split.train.iter().chain(&split.test).all(|&clip| clip >= 12));
+            rounds += 1;
+            Ok(vec![0.1, 0.9])
+        },
+    );
     assert_eq!((rounds, tuned.unwrap().trials[0].macro_f1.as_slice()), (1, &[0.9][..]));
     assert!(warnings.0.lock().unwrap().contains("budget-seconds"));
 }

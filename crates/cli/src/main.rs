@@ -32,6 +32,8 @@ enum Command {
     Train(train::Arguments),
     /// Label clips, as CSV with the columns path, label and confidence
     Predict(predict::Arguments),
+    /// Draw which atoms, at which times, led to the label of a recording
+    Explain(explain::Arguments),
     /// Write the timeline of a long recording: onset, offset and label, separated by tabs
     Detect(detect::Arguments),
     /// Cross-validate several recipes on the same folds, and test them against the best
@@ -55,6 +57,7 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
         Command::Evaluate(arguments) => arguments.run(&common, &ctx),
         Command::Train(arguments) => arguments.run(&common, &ctx),
         Command::Predict(arguments) => arguments.run(&common, &ctx),
+        Command::Explain(arguments) => arguments.run(&common, &ctx),
         Command::Detect(arguments) => arguments.run(&common, &ctx),
         Command::Compare(arguments) => arguments.run(&common, &ctx),
         Command::Tune(arguments) => arguments.run(&common, &ctx),

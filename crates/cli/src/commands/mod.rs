@@ -4,6 +4,7 @@ pub mod compare;
 pub mod demo;
 pub mod detect;
 pub mod evaluate;
+pub mod explain;
 pub mod factorize;
 pub mod features;
 pub mod predict;

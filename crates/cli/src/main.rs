@@ -26,6 +26,8 @@ struct Arguments {
 enum Command {
     /// Generate a small set of sounds, train on it and print the scores
     Demo(demo::Arguments),
+    /// Count the clips of a data set, list its bad files, and warn of what would inflate a score
+    Inspect(inspect::Arguments),
     /// Cross-validate a recipe on labelled clips, or score it on a test set
     Evaluate(evaluate::Arguments),
     /// Fit a recipe on all clips and save the model
@@ -54,6 +56,7 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
     let ctx = common.start()?;
     match command {
         Command::Demo(arguments) => arguments.run(&ctx),
+        Command::Inspect(arguments) => arguments.run(&common, &ctx),
         Command::Evaluate(arguments) => arguments.run(&common, &ctx),
         Command::Train(arguments) => arguments.run(&common, &ctx),
         Command::Predict(arguments) => arguments.run(&common, &ctx),

@@ -28,6 +28,7 @@ mod evaluation;
 pub mod explain;
 mod front_end;
 mod input;
+mod inspect;
 mod model;
 mod pipeline;
 #[cfg(feature = "plot")]
@@ -48,6 +49,7 @@ pub use corpus::Corpus;
 pub use evaluation::{Answer, Evaluation, FoldScores};
 pub use front_end::FrontEnd;
 pub use input::{Input, Reading};
+pub use inspect::Inspection;
 pub use model::{Detection, Event, Model, Prediction, Predictor};
 pub use pipeline::{Augment, ClassWise, Evidence, FittedPipeline, Fusion, Pipeline, StepTrace};
 pub use reader::Reader;

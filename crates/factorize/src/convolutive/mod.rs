@@ -11,8 +11,7 @@ mod train;
 pub use clustered::{ClusteredNmf, ClusteredNmfModel};
 pub use model::ConvNmfModel;
 
-use crate::nmf::MOST_ENCODING_ITERATIONS;
-use crate::nmf::descent::Budget;
+use crate::nmf::budget::{Budget, best_of};
 use crate::nmf::divergence::Divergence;
 use crate::{Factorize, Factors};
 use sequences::Sequences;
@@ -60,11 +59,8 @@ impl ConvNmf {
     fn divergence(&self) -> Result<Divergence> {
         check::atoms("atoms", self.atoms)?;
         check::within("atom-frames", self.atom_frames, 1..=1024)?;
-        check::within("iterations", self.iterations, 1..=u32::MAX as usize)?;
-        check::not_negative("tolerance", self.tolerance)?;
-        check::within("restarts", self.restarts, 1..=10_000)?;
-        check::within("encoding-iterations", self.encoding_iterations, 1..=MOST_ENCODING_ITERATIONS)?;
-        check::not_negative("encoding-tolerance", self.encoding_tolerance)?;
+        Budget::check_training(self.iterations, self.tolerance, self.restarts)?;
+        Budget::check_encoding(self.encoding_iterations, self.encoding_tolerance)?;
         Divergence::new(self.beta)
     }
 
@@ -75,14 +71,8 @@ impl ConvNmf {
         check::size(self.atoms * self.atom_frames, shift::padded_columns(rows))?;
         let sequences = Sequences::new(clips, rows, self.atom_frames, divergence);
         let budget = Budget { iterations: self.iterations, tolerance: self.tolerance };
-        let mut best = train::run(&sequences, self.atoms, budget, ctx)?;
-        for restart in 1..self.restarts {
-            let other = train::run(&sequences, self.atoms, budget, &ctx.fork(restart as u64))?;
-            if other.trace.objective.last() < best.trace.objective.last() {
-                best = other;
-            }
-        }
-        Ok(best)
+        let run = |_, ctx: &Context| train::run(&sequences, self.atoms, budget, ctx);
+        best_of(self.restarts, ctx, |fitted: &Fitted<_>| &fitted.trace, run)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::ConvNmf;
 use super::sequences::Sequences;
 use super::shift::{padded_columns, side_by_side};
-use crate::nmf::descent::Budget;
+use crate::nmf::budget::Budget;
 use crate::nmf::model::check_dictionary;
 use crate::nmf::multiplicative::{FLOOR, Updater};
 use crate::nmf::panel::WIDTH;

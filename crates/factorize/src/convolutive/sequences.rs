@@ -2,10 +2,11 @@
 //! each step finishes on all panels before the next begins.
 
 use super::shift::{Shift, stack};
-use crate::nmf::descent::{Budget, Pass, momentum};
+use crate::nmf::budget::Budget;
+use crate::nmf::descent::{Pass, momentum};
 use crate::nmf::divergence::{Divergence, Slopes};
 use crate::nmf::multiplicative::{self, FLOOR, Progress, RUN_UP, Updater};
-use crate::nmf::panel::{Panel, WIDTH, gain, live_lanes, peak, total};
+use crate::nmf::panel::{Panel, Row, WIDTH, gain, live_lanes, peak, total};
 use rayon::prelude::*;
 use sonodict_core::{DMatrix, Real};
 use std::ops::Range;
@@ -58,25 +59,22 @@ impl<T: Real> Sequences<T> {
         self.data.iter().map(|_| self.divergence.slopes(self.rows)).collect()
     }
 
-    /// Stacks the delays of panel `index` of `activations`, and finds the slopes and cost of their fit.
+    /// Panel `index` of `activations`, stacked with its delays.
+    fn delayed<'a>(&self, activations: &'a [Panel<T>], index: usize, out: &'a mut Panel<T>) -> &'a [Row<T>] {
+        let first = self.places[index].clip.start;
+        stack(Shift::Delay, self.frames, |distance| activations[first..=index].iter().nth_back(distance), out)
+    }
+
+    /// The slopes and the cost of the fit that `delayed` activations give on panel `index`.
     fn weigh<const EXACT: bool>(
         &self,
         updater: &Updater<T>,
-        (activations, index): (&[Panel<T>], usize),
-        delayed: &mut Panel<T>,
+        index: usize,
+        delayed: &[Row<T>],
         slopes: &mut Slopes<T>,
     ) -> f64 {
-        let Place { clip, live } = &self.places[index];
-        let earlier =
-            |distance: usize| (index >= clip.start + distance).then(|| &*activations[index - distance]);
-        stack(Shift::Delay, self.frames, earlier, delayed);
-        let costs = self.divergence.weigh::<T, EXACT>(
-            (&self.data[index], *live),
-            &updater.synthesis,
-            delayed,
-            slopes,
-        );
-        total(&costs, *live)
+        let data = (&*self.data[index], self.places[index].live);
+        total(&self.divergence.weigh::<T, EXACT>(data, &updater.synthesis, delayed, slopes), data.1)
     }
 
     /// One multiplicative update of `values`, which lie ahead of `last`. An activation is pulled and
@@ -89,8 +87,8 @@ impl<T: Real> Sequences<T> {
         slopes: &mut [Slopes<T>],
     ) -> (Progress<f64>, f64) {
         let (atoms, push_rows) = (values[0].len(), self.divergence.push_rows(self.rows));
-        let weigh = |delayed: &mut Panel<T>, (index, slopes)| {
-            self.weigh::<false>(updater, (values, index), delayed, slopes)
+        let weigh = |scratch: &mut Panel<T>, (index, slopes)| {
+            self.weigh::<false>(updater, index, self.delayed(values, index, scratch), slopes)
         };
         let panels = slopes.par_iter_mut().enumerate().with_min_len(TASK);
         let costs: Vec<f64> = panels.map_init(|| Panel::zeros(self.frames * atoms), weigh).collect();
@@ -102,9 +100,21 @@ impl<T: Real> Sequences<T> {
         let update = |advanced: &mut Slopes<T>, (index, values): (usize, &mut Panel<T>)| {
             let Place { clip, live } = &self.places[index];
             let later = |distance: usize| slopes[..clip.end].get(index + distance);
-            stack(Shift::Advance, self.frames, |distance| Some(&*later(distance)?.pull), &mut advanced.pull);
-            stack(Shift::Advance, self.frames, |distance| Some(&*later(distance)?.push), &mut advanced.push);
-            updater.update(advanced, &[T::zero(); WIDTH], &last[index], values).map(|row| total(row, *live))
+            let pull = stack(
+                Shift::Advance,
+                self.frames,
+                |distance| Some(&later(distance)?.pull),
+                &mut advanced.pull,
+            );
+            let push = stack(
+                Shift::Advance,
+                self.frames,
+                |distance| Some(&later(distance)?.push),
+                &mut advanced.push,
+            );
+            updater
+                .update([pull, push], &[T::zero(); WIDTH], &last[index], values)
+                .map(|row| total(row, *live))
         };
         let parts: Vec<_> =
             values.par_iter_mut().enumerate().with_min_len(TASK).map_init(scratch, update).collect();
@@ -122,11 +132,11 @@ impl<T: Real> Sequences<T> {
         let depth = self.frames * activations[0].len();
         let measured = Pass::in_blocks(self.data.len(), |block| {
             let mut sums = multiplicative::empty_sums(self.divergence, (self.rows, depth));
-            let (mut delayed, mut slopes) = (Panel::zeros(depth), self.divergence.slopes(self.rows));
+            let (mut scratch, mut slopes) = (Panel::zeros(depth), self.divergence.slopes(self.rows));
             for index in block {
-                sums.objective +=
-                    self.weigh::<true>(updater, (&activations, index), &mut delayed, &mut slopes);
-                multiplicative::accumulate(&mut sums, &slopes, &delayed, self.places[index].live);
+                let delayed = self.delayed(&activations, index, &mut scratch);
+                sums.objective += self.weigh::<true>(updater, index, delayed, &mut slopes);
+                multiplicative::accumulate(&mut sums, &slopes, delayed, self.places[index].live);
             }
             Pass { activations: Vec::new(), sums }
         });

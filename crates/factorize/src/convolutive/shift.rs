@@ -1,6 +1,6 @@
 //! Stacking shifted copies of a matrix, which turns a convolution into one matrix product.
 
-use crate::nmf::panel::{Row, WIDTH};
+use crate::nmf::panel::{Panel, Row, WIDTH};
 use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Real};
 
@@ -13,15 +13,17 @@ pub(super) enum Shift {
     Advance,
 }
 
-/// Fills `out` with `frames` copies of one panel, each shifted a column further. `neighbour(d)` is the
+/// `frames` copies of one panel, each shifted a column further, made in `out`. `neighbour(d)` is the
 /// panel `d` places away on the side that columns come from, or `None` beyond the clip.
-#[inline(always)]
 pub(super) fn stack<'a, T: Real>(
     shift: Shift,
     frames: usize,
-    neighbour: impl Fn(usize) -> Option<&'a [Row<T>]>,
-    out: &mut [Row<T>],
-) {
+    neighbour: impl Fn(usize) -> Option<&'a Panel<T>>,
+    out: &'a mut [Row<T>],
+) -> &'a [Row<T>] {
+    if let (1, Some(panel)) = (frames, neighbour(0)) {
+        return panel;
+    }
     let rows = out.len() / frames;
     for (distance, copies) in out.chunks_mut(rows * WIDTH).enumerate() {
         let (near, far) = (neighbour(distance), neighbour(distance + 1));
@@ -30,18 +32,21 @@ pub(super) fn stack<'a, T: Real>(
             Shift::Advance => slide([near, far], rows, shift, copies),
         }
     }
+    out
 }
 
 /// Windows onto two consecutive panels.
 #[inline(never)]
-fn slide<T: Real>([left, right]: [Option<&[Row<T>]>; 2], rows: usize, shift: Shift, copies: &mut [Row<T>]) {
+fn slide<T: Real>([left, right]: [Option<&Panel<T>>; 2], rows: usize, shift: Shift, copies: &mut [Row<T>]) {
     vectorized(
         #[inline(always)]
         || {
             let (zeros, count) = ([T::zero(); WIDTH], copies.len() / rows);
+            let mut pair = Panel::zeros(2);
+            let pair = &mut pair[..2];
             for row in 0..rows {
-                let pair =
-                    [*left.map_or(&zeros, |panel| &panel[row]), *right.map_or(&zeros, |panel| &panel[row])];
+                pair[0] = *left.map_or(&zeros, |panel| &panel[row]);
+                pair[1] = *right.map_or(&zeros, |panel| &panel[row]);
                 for copy in 0..count {
                     let start = if shift == Shift::Delay { WIDTH - copy } else { copy };
                     copies[copy * rows + row].copy_from_slice(&pair.as_flattened()[start..][..WIDTH]);

@@ -2,7 +2,8 @@
 
 use super::sequences::Sequences;
 use super::shift::{side_by_side, stacked};
-use crate::nmf::descent::{Budget, Lead, Pass, Scheme, Solution, Sums, descend};
+use crate::nmf::budget::Budget;
+use crate::nmf::descent::{Lead, Pass, Scheme, Solution, Sums, descend};
 use crate::nmf::multiplicative::{self, Updater};
 use crate::nmf::start::{make_positive, normalise};
 use rayon::prelude::*;

@@ -9,6 +9,7 @@ mod tests;
 pub use model::KMeansModel;
 
 use crate::Factorize;
+use crate::nmf::budget::{Budget, best_of};
 use crate::nmf::start::normalise;
 use rayon::prelude::*;
 use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
@@ -48,9 +49,7 @@ parameters! {
 impl KMeans {
     fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;
-        check::within("iterations", self.iterations, 1..=u32::MAX as usize)?;
-        check::not_negative("tolerance", self.tolerance)?;
-        check::within("restarts", self.restarts, 1..=10_000)
+        Budget::check_training(self.iterations, self.tolerance, self.restarts)
     }
 
     /// Column-major `values` as they are compared with centres.
@@ -74,13 +73,8 @@ impl<T: Real> Fit<T> for KMeans {
             return Err(Error::setting("atoms", problem, "lower it, or give more data"));
         }
         let points = self.points(clips.as_slice(), clips.rows());
-        let mut best = lloyd::cluster(self, &points, clips.rows(), ctx)?;
-        for restart in 1..self.restarts {
-            let other = lloyd::cluster(self, &points, clips.rows(), &ctx.fork(restart as u64))?;
-            if other.trace.objective.last() < best.trace.objective.last() {
-                best = other;
-            }
-        }
+        let run = |_, ctx: &Context| lloyd::cluster(self, &points, clips.rows(), ctx);
+        let best = best_of(self.restarts, ctx, |fitted: &Fitted<_>| &fitted.trace, run)?;
         Ok(Fitted::new(KMeansModel::new(self, best.model)?, best.trace))
     }
 

@@ -1,6 +1,7 @@
 //! Alternating minimisation with momentum on both factors, and a guard that discards any step that
 //! raises the objective.
 
+use super::budget::Budget;
 use super::panel::Panel;
 use sonodict_core::kernels::sum_blocks;
 use sonodict_core::{Context, DMatrix, Real, Result, Trace};
@@ -71,13 +72,6 @@ pub(crate) trait Scheme<T: Real> {
     fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64>;
     /// Replaces `atom` by a piece of the data, which `draw` picks. False if the atom is frozen.
     fn reseed(&self, dictionary: &mut DMatrix<T>, atom: usize, draw: u64) -> bool;
-}
-
-/// When to stop.
-#[derive(Clone, Copy)]
-pub(crate) struct Budget {
-    pub(crate) iterations: usize,
-    pub(crate) tolerance: f64,
 }
 
 /// Factors, and the trace whose last value is their objective.

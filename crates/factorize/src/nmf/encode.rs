@@ -1,7 +1,8 @@
 //! Activations on a fixed dictionary. Each column starts from a point that depends on it alone, has
 //! its own momentum and stops by itself.
 
-use super::descent::{Budget, momentum};
+use super::budget::Budget;
+use super::descent::momentum;
 use super::multiplicative::{self, CLOSE_FIT, FLOOR, RUN_UP, Updater};
 use super::panel::{Panel, Row, WIDTH, gain, peak};
 use super::schemes::{LeastSquares, Objective};
@@ -118,7 +119,7 @@ impl<T: Real> Encoder<T> {
         for update in 1..=self.budget.iterations {
             multiplicative::extrapolate(&current, &mut other, &streaks.map(momentum));
             let costs = divergence.weigh::<T, false>((data, WIDTH), &updater.synthesis, &other, &mut slopes);
-            let progress = updater.update(&slopes, penalties, &current, &mut other);
+            let progress = updater.update([&slopes.pull, &slopes.push], penalties, &current, &mut other);
             std::mem::swap(&mut current, &mut other);
             // A move against the gradient means that the momentum has overshot.
             for (streak, &fall) in streaks.iter_mut().zip(&progress.from_last) {

@@ -102,7 +102,7 @@ impl<T: Real> Sweep<'_, T> {
                     ($($row:literal)*) => {$(
                         if first + $row < size {
                             let (values, targets) = (&mut self.values[first + $row], &self.targets[first + $row]);
-                            let couplings = &gram[first + $row];
+                            let (couplings, next) = (&gram[first + $row], $row + 1);
                             for index in 0..N {
                                 let at = lane + index * lanes;
                                 let old = Vector::load(simd, &values[at..]);
@@ -110,14 +110,16 @@ impl<T: Real> Sweep<'_, T> {
                                 new.store(&mut values[at..]);
                                 let change = new - old;
                                 moved[index] = change.mul_add(change, moved[index]);
-                                for (sums, &coupling) in sums.iter_mut().zip(couplings).skip($row + 1) {
-                                    sums[index] = Vector::splat(simd, coupling).mul_add(change, sums[index]);
+                                for later in next..STRIP {
+                                    let coupling = Vector::splat(simd, couplings[later]);
+                                    sums[later][index] = coupling.mul_add(change, sums[later][index]);
                                 }
                             }
                         }
                     )*};
                 }
                 update_rows!(0 1 2 3 4 5);
+                const { assert!(STRIP == 6) };
             }
             for (index, moved) in moved.iter().enumerate() {
                 moved.store(&mut squared_moves[lane + index * lanes..]);

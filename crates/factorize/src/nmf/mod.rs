@@ -1,5 +1,6 @@
 //! Nonnegative matrix factorisation under any beta divergence.
 
+pub(crate) mod budget;
 pub(crate) mod descent;
 pub(crate) mod divergence;
 mod encode;
@@ -8,6 +9,7 @@ pub(crate) mod model;
 pub(crate) mod multiplicative;
 pub(crate) mod packed;
 pub(crate) mod panel;
+mod sample;
 mod schemes;
 pub(crate) mod start;
 #[cfg(test)]
@@ -18,14 +20,12 @@ pub use model::NmfModel;
 pub use start::NmfStart;
 
 use crate::Factorize;
-use descent::{Budget, Solution};
+use budget::{Budget, best_of};
+use descent::Solution;
 use divergence::Divergence;
 use schemes::Objective;
 use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
 use train::{Given, Training};
-
-/// More than anyone needs, and few enough that a damaged model file cannot hang its reader.
-pub(crate) const MOST_ENCODING_ITERATIONS: usize = 100_000;
 
 parameters! {
     /// Nonnegative matrix factorisation: minimises `D_beta(V | W H)` over `W, H >= 0`.
@@ -113,11 +113,8 @@ impl Nmf {
     /// Checks the settings, and gives the objective that they stand for.
     fn objective(&self, sparsity: f64) -> Result<Objective> {
         check::atoms("atoms", self.atoms)?;
-        check::within("iterations", self.iterations, 1..=u32::MAX as usize)?;
-        check::not_negative("tolerance", self.tolerance)?;
-        check::within("restarts", self.restarts, 1..=10_000)?;
-        check::within("encoding-iterations", self.encoding_iterations, 1..=MOST_ENCODING_ITERATIONS)?;
-        check::not_negative("encoding-tolerance", self.encoding_tolerance)?;
+        Budget::check_training(self.iterations, self.tolerance, self.restarts)?;
+        Budget::check_encoding(self.encoding_iterations, self.encoding_tolerance)?;
         check::not_negative("sparsity", sparsity)?;
         Ok(Objective { divergence: Divergence::new(self.beta)?, sparsity })
     }
@@ -139,13 +136,9 @@ impl Nmf {
 
         let training = Training::new(values, rows, objective, given);
         let budget = Budget { iterations: self.iterations, tolerance: self.tolerance };
-        let mut best = training.run(self.start, self.atoms, budget, ctx)?;
-        for restart in 1..self.restarts {
-            let other = training.run(NmfStart::Random, self.atoms, budget, &ctx.fork(restart as u64))?;
-            if other.pass.sums.objective < best.pass.sums.objective {
-                best = other;
-            }
-        }
+        let start = |restart| if restart == 0 { self.start } else { NmfStart::Random };
+        let run = |restart, ctx: &Context| training.run(start(restart), self.atoms, budget, ctx);
+        let best = best_of(self.restarts, ctx, |solution: &Solution<T>| &solution.trace, run)?;
         if sparsity > 0.0 && training.has_vanished(&best) {
             ctx.warn(format!("`sparsity` = {sparsity} is so high that all activations vanish; lower it"));
         }

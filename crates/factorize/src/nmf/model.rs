@@ -1,7 +1,7 @@
 //! A fitted dictionary and its encoder.
 
 use super::Nmf;
-use super::descent::Budget;
+use super::budget::Budget;
 use super::encode::Encoder;
 use super::schemes::Objective;
 use sonodict_core::{Clips, DMatrix, Error, Real, Restore, Result, Save, Stage, State, check};

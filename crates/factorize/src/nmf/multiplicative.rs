@@ -4,7 +4,7 @@
 use super::descent::{Lead, Sums};
 use super::divergence::{Divergence, Slopes};
 use super::packed::{Packed, STRIP, Strip};
-use super::panel::{Panel, Row, WIDTH, operand};
+use super::panel::{Panel, Row, WIDTH, operand, sum_of};
 use sonodict_core::kernels::{gemm_add, vectorized, view_mut};
 use sonodict_core::{DMatrix, Real};
 
@@ -64,24 +64,26 @@ impl<T: Real> Updater<T> {
         let (rows, atoms) = (dictionary.nrows(), dictionary.ncols() / frames);
         let frame =
             |atom: usize, frame: usize| &dictionary.as_slice()[(frame * atoms + atom) * rows..][..rows];
-        let places: Vec<usize> = (0..frames * rows).map(|at| at / rows * atoms * rows + at % rows).collect();
-        let sums = || Packed::from_fn(atoms, frames, |atom, at| frame(atom, at).iter().copied().sum());
-        let norm = |atom| (0..frames).flat_map(|at| frame(atom, at)).map(|&x| x * x).sum::<T>().sqrt();
+        let places: Vec<usize> =
+            (0..frames).flat_map(|at| at * atoms * rows..(at * atoms + 1) * rows).collect();
+        let sums = || Packed::from_fn(atoms, frames, |atom, at| sum_of(frame(atom, at), |x| x));
+        let norm = |atom| (0..frames).map(|at| sum_of(frame(atom, at), |x| x * x)).sum::<T>().sqrt();
+        let values = dictionary.as_slice();
         Self {
-            synthesis: Packed::from_fn(rows, frames * atoms, |row, column| dictionary[(row, column)]),
-            pull: Packed::from_fn(atoms, frames * rows, |atom, at| dictionary[atom * rows + places[at]]),
+            synthesis: Packed::new(values, rows),
+            pull: Packed::from_fn(atoms, frames * rows, |atom, at| values[atom * rows + places[at]]),
             push: (divergence.beta() == 1.0).then(sums),
             norms: (0..atoms).map(norm).collect(),
             exponent: T::of(divergence.exponent()),
         }
     }
 
-    /// Takes one step from `values`, in place. `slopes` are those at `values`, and `last` is the
+    /// Takes one step from `values`, in place, given the pull and the push on their fit. `last` is the
     /// iterate that `values` was extrapolated from.
     #[inline(never)]
     pub(crate) fn update(
         &self,
-        slopes: &Slopes<T>,
+        [fit_pull, fit_push]: [&[Row<T>]; 2],
         penalties: &Row<T>,
         last: &[Row<T>],
         values: &mut [Row<T>],
@@ -92,8 +94,8 @@ impl<T: Real> Updater<T> {
                 let [mut from_last, mut from_ahead, mut energy] = [[T::zero(); WIDTH]; 3];
                 let (mut pulls, mut pushes) = (Strip::zeros(), Strip::zeros());
                 for strip in 0..values.len().div_ceil(STRIP) {
-                    self.pull.multiply_strip(strip, &slopes.pull, &mut pulls);
-                    self.push.as_ref().unwrap_or(&self.pull).multiply_strip(strip, &slopes.push, &mut pushes);
+                    self.pull.multiply_strip(strip, fit_pull, &mut pulls);
+                    self.push.as_ref().unwrap_or(&self.pull).multiply_strip(strip, fit_push, &mut pushes);
                     for (atom, (pull, push)) in
                         (strip * STRIP..values.len()).zip(pulls.0.iter().zip(&mut pushes.0))
                     {
@@ -205,23 +207,37 @@ pub(crate) fn improve<T: Real>(dictionary: &mut DMatrix<T>, sums: &Sums<T>, expo
     let columns =
         dictionary.as_mut_slice().chunks_exact_mut(rows).zip(sums.linear.as_slice().chunks_exact(rows));
     let mut ratios = vec![T::zero(); rows];
-    for ((atom, pull), push) in columns.zip(pushes).skip(frozen) {
-        if let [push] = *push {
-            ratios.fill(push)
-        } else {
-            ratios.copy_from_slice(push)
-        }
-        ratios.iter_mut().zip(pull).for_each(|(push, &pull)| *push = ratio(pull, *push));
-        raise(&mut ratios, T::of(exponent));
-        atom.iter_mut().zip(&ratios).for_each(|(value, &ratio)| *value = at_least_floor(*value * ratio));
-    }
+    vectorized(
+        #[inline(always)]
+        || {
+            for ((atom, pull), push) in columns.zip(pushes).skip(frozen) {
+                if let [push] = *push {
+                    ratios.fill(push)
+                } else {
+                    ratios.copy_from_slice(push)
+                }
+                for (push, &pull) in ratios.iter_mut().zip(pull) {
+                    *push = ratio(pull, *push);
+                }
+                raise(&mut ratios, T::of(exponent));
+                for (value, &ratio) in atom.iter_mut().zip(&ratios) {
+                    *value = at_least_floor(*value * ratio);
+                }
+            }
+        },
+    );
 }
 
 /// Replaces `previous` by the dictionary ahead of `current`.
 pub(crate) fn extrapolate_dictionary<T: Real>(current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
-    for (previous, &current) in previous.as_mut_slice().iter_mut().zip(current.as_slice()) {
-        *previous = ahead(current, *previous, momentum);
-    }
+    vectorized(
+        #[inline(always)]
+        || {
+            for (previous, &current) in previous.as_mut_slice().iter_mut().zip(current.as_slice()) {
+                *previous = ahead(current, *previous, momentum);
+            }
+        },
+    );
 }
 
 /// Each column's share of the sum of `fit^beta`.

@@ -31,11 +31,24 @@ impl<T: Real> Packed<T> {
     pub(crate) fn from_fn(rows: usize, depth: usize, entry: impl Fn(usize, usize) -> T) -> Self {
         let mut values = vec![[T::zero(); STRIP]; rows.div_ceil(STRIP) * depth];
         for row in 0..rows {
-            for (inner, column) in values[row / STRIP * depth..][..depth].iter_mut().enumerate() {
-                column[row % STRIP] = entry(row, inner);
-            }
+            let strip = &mut values[row / STRIP * depth..][..depth];
+            strip.iter_mut().enumerate().for_each(|(inner, column)| column[row % STRIP] = entry(row, inner));
         }
         Self { values, rows, depth }
+    }
+
+    /// Packs the column-major matrix `values` of `rows` rows.
+    pub(crate) fn new(values: &[T], rows: usize) -> Self {
+        let depth = values.len() / rows;
+        let mut packed = Vec::with_capacity(rows.div_ceil(STRIP) * depth);
+        for first in (0..rows).step_by(STRIP) {
+            let padded = |rest: &[T]| std::array::from_fn(|row| rest.get(row).copied().unwrap_or_default());
+            let piece = |column: &[T]| {
+                column[first..].first_chunk().copied().unwrap_or_else(|| padded(&column[first..]))
+            };
+            packed.extend(values.chunks_exact(rows).map(piece));
+        }
+        Self { values: packed, rows, depth }
     }
 
     /// The columns of strip `index`.

@@ -89,16 +89,25 @@ pub(crate) fn total<T: Real>(row: &Row<T>, live: usize) -> f64 {
     row[..live].iter().map(|value| value.as_f64()).sum()
 }
 
+/// Folds `values` from zero in independent lanes, which vectorises as a single chain cannot.
+#[inline(always)]
+fn fold<T: Real>(values: &[T], map: impl Fn(T) -> T, join: impl Fn(T, T) -> T) -> T {
+    let mut lanes = [T::zero(); 8];
+    let (chunks, rest) = values.as_chunks::<8>();
+    for chunk in chunks {
+        lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = join(*lane, map(value)));
+    }
+    lanes.into_iter().chain(rest.iter().map(|&value| map(value))).fold(T::zero(), &join)
+}
+
 /// The largest of nonnegative values, or 0.
 pub(crate) fn peak<T: Real>(values: &[T]) -> T {
-    let larger = |a: T, b: T| if a > b { a } else { b };
-    // Independent running maxima, because one would not vectorise.
-    let mut peaks = [T::zero(); 16];
-    let (chunks, rest) = values.as_chunks::<16>();
-    for chunk in chunks {
-        peaks = std::array::from_fn(|lane| larger(peaks[lane], chunk[lane]));
-    }
-    peaks.iter().chain(rest).copied().fold(T::zero(), larger)
+    fold(values, |value| value, |a, b| if a > b { a } else { b })
+}
+
+/// The sum of `map` over `values`.
+pub(crate) fn sum_of<T: Real>(values: &[T], map: impl Fn(T) -> T) -> T {
+    fold(values, map, |a, b| a + b)
 }
 
 /// The factor that brings `peak` to one, and stays finite for silence.

@@ -73,7 +73,7 @@ impl<T: Real> LeastSquares<T> {
         let sweeper = Sweeper::new(&product(view(dictionary).transpose(), view(dictionary)), 0);
         let entry = |atom, row| dictionary[(row, atom)] * sweeper.step(atom);
         let (rows, atoms) = dictionary.shape();
-        let synthesis = Packed::from_fn(rows, atoms, |row, atom| dictionary[(row, atom)]);
+        let synthesis = Packed::new(dictionary.as_slice(), rows);
         Self { analysis: Packed::from_fn(atoms, rows, entry), synthesis, sweeper }
     }
 
@@ -188,7 +188,12 @@ impl<T: Real> Scheme<T> for Multiplicative<'_, T> {
                 let data = (&*self.0.data[index], live_lanes(index, columns));
                 let mut values = multiplicative::starting_point(lead, index);
                 divergence.weigh::<T, false>(data, &updater.synthesis, &values, &mut slopes);
-                updater.update(&slopes, &[penalty; WIDTH], &lead.current[index], &mut values);
+                updater.update(
+                    [&slopes.pull, &slopes.push],
+                    &[penalty; WIDTH],
+                    &lead.current[index],
+                    &mut values,
+                );
                 let costs = divergence.weigh::<T, true>(data, &updater.synthesis, &values, &mut slopes);
                 sums.objective += total(&costs, data.1);
                 multiplicative::accumulate(&mut sums, &slopes, &values, data.1);

@@ -81,7 +81,7 @@ fn an_update_is_the_textbook_one_on_every_instruction_set() {
             let (mut values, mut slopes) = (panel(&codes), rule.slopes(11));
             let costs =
                 rule.weigh::<f32, true>((&panel(&data), 50), &updater.synthesis, &values, &mut slopes);
-            updater.update(&slopes, &[0.0; WIDTH], &panel(&codes), &mut values);
+            updater.update([&slopes.pull, &slopes.push], &[0.0; WIDTH], &panel(&codes), &mut values);
             assert!((total(&costs, 50) / divergence(beta, &data, &fit) - 1.0).abs() < 1e-4, "beta {beta}");
             let got = DMatrix::from_fn(7, 50, |atom, lane| f64::from(values[atom][lane]));
             assert!((got - expected).amax() < 1e-4, "beta {beta}");

@@ -1,13 +1,14 @@
 //! One training run: a first dictionary, a pilot run on a sample, then passes over all the data.
 
-use super::descent::{Budget, Solution, descend};
+use super::budget::Budget;
+use super::descent::{Solution, descend};
 use super::encode::{Encoder, even_activations};
 use super::multiplicative::FLOOR;
 use super::panel::{Panel, WIDTH, gain, peak, total};
+use super::sample::sample_columns;
 use super::schemes::{Hals, Multiplicative, Objective, Problem};
 use super::start::{NmfStart, make_positive, normalise};
 use rayon::prelude::*;
-use sonodict_core::random::Random;
 use sonodict_core::{Context, DMatrix, Real, Result};
 
 /// The columns in the pilot's sample: so many for each atom, and never fewer than for 32 atoms.
@@ -57,7 +58,8 @@ impl<'a, T: Real> Training<'a, T> {
         ctx: &Context,
     ) -> Result<Solution<T>> {
         let mut random = ctx.random(0);
-        let sample = self.sample(SAMPLE_PER_ATOM * atoms.max(32), &mut random);
+        let (count, by_loudness) = (SAMPLE_PER_ATOM * atoms.max(32), self.objective.is_least_squares());
+        let sample = sample_columns(self.values, self.rows, self.gain, count, by_loudness, &mut random);
         let dictionary = self.with_given_atoms(start.dictionary(&sample, atoms, &mut random)?);
         if 4 * sample.ncols() > self.problem.columns {
             return self.descend_cold(&self.problem, dictionary, budget, ctx);
@@ -73,35 +75,6 @@ impl<'a, T: Real> Training<'a, T> {
             (Encoder::new(&dictionary, self.objective, HANDOVER), [self.problem.penalty; WIDTH]);
         let activations = self.problem.data.par_iter().map(|data| encoder.solve(data, &penalties)).collect();
         self.descend(&self.problem, dictionary, activations, budget, ctx)
-    }
-
-    /// About `count` columns, whose objective estimates that of all the data.
-    fn sample(&self, count: usize, random: &mut Random) -> DMatrix<T> {
-        let columns = self.values.chunks_exact(self.rows);
-        // A few loud columns can hold much of a squared error. They are drawn more often and scaled down
-        // to match, which a penalty or the other divergences would not allow or need.
-        let loudness = |column: &[T]| (peak(column) * self.gain).as_f64().powi(2);
-        let mut weights = vec![0.0; columns.len()];
-        if self.objective.is_least_squares() && count < columns.len() {
-            weights = columns.clone().map(loudness).collect();
-        }
-        let (even, sum) = (count as f64 / columns.len() as f64, weights.iter().sum::<f64>());
-        let (mut values, mut position) = (Vec::new(), random.uniform::<f64>());
-        for index in random.permutation(columns.len()) {
-            let chance =
-                if sum > 0.0 { (even + count as f64 * weights[index] / sum) / 2.0 } else { even }.min(1.0);
-            position += chance;
-            if position >= 1.0 {
-                position -= 1.0;
-                let scale = T::of(if sum > 0.0 { (even / 2.0 / chance).sqrt() } else { 1.0 });
-                values.extend(
-                    self.values[index * self.rows..][..self.rows]
-                        .iter()
-                        .map(|&value| value * self.gain * scale),
-                );
-            }
-        }
-        DMatrix::from_vec(self.rows, values.len() / self.rows, values)
     }
 
     /// Whether the fit holds under a thousandth of the data's sum.

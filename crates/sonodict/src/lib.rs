@@ -37,6 +37,7 @@ mod reader;
 mod recipe;
 #[cfg(feature = "plot")]
 pub mod report;
+mod single;
 mod splits;
 mod store;
 pub mod synthetic;
@@ -54,6 +55,8 @@ pub use model::{Detection, Event, Model, Prediction, Predictor};
 pub use pipeline::{Augment, ClassWise, Evidence, FittedPipeline, Fusion, Pipeline, StepTrace};
 pub use reader::Reader;
 pub use recipe::Recipe;
+#[doc(hidden)]
+pub use single::registry_f32;
 pub use splits::stratified_folds;
 pub use system::System;
 pub use tune::{Scorer, Trial, Tuned, Tuning};

@@ -57,7 +57,9 @@ impl Outputs {
             }
             output::write_json(path, &value)?;
         }
-        let _ = (corpus, title, ctx); // REPORT
+        if let Some(path) = &self.report {
+            output::write(path, sonodict::report::html(evaluation, corpus, title, ctx)?)?;
+        }
         Ok(())
     }
 }

@@ -1,5 +1,8 @@
 use crate::options::{Changes, Common, Inputs};
-use sonodict::io::{npy::ColumnWriter, unique_stems};
+use crate::output;
+use sonodict::io::npy::{self, ColumnWriter};
+use sonodict::io::unique_stems;
+use sonodict::plot::spectrogram_png;
 use sonodict::{Context, Error, FrontEnd, Reader, Recipe, Result};
 use std::path::{Path, PathBuf};
 
@@ -57,7 +60,10 @@ impl Arguments {
             Some(writer) => writer.append_slice(block.as_slice()),
         })?;
         writer.map_or(Ok(()), ColumnWriter::finish)?;
-        // PNG
+        if self.png {
+            let picture = spectrogram_png(npy::read(&array)?.as_view())?;
+            output::write(&array.with_extension("png"), picture)?;
+        }
         Ok(())
     }
 }

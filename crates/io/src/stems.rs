@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 /// Leaves room for a number and an extension within the 255 bytes that file systems allow.
 const LONGEST_STEM: usize = 230;
@@ -39,8 +40,9 @@ fn stem(path: &Path) -> String {
 }
 
 /// Going through both cases also unites letters with two lower-case forms, such as the Greek sigma.
+/// macOS also ignores how an accent is stored.
 fn fold_case(name: &str) -> String {
-    name.to_lowercase().to_uppercase()
+    name.to_lowercase().to_uppercase().nfc().collect()
 }
 
 #[cfg(test)]
@@ -54,6 +56,7 @@ mod tests {
             unique_stems(["a/Café.wav", "b/CAFÉ.flac", "take.1.wav", ".."]),
             ["Café", "CAFÉ-2", "take.1", "clip"]
         );
+        assert_eq!(unique_stems(["é.wav", "e\u{301}.wav"]), ["é", "e\u{301}-2"]);
         let long = unique_stems(["a", "b"].map(|last| "é".repeat(120) + last));
         assert_eq!(long[1], long[0].clone() + "-2");
     }

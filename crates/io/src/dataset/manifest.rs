@@ -7,6 +7,7 @@ use crate::read_text;
 use sonodict_core::{Error, Result};
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
+use unicode_normalization::UnicodeNormalization;
 
 /// The tab comes first, so that a plain list of paths may hold commas.
 const DELIMITERS: [u8; 4] = *b"\t,;|";
@@ -106,7 +107,7 @@ impl Manifest {
                 continue;
             }
             let first = *first_listing.entry(&listing.path).or_insert(listing);
-            if first.label != *label {
+            if first.label.nfc().ne(label.nfc()) {
                 let problem = format!(
                     "line {line}: `{name}` is `{label}`, but on line {} it is `{}`",
                     first.line, first.label
@@ -187,7 +188,14 @@ impl Reading {
         if name.is_empty() {
             return fault("the path is empty", "fill it in or remove the row");
         }
-        Ok(Listing { path: PathBuf::new(), name, label, fold: whole_number(fold), group, line: row.line })
+        Ok(Listing {
+            path: PathBuf::new(),
+            name,
+            label,
+            fold: whole_number(fold.nfkc().collect()),
+            group: group.nfc().collect(),
+            line: row.line,
+        })
     }
 }
 

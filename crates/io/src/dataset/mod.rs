@@ -3,6 +3,7 @@
 mod columns;
 mod folder;
 mod inputs;
+mod labels;
 mod manifest;
 mod splits;
 mod table;
@@ -132,8 +133,14 @@ impl Dataset {
         Ok(data)
     }
 
-    fn new(path: &Path, listings: Vec<Listing>, splits: Vec<Split>, warnings: Vec<String>) -> Result<Self> {
-        check_spelling(&listings).map_err(|error| error.in_file(path))?;
+    fn new(
+        path: &Path,
+        mut listings: Vec<Listing>,
+        splits: Vec<Split>,
+        mut warnings: Vec<String>,
+    ) -> Result<Self> {
+        let alike = labels::settle(&mut listings).map_err(|error| error.in_file(path))?;
+        warnings.extend(alike.iter().map(|warning| format!("{}: {warning}", path.display())));
         let classes = distinct_in_order(listings.iter().map(|listing| listing.label.as_str()));
         let class_of: HashMap<&String, usize> = classes.iter().zip(0..).collect();
         let (mut groups, mut group_of) = (Vec::new(), HashMap::new());
@@ -248,22 +255,4 @@ fn distinct_in_order<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let keys: std::collections::BTreeSet<_> =
         names.map(|name| (name.parse().unwrap_or(i64::MAX), name)).collect();
     keys.into_iter().map(|(_, name)| name.to_owned()).collect()
-}
-
-fn check_spelling(listings: &[Listing]) -> Result<()> {
-    let describe = |listing: &Listing| match listing.line {
-        0 => format!("`{}`", listing.label),
-        line => format!("`{}` (line {line})", listing.label),
-    };
-    let mut first_use = HashMap::new();
-    for listing in listings {
-        let first = *first_use.entry(listing.label.to_lowercase()).or_insert(listing);
-        if first.label != listing.label {
-            return Err(Error::data(
-                format!("the labels {} and {} differ only in case", describe(first), describe(listing)),
-                "spell them alike if they are one class, or rename one",
-            ));
-        }
-    }
-    Ok(())
 }

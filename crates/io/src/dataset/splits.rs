@@ -55,6 +55,14 @@ pub(super) fn from_folds(
             "give every clip a fold, or none",
         ));
     }
+    // Among numbered folds, `NaN` or `n/a` is a missing value, not one more fold.
+    let is_number = |listing: &&Listing| listing.fold.parse::<i64>().is_ok();
+    if listings.iter().any(|listing| is_number(&listing))
+        && let Some(Listing { line, fold, .. }) = listings.iter().find(|listing| !is_number(listing))
+    {
+        let problem = format!("line {line}: the fold `{fold}` is not a whole number, as the others are");
+        return Err(Error::file(path, problem, "number every fold, or name every fold"));
+    }
     if folds.len().saturating_mul(listings.len()) > MOST_INDICES {
         let problem = format!(
             "{} folds of {} clips are over the limit of {MOST_INDICES} pairs",

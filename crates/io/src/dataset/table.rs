@@ -43,7 +43,7 @@ fn line_breaks(bytes: &[u8]) -> usize {
 
 fn cells(record: &csv::StringRecord, delimiter: char) -> Vec<String> {
     let is_padding =
-        |letter: char| letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}' | '\u{1A}');
+        |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{1A}' | '\u{200B}' | '\u{FEFF}');
     let mut fields = record.iter();
     let mut cells = Vec::with_capacity(record.len());
     while let Some(field) = fields.next() {

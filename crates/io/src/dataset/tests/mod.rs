@@ -55,6 +55,7 @@ fn a_manifest_as_people_save_it_reads_as_the_clean_one() {
         CLEAN.replace(",2,", ",2.0,").replace(",1,", ",01,"),
         CLEAN.replace("x\n", "x\n# the second day\npath,label,fold,group\n"),
         CLEAN.trim_end().to_owned(),
+        CLEAN.replacen("é,1", "e\u{301}\0,\u{FF11}", 1),
         by_line(|line| format!("\"two\nlines\",{line},notes,")),
         by_line(|line| format!(",{line}")),
         by_line(|line| format!("\"{}\"", line.replace(',', "\", \""))),
@@ -88,8 +89,23 @@ fn labels_stay_text() {
 }
 
 #[test]
+fn labels_that_look_alike_get_a_warning() {
+    let warnings = |first, second| open_text(format!("path,label\na,{first}\nb,{second}")).unwrap().warnings;
+    for (first, second) in [("dog_bark", "Dog bark"), ("bus", "bus."), ("1", "1.0"), ("car", "ｃａｒ")] {
+        assert!(
+            warnings(first, second).concat().contains(&format!("`{first}` (line 2) and `{second}` (line 3)"))
+        );
+    }
+    assert!(
+        [("C", "C#"), ("1", "-1"), ("1.5", "15")]
+            .iter()
+            .all(|(first, second)| warnings(first, second).is_empty())
+    );
+}
+
+#[test]
 fn faults_are_refused_with_their_line() {
-    let cases: [(&[u8], &[&str]); 14] = [
+    let cases: [(&[u8], &[&str]); 15] = [
         (b"path,label\na.wav,Dog\nb.wav,dog\n", &["`Dog` (line 2)", "`dog` (line 3)", "case"]),
         (b"title\r\n\r\npath,label\r\n\r\na.wav,dog\r\nb.wav,\r\n", &["line 6", "b.wav", "no label"]),
         (b"path,label\na.wav,\"two\nlines\"\nb.wav\nc.wav, \n", &["line 4", "line 5"]),
@@ -98,6 +114,7 @@ fn faults_are_refused_with_their_line() {
         (b"path,label\na.wav,rain, heavy\n", &["line 2", "3 cells"]),
         (b"path,label\na.wav,\"dog\nb.wav,cat\n", &["line 2", "never closed"]),
         (b"path,label,fold\na.wav,dog,1\nb.wav,cat,\n", &["line 3", "no fold"]),
+        (b"path,label,fold\na.wav,dog,1\nb.wav,cat,NaN\n", &["line 3", "`NaN`"]),
         (b"path,label,Label\na.wav,dog,cat\n", &["two columns"]),
         (b"path,species\na.wav,dog\n", &["no column `label`", "species"]),
         (b"a.wav,dog,1\n", &["no column `path`"]),

@@ -1,22 +1,26 @@
-//! The classifiers of sonodict and what goes with them: an L-BFGS that can be stepped, the
-//! standardiser, and scores.
+//! The classifiers of sonodict ([`Logistic`], [`Svm`] and [`GaussianMixtures`]) and what goes with them:
+//! an L-BFGS that can be stepped, the standardiser, and scores.
 #![forbid(unsafe_code)]
 
 mod columns;
+#[cfg(test)]
+mod fixtures;
 mod lbfgs;
 mod logistic;
+mod mixtures;
 mod scores;
 mod softmax;
 mod standardize;
+mod svm;
+mod tiles;
 
 pub use lbfgs::{Lbfgs, Objective};
-#[doc(hidden)]
-pub use logistic::LogisticStepper;
 pub use logistic::{Logistic, LogisticModel};
+pub use mixtures::{GaussianMixtures, GaussianMixturesModel};
 pub use scores::{ClassScores, PairedTest, Scores, calibration_error};
 pub use standardize::{Standardize, StandardizeModel, StandardizeTrainer};
+pub use svm::{Svm, SvmModel};
 
+// For the other sonodict crates, and outside the compatibility promise.
 #[doc(hidden)]
-pub use columns::column_labels;
-#[doc(hidden)]
-pub use softmax::softmax_columns;
+pub use {columns::column_labels, logistic::LogisticStepper, softmax::softmax_columns};

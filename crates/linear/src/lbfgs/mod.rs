@@ -1,5 +1,8 @@
 //! Limited-memory BFGS, as a state and a step.
 
+#[cfg(test)]
+mod tests;
+
 use sonodict_core::kernels::{self, Simd, WithSimd, dispatch, vectorized};
 use sonodict_core::{DMatrix, Real, Restore, Result, Save, State};
 use std::collections::VecDeque;

@@ -17,9 +17,6 @@ use sonodict_core::{
     State, Targets, Trace, check, parameters,
 };
 
-/// The intercept of a class with no training vector: finite, yet its probability is exactly 0.
-const ABSENT: f64 = -1e30;
-
 parameters! {
     /// Multinomial logistic regression, which minimises
     /// `(sum of w_i cross-entropy(softmax(A x_i + b), y_i) + |A|^2 / (2 c)) / n` over `n` vectors.
@@ -122,7 +119,7 @@ impl<T: Real> LogisticModel<T> {
     /// The model that finds all classes equally likely.
     #[doc(hidden)]
     pub fn zeros(classes: usize, features: usize) -> Result<Self> {
-        check::size(kernel::padded(classes), features)?;
+        check::size(crate::tiles::padded(classes), features)?;
         Ok(Self { weights: DMatrix::zeros(classes, features), intercepts: vec![T::zero(); classes] })
     }
 

@@ -1,10 +1,10 @@
 //! The objective of logistic regression on given vectors, in well-scaled coordinates.
 
-use super::kernel::{CrossEntropy, TILE, padded};
-use super::{ABSENT, Logistic, LogisticModel};
+use super::kernel::CrossEntropy;
+use super::{Logistic, LogisticModel};
 use crate::Objective;
 use crate::columns::{Moments, class_weights};
-use rayon::prelude::*;
+use crate::tiles::{self, ABSENT, TILE, padded};
 use sonodict_core::kernels::{dispatch, sum_blocks};
 use sonodict_core::{DMatrix, Error, Real, Result, Targets, check};
 
@@ -55,21 +55,8 @@ impl Coordinates {
     }
 
     fn tiles<T: Real>(&self, values: &[T]) -> Vec<[T; TILE]> {
-        let features = self.scales.len();
-        let maps: Vec<_> =
-            self.origins.iter().zip(&self.scales).map(|(&o, &s)| (T::of(o), T::of(s))).collect();
-        let mut tiles = vec![[T::zero(); TILE]; (values.len() / features).div_ceil(TILE) * (features + 1)];
-        tiles.par_chunks_mut(features + 1).zip(values.par_chunks(TILE * features)).for_each(
-            |(tile, vectors)| {
-                for (place, vector) in vectors.chunks_exact(features).enumerate().take(TILE) {
-                    for ((packed, &value), &(origin, scale)) in tile.iter_mut().zip(vector).zip(&maps) {
-                        packed[place] = (value - origin) * scale;
-                    }
-                }
-                tile[features] = [T::one(); TILE];
-            },
-        );
-        tiles
+        let narrow = |values: &[f64]| values.iter().map(|&value| T::of(value)).collect::<Vec<_>>();
+        tiles::pack(values, &narrow(&self.origins), &narrow(&self.scales))
     }
 }
 
@@ -118,22 +105,15 @@ impl<T: Real> Objective<T> for Problem<'_, T> {
     fn evaluate(&self, point: &[T], gradient: &mut [T]) -> f64 {
         let (features, width) = (self.penalties.len(), self.mask.len());
         let block = |vectors: std::ops::Range<usize>| {
-            let mut gradient = vec![T::zero(); point.len()];
-            let loss = dispatch(CrossEntropy {
+            dispatch(CrossEntropy {
                 tiles: &self.tiles[vectors.start / TILE * features..vectors.end.div_ceil(TILE) * features],
                 labels: &self.labels[vectors],
                 shares: &self.shares,
                 mask: &self.mask,
                 weights: point,
-                gradient: &mut gradient,
-            });
-            (loss, gradient)
+            })
         };
-        let add = |(loss, mut sum): (f64, Vec<T>), (more, part): (f64, Vec<T>)| {
-            sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
-            (loss + more, sum)
-        };
-        let (mut value, sums) = sum_blocks(self.labels.len(), 20 * TILE, block, add);
+        let (mut value, sums) = sum_blocks(self.labels.len(), 20 * TILE, block, tiles::add);
         let columns =
             gradient.chunks_exact_mut(width).zip(sums.chunks_exact(width)).zip(point.chunks_exact(width));
         let mut squares = vec![0.0; width];

@@ -1,8 +1,9 @@
 //! Logistic regression on features that move between iterations.
 
 use super::problem::{Coordinates, Problem, check_vectors};
-use super::{ABSENT, Logistic, LogisticModel};
+use super::{Logistic, LogisticModel};
 use crate::Lbfgs;
+use crate::tiles::ABSENT;
 use sonodict_core::{DMatrix, Real, Restore, Result, Save, State, Targets};
 
 /// Takes single L-BFGS iterations from a fitted model, and keeps the curvature from one set of features

@@ -2,6 +2,8 @@
 
 mod calibration;
 mod paired;
+#[cfg(test)]
+mod tests;
 
 pub use calibration::calibration_error;
 pub use paired::PairedTest;

@@ -1,5 +1,8 @@
 //! Scaling rows to unit variance.
 
+#[cfg(test)]
+mod tests;
+
 use crate::columns::{Moments, power_sums};
 use rayon::prelude::*;
 use sonodict_core::{

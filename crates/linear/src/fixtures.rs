@@ -1,0 +1,46 @@
+//! Data for the tests: scikit-learn's answers from `tests/fixtures/generate.py`, and random classes.
+
+use serde::de::DeserializeOwned;
+use sonodict_core::random::Random;
+use sonodict_core::{Clips, DMatrix, Labelled, Real, Targets, serde_json};
+
+pub fn fixture<V: DeserializeOwned>(name: &str) -> V {
+    let all: serde_json::Value = include_str!("../tests/fixtures/scikit_learn.json").parse().unwrap();
+    V::deserialize(&all[name]).unwrap()
+}
+
+/// A fixture with a column for each of scikit-learn's samples.
+pub fn matrix<T: Real>(name: &str) -> DMatrix<T> {
+    let samples: Vec<Vec<f64>> = fixture(name);
+    DMatrix::from_fn(samples[0].len(), samples.len(), |row, column| T::of(samples[column][row]))
+}
+
+pub fn labelled<T: Real>(vectors: DMatrix<T>, labels: &[usize], classes: usize) -> Labelled<Clips<T>> {
+    Labelled::new(Clips::from_columns(vectors).unwrap(), Targets::new(labels.to_vec(), classes).unwrap())
+        .unwrap()
+}
+
+pub fn training<T: Real>() -> Labelled<Clips<T>> {
+    labelled(matrix("train"), &fixture::<Vec<_>>("labels"), 4)
+}
+
+/// Unit Gaussians around centres that `seed` does not change, and their labels.
+pub fn blobs<T: Real>(features: usize, count: usize, classes: usize, seed: u64) -> (DMatrix<T>, Vec<usize>) {
+    let (mut fixed, mut noise) = (Random::new(0, 0), Random::new(seed, 1));
+    let centres = DMatrix::from_fn(features, classes, |_, _| fixed.normal::<T>());
+    let vectors =
+        DMatrix::from_fn(features, count, |row, column| centres[(row, column % classes)] + noise.normal());
+    (vectors, (0..count).map(|column| column % classes).collect())
+}
+
+#[track_caller]
+pub fn assert_close<T: Real>(found: &DMatrix<T>, expected: &DMatrix<T>, tolerance: f64) {
+    assert_eq!(found.shape(), expected.shape());
+    for (found, expected) in found.iter().zip(expected) {
+        assert!((*found - *expected).abs().as_f64() <= tolerance, "{found} is not {expected}");
+    }
+}
+
+pub fn never_rises(objective: &[f64], slack: f64) -> bool {
+    objective.windows(2).all(|pair| pair[1] <= pair[0] + slack)
+}

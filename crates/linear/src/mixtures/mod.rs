@@ -1,0 +1,169 @@
+//! A Gaussian mixture for each class.
+
+mod em;
+mod kernel;
+#[cfg(test)]
+mod tests;
+
+use crate::tiles::{self, TILE};
+use crate::{Standardize, StandardizeModel, softmax_columns};
+use em::{Frames, Mixture};
+use kernel::{Densities, Expectation};
+use rayon::prelude::*;
+use sonodict_core::kernels::dispatch;
+use sonodict_core::{
+    Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Source,
+    State, Trace, check, parameters,
+};
+
+parameters! {
+    /// Maximises, for each class, the likelihood of its frames under a mixture of diagonal Gaussians.
+    ///
+    /// An iteration of expectation-maximisation (Dempster, Laird and Rubin, 1977) costs
+    /// `8 frames features components` operations. The trace is the mean negative log-likelihood of a
+    /// standardised frame.
+    ///
+    /// ```
+    /// # use sonodict_core::*;
+    /// # use sonodict_linear::GaussianMixtures;
+    /// let data = conformance::sample::<f32>(8, 12, 3);
+    /// let model = GaussianMixtures::default().components(2).fit(&data, &Context::default())?.model;
+    /// assert!(model.clip_probabilities(data.clips())?[(1, 1)] > 0.99);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub struct GaussianMixtures {
+        /// The Gaussians in each class's mixture. A class with fewer frames gets one for each.
+        components: usize = 16,
+        /// The least variance, as a share of that feature's variance over all classes.
+        variance_floor: f64 = 0.01,
+        /// The most iterations.
+        classifier_iterations: usize = 100,
+        /// Stop when an iteration changes the mean log-likelihood of a frame by less than this.
+        classifier_tolerance: f64 = 1e-3,
+    }
+}
+
+impl<T: Real> Fit<T> for GaussianMixtures {
+    type Model = GaussianMixturesModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
+        check::atoms("components", self.components)?;
+        check::within("variance-floor", self.variance_floor, 1e-6..=1e6)?;
+        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
+        check::not_negative("classifier-tolerance", self.classifier_tolerance)?;
+        let (targets, clips) = (data.require_targets()?, data.read_all()?);
+        check::size(2 * clips.rows(), targets.classes() * tiles::padded(self.components))?;
+        let scaling = Standardize::default().floor(0.0).fit(&*clips, ctx)?.model;
+
+        let fit_class = |class: usize| {
+            let own: Vec<_> = (0..clips.len()).filter(|&clip| targets.labels()[clip] == class).collect();
+            let own = clips.select(&own)?;
+            let frames =
+                Frames { tiles: pack(own.as_slice(), &scaling), features: own.rows(), count: own.columns() };
+            drop(own);
+            Mixture::fit(self, &frames, &ctx.fork(class as u64))
+        };
+        let fits = (0..targets.classes()).into_par_iter().map(fit_class).collect::<Result<Vec<_>>>()?;
+        let trace = mean_trace(&fits, clips.columns());
+        let mixtures = fits.into_iter().map(|fit| fit.model).collect();
+        Ok(Fitted::new(GaussianMixturesModel::new(scaling, mixtures), trace))
+    }
+}
+
+/// Standardised frames keep the expanded squares of the kernel from cancelling.
+fn pack<T: Real>(values: &[T], scaling: &StandardizeModel<T>) -> Vec<[T; TILE]> {
+    let scales: Vec<T> = scaling.deviations().iter().map(|deviation| deviation.recip()).collect();
+    tiles::pack(values, scaling.means(), &scales)
+}
+
+/// Adds the classes' traces up. A class that has stopped keeps its last value.
+fn mean_trace(fits: &[Fitted<Mixture>], frames: usize) -> Trace {
+    let traces = || fits.iter().map(|fit| &fit.trace.objective);
+    let total = |step: usize| traces().filter_map(|trace| trace.get(step).or(trace.last())).sum::<f64>();
+    let steps = traces().map(Vec::len).max().unwrap_or(0);
+    let converged = fits.iter().all(|fit| fit.trace.converged);
+    Trace::new((0..steps).map(|step| total(step) / frames as f64).collect(), converged)
+}
+
+/// Fitted [`GaussianMixtures`]. All classes are equally likely beforehand, and a clip's log-likelihood is
+/// the sum of its frames'. Frames are not really independent, so a clip's probabilities are overconfident.
+///
+/// ```
+/// # use sonodict_core::*;
+/// # use sonodict_linear::GaussianMixtures;
+/// let data = conformance::sample::<f32>(8, 12, 3);
+/// let model = GaussianMixtures::default().fit(&data, &Context::default())?.model;
+/// assert_eq!(model.log_likelihoods(data.clips().clip(0))?.shape(), (3, 20));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct GaussianMixturesModel<T = f32> {
+    scaling: StandardizeModel<T>,
+    mixtures: Vec<Mixture>,
+    densities: Vec<Densities<T>>,
+}
+
+impl<T: Real> GaussianMixturesModel<T> {
+    fn new(scaling: StandardizeModel<T>, mixtures: Vec<Mixture>) -> Self {
+        Self { scaling, densities: mixtures.iter().map(Mixture::densities).collect(), mixtures }
+    }
+
+    /// Classes x vectors: the log-density of each class's mixture, or -1e30 for a class with no frame.
+    pub fn log_likelihoods(&self, vectors: DMatrixView<'_, T>) -> Result<DMatrix<T>> {
+        const BLOCK: usize = 20 * TILE;
+        let classes = self.mixtures.len();
+        check::rows(vectors.nrows(), self.scaling.means().len())?;
+        check::size(classes, vectors.ncols())?;
+        let volume: T = self.scaling.deviations().iter().map(|deviation| deviation.ln()).sum();
+        let mut all = DMatrix::zeros(classes, vectors.ncols());
+        all.as_mut_slice().par_chunks_mut(classes * BLOCK).enumerate().for_each(|(block, out)| {
+            let mut likelihoods = vec![T::zero(); out.len() / classes];
+            let tiles = pack(
+                vectors.columns(block * BLOCK, likelihoods.len()).into_owned().as_slice(),
+                &self.scaling,
+            );
+            for (class, densities) in self.densities.iter().enumerate() {
+                dispatch(Expectation { densities, tiles: &tiles, likelihoods: &mut likelihoods, sums: None });
+                for (column, &likelihood) in out.chunks_exact_mut(classes).zip(&likelihoods) {
+                    column[class] = likelihood - volume;
+                }
+            }
+        });
+        check::finite(all.as_slice(), classes)?;
+        Ok(all)
+    }
+}
+
+impl<T: Real> Classifier<T> for GaussianMixturesModel<T> {
+    fn probabilities(&self, vectors: DMatrixView<'_, T>) -> Result<DMatrix<T>> {
+        softmax_columns(self.log_likelihoods(vectors)?)
+    }
+
+    fn clip_probabilities(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
+        let by_frame = self.log_likelihoods(clips.matrix())?;
+        let sums = DMatrix::from_fn(by_frame.nrows(), clips.len(), |class, clip| {
+            clips.span(clip).map(|frame| by_frame[(class, frame)].as_f64()).sum::<f64>()
+        });
+        Ok(softmax_columns(sums)?.map(T::of))
+    }
+}
+
+impl<T: Real> Save for GaussianMixturesModel<T> {
+    fn save(&self) -> Result<State> {
+        let state = State::new(Self::KIND).with_part(self.scaling.save()?);
+        self.mixtures.iter().try_fold(state, |state, mixture| Ok(state.with_part(mixture.save()?)))
+    }
+}
+
+impl<T: Real> Restore for GaussianMixturesModel<T> {
+    const KIND: &'static str = "gaussian-mixtures";
+
+    fn restore(state: &State) -> Result<Self> {
+        let scaling = StandardizeModel::restore(state.part(0)?)?;
+        let mixtures = state.parts[1..].iter().map(Mixture::restore).collect::<Result<Vec<_>>>()?;
+        let features = scaling.means().len();
+        let alike = mixtures.iter().all(|mixture| mixture.means.nrows() == features);
+        state.check_shapes(alike && features > 0 && !mixtures.is_empty())?;
+        Ok(Self::new(scaling, mixtures))
+    }
+}

@@ -1,0 +1,130 @@
+//! One block of columns through the network and back.
+
+use sonodict_core::kernels::{MatMut, MatRef, gemm, gemm_add, vectorized, view};
+use sonodict_core::random::Random;
+use sonodict_core::{Clips, DMatrix, Real};
+use std::ops::Range;
+
+/// What a block leaves behind for the weights' gradient. The buffers are reused from step to step.
+#[derive(Default)]
+pub(super) struct Pass<T> {
+    columns: usize,
+    /// The input of each layer, with a last row of ones for the biases.
+    inputs: Vec<Vec<T>>,
+    /// The output of each layer before it is rectified; after the way back, the loss's derivative in it.
+    outputs: Vec<Vec<T>>,
+    /// The sum of the columns' cross-entropies.
+    pub loss: f64,
+}
+
+impl<T: Real> Pass<T> {
+    pub fn forward(
+        &mut self,
+        layers: &[DMatrix<T>],
+        clips: &Clips<T>,
+        columns: &[usize],
+        dropout: f64,
+        random: &mut Random,
+    ) {
+        self.columns = columns.len();
+        self.inputs.resize(layers.len(), Vec::new());
+        self.outputs.resize(layers.len(), Vec::new());
+        for (index, layer) in layers.iter().enumerate() {
+            let (units, width) = (layer.nrows(), layer.ncols() - 1);
+            let input = &mut self.inputs[index];
+            input.resize((width + 1) * columns.len(), T::one());
+            for (place, (input, &column)) in input.chunks_exact_mut(width + 1).zip(columns).enumerate() {
+                match index.checked_sub(1) {
+                    None => input[..width].copy_from_slice(&clips.as_slice()[column * width..][..width]),
+                    Some(below) => {
+                        rectify(
+                            &mut input[..width],
+                            &self.outputs[below][place * width..],
+                            dropout,
+                            random.bits(),
+                        );
+                    }
+                }
+            }
+            self.outputs[index].resize(units * columns.len(), T::zero());
+            gemm(
+                MatMut::from_column_major_slice_mut(&mut self.outputs[index], units, columns.len()),
+                view(layer),
+                MatRef::from_column_major_slice(input, width + 1, columns.len()),
+            );
+        }
+    }
+
+    /// The last layer's output, which is not rectified.
+    pub fn output(&self) -> &[T] {
+        &self.outputs[self.outputs.len() - 1]
+    }
+
+    pub fn backward(&mut self, layers: &[DMatrix<T>], labels: impl Iterator<Item = usize>, dropout: f64) {
+        let last = layers.len() - 1;
+        let scores = self.outputs[last].chunks_exact_mut(layers[last].nrows());
+        self.loss = scores.zip(labels).map(|(scores, label)| cross_entropy(scores, label)).sum();
+        let gain = T::of(1.0 / (1.0 - dropout));
+        for index in (1..=last).rev() {
+            let (units, width) = (layers[index].nrows(), layers[index].ncols() - 1);
+            let (below, above) = self.outputs.split_at_mut(index);
+            let below = &mut below[index - 1];
+            gemm(
+                MatMut::from_column_major_slice_mut(below, width, self.columns),
+                view(&layers[index]).subcols(0, width).transpose(),
+                MatRef::from_column_major_slice(&above[0], units, self.columns),
+            );
+            // A unit that was dropped or not active passed on a 0, and passes nothing back.
+            for (slopes, inputs) in
+                below.chunks_exact_mut(width).zip(self.inputs[index].chunks_exact(width + 1))
+            {
+                for (slope, &input) in slopes.iter_mut().zip(inputs) {
+                    *slope *= if input > T::zero() { gain } else { T::zero() };
+                }
+            }
+        }
+    }
+
+    /// Adds `scale` times the loss's gradient in some columns of a layer's weights.
+    pub fn add_gradient(&self, layer: usize, columns: Range<usize>, scale: T, gradient: &mut [T]) {
+        let (slopes, inputs) = (&self.outputs[layer], &self.inputs[layer]);
+        let slopes = MatRef::from_column_major_slice(slopes, slopes.len() / self.columns, self.columns);
+        let inputs = MatRef::from_column_major_slice(inputs, inputs.len() / self.columns, self.columns);
+        let gradient = MatMut::from_column_major_slice_mut(gradient, slopes.nrows(), columns.len());
+        gemm_add(gradient, scale, slopes, inputs.subrows(columns.start, columns.len()).transpose());
+    }
+}
+
+/// Rectifies, drops units at random, and scales up the rest so that prediction needs no correction.
+fn rectify<T: Real>(out: &mut [T], values: &[T], dropout: f64, seed: u64) {
+    let (gain, threshold) = (T::of(1.0 / (1.0 - dropout)), (dropout * 2f64.powi(32)) as u32);
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (unit, (out, &value)) in out.iter_mut().zip(values).enumerate() {
+                let kept = scramble((seed as u32).wrapping_add(unit as u32)) >= threshold;
+                *out = if kept & (value > T::zero()) { value * gain } else { T::zero() };
+            }
+        },
+    );
+}
+
+/// MurmurHash3's mixer. Unlike a generator it has no state, so a loop over it vectorises.
+#[inline(always)]
+fn scramble(counter: u32) -> u32 {
+    let bits = (counter ^ (counter >> 16)).wrapping_mul(0x85eb_ca6b);
+    let bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
+    bits ^ (bits >> 16)
+}
+
+/// Returns the loss of one column's scores, and replaces them by its derivative.
+fn cross_entropy<T: Real>(scores: &mut [T], label: usize) -> f64 {
+    let top = scores.iter().copied().fold(T::neg_infinity(), T::max);
+    let own = scores[label] - top;
+    // The bound changes no sum, and keeps slow denormals out of the way back.
+    scores.iter_mut().for_each(|score| *score = (*score - top).max(T::of(-36.0)).exp_fast());
+    let total: T = scores.iter().copied().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+    scores[label] -= T::one();
+    (total.ln() - own).as_f64()
+}

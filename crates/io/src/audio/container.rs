@@ -7,7 +7,7 @@ use sonodict_core::{Error, Result};
 use std::fs::File;
 use std::io::{ErrorKind, Seek, SeekFrom};
 use symphonia::core::errors::Error as Failure;
-use symphonia::core::formats::well_known::FORMAT_ID_OGG;
+use symphonia::core::formats::well_known::{FORMAT_ID_OGG, FORMAT_ID_WAVE};
 use symphonia::core::formats::{FormatReader, probe::Hint};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::packet::Packet;
@@ -108,8 +108,10 @@ impl Container {
                 }
                 Err(_) => {
                     self.ended = true;
-                    // Junk after a complete recording is no loss.
-                    self.cut |= self.is_short() || !self.track.exact;
+                    // Junk after a complete recording is no loss. A WAV stream past 4 GB always ends this
+                    // way, and its length was checked beforehand.
+                    let is_wav = self.format.format_info().format == FORMAT_ID_WAVE;
+                    self.cut |= self.is_short() || !(self.track.exact || is_wav);
                 }
             }
         }

@@ -120,6 +120,16 @@ fn rf64_takes_its_length_from_the_long_size() {
 }
 
 #[test]
+fn a_stream_too_long_to_state_its_size_ends_without_a_warning() {
+    let mut bytes = wav(&chirp(2000), FLOAT, 32, 1);
+    [4, 40].into_iter().for_each(|at| bytes[at..at + 4].fill(0xFF));
+    let (mut stream, mut planes) =
+        (Container::of_wav(Box::new(std::io::Cursor::new(bytes)), 1.0).unwrap(), Planes::new());
+    stream.next(&mut planes).unwrap();
+    assert_eq!((planes, stream.faults()), (vec![chirp(2000)], vec![]));
+}
+
+#[test]
 fn channels_are_averaged_or_one_is_picked() {
     let sound = chirp(12_000);
     let scaled = |gain: f32| sound.iter().map(|sample| sample * gain).collect::<Vec<_>>();

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod columns;
+mod discriminant;
 #[cfg(test)]
 mod fixtures;
 mod lbfgs;
@@ -14,6 +15,7 @@ mod standardize;
 mod svm;
 mod tiles;
 
+pub use discriminant::Discriminant;
 pub use lbfgs::{Lbfgs, Objective};
 pub use logistic::{Logistic, LogisticModel};
 pub use mixtures::{GaussianMixtures, GaussianMixturesModel};

@@ -123,6 +123,12 @@ impl<T: Real> LogisticModel<T> {
         Ok(Self { weights: DMatrix::zeros(classes, features), intercepts: vec![T::zero(); classes] })
     }
 
+    /// The model with these weights, and an intercept for each of their rows.
+    pub(crate) fn from_parts(weights: DMatrix<T>, intercepts: Vec<T>) -> Result<Self> {
+        check::finite(weights.as_slice(), weights.nrows())?;
+        Ok(Self { weights, intercepts })
+    }
+
     /// Classes x features.
     pub fn weights(&self) -> &DMatrix<T> {
         &self.weights

@@ -13,3 +13,4 @@ pub use hog::HogSpd;
 pub use mfcc::Mfcc;
 pub use resize::Resize;
 pub use slice::Slice;
+pub(crate) use slice::slice_spans;

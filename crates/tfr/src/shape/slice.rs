@@ -1,6 +1,7 @@
 //! Averaging over slices of time.
 
 use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
+use std::ops::Range;
 
 sonodict_core::parameters! {
     /// Cuts each clip into slices that do not overlap, and averages each over time, as in the first paper.
@@ -30,11 +31,10 @@ impl<T: Real> Stage<T> for Slice {
         let slice_frames = axes.hop_seconds / clips.axes().hop_seconds;
         clips.map(axes, |index| {
             let (clip, frames) = (clips.clip_slice(index), clips.span(index).len());
-            let slices = ((frames as f64 / slice_frames).round() as usize).max(1);
+            let spans = slice_spans(frames, slice_frames);
+            let slices = spans.len();
             let mut means = vec![T::zero(); rows * slices];
-            for (slice, mean) in means.chunks_exact_mut(rows).enumerate() {
-                let [first, end] =
-                    [slice, slice + 1].map(|edge| (edge as u64 * frames as u64 / slices as u64) as usize);
+            for (mean, Range { start: first, end }) in means.chunks_exact_mut(rows).zip(spans) {
                 let weight = T::of(1.0 / (end - first) as f64);
                 for column in clip[first * rows..end * rows].chunks_exact(rows) {
                     mean.iter_mut().zip(column).for_each(|(mean, &value)| *mean += weight * value);
@@ -43,4 +43,11 @@ impl<T: Real> Stage<T> for Slice {
             Ok(DMatrix::from_vec(rows, slices, means))
         })
     }
+}
+
+/// The frames of each slice of a clip, for slices of about `slice_frames`, which is at least one.
+pub(crate) fn slice_spans(frames: usize, slice_frames: f64) -> impl ExactSizeIterator<Item = Range<usize>> {
+    let slices = ((frames as f64 / slice_frames).round() as usize).max(1);
+    let edge = move |slice: usize| (slice as u64 * frames as u64 / slices as u64) as usize;
+    (0..slices).map(move |slice| edge(slice)..edge(slice + 1))
 }

@@ -1,0 +1,60 @@
+//! Where the patches of a spectrogram lie.
+
+use super::PatchDictionary;
+use sonodict_core::Real;
+use std::ops::Range;
+
+/// Patches lie at `positions` heights in each column of the output.
+pub(super) struct Grid {
+    /// The bands of the input.
+    pub bands: usize,
+    /// The bands of a patch.
+    pub height: usize,
+    /// The frames of a patch.
+    pub frames: usize,
+    pub stride_frames: usize,
+    pub positions: usize,
+    pub regions: usize,
+}
+
+impl Grid {
+    pub fn new(settings: &PatchDictionary, bands: usize) -> Self {
+        let height = settings.patch_bands.min(bands);
+        let positions = (bands - height).div_ceil(settings.stride_bands) + 1;
+        let (frames, stride_frames) = (settings.patch_frames, settings.stride_frames);
+        Self { bands, height, frames, stride_frames, positions, regions: settings.regions.min(positions) }
+    }
+
+    pub fn patch_values(&self) -> usize {
+        self.height * self.frames
+    }
+
+    /// The columns of output for a clip of `frames` frames.
+    pub fn columns(&self, frames: usize) -> usize {
+        frames.div_ceil(self.stride_frames)
+    }
+
+    /// The positions are spread evenly, so that the first and the last band are both covered.
+    pub fn lowest_band(&self, position: usize) -> usize {
+        position * (self.bands - self.height) / (self.positions - 1).max(1)
+    }
+
+    /// The positions in a region.
+    pub fn region(&self, region: usize) -> Range<usize> {
+        region * self.positions / self.regions..(region + 1) * self.positions / self.regions
+    }
+
+    /// Fills `strip` with the bands at `position`, less their `means`, frame after frame from where the
+    /// patch of `column` starts.
+    #[inline(always)]
+    pub fn cut<T: Real>(&self, clip: &[T], means: &[T], position: usize, column: usize, strip: &mut [T]) {
+        let (lowest, last) = (self.lowest_band(position), clip.len() / self.bands - 1);
+        let means = &means[lowest..lowest + self.height];
+        for (offset, out) in strip.chunks_exact_mut(self.height).enumerate() {
+            let frame =
+                (column * self.stride_frames + offset).saturating_sub((self.frames - 1) / 2).min(last);
+            let values = &clip[frame * self.bands + lowest..][..self.height];
+            out.iter_mut().zip(values).zip(means).for_each(|((out, &value), &mean)| *out = value - mean);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Sampling, whitening and clustering patches.
+
+use super::{Grid, PatchDictionary, PatchDictionaryModel};
+use rayon::prelude::*;
+use sonodict_core::kernels::{gemm, product, symmetric_eigen, view, view_mut};
+use sonodict_core::{Context, DMatrix, Error, Fitted, Real, Result, Source, Subset, Trace, check};
+
+/// The most clips that patches are drawn from.
+const CLIPS: usize = 1024;
+/// Patches compared with the atoms at a time.
+const BLOCK: usize = 256;
+
+pub(super) fn fit<T: Real>(
+    settings: &PatchDictionary,
+    data: &dyn Source<T>,
+    ctx: &Context,
+) -> Result<Fitted<PatchDictionaryModel<T>>> {
+    let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
+    let band_means = band_means(&clips)?;
+    let mut patches = draw(settings, &clips, &band_means, ctx)?;
+    let mean_patch = center(&mut patches);
+    let [whiten, color] = whitening::<T>(&patches, settings.whitening_floor)?;
+    let (atoms, trace) = cluster(settings, &product(view(&whiten), view(&patches)), ctx)?;
+
+    let mut filters = product(view(&whiten), view(&atoms));
+    for filter in filters.as_mut_slice().chunks_exact_mut(atoms.nrows()) {
+        remove_mean(filter);
+    }
+    let thresholds = product(view(&filters).transpose(), view(&mean_patch)).data.into();
+    let mut dictionary = product(view(&color), view(&atoms));
+    normalize(&mut dictionary);
+    let (settings, filters) = (settings.clone(), filters.transpose());
+    Ok(Fitted::new(PatchDictionaryModel { settings, band_means, dictionary, filters, thresholds }, trace))
+}
+
+/// Each band's mean, with every clip counting the same.
+fn band_means<T: Real>(data: &dyn Source<T>) -> Result<Vec<T>> {
+    if data.is_empty() {
+        return Err(Error::data("there is no clip to learn patches from", "give at least one"));
+    }
+    let mut means = vec![0.0; data.read(&[0])?.rows()];
+    data.for_each_batch(|_, clips| {
+        check::rows(clips.rows(), means.len())?;
+        for (index, frames) in clips.lengths().enumerate() {
+            let weight = 1.0 / (frames as f64 * data.len() as f64);
+            for frame in clips.clip_slice(index).chunks_exact(clips.rows()) {
+                means.iter_mut().zip(frame).for_each(|(mean, value)| *mean += weight * value.as_f64());
+            }
+        }
+        Ok(())
+    })?;
+    Ok(means.into_iter().map(T::of).collect())
+}
+
+/// As many patches from each clip, with their contrast normalised, one a column.
+fn draw<T: Real>(
+    settings: &PatchDictionary,
+    data: &dyn Source<T>,
+    means: &[T],
+    ctx: &Context,
+) -> Result<DMatrix<T>> {
+    let (grid, each) = (Grid::new(settings, means.len()), settings.patches.div_ceil(data.len()));
+    let size = grid.patch_values();
+    check::size(size, each * data.len())?;
+    let mut patches = DMatrix::zeros(size, each * data.len());
+    data.for_each_batch(|ids, clips| {
+        let own = patches.as_mut_slice()[ids[0] * each * size..].par_chunks_exact_mut(each * size);
+        own.zip(ids).enumerate().for_each(|(index, (own, &id))| {
+            let (mut random, columns) = (ctx.random(2 + id as u64), grid.columns(clips.span(index).len()));
+            for patch in own.chunks_exact_mut(size) {
+                grid.cut(
+                    clips.clip_slice(index),
+                    means,
+                    random.below(grid.positions),
+                    random.below(columns),
+                    patch,
+                );
+                remove_mean(patch);
+                let scale = T::of((energy(patch) / size as f64 + settings.contrast_floor).sqrt().recip());
+                patch.iter_mut().for_each(|value| *value *= scale);
+            }
+        });
+        ctx.check_cancelled()
+    })?;
+    check::finite(patches.as_slice(), size)?;
+    Ok(patches)
+}
+
+/// Removes the mean column, and returns it.
+fn center<T: Real>(patches: &mut DMatrix<T>) -> DMatrix<T> {
+    let (size, count) = patches.shape();
+    let mean = product(view(patches), view(&DMatrix::from_element(count, 1, T::of(1.0 / count as f64))));
+    for patch in patches.as_mut_slice().chunks_exact_mut(size) {
+        patch.iter_mut().zip(mean.as_slice()).for_each(|(value, &mean)| *value -= mean);
+    }
+    mean
+}
+
+/// The symmetric matrix that whitens centred `patches`, and its inverse.
+fn whitening<T: Real>(patches: &DMatrix<T>, floor: f64) -> Result<[DMatrix<T>; 2]> {
+    let covariance =
+        product(view(patches), view(patches).transpose()).map(T::as_f64) / patches.ncols() as f64;
+    let (values, vectors) = symmetric_eigen(&covariance)?;
+    // Patches have at most unit variance, so rounding error is on the scale of epsilon.
+    let floor = (floor * covariance.trace() / values.len() as f64).max(T::epsilon().as_f64());
+    Ok([-0.5, 0.5].map(|power| {
+        let mut scaled = vectors.clone();
+        for (mut vector, value) in scaled.column_iter_mut().zip(&values) {
+            vector *= (value.max(0.0) + floor).powf(power);
+        }
+        product(view(&scaled), view(&vectors).transpose()).map(T::of)
+    }))
+}
+
+/// Spherical k-means. The objective is the mean squared error of a patch's best atom, at its best gain.
+fn cluster<T: Real>(
+    settings: &PatchDictionary,
+    patches: &DMatrix<T>,
+    ctx: &Context,
+) -> Result<(DMatrix<T>, Trace)> {
+    let ((size, count), total) = (patches.shape(), energy(patches.as_slice()));
+    let order = ctx.random(1).permutation(count);
+    let mut atoms =
+        patches.select_columns(&Vec::from_iter((0..settings.atoms).map(|atom| order[atom % count])));
+    normalize(&mut atoms);
+    let mut objective: Vec<f64> = Vec::new();
+    for round in 1..=settings.iterations {
+        let matches = best_atoms(&atoms, patches);
+        // The sums start from the old atoms, so that one which wins no patch stays as it is.
+        for (&(atom, gain), patch) in matches.iter().zip(patches.as_slice().chunks_exact(size)) {
+            let sums = &mut atoms.as_mut_slice()[atom * size..];
+            sums.iter_mut().zip(patch).for_each(|(sum, &value)| *sum += gain * value);
+        }
+        normalize(&mut atoms);
+        let explained: f64 = matches.iter().map(|(_, gain)| gain.as_f64().powi(2)).sum();
+        objective.push((total - explained).max(0.0) / count as f64);
+        ctx.progress("patch dictionary", round, settings.iterations)?;
+        if let [.., before, now] = objective[..]
+            && settings.tolerance > 0.0
+            && before - now <= settings.tolerance * before
+        {
+            return Ok((atoms, Trace::new(objective, true)));
+        }
+    }
+    Ok((atoms, Trace::new(objective, false)))
+}
+
+/// For each patch, the atom that responds most, and that response if it is above zero.
+fn best_atoms<T: Real>(atoms: &DMatrix<T>, patches: &DMatrix<T>) -> Vec<(usize, T)> {
+    let mut matches = vec![(0, T::zero()); patches.ncols()];
+    matches.par_chunks_mut(BLOCK).enumerate().for_each(|(block, matches)| {
+        let mut responses = DMatrix::zeros(atoms.ncols(), matches.len());
+        gemm(
+            view_mut(&mut responses),
+            view(atoms).transpose(),
+            view(patches).subcols(block * BLOCK, matches.len()),
+        );
+        for (best, responses) in matches.iter_mut().zip(responses.as_slice().chunks_exact(atoms.ncols())) {
+            let better = |best: (usize, T), next: (usize, T)| if next.1 > best.1 { next } else { best };
+            *best = responses.iter().copied().enumerate().fold(*best, better);
+        }
+    });
+    matches
+}
+
+fn energy<T: Real>(values: &[T]) -> f64 {
+    values.iter().map(|value| value.as_f64().powi(2)).sum()
+}
+
+fn remove_mean<T: Real>(values: &mut [T]) {
+    let mean = T::of(values.iter().map(|value| value.as_f64()).sum::<f64>() / values.len() as f64);
+    values.iter_mut().for_each(|value| *value -= mean);
+}
+
+/// Scales each column that is not zero to unit length.
+fn normalize<T: Real>(atoms: &mut DMatrix<T>) {
+    let size = atoms.nrows();
+    for atom in atoms.as_mut_slice().chunks_exact_mut(size) {
+        let length = energy(atom).sqrt().max(f64::MIN_POSITIVE);
+        atom.iter_mut().for_each(|value| *value = T::of(value.as_f64() / length));
+    }
+}

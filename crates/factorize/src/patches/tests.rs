@@ -1,0 +1,95 @@
+use super::*;
+use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_core::random::Random;
+use sonodict_core::{Axes, Piece, Registry, conformance};
+
+fn small() -> PatchDictionary {
+    PatchDictionary::default().atoms(6).patch_bands(5).patch_frames(3).regions(3).patches(600)
+}
+
+fn noise(bands: usize, frames: usize) -> Clips<f64> {
+    let mut random = Random::new(3, 0);
+    Clips::single(DMatrix::from_fn(bands, frames, |_, _| random.normal()), Axes::default()).unwrap()
+}
+
+#[test]
+fn encoding_agrees_with_filtering_each_patch_alone() {
+    let clip = noise(15, 301);
+    let model = small().fit(&clip, &Context::default()).unwrap().model;
+    let expected = DMatrix::from_fn(18, 151, |row, column| {
+        let (region, atom) = (row / 6, row % 6);
+        let response = |lowest: usize| {
+            let patch = DMatrix::from_fn(5, 3, |band, frame| {
+                let frame = (2 * column + frame).clamp(1, 301) - 1;
+                clip.matrix()[(lowest + band, frame)] - model.band_means[lowest + band]
+            });
+            let patch = patch.add_scalar(-patch.mean()) / (patch.variance() + 0.1).sqrt();
+            let filtered: f64 = patch.iter().zip(&model.filters.row(atom)).map(|(a, b)| a * b).sum();
+            (filtered - model.thresholds[atom]).max(0.0)
+        };
+        (response(4 * region) + response(4 * region + 2)) / 2.0
+    });
+    for_each_instruction_set(|| {
+        assert!((model.transform(&clip).unwrap().matrix() - &expected).amax() < 1e-10)
+    });
+}
+
+#[test]
+fn activations_ignore_the_level_of_a_log_spectrogram() {
+    let clip = noise(15, 40);
+    let model = small().fit(&clip, &Context::default()).unwrap().model;
+    let louder = model.transform_matrix(clip.matrix().add_scalar(9.0).as_view()).unwrap();
+    assert!((model.transform(&clip).unwrap().matrix() - louder).amax() < 1e-10);
+}
+
+#[test]
+fn the_objective_never_rises() {
+    let trace =
+        small().iterations(12).tolerance(0.0).fit(&noise(15, 200), &Context::default()).unwrap().trace;
+    assert!(trace.objective.len() == 12 && trace.objective[11] < trace.objective[0]);
+    assert!(trace.objective.windows(2).all(|pair| pair[1] <= pair[0] + 1e-12));
+}
+
+#[test]
+fn a_planted_pattern_becomes_an_atom() {
+    let checks = |band: usize, frame: usize| if (band + frame).is_multiple_of(2) { 1.0 } else { -1.0 };
+    let clip = noise(14, 200).matrix() * 0.1 + DMatrix::from_fn(14, 200, checks);
+    let clip = Clips::single(clip, Axes::default()).unwrap();
+    let model = small().patch_bands(4).stride_bands(1).fit(&clip, &Context::default()).unwrap().model;
+    let planted = DMatrix::from_fn(1, 12, |_, at| checks(at % 4, at / 4)).normalize();
+    assert!((planted * model.dictionary()).max() > 0.98);
+}
+
+#[test]
+fn each_output_row_has_its_atom_in_its_own_region() {
+    let model = small().fit(&noise(15, 40), &Context::default()).unwrap().model;
+    let placed = model.atoms().unwrap();
+    assert_eq!(placed.shape(), (15 * 3, 18));
+    // Atom 2 of the top region, whose patches start at bands 8 and 10, in its second frame.
+    assert_eq!(placed.view((15 + 9, 12 + 2), (5, 1)), model.dictionary().view((5, 2), (5, 1)));
+    assert!((placed.column(14).norm() - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn silence_and_tiny_clips_can_be_learned_from() {
+    for (bands, frames) in [(1, 1), (3, 2), (30, 20)] {
+        let silence = Clips::single(DMatrix::<f32>::zeros(bands, frames), Axes::default()).unwrap();
+        let model = small().fit(&silence, &Context::default()).unwrap().model;
+        assert_eq!(model.transform(&silence).unwrap().matrix().max(), 0.0);
+    }
+}
+
+#[test]
+fn a_state_with_other_settings_is_refused() {
+    let state = small().fit(&noise(15, 40), &Context::default()).unwrap().model.save().unwrap();
+    for settings in [small().atoms(7), small().stride_bands(0), small().patch_frames(4)] {
+        assert!(PatchDictionaryModel::<f64>::restore(&state.clone().with("settings", &settings)).is_err());
+    }
+}
+
+#[test]
+fn the_patch_dictionary_conforms() {
+    let mut registry = Registry::<f32>::empty();
+    registry.stage::<PatchDictionaryModel>();
+    conformance::check_learner(&small(), Piece::stage, &conformance::sample(12, 9, 3), &registry).unwrap();
+}

@@ -1,0 +1,83 @@
+//! Linear discriminant analysis with shrinkage.
+
+mod scatter;
+#[cfg(test)]
+mod tests;
+
+use crate::{LogisticModel, column_labels};
+use scatter::Scatter;
+use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Source, check, parameters};
+
+/// The widest mean gap in log probability between a class's mean vector and the other classes.
+const WIDEST_MARGIN: f64 = 12.0;
+/// The intercept of a class with no training vector.
+const ABSENT: f64 = -1e30;
+
+parameters! {
+    /// Linear discriminant analysis with shrinkage, which suits many more features than clips.
+    ///
+    /// The weights of class `c` minimise `1/2 w' (S + l I) w - w' m_c`, where `m_c` is the class's mean
+    /// less the overall one, `S` is the scatter within classes, and `l` is `shrinkage` times the summed
+    /// variance of the features. `S` is a sum over vectors, so shrinkage matters less as they grow in
+    /// number. Conjugate gradients never form `S`: an iteration costs `4 features vectors classes`
+    /// operations. See Hastie, Buja and Tibshirani (1995), "Penalized discriminant analysis".
+    ///
+    /// Classes count as equally likely. The posterior is a softmax of linear scores, so the fitted value
+    /// is a [`LogisticModel`]. With many features the training classes lie far further apart than new clips
+    /// do, so scores are scaled down to a mean margin of at most 12. Calibrate them for true confidence.
+    ///
+    /// ```
+    /// # use sonodict_core::*;
+    /// # use sonodict_linear::Discriminant;
+    /// let data = conformance::sample::<f32>(8, 6, 3);
+    /// let model = Discriminant::default().fit(&data, &Context::default())?.model;
+    /// assert!(model.clip_probabilities(data.clips())?[(0, 0)] > 0.5);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub struct Discriminant {
+        /// What is added to the scatter's diagonal, as a share of the features' summed variance.
+        shrinkage: f64 = 0.2,
+        /// The most iterations of conjugate gradients.
+        classifier_iterations: usize = 300,
+        /// Stop when every class's residual is below this share of its first.
+        classifier_tolerance: f64 = 1e-3,
+    }
+}
+
+impl<T: Real> Fit<T> for Discriminant {
+    type Model = LogisticModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
+        check::within("shrinkage", self.shrinkage, 1e-6..=1e6)?;
+        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
+        check::not_negative("classifier-tolerance", self.classifier_tolerance)?;
+        let (targets, clips) = (data.require_targets()?, data.read_all()?);
+        check::size(targets.classes(), clips.rows())?;
+        let labels = column_labels(&clips, targets);
+        let scatter = Scatter::new(clips.into_owned().into_matrix(), &labels, targets.classes());
+        let (solution, trace) = scatter.solve(self, ctx)?;
+
+        let present: Vec<bool> = targets.counts().iter().map(|&count| count > 0).collect();
+        let halves: Vec<f64> = (0..present.len())
+            .map(|class| 0.5 * solution.column(class).dot(&scatter.means.column(class)))
+            .collect();
+        // The covariance is the scatter over the number of vectors.
+        let margin = mean_margin(&solution, &scatter.means, &present);
+        let gain = (labels.len() as f64).min(WIDEST_MARGIN / margin.max(f64::MIN_POSITIVE));
+        let weights = solution * (gain / scatter.unit);
+        let intercept = |class: usize| match present[class] {
+            true => T::of(-gain * halves[class] - weights.column(class).dot(&scatter.center)),
+            false => T::of(ABSENT),
+        };
+        let intercepts = (0..present.len()).map(intercept).collect();
+        Ok(Fitted::new(LogisticModel::from_parts(weights.transpose().map(T::of), intercepts)?, trace))
+    }
+}
+
+/// Half the squared distance between the means of two classes in the discriminant's metric, averaged
+/// over the pairs that are `present`.
+fn mean_margin(weights: &DMatrix<f64>, means: &DMatrix<f64>, present: &[bool]) -> f64 {
+    let count = present.iter().filter(|&&present| present).count() as f64;
+    // The columns of absent classes are zero, and add nothing to either sum.
+    (weights.dot(means) - weights.column_sum().dot(&means.column_sum()) / count) / (count - 1.0)
+}

@@ -1,0 +1,92 @@
+//! The scatter within classes, as an operator, and conjugate gradients on it.
+
+use super::Discriminant;
+use sonodict_core::kernels::{gemm, sum_blocks, view, view_mut};
+use sonodict_core::nalgebra::DVector;
+use sonodict_core::{Context, DMatrix, Real, Result, Trace};
+
+/// Vectors in a block, which stays in cache between its two products.
+const BLOCK: usize = 48;
+
+/// Training vectors in units that make their summed variance one.
+pub(super) struct Scatter<T> {
+    /// Each vector less its class's mean.
+    residuals: DMatrix<T>,
+    /// Features x classes: each class's mean less `center`, or zeros for a class with no vector.
+    pub means: DMatrix<f64>,
+    /// The mean of all vectors, in their own units.
+    pub center: DVector<f64>,
+    /// The root of their summed variance, or one if they are all the same.
+    pub unit: f64,
+}
+
+impl<T: Real> Scatter<T> {
+    pub fn new(mut vectors: DMatrix<T>, labels: &[usize], classes: usize) -> Self {
+        let rows = vectors.nrows();
+        let (mut means, mut counts) = (DMatrix::<f64>::zeros(rows, classes), vec![0.0; classes]);
+        for (vector, &label) in vectors.as_slice().chunks_exact(rows).zip(labels) {
+            let sums = &mut means.as_mut_slice()[label * rows..];
+            sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value.as_f64());
+            counts[label] += 1.0;
+        }
+        let center = means.column_sum() / labels.len() as f64;
+        let mut squares = 0.0;
+        for (mut mean, &count) in means.column_iter_mut().zip(&counts).filter(|(_, count)| **count > 0.0) {
+            mean /= count;
+            mean -= &center;
+            squares += count * mean.norm_squared();
+        }
+        for (vector, &label) in vectors.as_mut_slice().chunks_exact_mut(rows).zip(labels) {
+            let own = means.as_slice()[label * rows..].iter().zip(center.as_slice());
+            for (value, (mean, center)) in vector.iter_mut().zip(own) {
+                *value = T::of(value.as_f64() - center - mean);
+                squares += value.as_f64().powi(2);
+            }
+        }
+        let deviation = (squares / labels.len() as f64).sqrt();
+        let unit = if deviation > T::epsilon().as_f64() * center.norm() { deviation } else { 1.0 };
+        vectors.as_mut_slice().iter_mut().for_each(|value| *value /= T::of(unit));
+        Self { residuals: vectors, means: means / unit, center, unit }
+    }
+
+    /// `S directions`.
+    fn apply(&self, directions: &DMatrix<f64>) -> DMatrix<f64> {
+        let (directions, residuals) = (directions.map(T::of), view(&self.residuals));
+        let block = |range: std::ops::Range<usize>| {
+            let block = residuals.subcols(range.start, range.len());
+            let mut along = DMatrix::zeros(directions.ncols(), range.len());
+            gemm(view_mut(&mut along), view(&directions).transpose(), block);
+            let mut image = DMatrix::zeros(directions.nrows(), directions.ncols());
+            gemm(view_mut(&mut image), block, view(&along).transpose());
+            image
+        };
+        sum_blocks(residuals.ncols(), BLOCK, block, |left, right| left + right).map(T::as_f64)
+    }
+
+    /// Solves `(S + shrinkage I) weights = means`. The classes iterate together, to share each pass.
+    pub fn solve(&self, settings: &Discriminant, ctx: &Context) -> Result<(DMatrix<f64>, Trace)> {
+        let mut weights = DMatrix::zeros(self.means.nrows(), self.means.ncols());
+        let (mut residual, mut direction) = (self.means.clone(), self.means.clone());
+        let share = settings.classifier_tolerance.max(T::epsilon().as_f64()).powi(2);
+        let goals: Vec<f64> = residual.column_iter().map(|first| share * first.norm_squared()).collect();
+        let mut objective = Vec::new();
+        loop {
+            let unsolved = |&class: &usize| residual.column(class).norm_squared() > goals[class];
+            let open: Vec<usize> = (0..goals.len()).filter(unsolved).collect();
+            if open.is_empty() || objective.len() == settings.classifier_iterations {
+                return Ok((weights, Trace::new(objective, open.is_empty())));
+            }
+            let image = self.apply(&direction) + &direction * settings.shrinkage;
+            for class in open {
+                let before = residual.column(class).norm_squared();
+                let step = before / direction.column(class).dot(&image.column(class));
+                weights.column_mut(class).axpy(step, &direction.column(class), 1.0);
+                residual.column_mut(class).axpy(-step, &image.column(class), 1.0);
+                let kept = residual.column(class).norm_squared() / before;
+                direction.column_mut(class).axpy(1.0, &residual.column(class), kept);
+            }
+            objective.push(-0.5 * (weights.dot(&self.means) + weights.dot(&residual)));
+            ctx.progress("discriminant", objective.len(), settings.classifier_iterations)?;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use super::*;
+use sonodict_core::random::Random;
+use sonodict_core::{Classifier, Clips, Labelled, Piece, Registry, Targets, conformance};
+
+/// Overlapping classes 0 to 2, of `classes` in all.
+fn blobs(features: usize, vectors: usize, classes: usize, scale: f64) -> Labelled<Clips<f64>> {
+    let mut random = Random::new(1, 0);
+    let value = |row, column| scale * (3.0 + f64::from(row % 3 == column % 3) + random.normal::<f64>());
+    let clips = Clips::from_columns(DMatrix::from_fn(features, vectors, value)).unwrap();
+    Labelled::new(clips, Targets::new((0..vectors).map(|index| index % 3).collect(), classes).unwrap())
+        .unwrap()
+}
+
+fn probabilities(data: &Labelled<Clips<f64>>) -> DMatrix<f64> {
+    let model =
+        Discriminant::default().classifier_tolerance(1e-10).fit(data, &Context::default()).unwrap().model;
+    model.probabilities(data.clips().matrix()).unwrap()
+}
+
+#[test]
+fn the_posterior_is_that_of_gaussians_with_one_shrunk_covariance() {
+    let data = blobs(5, 120, 3, 1.0);
+    let x = data.clips().matrix();
+    let means =
+        DMatrix::from_fn(5, 3, |row, class| x.row(row).iter().skip(class).step_by(3).sum::<f64>() / 40.0);
+    let within = DMatrix::from_fn(5, 120, |row, column| x[(row, column)] - means[(row, column % 3)]);
+    let ridge = DMatrix::identity(5, 5) * 0.2 * x.column_variance().sum();
+    let precision = ((&within * within.transpose() + ridge) / 120.0).try_inverse().unwrap();
+    let scores = DMatrix::from_fn(3, 120, |class, column| {
+        let gap = x.column(column) - means.column(class);
+        -0.5 * gap.dot(&(&precision * &gap))
+    });
+    assert!((probabilities(&data) - crate::softmax_columns(scores).unwrap()).amax() < 1e-7);
+}
+
+#[test]
+fn the_objective_never_rises() {
+    let trace = Discriminant::default().fit(&blobs(200, 30, 3, 1.0), &Context::default()).unwrap().trace;
+    assert!(trace.converged && trace.objective.len() > 2);
+    assert!(trace.objective.windows(2).all(|pair| pair[1] <= pair[0]));
+}
+
+#[test]
+fn many_features_do_not_drive_probabilities_to_zero() {
+    let smallest = probabilities(&blobs(500, 30, 3, 1.0)).min();
+    assert!((1e-8..1e-4).contains(&smallest), "{smallest}");
+}
+
+#[test]
+fn the_scale_of_the_data_does_not_matter() {
+    for scale in [1e-10, 1e10] {
+        assert!(
+            (probabilities(&blobs(9, 30, 3, scale)) - probabilities(&blobs(9, 30, 3, 1.0))).amax() < 1e-6
+        );
+    }
+}
+
+#[test]
+fn a_class_with_no_vector_is_never_predicted() {
+    assert_eq!(probabilities(&blobs(9, 30, 4, 1.0)).row(3).max(), 0.0);
+}
+
+#[test]
+fn one_vector_a_class_is_enough() {
+    assert!(probabilities(&blobs(9, 3, 3, 1.0)).diagonal().min() > 0.5);
+}
+
+#[test]
+fn identical_vectors_leave_all_classes_equally_likely() {
+    assert!(probabilities(&blobs(4, 6, 3, 0.0)).add_scalar(-1.0 / 3.0).amax() < 1e-12);
+}
+
+#[test]
+fn the_discriminant_conforms() {
+    let mut registry = Registry::<f32>::empty();
+    registry.classifier::<LogisticModel>();
+    let data = conformance::sample(12, 9, 3);
+    conformance::check_learner(&Discriminant::default(), Piece::classifier, &data, &registry).unwrap();
+}

@@ -1,0 +1,59 @@
+//! Pooling that keeps the order of events.
+
+use sonodict_core::kernels::{product, view};
+use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Pooling, Real, Result, check};
+
+sonodict_core::parameters! {
+    /// Pools each clip into the means of consecutive segments, earliest first, followed by summaries of the
+    /// whole clip. It tells a rise from a fall, and a word from its reverse, which [`Pool`] cannot.
+    ///
+    /// Segments stretch with the clip. Each is a triangular window that reaches to the middle of its
+    /// neighbours, so an event that comes a little late changes the features only a little. One segment
+    /// is the plain mean.
+    ///
+    /// ```
+    /// # use sonodict_core::{Clips, DMatrix, Featurizer};
+    /// # use sonodict_tfr::Segments;
+    /// let rise = Clips::single(DMatrix::from_row_slice(1, 2, &[1.0f32, 3.0]), Default::default())?;
+    /// assert_eq!(Segments::default().segments(2).features(&rise)?.as_slice(), [1.0, 3.0]);
+    /// # Ok::<(), sonodict_core::Error>(())
+    /// ```
+    pub struct Segments {
+        /// The number of segments.
+        segments: usize = 3,
+        /// The summaries of the whole clip.
+        pooling: Vec<Pooling> = Vec::new(),
+    }
+}
+sonodict_core::saved_as_settings!(Segments, "segments");
+
+impl<T: Real> Featurizer<T> for Segments {
+    fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
+        check::within("segments", self.segments, 1..=256)?;
+        check::size(clips.rows() * self.segments, clips.len())?;
+        let pool = Pool::default().pooling(self.pooling.clone());
+        let whole =
+            if self.pooling.is_empty() { DMatrix::zeros(0, clips.len()) } else { pool.features(clips)? };
+        let pooled = clips.map(Default::default(), |index| {
+            let means = product(view(&clips.clip(index)), view(&self.windows(clips.span(index).len())));
+            let features: Vec<T> = means.iter().chain(&whole.column(index)).copied().collect();
+            Ok(DMatrix::from_vec(features.len(), 1, features))
+        })?;
+        Ok(pooled.into_matrix())
+    }
+}
+
+impl Segments {
+    /// Frames x segments, with columns that sum to one.
+    fn windows<T: Real>(&self, frames: usize) -> DMatrix<T> {
+        let count = self.segments as f64;
+        // With fewer frames than segments, the windows widen so that none falls between frames.
+        let reach = (count / frames as f64).max(1.0);
+        let mut windows = DMatrix::from_fn(frames, self.segments, |frame, segment| {
+            let place = ((frame as f64 + 0.5) / frames as f64 * count - 0.5).clamp(0.0, count - 1.0);
+            (reach - (place - segment as f64).abs()).max(0.0)
+        });
+        windows.column_iter_mut().for_each(|mut window| window /= window.sum());
+        windows.map(T::of)
+    }
+}

@@ -1,0 +1,37 @@
+//! Removing silent frames.
+
+use super::level::mean_square;
+use sonodict_core::{Clips, Real, Result, Stage, check};
+
+sonodict_core::parameters! {
+    /// Drops the frames of a magnitude spectrogram that are far quieter than its loudest, so that padding
+    /// does not count. A clip of digital silence keeps all its frames.
+    ///
+    /// Later columns move up, and so no longer show when in the clip they lay.
+    ///
+    /// ```
+    /// # use sonodict_core::{DMatrix, Stage};
+    /// # use sonodict_tfr::DropSilence;
+    /// let padded = DMatrix::from_row_slice(1, 4, &[0.0f32, 0.5, 0.1, 0.0]);
+    /// assert_eq!(DropSilence::default().transform_matrix(padded.as_view())?.as_slice(), [0.5, 0.1]);
+    /// # Ok::<(), sonodict_core::Error>(())
+    /// ```
+    pub struct DropSilence {
+        /// How far below the loudest frame's power a frame counts as silent.
+        silence_db: f64 = 60.0,
+    }
+}
+sonodict_core::saved_as_settings!(DropSilence, "drop-silence");
+
+impl<T: Real> Stage<T> for DropSilence {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::within("silence-db", self.silence_db, 0.0..=300.0)?;
+        clips.map(clips.axes().clone(), |index| {
+            let powers: Vec<f64> =
+                clips.clip_slice(index).chunks_exact(clips.rows()).map(mean_square).collect();
+            let least = powers.iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
+            let kept: Vec<usize> = (0..powers.len()).filter(|&frame| powers[frame] >= least).collect();
+            Ok(clips.clip(index).select_columns(&kept))
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Balancing groups of features.
+
+use sonodict_core::{Clips, Real, Result, Stage, check};
+
+sonodict_core::parameters! {
+    /// Scales standardised rows so that their variances add up to `total_variance`. Branches that are then
+    /// joined count as stated, not by how many features each happens to have.
+    ///
+    /// ```
+    /// # use sonodict_core::{DMatrix, Stage};
+    /// # use sonodict_tfr::Weigh;
+    /// assert_eq!(Weigh::default().transform_matrix(DMatrix::from_element(4, 1, 1.0f32).as_view())?[0], 0.5);
+    /// # Ok::<(), sonodict_core::Error>(())
+    /// ```
+    pub struct Weigh {
+        /// The summed variance of the result, if each row of the input has a variance of one.
+        total_variance: f64 = 1.0,
+    }
+}
+sonodict_core::saved_as_settings!(Weigh, "weigh");
+
+impl<T: Real> Stage<T> for Weigh {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::within("total-variance", self.total_variance, 0.0..=1e12)?;
+        let gain = T::of((self.total_variance / clips.rows() as f64).sqrt());
+        Clips::new(clips.matrix() * gain, clips.lengths(), clips.axes().clone())
+    }
+}

@@ -1,0 +1,148 @@
+//! The classifier on top of the pooled codes.
+
+use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result, State, check};
+use sonodict_linear::{LogisticModel, Standardize};
+
+/// Rarely used atoms would otherwise have huge features and gradients.
+const DEVIATION_FLOOR: f64 = 0.1;
+
+/// Scores are `weights [(features - means) / deviations; 1]`. The standardiser stays as first fitted.
+#[derive(Clone, Debug)]
+pub(super) struct Head {
+    /// Classes x features, then a column of intercepts.
+    pub weights: DMatrix<f64>,
+    means: Vec<f64>,
+    deviations: Vec<f64>,
+}
+
+/// Scores feature vectors, and sums their loss and its gradient in the head's weights. Most features are
+/// zero, and only the others cost time.
+pub(super) struct Judge<'a> {
+    head: &'a Head,
+    /// The scores of a vector of zeros.
+    resting: Vec<f64>,
+    pub loss: f64,
+    /// The sum of `errors [features; 1]'`, before standardising.
+    products: DMatrix<f64>,
+}
+
+impl Head {
+    /// A head that standardises `features` (features x clips), and finds all classes equally likely.
+    pub fn new<T: Real>(features: &DMatrix<T>, classes: usize) -> Result<Self> {
+        check::size(classes, features.nrows() + 1)?;
+        let vectors = Clips::from_columns(features.clone())?;
+        let scaler = Standardize::default().floor(DEVIATION_FLOOR).fit(&vectors, &Context::default())?.model;
+        let double = |values: &[T]| values.iter().map(|value| value.as_f64()).collect();
+        let weights = DMatrix::zeros(classes, features.nrows() + 1);
+        Ok(Self { weights, means: double(scaler.means()), deviations: double(scaler.deviations()) })
+    }
+
+    pub fn features(&self) -> usize {
+        self.means.len()
+    }
+
+    pub fn standardise<T: Real>(&self, features: &DMatrix<T>) -> DMatrix<T> {
+        let mut features = features.clone();
+        for column in features.as_mut_slice().chunks_exact_mut(self.features()) {
+            for (value, (mean, deviation)) in column.iter_mut().zip(self.means.iter().zip(&self.deviations)) {
+                *value = T::of((value.as_f64() - mean) / deviation);
+            }
+        }
+        features
+    }
+
+    /// Takes the weights of a model of the standardised features.
+    pub fn adopt<T: Real>(&mut self, model: &LogisticModel<T>) {
+        let values = model.weights().iter().chain(model.intercepts());
+        self.weights.iter_mut().zip(values).for_each(|(to, from)| *to = from.as_f64());
+    }
+
+    /// `|A|^2 / 2`, without the intercepts.
+    pub fn penalty(&self) -> f64 {
+        0.5 * self.weights.columns(0, self.features()).norm_squared()
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        let (classes, inputs) = self.weights.shape();
+        let silence = self.means.iter().zip(&self.deviations).map(|(mean, deviation)| -mean / deviation);
+        let mut resting = vec![0.0; classes];
+        for (weights, value) in self.weights.as_slice().chunks_exact(classes).zip(silence.chain([1.0])) {
+            add_scaled(&mut resting, value, weights);
+        }
+        Judge { head: self, resting, loss: 0.0, products: DMatrix::zeros(classes, inputs) }
+    }
+
+    pub fn save(&self) -> State {
+        let state = State::new("tdl-head").with_matrix("weights", &self.weights);
+        state.with_vector("means", &self.means).with_vector("deviations", &self.deviations)
+    }
+
+    pub fn restore(state: &State) -> Result<Self> {
+        let (means, deviations) = (state.vector("means")?, state.vector("deviations")?);
+        let head = Self { weights: state.matrix("weights")?, means, deviations };
+        let features = head.features();
+        state.check_shapes(features > 0 && head.deviations.len() == features)?;
+        state.check_shapes(head.weights.nrows() > 0 && head.weights.ncols() == features + 1)?;
+        if head.deviations.iter().any(|&deviation| deviation <= 0.0) {
+            return Err(state.damaged("a deviation is not above zero"));
+        }
+        Ok(head)
+    }
+}
+
+impl Judge<'_> {
+    /// Counts `share` of a vector's loss, and writes the gradient of that to `slope` for each feature
+    /// that is not zero. The others come from inactive atoms, which pass no gradient on.
+    pub fn score<T: Real>(
+        &mut self,
+        features: &[T],
+        label: usize,
+        share: f64,
+        slope: &mut [T],
+    ) -> Result<()> {
+        check::rows(features.len(), self.head.features())?;
+        let (classes, deviations) = (self.resting.len(), &self.head.deviations);
+        let weights = |feature: usize| &self.head.weights.as_slice()[feature * classes..][..classes];
+        let (mut active, mut count) = (vec![0; features.len()], 0);
+        for (feature, value) in features.iter().enumerate() {
+            active[count] = feature;
+            count += usize::from(!value.is_zero());
+        }
+
+        let mut errors = self.resting.clone();
+        for &feature in &active[..count] {
+            add_scaled(&mut errors, features[feature].as_f64() / deviations[feature], weights(feature));
+        }
+        let top = errors.iter().copied().fold(f64::MIN, f64::max);
+        let own = errors[label] - top;
+        errors.iter_mut().for_each(|score| *score = (*score - top).exp());
+        let total: f64 = errors.iter().sum();
+        errors.iter_mut().for_each(|error| *error *= share / total);
+        errors[label] -= share;
+        self.loss += share * (total.ln() - own);
+
+        let products = self.products.as_mut_slice();
+        add_scaled(&mut products[features.len() * classes..], 1.0, &errors);
+        for &feature in &active[..count] {
+            add_scaled(&mut products[feature * classes..], features[feature].as_f64(), &errors);
+            let pull: f64 = weights(feature).iter().zip(&errors).map(|(weight, error)| weight * error).sum();
+            slope[feature] = T::of(pull / deviations[feature]);
+        }
+        Ok(())
+    }
+
+    /// The gradient of the summed loss in the head's weights.
+    pub fn gradient(mut self) -> DMatrix<f64> {
+        let classes = self.resting.len();
+        let (sums, errors) = self.products.as_mut_slice().split_at_mut(self.head.features() * classes);
+        let scales = self.head.means.iter().zip(&self.head.deviations);
+        for (sums, (mean, deviation)) in sums.chunks_exact_mut(classes).zip(scales) {
+            sums.iter_mut().zip(&*errors).for_each(|(sum, error)| *sum = (*sum - mean * error) / deviation);
+        }
+        self.products
+    }
+}
+
+fn add_scaled(sums: &mut [f64], scale: f64, values: &[f64]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+}

@@ -1,0 +1,172 @@
+//! The part of the trainer that computes statistics, which is all that a worker needs.
+
+use super::gradient::ClipCodes;
+use super::head::{Head, Judge};
+use super::{Tdl, TdlGradient, TdlUpdate};
+use sonodict_core::kernels::sum_blocks;
+use sonodict_core::{Clips, DMatrix, Error, Pooling, Real, Restore, Result, Save, State, Statistics};
+use sonodict_factorize::{Member, SparseCoder, check_batch};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+#[derive(Clone, Debug)]
+pub(super) struct Task<T: Real> {
+    pub settings: Tdl,
+    pub coder: SparseCoder<T>,
+    /// None during the first pass, which only gathers features.
+    pub head: Option<Head>,
+    pub clips: BTreeMap<usize, Known>,
+    /// Whether the supports of more clips may be kept.
+    pub room: bool,
+}
+
+/// What is known of one clip.
+#[derive(Clone, Debug)]
+pub(super) struct Known {
+    pub label: usize,
+    /// The supports of its last codes, which start the next ones. Empty if they are not kept.
+    pub supports: Vec<Member>,
+}
+
+/// The sums of some clips, and their entries of [`Statistics::by_clip`].
+struct Part<T> {
+    gradient: Vec<T>,
+    head_gradient: DMatrix<f64>,
+    loss: f64,
+    reports: Vec<(usize, Vec<f64>)>,
+}
+
+/// The features and the supports in a clip's report, which holds the number of features and then both.
+pub(super) fn read_report(statistics: &Statistics, id: usize) -> Result<(&[f64], &[f64])> {
+    let report = statistics.by_clip.get(&id).and_then(|report| report.split_first());
+    report.and_then(|(&features, rest)| rest.split_at_checked(features as usize)).ok_or_else(|| {
+        Error::data(format!("the statistics lack clip {id}"), "merge those of every clip in the batch")
+    })
+}
+
+impl<T: Real> Task<T> {
+    pub fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
+        const PARTS: usize = 8;
+        check_batch(&self.coder, ids, clips)?;
+        let add = |left: Result<Part<T>>, right: Result<Part<T>>| {
+            let (mut left, right) = (left?, right?);
+            left.gradient.iter_mut().zip(right.gradient).for_each(|(sum, part)| *sum += part);
+            left.head_gradient += right.head_gradient;
+            left.loss += right.loss;
+            left.reports.extend(right.reports);
+            Ok(left)
+        };
+        let whole =
+            sum_blocks(ids.len(), ids.len().div_ceil(PARTS), |range| self.part(ids, clips, range), add)?;
+        let (rows, atoms) = self.coder.dictionary().shape();
+        let gradient: Vec<f64> = whole.gradient.iter().map(|value| value.as_f64()).collect();
+        let mut statistics = Statistics::default();
+        statistics.by_clip.extend(whole.reports);
+        if self.head.is_none() {
+            return Ok(statistics);
+        }
+        Ok(statistics
+            .with_sum("gradient", DMatrix::from_vec(rows, atoms, gradient))
+            .with_sum("head-gradient", whole.head_gradient)
+            .with_sum("loss", DMatrix::from_element(1, 1, whole.loss)))
+    }
+
+    fn part(&self, ids: &[usize], clips: &Clips<T>, range: Range<usize>) -> Result<Part<T>> {
+        let (dictionary, pool) = (self.coder.dictionary(), self.settings.pool());
+        let mut judge = self.head.as_ref().map(Head::judge);
+        let mut part = Part {
+            gradient: vec![T::zero(); dictionary.len()],
+            head_gradient: DMatrix::zeros(0, 0),
+            loss: 0.0,
+            reports: Vec::new(),
+        };
+        let mut encoder = self.coder.encoder();
+        for index in range {
+            let (id, clip) = (ids[index], clips.clip_slice(index));
+            let known = self.clips.get(&id).ok_or_else(|| {
+                Error::data(format!("the trainer knows no clip {id}"), "give it the clips of its next batch")
+            })?;
+            let encoded = ClipCodes::new(&mut encoder, dictionary.shape(), clip, &known.supports)?;
+            let features = pool.forward(encoded.codes.as_view())?;
+            if let Some(judge) = &mut judge {
+                let slopes = self.slopes(judge, &encoded.codes, &features, known.label)?;
+                encoded.backward(dictionary, clip, &slopes, &mut part.gradient);
+            }
+            let mut report = vec![features.len() as f64];
+            report.extend(features.iter().map(|value| value.as_f64()));
+            if self.room || !known.supports.is_empty() {
+                report.extend(encoded.supports.iter().map(|&member| f64::from(member)));
+            }
+            part.reports.push((id, report));
+        }
+        part.loss = judge.as_ref().map_or(0.0, |judge| judge.loss);
+        if let Some(judge) = judge.filter(|_| self.settings.update == TdlUpdate::Stochastic) {
+            part.head_gradient = judge.gradient();
+        }
+        Ok(part)
+    }
+
+    /// The gradient of a clip's loss in its codes.
+    fn slopes(
+        &self,
+        judge: &mut Judge,
+        codes: &DMatrix<T>,
+        features: &[T],
+        label: usize,
+    ) -> Result<DMatrix<T>> {
+        let (pool, (atoms, columns)) = (self.settings.pool(), codes.shape());
+        let mut slope = vec![T::zero(); features.len()];
+        if self.settings.gradient == TdlGradient::Clip {
+            judge.score(features, label, 1.0, &mut slope)?;
+            return pool.backward(codes.as_view(), &slope);
+        }
+        let (mut slopes, share) = (vec![T::zero(); codes.len()], 1.0 / columns as f64);
+        for (column, slopes) in slopes.chunks_exact_mut(atoms).enumerate() {
+            if pool.pooling == [Pooling::Mean] {
+                // The mean of one column is that column.
+                judge.score(&codes.as_slice()[column * atoms..][..atoms], label, share, slopes)?;
+            } else {
+                let code = codes.columns(column, 1);
+                slope.fill(T::zero());
+                judge.score(&pool.forward(code)?, label, share, &mut slope)?;
+                slopes.copy_from_slice(pool.backward(code, &slope)?.as_slice());
+            }
+        }
+        Ok(DMatrix::from_vec(atoms, columns, slopes))
+    }
+
+    /// Keeps what is known of the clips `ids` alone.
+    pub fn save<'a>(&self, ids: impl IntoIterator<Item = &'a usize>) -> Result<State> {
+        let known: Vec<_> = ids.into_iter().filter_map(|id| self.clips.get_key_value(id)).collect();
+        let table: Vec<_> =
+            known.iter().flat_map(|&(&id, known)| [id, known.label, known.supports.len()]).collect();
+        let members: Vec<_> =
+            known.iter().flat_map(|(_, known)| &known.supports).map(|&m| m as usize).collect();
+        let state = State::new("tdl-task").with("settings", &self.settings).with("room", &self.room);
+        let state = state
+            .with_indices("clips", &table)
+            .with_indices("supports", &members)
+            .with_part(self.coder.save()?);
+        Ok(self.head.iter().fold(state, |state, head| state.with_part(head.save())))
+    }
+
+    pub fn restore(state: &State) -> Result<Self> {
+        let settings: Tdl = state.get("settings")?;
+        settings.check().map_err(|cause| state.damaged(cause))?;
+        let head = state.parts.get(1).map(Head::restore).transpose()?;
+        let members: Vec<_> = state.indices("supports")?.iter().map(|&member| member as Member).collect();
+        let (mut rest, mut clips) = (members.as_slice(), BTreeMap::new());
+        for &[id, label, count] in state.indices("clips")?.as_chunks().0 {
+            let supports = rest.split_off(..count).ok_or_else(|| state.damaged("it is cut short"))?.to_vec();
+            state.check_shapes(head.as_ref().is_none_or(|head| label < head.weights.nrows()))?;
+            clips.insert(id, Known { label, supports });
+        }
+        Ok(Self {
+            settings,
+            coder: SparseCoder::restore(state.part(0)?)?,
+            head,
+            clips,
+            room: state.get("room")?,
+        })
+    }
+}

@@ -1,0 +1,177 @@
+use super::head::Head;
+use super::task::{Known, Task};
+use super::*;
+use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_core::random::Random;
+use sonodict_core::*;
+
+fn small() -> Tdl {
+    Tdl::default()
+        .atoms(7)
+        .sparsity(0.1)
+        .iterations(4)
+        .tolerance(0.0)
+        .batch_columns(100)
+        .gradient(TdlGradient::Clip)
+}
+
+fn original() -> Tdl {
+    small().signed(true).gradient(TdlGradient::Slice).update(TdlUpdate::Stochastic)
+}
+
+/// A task with a random dictionary and classifier, on three clips.
+fn random_task(settings: Tdl, clips: &Clips<f64>) -> Task<f64> {
+    let mut random = Random::new(1, 0);
+    let coder =
+        settings.penalties().coder(DMatrix::from_fn(6, 9, |_, _| random.uniform::<f64>().powi(2))).unwrap();
+    let mut head =
+        Head::new(&settings.pool().features(&coder.transform(clips).unwrap()).unwrap(), 3).unwrap();
+    head.weights.apply(|weight| *weight = 0.1 * random.normal::<f64>());
+    let clips = (0..3).map(|label| (label, Known { label, supports: Vec::new() })).collect();
+    Task { settings, coder, head: Some(head), clips, room: true }
+}
+
+fn assert_gradients_match_differences(settings: Tdl) {
+    const STEP: f64 = 1e-7;
+    let data = conformance::sample::<f64>(6, 3, 3);
+    let task = random_task(settings.update(TdlUpdate::Stochastic), data.clips());
+    let measure = |task: &Task<f64>| task.statistics(&[0, 1, 2], data.clips()).unwrap();
+    let mut random = Random::new(2, 0);
+    for name in ["gradient", "head-gradient"] {
+        let gradient = measure(&task).sum(name).unwrap().clone();
+        let direction = gradient.map(|_| random.normal::<f64>());
+        let loss = |step: f64| {
+            let mut moved = task.clone();
+            match name {
+                "gradient" => {
+                    moved.coder =
+                        task.coder.settings().coder(task.coder.dictionary() + &direction * step).unwrap()
+                }
+                _ => moved.head.as_mut().unwrap().weights += &direction * step,
+            }
+            measure(&moved).sum("loss").unwrap()[0]
+        };
+        let (expected, found) = ((loss(STEP) - loss(-STEP)) / (2.0 * STEP), gradient.dot(&direction));
+        assert!(
+            (found - expected).abs() < 1e-4 * expected.abs(),
+            "{name}: {found} {expected} {:?}",
+            task.settings
+        );
+    }
+}
+
+#[test]
+fn the_gradients_agree_with_finite_differences_on_every_instruction_set() {
+    for_each_instruction_set(|| {
+        for (signed, ridge) in [(false, 0.0), (false, 0.3), (true, 0.0), (true, 0.3)] {
+            for gradient in [TdlGradient::Clip, TdlGradient::Slice] {
+                assert_gradients_match_differences(small().signed(signed).ridge(ridge).gradient(gradient));
+            }
+        }
+    });
+}
+
+#[test]
+fn the_gradient_goes_through_any_pooling() {
+    use Pooling::*;
+    for pooling in [Root, Active, Deviation, Flux, Max, Quantiles, Covariance] {
+        assert_gradients_match_differences(small().gradient(TdlGradient::Clip).pooling(vec![Mean, pooling]));
+    }
+    assert_gradients_match_differences(small().gradient(TdlGradient::Slice).pooling(vec![Root, Max]));
+}
+
+#[test]
+fn the_loss_falls_further_than_with_a_fixed_dictionary() {
+    let data = conformance::sample::<f32>(10, 40, 4);
+    for settings in [small(), original()] {
+        let trace =
+            |step| settings.clone().step_size(step).fit(&data, &Context::default()).unwrap().trace.objective;
+        let (learned, fixed) = (trace(0.003), trace(0.0));
+        assert!(learned.last() < learned.first() && learned.last() < fixed.last(), "{learned:?} {fixed:?}");
+    }
+}
+
+#[test]
+fn atoms_stay_nonnegative_and_of_unit_length_at_any_step_size() {
+    let data = conformance::sample::<f32>(10, 20, 4);
+    let model = small().step_size(1e6).fit(&data, &Context::default()).unwrap().model;
+    assert!(model.dictionary().min() >= 0.0);
+    assert!(model.dictionary().column_iter().all(|atom| (atom.norm() - 1.0).abs() < 1e-5));
+}
+
+#[test]
+fn scaling_the_data_and_the_penalty_changes_no_atom() {
+    let data = conformance::sample::<f64>(10, 20, 4);
+    let run = |scale: f64| {
+        let clips = data.clips().with_columns(data.clips().matrix() * scale).unwrap();
+        let data = Labelled::new(clips, data.targets().unwrap().clone()).unwrap();
+        small().sparsity(0.1 * scale).fit(&data, &Context::default()).unwrap().model.dictionary().clone()
+    };
+    assert!((run(1e-10) - run(1.0)).amax() < 1e-5 && (run(1e10) - run(1.0)).amax() < 1e-5);
+}
+
+#[test]
+fn silence_and_vanished_codes_are_ordinary() {
+    let data = conformance::sample::<f32>(6, 12, 3);
+    let silence = data.clips().with_columns(data.clips().matrix() * 0.0).unwrap();
+    let silence = Labelled::new(silence, data.targets().unwrap().clone()).unwrap();
+    for (settings, data) in [(small(), &silence), (original(), &silence), (small().sparsity(1e6), &data)] {
+        let trace = settings.fit(data, &Context::default()).unwrap().trace.objective;
+        assert!((trace[trace.len() - 1] - 3f64.ln()).abs() < 1e-2, "{trace:?}");
+    }
+}
+
+#[test]
+fn a_trainer_restored_at_every_step_ends_on_the_same_bits() {
+    let (data, ctx) = (conformance::sample::<f32>(10, 20, 4), Context::default());
+    for settings in [small(), original()] {
+        let mut trainer = settings.trainer(&data, &ctx).unwrap();
+        while let Some(ids) = trainer.next_batch() {
+            trainer.step(data.statistics(&trainer, &ids, &ids).unwrap(), &ctx).unwrap();
+            trainer = TdlTrainer::restore(&trainer.save().unwrap()).unwrap();
+        }
+        let (resumed, whole) = (trainer.finish(), settings.fit(&data, &ctx).unwrap());
+        assert_eq!((resumed.model.dictionary(), resumed.trace), (whole.model.dictionary(), whole.trace));
+    }
+}
+
+#[test]
+fn workers_that_share_each_batch_learn_the_same_dictionary() {
+    let (data, ctx) = (conformance::sample::<f64>(10, 20, 4), Context::default());
+    let mut trainer = small().trainer(&data, &ctx).unwrap();
+    while let Some(ids) = trainer.next_batch() {
+        let mut statistics = Statistics::default();
+        for ids in ids.chunks(3) {
+            let mut worker = TdlTrainer::restore(&trainer.save_for_statistics(ids).unwrap()).unwrap();
+            let part = worker.statistics(ids, &data.read(ids).unwrap()).unwrap();
+            assert!(worker.step(part.clone(), &ctx).is_err());
+            statistics.merge(part).unwrap();
+        }
+        trainer.step(statistics, &ctx).unwrap();
+    }
+    let alone = small().fit(&data, &ctx).unwrap().model;
+    assert!((trainer.finish().model.dictionary() - alone.dictionary()).amax() < 1e-8);
+}
+
+#[test]
+fn bad_data_and_settings_are_named() {
+    let data = conformance::sample::<f32>(6, 12, 3);
+    let message = |settings: Tdl, data: &dyn Source<f32>| {
+        settings.fit(data, &Context::default()).unwrap_err().to_string()
+    };
+    assert!(message(small(), data.clips()).contains("no labels"));
+    assert!(message(small(), &conformance::sample(6, 4, 1)).contains("single class"));
+    assert!(message(small().step_size(f64::NAN), &data).contains("step-size"));
+    assert!(message(small().pooling(vec![Pooling::Flatten]), &data).contains("pooling"));
+    assert!(message(original().pooling(vec![Pooling::Flux]), &data).contains("gradient"));
+}
+
+#[test]
+fn both_algorithms_conform() {
+    let mut registry = Registry::<f32>::empty();
+    registry.stage::<SparseCoder>();
+    for settings in [small(), original()] {
+        conformance::check_learner(&settings, Piece::stage, &conformance::sample(12, 18, 3), &registry)
+            .unwrap();
+    }
+}

@@ -1,0 +1,245 @@
+//! The steps of task-driven dictionary learning.
+
+use super::head::Head;
+use super::task::{Known, Task, read_report};
+use super::{Tdl, TdlUpdate};
+use serde::{Deserialize, Serialize};
+use sonodict_core::{
+    Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Targets,
+    Trace, Trainer, check,
+};
+use sonodict_factorize::{Member, Passes, SparseCoder, length, project_atom};
+use sonodict_linear::{Logistic, LogisticStepper};
+
+/// The most entries of supports kept as warm starts: 16 MB, or about 250,000 columns.
+const KEPT_MEMBERS: usize = 1 << 22;
+/// The farthest that an atom moves in one step. Nearly dependent atoms give rare, huge gradients.
+const LONGEST_MOVE: f64 = 0.1;
+
+/// The supervised part of [`Tdl`], for a caller who drives the [`Trainer`] loop. It holds a feature
+/// vector for each clip, and at most 16 MB of warm starts.
+///
+/// ```
+/// # use sonodict_core::*;
+/// # use sonodict_supervised::Tdl;
+/// let (data, ctx) = (conformance::sample::<f32>(8, 12, 3), Context::default());
+/// let trainer = train(Tdl::default().atoms(4).trainer(&data, &ctx)?, &data, &ctx)?;
+/// assert_eq!(trainer.finish().model.dictionary().shape(), (8, 4));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct TdlTrainer<T: Real = f32> {
+    task: Task<T>,
+    course: Course,
+    /// Features x clips, each as it was last visited.
+    features: DMatrix<T>,
+    classifier: Option<LogisticStepper<T>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Course {
+    passes: Passes,
+    classes: usize,
+    kept_members: usize,
+    /// The loss of this pass so far.
+    loss: f64,
+    trace: Trace,
+}
+
+impl<T: Real> TdlTrainer<T> {
+    pub(super) fn new(
+        settings: Tdl,
+        dictionary: DMatrix<T>,
+        data: &dyn Source<T>,
+        ctx: &Context,
+    ) -> Result<Self> {
+        let targets = data.require_targets()?;
+        let sample = data.read(&ctx.random(2).sample(data.len(), 16))?;
+        let length = sample.columns() as f64 / sample.len() as f64;
+        let seed = ctx.random(3).bits();
+        let passes = Passes::new(data.len(), length, settings.batch_columns, settings.iterations + 1, seed)?;
+        let clips =
+            targets.labels().iter().map(|&label| Known { label, supports: Vec::new() }).enumerate().collect();
+        let trace = Trace::new(Vec::new(), false);
+        Ok(Self {
+            task: Task {
+                coder: settings.penalties().coder(dictionary)?,
+                settings,
+                head: None,
+                clips,
+                room: true,
+            },
+            course: Course { passes, classes: targets.classes(), kept_members: 0, loss: 0.0, trace },
+            features: DMatrix::zeros(0, 0),
+            classifier: None,
+        })
+    }
+
+    /// The dictionary so far, and the objective after each pass.
+    pub fn finish(self) -> Fitted<SparseCoder<T>> {
+        Fitted::new(self.task.coder, self.course.trace)
+    }
+
+    /// Keeps each clip's features and, while there is room, its supports.
+    fn remember(&mut self, ids: &[usize], statistics: &Statistics) -> Result<()> {
+        for &id in ids {
+            let (features, supports) = read_report(statistics, id)?;
+            if self.features.is_empty() {
+                check::size(features.len(), self.task.clips.len())?;
+                self.features = DMatrix::zeros(features.len(), self.task.clips.len());
+            }
+            if features.len() != self.features.nrows() {
+                let problem = format!("clips give {} and {} features", self.features.nrows(), features.len());
+                return Err(Error::setting("pooling", problem, "resize the clips first, or choose \"mean\""));
+            }
+            self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, &from)| *to = T::of(from));
+            if let Some(known) = self.task.clips.get_mut(&id) {
+                let others = self.course.kept_members.saturating_sub(known.supports.len());
+                let fits = others.saturating_add(supports.len()) <= KEPT_MEMBERS;
+                known.supports = supports.iter().filter(|_| fits).map(|&member| member as Member).collect();
+                self.course.kept_members = others + known.supports.len();
+                self.task.room &= fits;
+            }
+        }
+        Ok(())
+    }
+
+    /// A projected gradient step on a batch of `clips` clips.
+    fn descend(&mut self, statistics: &Statistics, clips: usize) -> Result<()> {
+        let Task { settings, coder, head: Some(head), .. } = &mut self.task else { return Ok(()) };
+        let passes = &self.course.passes;
+        let taken = passes.step().saturating_sub(passes.batches()) + 1;
+        let step = settings.step_size
+            * (0.1 * settings.iterations as f64 * passes.batches() as f64 / taken as f64).min(1.0);
+
+        let mut dictionary = coder.dictionary().clone();
+        let (rows, gradient) = (dictionary.nrows(), fitting(statistics, "gradient", dictionary.shape())?);
+        let mut wanted = vec![T::zero(); rows];
+        for (atom, slope) in
+            dictionary.as_mut_slice().chunks_exact_mut(rows).zip(gradient.as_slice().chunks_exact(rows))
+        {
+            let steepness = length(slope);
+            if steepness.is_normal() {
+                let step = step.min(LONGEST_MOVE / steepness);
+                for (wanted, (value, slope)) in wanted.iter_mut().zip(atom.iter().zip(slope)) {
+                    *wanted = T::of(value.as_f64() - step * slope);
+                }
+                project_atom(atom, &mut wanted, settings.signed);
+            }
+        }
+        *coder = coder.settings().coder(dictionary)?;
+
+        if settings.update == TdlUpdate::Stochastic {
+            head.weights -= fitting(statistics, "head-gradient", head.weights.shape())? * step;
+            // The penalty's step is implicit, so that no strength of it overshoots.
+            let shrinkage = 1.0 + step * clips as f64 / (settings.c * passes.clips() as f64);
+            head.weights.columns_mut(0, head.features()).apply(|weight| *weight /= shrinkage);
+        }
+        self.course.loss += statistics.sum("loss")?.sum();
+        Ok(())
+    }
+
+    /// Fits the classifier after the first pass and updates it after the others. Returns the objective,
+    /// if this pass has measured it.
+    fn follow(&mut self, ctx: &Context) -> Result<Option<f64>> {
+        let labels = self.task.clips.values().map(|known| known.label).collect();
+        let (targets, settings) = (Targets::new(labels, self.course.classes)?, &self.task.settings);
+        let Some(head) = &mut self.task.head else {
+            let (mut head, logistic) =
+                (Head::new(&self.features, targets.classes())?, Logistic::default().c(settings.c));
+            let fitted = logistic.fit_columns(&head.standardise(&self.features), &targets, None, ctx)?;
+            head.adopt(&fitted.model);
+            self.task.head = Some(head);
+            if settings.update == TdlUpdate::Stochastic {
+                return Ok(None);
+            }
+            self.classifier = Some(LogisticStepper::new(logistic, fitted.model)?);
+            return Ok(fitted.trace.objective.last().copied());
+        };
+        let loss = std::mem::take(&mut self.course.loss);
+        let Some(classifier) = &mut self.classifier else {
+            return Ok(Some((loss + head.penalty() / settings.c) / self.task.clips.len() as f64));
+        };
+        check::rows(self.features.nrows(), head.features())?;
+        let objective = classifier.step(&head.standardise(&self.features), &targets, 1)?;
+        head.adopt(classifier.model());
+        Ok(Some(objective))
+    }
+}
+
+fn fitting<'a>(statistics: &'a Statistics, name: &str, shape: (usize, usize)) -> Result<&'a DMatrix<f64>> {
+    statistics.sum(name).ok().filter(|sum| sum.shape() == shape).ok_or_else(|| {
+        let problem = format!("the statistic `{name}` does not fit this trainer");
+        Error::data(problem, "step the trainer whose copies computed it")
+    })
+}
+
+impl<T: Real> Trainer<T> for TdlTrainer<T> {
+    fn next_batch(&self) -> Option<Vec<usize>> {
+        self.course.passes.batch()
+    }
+
+    fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
+        self.task.statistics(ids, clips)
+    }
+
+    fn step(&mut self, statistics: Statistics, ctx: &Context) -> Result<()> {
+        let count = self.course.passes.clips();
+        if self.task.clips.len() != count {
+            return Err(Error::data(
+                "this copy of the trainer only computes statistics",
+                "step the whole one",
+            ));
+        }
+        if let Some(ids) = self.course.passes.batch() {
+            self.remember(&ids, &statistics)?;
+            self.descend(&statistics, ids.len())?;
+        }
+        if self.course.passes.advance()? {
+            let objective = self.follow(ctx)?;
+            let (trace, tolerance) = (&mut self.course.trace, self.task.settings.tolerance);
+            trace.objective.extend(objective);
+            let settled = |[before, now]: &[f64; 2]| (before - now).abs() <= tolerance * before;
+            if tolerance > 0.0 && trace.objective.last_chunk().is_some_and(settled) {
+                trace.converged = true;
+                self.course.passes.end_after(0);
+            }
+        }
+        Ok(())
+    }
+
+    fn progress(&self) -> (usize, usize) {
+        (self.course.passes.step(), self.course.passes.steps())
+    }
+
+    fn save_for_statistics(&self, ids: &[usize]) -> Result<State> {
+        let state = State::new(Self::KIND).with("course", &self.course);
+        if ids.len() == self.task.clips.len() {
+            return self.save();
+        }
+        Ok(state.with_matrix("features", &DMatrix::<T>::zeros(0, 0)).with_part(self.task.save(ids)?))
+    }
+}
+
+impl<T: Real> Save for TdlTrainer<T> {
+    fn save(&self) -> Result<State> {
+        let state =
+            State::new(Self::KIND).with("course", &self.course).with_matrix("features", &self.features);
+        let state = state.with_part(self.task.save(self.task.clips.keys())?);
+        self.classifier.iter().try_fold(state, |state, classifier| Ok(state.with_part(classifier.save()?)))
+    }
+}
+
+impl<T: Real> Restore for TdlTrainer<T> {
+    const KIND: &'static str = "tdl-trainer";
+
+    fn restore(state: &State) -> Result<Self> {
+        let (task, course): (_, Course) = (Task::restore(state.part(0)?)?, state.get("course")?);
+        course.passes.check().map_err(|cause| state.damaged(cause))?;
+        let (features, clips) = (state.matrix("features")?, course.passes.clips());
+        state.check_shapes(features.is_empty() || features.ncols() == clips)?;
+        state.check_shapes(task.clips.keys().all(|&id| id < clips))?;
+        let classifier = state.parts.get(1).map(LogisticStepper::restore).transpose()?;
+        Ok(Self { task, course, features, classifier })
+    }
+}

@@ -1,5 +1,6 @@
 //! Factorisations in the feature space of a Gaussian kernel, through landmarks.
 
+mod atoms;
 mod gaussian;
 mod nmf;
 mod pca;

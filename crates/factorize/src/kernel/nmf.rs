@@ -1,9 +1,10 @@
 //! Kernel NMF, with atoms that are nonnegative mixtures of landmarks.
 
+use super::atoms::Atoms;
 use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
 use super::sample::sample;
-use crate::{ElasticNet, Factorize, SparseCoder, length};
-use sonodict_core::kernels::{gemm_add, product, view, view_mut};
+use crate::{ElasticNet, Factorize, SparseCoder};
+use sonodict_core::kernels::{product, view};
 use sonodict_core::{
     Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
 };
@@ -130,47 +131,6 @@ impl KernelNmf {
         let explained: f64 = atoms.iter().zip(cross).map(|(a, b)| a.as_f64() * b.as_f64()).sum();
         let total: f64 = codes.as_slice().iter().map(|code| code.as_f64()).sum();
         0.5 * (1.0 - (explained - self.sparsity * total) / codes.ncols() as f64)
-    }
-}
-
-/// Atoms, as mixtures of landmarks and in whitened coordinates.
-struct Atoms<T: Real> {
-    mixtures: DMatrix<T>,
-    images: DMatrix<T>,
-}
-
-impl<T: Real> Atoms<T> {
-    /// One landmark for each atom, while they last.
-    fn from_landmarks(cone: &SparseCoder<T>, count: usize) -> Self {
-        let images = cone.dictionary().clone().resize_horizontally(count, T::zero());
-        Self { mixtures: DMatrix::identity(images.nrows(), count), images }
-    }
-
-    /// Replaces each atom in turn by the best one given the others, from `cross = V H'` and `usage = H H'`.
-    fn update(&mut self, cone: &SparseCoder<T>, cross: &DMatrix<T>, usage: &DMatrix<T>) -> Result<()> {
-        let mut encoder = cone.encoder();
-        for atom in (0..usage.nrows()).filter(|&atom| usage[(atom, atom)] > T::zero()) {
-            // What the other atoms leave unexplained where this one is active.
-            let (mut target, mut others) =
-                (cross.columns(atom, 1).into_owned(), usage.column(atom).into_owned());
-            others[atom] = T::zero();
-            gemm_add(view_mut(&mut target), -T::one(), view(&self.images), view(&others));
-
-            // The unit vector of a cone that is most aligned with a target is its scaled projection.
-            let (mut image, mut mixture) = (target.map(|_| T::zero()), target.map(|_| T::zero()));
-            encoder.encode(target.as_slice(), &mut |_, guess| guess.clear(), &mut |_, code| {
-                for (landmark, weight) in code.entries() {
-                    mixture[landmark] = weight;
-                    image.column_mut(0).axpy(weight, &cone.dictionary().column(landmark), T::one());
-                }
-            })?;
-            let length = T::of(length(image.as_slice()));
-            if length.is_normal() {
-                self.images.column_mut(atom).copy_from(&(image / length));
-                self.mixtures.column_mut(atom).copy_from(&(mixture / length));
-            }
-        }
-        Ok(())
     }
 }
 

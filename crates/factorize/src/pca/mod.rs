@@ -13,8 +13,9 @@ use sonodict_core::{
     check,
 };
 
-/// The most components that are kept when their number is not set.
-const DEFAULT_ATOMS: usize = 128;
+/// The most components that are kept when their number is not set. Later ones are mostly noise, which
+/// a standardiser would raise to the level of the rest.
+const DEFAULT_ATOMS: usize = 32;
 /// Above this many rows, it pays to look whether there are fewer columns.
 const TALL: usize = 256;
 /// The largest matrix that is decomposed.
@@ -37,7 +38,7 @@ sonodict_core::parameters! {
     /// # Ok::<(), sonodict_factorize::Error>(())
     /// ```
     pub struct Pca {
-        /// The number of components. If there is none: those along which the data varies, up to 128.
+        /// The number of components. If there is none: those along which the data varies, up to 32.
         atoms: Option<usize> = None,
     }
 }

@@ -11,16 +11,17 @@ use sonodict_core::{Axes, Real, Result, check};
 ///
 /// ```
 /// # use sonodict_tfr::{Cqt, CqtMode};
-/// let as_in_the_paper = Cqt::default().fmin_hz(5.0).fmax_hz(22050.0).hop_seconds(0.06).mode(CqtMode::Point);
+/// let for_short_events = Cqt::default().mode(CqtMode::Energy);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum CqtMode {
-    /// The band's root mean square over the hop, so that a click is seen wherever it falls.
+    /// The band's root mean square over the hop, so that a click is seen wherever it falls. It takes about
+    /// twice as long.
     Energy,
-    /// The band's magnitude at the frame's centre, as in the first paper. A band whose window is shorter
-    /// than the hop misses what lies between frames.
+    /// The band's magnitude at the frame's centre, as in the first paper and in librosa. A band whose window
+    /// is shorter than the hop misses what lies between frames.
     Point,
 }
 
@@ -55,7 +56,7 @@ sonodict_core::parameters! {
         /// trades resolution in frequency for resolution in time.
         q_scale: f64 = 2.0,
         /// How a frame stands for its hop.
-        mode: CqtMode = CqtMode::Energy,
+        mode: CqtMode = CqtMode::Point,
         /// Whether to scale each clip to a peak of 1 first. That needs the whole clip, so streams refuse it.
         rescale: bool = false,
     }

@@ -16,8 +16,9 @@ use std::ops::Range;
 const POSITIONS_IN_WINDOW: f64 = 2.5;
 /// The fewest positions in a hop, where the rate allows.
 const POSITIONS_IN_HOP: f64 = 3.0;
-/// Positions in a sheet, which then stays in the first cache.
+/// Positions in a sheet, which then stays in the first cache: when they overlap, and when they do not.
 const SHEET: usize = 128;
+const SHEET_OF_POINTS: usize = 32;
 /// Positions in a run of frames.
 const RUN: usize = 512;
 /// The most lanes in a vector.
@@ -32,6 +33,8 @@ pub(super) struct Octave<T> {
     stride: Option<usize>,
     /// Rows in the sheet. A window longer than that goes on in the next columns.
     rows: usize,
+    /// The positions in a full sheet, and the distance between its rows.
+    width: usize,
     pitch: usize,
     /// Where in the sheet the first position's taps are, after and before its centre.
     offsets: Vec<[u32; 2]>,
@@ -46,9 +49,9 @@ impl<T: Real> Octave<T> {
         let shortest = cycles / frequencies[frequencies.len() - 1];
         let stride = (mode == CqtMode::Energy)
             .then(|| (shortest / POSITIONS_IN_WINDOW).min(hop / POSITIONS_IN_HOP).max(1.0) as usize);
-        let rows = stride.unwrap_or(2 * half + 1);
+        let (rows, width) = stride.map_or((2 * half + 1, SHEET_OF_POINTS), |stride| (stride, SHEET));
         // An odd number of cache lines spreads a column over all of the cache's sets.
-        let pitch = ((SHEET + 2 * half / rows).div_ceil(LANES) | 1) * LANES;
+        let pitch = ((width + 2 * half / rows).div_ceil(LANES) | 1) * LANES;
         let offset = |tap: usize| (tap % rows * pitch + tap / rows) as u32;
         Self {
             bands: first..first + frequencies.len(),
@@ -56,10 +59,11 @@ impl<T: Real> Octave<T> {
             half,
             stride,
             rows,
+            width,
             pitch,
             offsets: (0..=half).map(|tap| [offset(half + tap), offset(half - tap)]).collect(),
             run: stride
-                .map_or(SHEET, |stride| (((RUN - 2) * stride) as f64 / hop).clamp(1.0, 4096.0) as usize),
+                .map_or(width, |stride| (((RUN - 2) * stride) as f64 / hop).clamp(1.0, 4096.0) as usize),
         }
     }
 }
@@ -120,8 +124,8 @@ impl<T: Real> WithSimd for Run<'_, T> {
         let (sheet, rest) = workspace(scratch, sheet_size + powers_size + pitch).split_at_mut(sheet_size);
         let (powers, weights) = rest.split_at_mut(powers_size);
 
-        for first in positions.clone().step_by(SHEET) {
-            let count = SHEET.min((positions.end - first) as usize);
+        for first in positions.clone().step_by(octave.width) {
+            let count = octave.width.min((positions.end - first) as usize);
             octave.lay_out::<S>(tape, timing, first, count, sheet);
             octave.correlate(simd, sheet, count, &mut powers[(first - positions.start) as usize..], pitch);
         }
@@ -160,11 +164,11 @@ impl<T: Real> Octave<T> {
     /// Writes a row of `powers` for each band.
     #[inline(always)]
     fn correlate<S: Simd>(&self, simd: S, sheet: &[T], count: usize, powers: &mut [T], pitch: usize) {
-        let wide = S::REGISTER_COUNT >= 32;
-        for first in (0..count).step_by(Vector::<T, S>::LANES * if wide { 2 } else { 1 }) {
+        let (lanes, wide) = (Vector::<T, S>::LANES, S::REGISTER_COUNT >= 32);
+        for first in (0..count).step_by(if wide { 2 * lanes } else { lanes }) {
             for (tile, filters) in self.filters.iter().enumerate() {
                 let (samples, out) = (&sheet[first..], &mut powers[tile * BANDS * pitch + first..]);
-                if wide {
+                if wide && count - first > lanes {
                     filters.power::<S, 2>(simd, samples, &self.offsets, out, pitch);
                 } else {
                     filters.power::<S, 1>(simd, samples, &self.offsets, out, pitch);

@@ -100,7 +100,13 @@ fn mel_reads_a_tone_alike_at_every_rate() {
 
 #[test]
 fn energy_mode_sees_a_click_wherever_it_falls() {
-    let plan = Cqt::default().fmin_hz(2000.0).fmax_hz(7000.0).hop_seconds(0.06).plan::<f32>(16000).unwrap();
+    let plan = Cqt::default()
+        .fmin_hz(2000.0)
+        .fmax_hz(7000.0)
+        .hop_seconds(0.06)
+        .mode(CqtMode::Energy)
+        .plan::<f32>(16000)
+        .unwrap();
     let top_band = |at: usize| {
         let click: Vec<f32> = (0..4800).map(|n| f32::from(n == at)).collect();
         plan.transform(&click).unwrap().row(21).norm()

@@ -35,6 +35,13 @@ pub(crate) fn pack<T: Real>(values: &[T], origins: &[T], scales: &[T]) -> Vec<[T
     tiles
 }
 
+/// Keeps the compiler from addressing `values` by base and index, which on Intel processors doubles the
+/// micro-operations of each multiply-add that reads them.
+#[inline(always)]
+fn unindexed<T>(values: &[T; TILE]) -> &[T; TILE] {
+    std::hint::black_box(values)
+}
+
 /// `scores = offsets + weights tile`.
 #[inline(always)]
 pub(crate) fn score<T: Real, S: Simd>(
@@ -48,7 +55,7 @@ pub(crate) fn score<T: Real, S: Simd>(
     for output in (0..width).step_by(Vector::<T, S>::LANES) {
         let mut sums = [Vector::load(simd, &offsets[output..]); TILE];
         for (weights, values) in weights.chunks_exact(width).zip(tile) {
-            let weights = Vector::load(simd, &weights[output..]);
+            let (weights, values) = (Vector::load(simd, &weights[output..]), unindexed(values));
             for (sum, &value) in sums.iter_mut().zip(values) {
                 *sum = weights.mul_add(Vector::splat(simd, value), *sum);
             }
@@ -107,6 +114,7 @@ pub(crate) fn accumulate<T: Real, S: Simd>(simd: S, scores: &[T], tile: &[[T; TI
             *held = Vector::load(simd, &scores[vector * width + output..]);
         }
         for (sums, values) in sums.chunks_exact_mut(width).zip(tile) {
+            let values = unindexed(values);
             // Two chains of additions hide each other's latency.
             let mut chains = [Vector::load(simd, &sums[output..]), zero];
             for vector in 0..TILE {

@@ -1,5 +1,6 @@
 //! Multinomial logistic regression.
 
+mod deflation;
 mod kernel;
 mod problem;
 mod stepper;
@@ -75,7 +76,7 @@ impl Logistic {
         ctx: &Context,
     ) -> Result<Fitted<LogisticModel<T>>> {
         let coordinates = Coordinates::even(values, start.weights.ncols(), self.c);
-        let problem = Problem::new(self, values, targets, &coordinates);
+        let problem = Problem::new(self, values, targets, &coordinates).preconditioned()?;
         let mut solver = Lbfgs::new(coordinates.point(start));
         let mut trace = Trace::new(vec![solver.value(&problem)], false);
         while !trace.converged && trace.objective.len() <= self.classifier_iterations {

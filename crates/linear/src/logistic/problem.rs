@@ -1,5 +1,6 @@
 //! The objective of logistic regression on given vectors, in well-scaled coordinates.
 
+use super::deflation::Deflation;
 use super::kernel::CrossEntropy;
 use super::{Logistic, LogisticModel};
 use crate::Objective;
@@ -68,6 +69,7 @@ pub(super) struct Problem<'a, T> {
     mask: Vec<T>,
     /// The second derivative of the penalty in each feature's weights.
     penalties: Vec<T>,
+    deflation: Option<Deflation<T>>,
 }
 
 impl<'a, T: Real> Problem<'a, T> {
@@ -84,7 +86,13 @@ impl<'a, T: Real> Problem<'a, T> {
             mask: (0..padded(shares.len())).map(mask).collect(),
             penalties: penalties.chain([T::zero()]).collect(),
             shares,
+            deflation: None,
         }
+    }
+
+    pub fn preconditioned(self) -> Result<Self> {
+        let deflation = Deflation::new(&self.tiles, self.penalties.len() - 1, self.labels.len())?;
+        Ok(Self { deflation: Some(deflation), ..self })
     }
 
     pub fn present(&self) -> Vec<bool> {
@@ -127,5 +135,11 @@ impl<T: Real> Objective<T> for Problem<'_, T> {
         }
         value += 0.5 * squares.iter().sum::<f64>();
         value
+    }
+
+    fn precondition(&self, gradient: &mut [T]) {
+        if let Some(deflation) = &self.deflation {
+            deflation.apply(gradient);
+        }
     }
 }

@@ -1,12 +1,14 @@
 //! The kernel matrix of two classes, or as many of its columns as a budget allows.
 
 use super::Class;
-use sonodict_core::Real;
+use sonodict_core::{DMatrix, Real};
 
 /// Columns of the kernel matrix of two classes' points, the first class's first.
 pub(super) struct KernelCache<'a, T> {
     classes: [&'a Class<T>; 2],
     size: usize,
+    /// The kernel between the two classes, if it fits: one product is far faster than column after column.
+    across: Option<DMatrix<T>>,
     values: Vec<T>,
     /// Where each column is, if it is held.
     slots: Vec<Option<usize>>,
@@ -21,35 +23,10 @@ impl<'a, T: Real> KernelCache<'a, T> {
     pub fn new(classes: [&'a Class<T>; 2], budget: usize) -> Self {
         let size = classes[0].points.len() + classes[1].points.len();
         let capacity = (budget / size).clamp(2, size);
-        let (values, holders) = (Vec::with_capacity(capacity * size), Vec::new());
-        let mut cache = Self { classes, size, values, slots: vec![None; size], holders, capacity, clock: 0 };
-        if capacity == size {
-            cache.fill();
-        }
-        cache
-    }
-
-    /// One matrix product is many times faster than the columns that the solver would ask for one by one.
-    fn fill(&mut self) {
-        let [first, second] = self.classes;
-        let (Some(first_kernel), Some(second_kernel)) = (&first.kernel, &second.kernel) else { return };
-        let (rows, columns) = (first.points.len(), second.points.len());
-        let across = first.points.kernel(&second.points);
-        for (index, own) in first_kernel.as_slice().chunks_exact(rows).enumerate() {
-            self.values.extend_from_slice(own);
-            self.values.extend(across.as_slice().chunks_exact(rows).map(|column| column[index]));
-        }
-        for (other, own) in
-            across.as_slice().chunks_exact(rows).zip(second_kernel.as_slice().chunks_exact(columns))
-        {
-            self.values.extend_from_slice(other);
-            self.values.extend_from_slice(own);
-        }
-        for index in 0..self.size {
-            self.values[index * self.size + index] = T::one();
-            self.slots[index] = Some(index);
-            self.holders.push((index, 0));
-        }
+        let shared = capacity == size && classes[0].kernel.is_some();
+        let across = shared.then(|| classes[0].points.kernel(&classes[1].points));
+        let (values, slots) = (Vec::with_capacity(capacity * size), vec![None; size]);
+        Self { classes, size, across, values, slots, holders: Vec::new(), capacity, clock: 0 }
     }
 
     /// The slot of a column, which replaces the least recently used one if the cache is full.
@@ -69,11 +46,27 @@ impl<'a, T: Real> KernelCache<'a, T> {
             slot = (0..slot).min_by_key(|&slot| self.holders[slot].1).unwrap_or(0);
             self.slots[self.holders[slot].0] = None;
         }
-        let [first, second] = self.classes.map(|class| &class.points);
-        let (owner, place) = if index < first.len() { (first, index) } else { (second, index - first.len()) };
         let column = &mut self.values[slot * self.size..][..self.size];
-        first.kernel_into(owner, place, &mut column[..first.len()]);
-        second.kernel_into(owner, place, &mut column[first.len()..]);
+        let rows = self.classes[0].points.len();
+        let (side, place) = if index < rows { (0, index) } else { (1, index - rows) };
+        let (top, bottom) = column.split_at_mut(rows);
+        match (&self.classes[side].kernel, &self.across) {
+            (Some(own), Some(across)) if side == 0 => {
+                top.copy_from_slice(own.column(place).as_slice());
+                bottom
+                    .iter_mut()
+                    .zip(across.as_slice().chunks_exact(rows))
+                    .for_each(|(to, from)| *to = from[place]);
+            }
+            (Some(own), Some(across)) => {
+                top.copy_from_slice(across.column(place).as_slice());
+                bottom.copy_from_slice(own.column(place).as_slice());
+            }
+            _ => {
+                self.classes[0].points.kernel_into(&self.classes[side].points, place, top);
+                self.classes[1].points.kernel_into(&self.classes[side].points, place, bottom);
+            }
+        }
         column[index] = T::one();
         self.slots[index] = Some(slot);
         slot

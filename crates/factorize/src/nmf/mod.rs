@@ -144,7 +144,12 @@ impl Nmf {
         }
 
         let Solution { mut dictionary, mut trace, .. } = best;
-        dictionary.as_mut_slice().chunks_exact_mut(rows).for_each(|atom| _ = start::normalise(atom));
+        for atom in dictionary.as_mut_slice().chunks_exact_mut(rows) {
+            // An atom that died in the last iterations becomes flat, so that every atom has unit norm.
+            if start::normalise(atom) == 0.0 {
+                start::make_positive(atom);
+            }
+        }
         let frozen = ..given.frozen * rows;
         dictionary.as_mut_slice()[frozen].copy_from_slice(&given.atoms[frozen]);
         let unit = training.gain.as_f64().powf(-objective.divergence.beta());

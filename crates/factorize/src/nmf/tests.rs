@@ -176,6 +176,7 @@ fn zero_rows_and_columns_and_silence_stay_finite() {
         for data in [data.clone(), data.clone() * 0.0, data.view((0, 0), (1, 6)).into_owned()] {
             let factors = small(beta).atoms(10).factorize(data, &Context::default()).unwrap();
             assert!(factors.trace.objective.iter().all(|value| value.is_finite()), "beta {beta}");
+            assert!(factors.model.dictionary().column_iter().all(|atom| (atom.norm() - 1.0).abs() < 1e-5));
             assert!(factors.activations.min() >= 0.0 && factors.activations.column(5).max() == 0.0);
         }
     }

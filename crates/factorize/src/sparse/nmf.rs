@@ -41,7 +41,7 @@ sonodict_core::parameters! {
         tolerance: f64 = 1e-4,
         /// The number of starts, of which the best is kept.
         restarts: usize = 1,
-        /// About how many columns each update learns from. A batch holds whole clips, at least 8.
+        /// About how many columns each update learns from. A batch holds several whole clips.
         batch_columns: usize = 512,
         /// The most columns that a pass draws from one clip at `beta = 2`, or `None` for all.
         clip_columns: Option<usize> = None,

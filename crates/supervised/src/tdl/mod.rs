@@ -92,7 +92,7 @@ sonodict_core::parameters! {
         start_iterations: usize = 2,
         /// The number of unsupervised starts, of which the best is kept.
         restarts: usize = 1,
-        /// About how many columns each step learns from. A batch holds whole clips, at least 8.
+        /// About how many columns each step learns from. A batch holds several whole clips.
         batch_columns: usize = 512,
     }
 }

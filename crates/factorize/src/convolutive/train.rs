@@ -34,13 +34,21 @@ pub(super) fn solve<T: Real>(
 ) -> Result<Solution<T>> {
     let (mut random, mut values) = (ctx.random(0), Vec::new());
     for _ in 0..atoms {
-        let mut patch = sequences.patch(random.bits()).map(|value| value * random.uniform::<T>());
+        let patch = sequences.patch(random.bits());
+        let perturb = |_, frame, value| value * random.uniform::<T>() * envelope(frame, sequences.frames);
+        let mut patch = patch.map_with_location(perturb);
         make_positive(patch.as_mut_slice());
         values.extend_from_slice(patch.as_slice());
     }
     let start = side_by_side(&DMatrix::from_vec(values.len() / atoms, atoms, values), sequences.frames);
     let activations = sequences.even_activations(atoms, start.sum());
     descend(sequences, start, activations, budget, ctx)
+}
+
+/// A peak at the middle frame. Patches of steady sound are all alike and take many iterations to part,
+/// whereas short atoms start apart and can grow either way.
+fn envelope<T: Real>(frame: usize, frames: usize) -> T {
+    T::of((-16.0 * frame.abs_diff(frames / 2) as f64 / frames as f64).exp())
 }
 
 impl<T: Real> Scheme<T> for Sequences<T> {

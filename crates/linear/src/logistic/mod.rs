@@ -1,6 +1,7 @@
 //! Multinomial logistic regression.
 
 mod deflation;
+mod dual;
 mod kernel;
 mod problem;
 mod stepper;
@@ -9,8 +10,11 @@ mod tests;
 
 pub use stepper::LogisticStepper;
 
+use crate::columns::Moments;
 use crate::softmax::softmax_columns;
-use crate::{Lbfgs, column_labels};
+use crate::tiles::ABSENT;
+use crate::{Lbfgs, Objective, column_labels};
+use dual::Dual;
 use problem::{Coordinates, Problem, check_vectors};
 use sonodict_core::kernels::{product, view};
 use sonodict_core::{
@@ -22,7 +26,8 @@ parameters! {
     /// Multinomial logistic regression, which minimises
     /// `(sum of w_i cross-entropy(softmax(A x_i + b), y_i) + |A|^2 / (2 c)) / n` over `n` vectors.
     ///
-    /// This is scikit-learn's objective. An L-BFGS iteration costs `4 n features classes` operations.
+    /// This is scikit-learn's objective. An L-BFGS iteration costs `4 n features classes` operations,
+    /// or `2 n^2 classes` where features outnumber vectors.
     ///
     /// ```
     /// # use sonodict_core::*;
@@ -75,18 +80,35 @@ impl Logistic {
         start: &LogisticModel<T>,
         ctx: &Context,
     ) -> Result<Fitted<LogisticModel<T>>> {
-        let coordinates = Coordinates::even(values, start.weights.ncols(), self.c);
+        let (moments, count) = (Moments::of(values, start.weights.ncols()), targets.labels().len());
+        // A warm start need not lie in the span of these vectors.
+        if start.weights.iter().all(T::is_zero) && Dual::<T>::suits(&moments, count) {
+            let dual = Dual::new(self, values, targets, moments);
+            let (solver, trace) = self.minimise(&dual, dual.origin(), ctx)?;
+            return Ok(Fitted::new(dual.model(solver.point()), trace));
+        }
+        let coordinates = Coordinates::even(moments, count, self.c);
         let problem = Problem::new(self, values, targets, &coordinates).preconditioned()?;
-        let mut solver = Lbfgs::new(coordinates.point(start));
-        let mut trace = Trace::new(vec![solver.value(&problem)], false);
+        let (solver, trace) = self.minimise(&problem, coordinates.point(start), ctx)?;
+        Ok(Fitted::new(coordinates.model(solver.point(), &problem.classes.present()), trace))
+    }
+
+    fn minimise<T: Real>(
+        &self,
+        problem: &dyn Objective<T>,
+        start: Vec<T>,
+        ctx: &Context,
+    ) -> Result<(Lbfgs<T>, Trace)> {
+        let mut solver = Lbfgs::new(start);
+        let mut trace = Trace::new(vec![solver.value(problem)], false);
         while !trace.converged && trace.objective.len() <= self.classifier_iterations {
-            let value = solver.step(&problem);
+            let value = solver.step(problem);
             trace.objective.extend(value);
             let settled = |&[before, .., now]: &[f64; 5]| before - now < self.classifier_tolerance * now;
             trace.converged = value.is_none() || trace.objective.last_chunk().is_some_and(settled);
             ctx.check_cancelled()?;
         }
-        Ok(Fitted::new(coordinates.model(solver.point(), &problem.present()), trace))
+        Ok((solver, trace))
     }
 }
 
@@ -128,6 +150,15 @@ impl<T: Real> LogisticModel<T> {
     pub(crate) fn from_parts(weights: DMatrix<T>, intercepts: Vec<T>) -> Result<Self> {
         check::finite(weights.as_slice(), weights.nrows())?;
         Ok(Self { weights, intercepts })
+    }
+
+    /// The model whose scores at `origin` are `scores`.
+    fn from_centred(weights: DMatrix<T>, scores: &[T], origin: &[f64], present: &[bool]) -> Self {
+        let intercept = |class: usize| {
+            let shift: f64 = weights.row(class).iter().zip(origin).map(|(w, x)| w.as_f64() * x).sum();
+            T::of(if present[class] { scores[class].as_f64() - shift } else { ABSENT })
+        };
+        Self { intercepts: (0..present.len()).map(intercept).collect(), weights }
     }
 
     /// Classes x features.

@@ -9,6 +9,9 @@ use crate::tiles::{self, ABSENT, TILE, padded};
 use sonodict_core::kernels::{dispatch, sum_blocks};
 use sonodict_core::{DMatrix, Error, Real, Result, Targets, check};
 
+/// The second derivative of a vector's loss in one of its scores, near the solution.
+pub(super) const TYPICAL_CURVATURE: f64 = 0.01;
+
 /// The solver sees feature `x` as `(x - origin) * scale`, and a last feature of 1 for the intercepts.
 pub(super) struct Coordinates {
     origins: Vec<f64>,
@@ -21,10 +24,8 @@ impl Coordinates {
     }
 
     /// Coordinates in which the Hessian's diagonal is about even, whatever the units of the features.
-    pub fn even<T: Real>(values: &[T], features: usize, c: f64) -> Self {
-        const TYPICAL_CURVATURE: f64 = 0.01;
-        let Moments { means, variances } = Moments::of(values, features);
-        let penalty = 1.0 / (c * (values.len() / features) as f64 * TYPICAL_CURVATURE);
+    pub fn even(Moments { means, variances }: Moments, count: usize, c: f64) -> Self {
+        let penalty = 1.0 / (c * count as f64 * TYPICAL_CURVATURE);
         Self { origins: means, scales: variances.iter().map(|v| (v + penalty).sqrt().recip()).collect() }
     }
 
@@ -48,11 +49,7 @@ impl Coordinates {
         let weights = DMatrix::from_fn(present.len(), features, |class, feature| {
             T::of(point[feature * width + class].as_f64() * self.scales[feature])
         });
-        let intercept = |class: usize| {
-            let shift: f64 = weights.row(class).iter().zip(&self.origins).map(|(w, o)| w.as_f64() * o).sum();
-            T::of(if present[class] { point[features * width + class].as_f64() - shift } else { ABSENT })
-        };
-        LogisticModel { intercepts: (0..present.len()).map(intercept).collect(), weights }
+        LogisticModel::from_centred(weights, &point[features * width..], &self.origins, present)
     }
 
     fn tiles<T: Real>(&self, values: &[T]) -> Vec<[T; TILE]> {
@@ -61,12 +58,32 @@ impl Coordinates {
     }
 }
 
+/// The labels, and what each class counts for.
+pub(super) struct Classes<'a, T> {
+    pub labels: &'a [usize],
+    pub shares: Vec<f64>,
+    pub mask: Vec<T>,
+}
+
+impl<'a, T: Real> Classes<'a, T> {
+    pub fn new(settings: &Logistic, targets: &'a Targets) -> Self {
+        let count = targets.labels().len() as f64;
+        let shares: Vec<_> =
+            class_weights(targets, settings.class_weights).iter().map(|w| w / count).collect();
+        let mask =
+            |class| T::of(if shares.get(class).is_some_and(|&share| share > 0.0) { 0.0 } else { ABSENT });
+        Self { labels: targets.labels(), mask: (0..padded(shares.len())).map(mask).collect(), shares }
+    }
+
+    pub fn present(&self) -> Vec<bool> {
+        self.shares.iter().map(|&share| share > 0.0).collect()
+    }
+}
+
 /// The mean weighted cross-entropy plus the penalty.
 pub(super) struct Problem<'a, T> {
+    pub classes: Classes<'a, T>,
     tiles: Vec<[T; TILE]>,
-    labels: &'a [usize],
-    shares: Vec<f64>,
-    mask: Vec<T>,
     /// The second derivative of the penalty in each feature's weights.
     penalties: Vec<T>,
     deflation: Option<Deflation<T>>,
@@ -75,28 +92,18 @@ pub(super) struct Problem<'a, T> {
 impl<'a, T: Real> Problem<'a, T> {
     pub fn new(settings: &Logistic, values: &[T], targets: &'a Targets, coordinates: &Coordinates) -> Self {
         let count = targets.labels().len() as f64;
-        let shares: Vec<_> =
-            class_weights(targets, settings.class_weights).iter().map(|w| w / count).collect();
-        let mask =
-            |class| T::of(if shares.get(class).is_some_and(|&share| share > 0.0) { 0.0 } else { ABSENT });
         let penalties = coordinates.scales.iter().map(|scale| T::of(scale * scale / (settings.c * count)));
         Self {
             tiles: coordinates.tiles(values),
-            labels: targets.labels(),
-            mask: (0..padded(shares.len())).map(mask).collect(),
+            classes: Classes::new(settings, targets),
             penalties: penalties.chain([T::zero()]).collect(),
-            shares,
             deflation: None,
         }
     }
 
     pub fn preconditioned(self) -> Result<Self> {
-        let deflation = Deflation::new(&self.tiles, self.penalties.len() - 1, self.labels.len())?;
+        let deflation = Deflation::new(&self.tiles, self.penalties.len() - 1, self.classes.labels.len())?;
         Ok(Self { deflation: Some(deflation), ..self })
-    }
-
-    pub fn present(&self) -> Vec<bool> {
-        self.shares.iter().map(|&share| share > 0.0).collect()
     }
 }
 
@@ -111,17 +118,17 @@ pub(super) fn check_vectors<T: Real>(vectors: &DMatrix<T>, targets: &Targets) ->
 
 impl<T: Real> Objective<T> for Problem<'_, T> {
     fn evaluate(&self, point: &[T], gradient: &mut [T]) -> f64 {
-        let (features, width) = (self.penalties.len(), self.mask.len());
+        let (features, width) = (self.penalties.len(), self.classes.mask.len());
         let block = |vectors: std::ops::Range<usize>| {
             dispatch(CrossEntropy {
                 tiles: &self.tiles[vectors.start / TILE * features..vectors.end.div_ceil(TILE) * features],
-                labels: &self.labels[vectors],
-                shares: &self.shares,
-                mask: &self.mask,
+                labels: &self.classes.labels[vectors],
+                shares: &self.classes.shares,
+                mask: &self.classes.mask,
                 weights: point,
             })
         };
-        let (mut value, sums) = sum_blocks(self.labels.len(), 20 * TILE, block, tiles::add);
+        let (mut value, sums) = sum_blocks(self.classes.labels.len(), 20 * TILE, block, tiles::add);
         let columns =
             gradient.chunks_exact_mut(width).zip(sums.chunks_exact(width)).zip(point.chunks_exact(width));
         let mut squares = vec![0.0; width];

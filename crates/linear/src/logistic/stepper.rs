@@ -41,7 +41,7 @@ impl<T: Real> LogisticStepper<T> {
                 break;
             }
         }
-        let known = problem.present().into_iter().zip(&self.model.intercepts);
+        let known = problem.classes.present().into_iter().zip(&self.model.intercepts);
         let known: Vec<_> = known.map(|(now, before)| now || before.as_f64() > ABSENT / 2.0).collect();
         self.model = coordinates.model(self.solver.point(), &known);
         Ok(self.solver.value(&problem))

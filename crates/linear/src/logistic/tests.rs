@@ -1,5 +1,4 @@
 use super::*;
-use crate::Objective;
 use crate::fixtures::{assert_close, blobs, labelled, matrix, never_rises, training};
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::{Piece, Registry, conformance};
@@ -33,8 +32,12 @@ fn probabilities_agree_with_scikit_learn() {
 fn the_gradient_agrees_with_finite_differences() {
     let (vectors, labels) = blobs::<f64>(3, 301, 18, 0);
     let (targets, settings) = (Targets::new(labels, 19).unwrap(), Logistic::default().class_weights(true));
-    let problem =
-        Problem::new(&settings, vectors.as_slice(), &targets, &Coordinates::even(vectors.as_slice(), 3, 1.0));
+    let problem = Problem::new(
+        &settings,
+        vectors.as_slice(),
+        &targets,
+        &Coordinates::even(Moments::of(vectors.as_slice(), 3), 301, 1.0),
+    );
     let point = blobs::<f64>(32, 4, 1, 1).0;
     for_each_instruction_set(|| {
         let mut gradient = vec![0.0; point.len()];
@@ -52,7 +55,7 @@ fn the_gradient_agrees_with_finite_differences() {
 
 #[test]
 fn tall_and_wide_problems_fall_to_the_minimum_of_the_documented_objective() -> Result<()> {
-    for (features, count) in [(6, 500), (40, 40), (300, 30), (2000, 14)] {
+    for (features, count) in [(6, 500), (40, 40), (300, 110), (2000, 14)] {
         let (mut vectors, labels) = blobs::<f64>(features, count, 3, 1);
         vectors.row_mut(1).fill(0.0);
         vectors.column_mut(2).fill(0.0);

@@ -1,0 +1,30 @@
+"""Learn to tell sounds apart from a few labelled recordings, with a dictionary you can look at.
+
+`SoundClassifier` goes from recordings to labels. `cqt` and the scikit-learn estimators are its parts,
+and `sonodict.dask` runs it on a cluster.
+"""
+
+from ._classifier import SoundClassifier
+from ._cqt import cqt, cqt_frequencies
+from ._matrices import NMF, KernelNMF, KernelPCA, SparseNMF
+from ._native import VERSION, recipe_names
+from ._spectrograms import ConvNMF, Tucker2
+from ._task_driven import TaskDrivenClassifier
+from ._warnings import SonodictWarning
+
+__version__ = VERSION
+
+__all__ = [
+    "NMF",
+    "ConvNMF",
+    "KernelNMF",
+    "KernelPCA",
+    "SonodictWarning",
+    "SoundClassifier",
+    "SparseNMF",
+    "TaskDrivenClassifier",
+    "Tucker2",
+    "cqt",
+    "cqt_frequencies",
+    "recipe_names",
+]

@@ -1,0 +1,116 @@
+"""From recordings to labels."""
+
+import json
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _native, _recipes
+from ._clips import Floats
+from ._data import Data
+from ._recordings import Path, Reading, Recordings, as_recordings
+
+
+class SoundClassifier(ClassifierMixin, BaseEstimator):
+    """Labels recordings with a recipe. Its model files are those of the command line.
+
+    A recording is the path of an audio or `.npy` file, a `(samples, rate)` pair, samples at the rate
+    `sr`, or a magnitude spectrogram of bands x frames.
+
+    Parameters
+    ----------
+    recipe : one of `recipe_names()`, the path of a recipe file, or a recipe's text.
+    settings : keys to change, as `--set` does: `{"atoms": 64}`.
+    sr : the rate in Hz of recordings that are bare arrays of samples.
+    frame_seconds : the hop of recordings that are spectrograms. `None` takes 0.06, or a model's own.
+    channel : the channel of audio files to take, counted from 0. `None` averages them.
+    cache : whether to keep the spectrograms of audio files on disk, where the command line does.
+    random_state : the seed.
+
+    Attributes
+    ----------
+    classes_ : the labels, in the order of the probabilities.
+    recipe_ : the recipe's text, with every setting resolved.
+    traces_ : for each iterative step, its kind (`step`), `objective` by pass, and whether it `converged`.
+    """
+
+    def __init__(
+        self,
+        recipe: Path = "default",
+        settings: _recipes.Settings = None,
+        *,
+        sr: float | None = None,
+        frame_seconds: float | None = None,
+        channel: int | None = None,
+        cache: bool = True,
+        random_state: _recipes.RandomState = 0,
+    ) -> None:
+        self.recipe = recipe
+        self.settings = settings
+        self.sr = sr
+        self.frame_seconds = frame_seconds
+        self.channel = channel
+        self.cache = cache
+        self.random_state = random_state
+
+    def fit(self, X: Recordings, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
+        """Trains on the recordings `X` with the labels `y`, or on the data set at the path `X`.
+
+        `groups` names each recording's source, which the inner folds of calibration keep on one side.
+        """
+        recipe, data = self._recipe(), self._data(X, y, groups)
+        return self._adopt(data.corpus.train(recipe, _recipes.seed(self.random_state)), data.classes)
+
+    def predict_proba(self, X: Recordings) -> Floats:
+        """Recordings x `classes_`."""
+        check_is_fitted(self)
+        return self._model.probabilities(as_recordings(X, self.sr), self._reading())[:, self._columns]
+
+    def predict(self, X: Recordings) -> NDArray[Any]:
+        """The most probable label of each recording."""
+        return self._labels(self.predict_proba(X))
+
+    def features(self, X: Recordings) -> Floats:
+        """Recordings x features: the vectors that the recipe's classifiers are given."""
+        check_is_fitted(self)
+        return self._model.features(as_recordings(X, self.sr), self._reading())
+
+    def save(self, path: Path) -> None:
+        """Writes a model file, in which labels are text."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    @classmethod
+    def load(cls, path: Path, **parameters: Any) -> Self:
+        """Reads a model file. `parameters`, such as `sr`, go to the constructor."""
+        model = _native.Model.load(path)
+        classifier = cls(**{"recipe": model.recipe() or "default", **parameters})
+        return classifier._adopt(model, np.unique(model.classes()))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.string = False, True
+        return tags
+
+    def _recipe(self) -> str:
+        return _recipes.changed(_recipes.opened(self.recipe), self.settings)
+
+    def _reading(self) -> Reading:
+        return Reading(self.channel, self.frame_seconds, self.cache)
+
+    def _data(self, X: Recordings, y: ArrayLike | None, groups: ArrayLike | None) -> Data:
+        return Data.of(X, y, groups, self.sr, self._reading())
+
+    def _labels(self, probabilities: Floats) -> NDArray[Any]:
+        return np.asarray(self.classes_[probabilities.argmax(axis=1)])
+
+    def _adopt(self, model: _native.Model, classes: NDArray[Any]) -> Self:
+        # A model sorts its labels as text, which puts 10 before 2.
+        places = {name: place for place, name in enumerate(model.classes())}
+        self._model, self._columns = model, [places[str(label)] for label in classes]
+        self.classes_, self.recipe_ = classes, model.recipe()
+        self.traces_: list[dict[str, Any]] = json.loads(model.traces())
+        return self

@@ -1,0 +1,75 @@
+"""What all estimators share: parameters that become a recipe, and its fitted steps."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+
+from . import _native, _recipes
+from ._clips import Clips, Floats
+
+# The parameters that go by scikit-learn's names, and their keys in recipes.
+_KEYS = {
+    "n_components": "atoms",
+    "n_time_components": "time-atoms",
+    "n_landmarks": "landmarks",
+    "n_frames": "frames",
+    "n_init": "restarts",
+    "max_iter": "iterations",
+    "tol": "tolerance",
+    "C": "c",
+}
+_NAMES = {key: name for name, key in _KEYS.items()}
+
+
+class Learner(TransformerMixin, BaseEstimator):
+    """An estimator whose parameters are keys of a recipe's steps. One that is `None` keeps its default."""
+
+    _kinds: ClassVar[Sequence[str]]
+    _nonnegative: ClassVar[bool] = True
+
+    random_state: _recipes.RandomState
+    settings: _recipes.Settings
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = self._nonnegative
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _learn(
+        self, clips: Clips, labels: tuple[Sequence[int], Sequence[int], int] | None = None, **chosen: object
+    ) -> _native.Fitted:
+        """Fits the steps, of which the first is the learner. `chosen` replaces parameters."""
+        parameters = self.get_params(deep=False) | chosen
+        seed, settings = _recipes.seed(parameters.pop("random_state")), parameters.pop("settings")
+        keys = {_KEYS.get(name, name): value for name, value in parameters.items() if value is not None}
+        steps = "".join(f'[[steps]]\nkind = "{kind}"\n' for kind in self._kinds)
+        try:
+            fitted = _native.fit(_recipes.changed(steps, keys | dict(settings or {})), clips, labels, seed)
+        except ValueError as error:
+            renamed = re.sub(r"(?<=`)[a-z-]+(?=`)", lambda key: _NAMES.get(key[0], key[0]), str(error))
+            raise ValueError(renamed) from None
+        self._step = fitted.part(0)
+        for trace in json.loads(fitted.settings())["traces"][:1]:
+            self.objective_ = np.array(trace["objective"])
+            self.n_iter_ = len(self.objective_)
+            self.converged_ = bool(trace["converged"])
+        return fitted
+
+    def _atoms(self, clips: Clips) -> Floats:
+        """Atoms x rows, in the precision of `clips`."""
+        return np.asarray(self._step.atoms(clips.blocks[0].dtype == np.float64))
+
+    def _samples(self, X: object, *, reset: bool) -> Clips:
+        """Checks a matrix of samples x features as scikit-learn does."""
+        if not reset:
+            check_is_fitted(self)
+        matrix = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], order="C")
+        if self._nonnegative:
+            check_non_negative(matrix, f"{type(self).__name__} (input X)")
+        return Clips.of_rows(matrix)

@@ -1,0 +1,119 @@
+//! The ordinary fit on clips that live elsewhere, and the workers' half of a training step.
+
+use crate::arrays::Arrays;
+use crate::errors::exception;
+use crate::fitted::{Fitted, Labels};
+use crate::recipes;
+use crate::run::{Caller, run, run_with_caller};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use sonodict::factorize::{SparseTrainer, Tucker2Trainer};
+use sonodict::io::model::{from_bytes, to_bytes};
+use sonodict::linear::StandardizeTrainer;
+use sonodict::supervised::TdlTrainer;
+use sonodict::{
+    Clips, Error, Fit, Labelled, Restore, Result, Save, Source, Stage, State, Statistics, Trainer,
+};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+type Restorer = fn(&State) -> Result<Box<dyn Trainer<f32>>>;
+
+/// How a worker rebuilds a trainer of this kind, if it can.
+fn restorer(kind: &str) -> Option<Restorer> {
+    fn of<R: Trainer<f32> + Restore + 'static>() -> (&'static str, Restorer) {
+        (R::KIND, |state| Ok(Box::new(R::restore(state)?)))
+    }
+    let known =
+        [of::<SparseTrainer>(), of::<TdlTrainer>(), of::<Tucker2Trainer>(), of::<StandardizeTrainer>()];
+    known.into_iter().find(|&(known, _)| known == kind).map(|(_, restore)| restore)
+}
+
+/// A source behind a `sonodict.dask._shards.Shards`.
+struct Remote {
+    shards: Arc<Py<PyAny>>,
+    clips: usize,
+    caller: Arc<Caller>,
+}
+
+impl Remote {
+    fn ask<R: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&Bound<PyAny>) -> PyResult<R> + Send + 'static,
+    ) -> Result<R> {
+        let shards = self.shards.clone();
+        self.caller.ask(move |py| errand(shards.bind(py)))
+    }
+}
+
+impl Source<f32> for Remote {
+    fn len(&self) -> usize {
+        self.clips
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips>> {
+        let arguments = (indices.to_vec(),);
+        let clips =
+            self.ask(|shards| shards.call_method1("read", arguments)?.extract::<Arrays>()?.to_clips());
+        clips.map(Cow::Owned)
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<f32>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        let state = trainer.save_for_statistics(ids)?;
+        if restorer(&state.kind).is_none() {
+            return trainer.statistics(ids, &*self.read(indices)?);
+        }
+        let arguments = (to_bytes(&state)?, indices.to_vec(), ids.to_vec());
+        let merged: PyBackedBytes =
+            self.ask(|shards| Ok(shards.call_method1("statistics", arguments)?.extract()?))?;
+        Statistics::restore(&from_bytes(&merged)?)
+    }
+
+    fn transformed(&self, stages: &[Arc<dyn Stage<f32>>]) -> Result<Option<Arc<dyn Source<f32>>>> {
+        let stages = stages.iter().map(|stage| stage.save().map(Fitted::from)).collect::<Result<Vec<_>>>()?;
+        let (clips, caller) = (self.clips, self.caller.clone());
+        self.ask(move |shards| {
+            // Clips that have become one vector each come home, and all others stay where they are.
+            let result = shards.call_method1("transformed", (stages,))?;
+            Ok(Some(match result.extract::<Arrays>() {
+                Ok(vectors) => Arc::new(vectors.to_clips()?) as Arc<dyn Source<f32>>,
+                Err(_) => Arc::new(Self { shards: Arc::new(result.unbind()), clips, caller }),
+            }))
+        })
+    }
+}
+
+#[pyfunction]
+pub fn fit_remote(recipe: &str, shards: Bound<PyAny>, labels: Labels, seed: u64) -> PyResult<Fitted> {
+    let (py, clips, shards) = (shards.py(), shards.len()?, Arc::new(shards.unbind()));
+    let pipeline = recipes::parse(recipe)?.pipeline_f32().map_err(exception)?;
+    run_with_caller(py, seed, |ctx, caller| {
+        let data = Labelled::new(Remote { shards, clips, caller: caller.clone() }, labels.into_targets()?)?;
+        Ok(pipeline.fit(&data, ctx)?.model.save()?.into())
+    })
+}
+
+/// The saved statistics of `clips`, which the saved `trainer` knows as `ids`.
+#[pyfunction]
+pub fn statistics(py: Python, trainer: &[u8], ids: Vec<usize>, clips: Arrays) -> PyResult<Vec<u8>> {
+    clips.lend::<f32, _>(|source| {
+        run(py, 0, |_| {
+            let state = from_bytes(trainer)?;
+            let restore = restorer(&state.kind).ok_or_else(|| {
+                let problem = format!("the trainer `{}` is unknown to this worker", state.kind);
+                Error::data(problem, "install one release of sonodict on all machines")
+            })?;
+            to_bytes(&restore(&state)?.statistics(&ids, &*source.read_all()?)?.save()?)
+        })
+    })
+}
+
+/// Adds up saved statistics, in the order given.
+#[pyfunction]
+pub fn merge(py: Python, parts: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
+    run(py, 0, |_| {
+        let mut whole = Statistics::default();
+        parts.iter().try_for_each(|part| whole.merge(Statistics::restore(&from_bytes(part)?)?))?;
+        to_bytes(&whole.save()?)
+    })
+}

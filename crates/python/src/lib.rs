@@ -1,0 +1,38 @@
+//! `sonodict._native`: the library as the Python package needs it.
+//!
+//! Settings cross as recipes in TOML and fitted values as saved states, so that one function reaches
+//! every learner. `python/sonodict/_native.pyi` declares what is here.
+#![cfg(feature = "extension")]
+#![forbid(unsafe_code)]
+
+mod arrays;
+mod cluster;
+mod corpus;
+mod cqt;
+mod errors;
+mod fitted;
+mod inputs;
+mod model;
+mod recipes;
+mod run;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::cluster::{fit_remote, merge, statistics};
+    #[pymodule_export]
+    use crate::corpus::{Corpus, scores};
+    #[pymodule_export]
+    use crate::cqt::Cqt;
+    #[pymodule_export]
+    use crate::fitted::{Fitted, fit};
+    #[pymodule_export]
+    use crate::inputs::spectrograms;
+    #[pymodule_export]
+    use crate::model::Model;
+    #[pymodule_export]
+    use crate::recipes::{open_recipe, recipe_names, set_keys};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

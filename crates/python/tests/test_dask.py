@@ -1,0 +1,109 @@
+"""A real cluster of two worker processes."""
+
+import json
+import os
+import signal
+import tomllib
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from sonodict import SonodictWarning, SoundClassifier
+from sonodict.dask import Cluster
+from sonodict.dask._shards import Shards
+
+SPARSE_NMF = 'kind = "sparse-nmf"\natoms = 8\nsparsity = 0.05\niterations = 3\ntolerance = 0\n'
+LEARNERS = {
+    "sparse-nmf": SPARSE_NMF,
+    "tdl": 'kind = "tdl"\natoms = 8\nsparsity = 0.05\niterations = 2\ntolerance = 0\n',
+    "tucker": 'kind = "tucker"\natoms = 6\ntime-atoms = 2\nonline = true\nbatch-clips = 12\nepochs = 2\n',
+}
+
+
+def assert_alike(spread, alone, paths, labels):
+    assert spread.traces_[0]["objective"] == pytest.approx(alone.traces_[0]["objective"], rel=0.01)
+    assert spread.score(paths, labels) == pytest.approx(alone.score(paths, labels), abs=0.01)
+    np.testing.assert_allclose(spread.predict_proba(paths), alone.predict_proba(paths), atol=0.01)
+    assert spread.recipe_ == alone.recipe_
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_training_on_the_workers_matches_one_process(cluster, learner, recipe, paths, tones):
+    alone = SoundClassifier(recipe.replace(SPARSE_NMF, LEARNERS[learner])).fit(paths, tones[1])
+    assert_alike(cluster.fit(clone(alone), paths, tones[1]), alone, paths, tones[1])
+    assert alone.traces_[0]["step"] == learner and cluster.traffic.steps >= 6
+
+
+def test_more_passes_bring_no_more_clips_to_the_client(cluster, recipe, folder):
+    cluster.fit(SoundClassifier(recipe, {"iterations": 1}), folder)
+    one = cluster.traffic
+    cluster.fit(SoundClassifier(recipe, {"iterations": 3}), folder)
+    assert cluster.traffic.steps == 3 * one.steps > 0
+    assert cluster.traffic.clip_bytes == one.clip_bytes
+    assert cluster.traffic.statistics_bytes > 2 * one.statistics_bytes > 0
+
+
+def test_many_shards_on_a_scheduler_given_by_address_train_the_same_model(cluster, recipe, tones):
+    alone = SoundClassifier(recipe, {"batch-columns": 10_000}).fit(*tones)
+    with Cluster(cluster.client.scheduler.address, shard_clips=2) as other:
+        assert_alike(other.fit(clone(alone), *tones), alone, *tones)
+
+
+def test_a_learner_without_statistics_is_given_the_clips(cluster, recipe, tones):
+    alone = SoundClassifier(recipe.replace(SPARSE_NMF, 'kind = "nmf"\natoms = 8\n')).fit(*tones)
+    assert_alike(cluster.fit(clone(alone), *tones), alone, *tones)
+
+
+def test_features_and_predictions_equal_those_of_one_process(cluster, recipe, paths, monkeypatch):
+    classifier = SoundClassifier(recipe).fit(paths, np.repeat([10, 2, 33], 12))
+    monkeypatch.chdir(paths[0].parents[1])
+    relative = [path.relative_to(paths[0].parents[1]) for path in paths]
+    for method in ("features", "predict_proba", "predict"):
+        np.testing.assert_array_equal(
+            getattr(cluster, method)(classifier, relative), getattr(classifier, method)(paths)
+        )
+
+
+def test_folds_score_as_on_the_command_line(cluster, command_line, recipe, folder, tmp_path):
+    (tmp_path / "weak.toml").write_text(recipe.replace("atoms = 8", "atoms = 1"))
+    command_line("evaluate", folder, "--recipe", tmp_path / "weak.toml", "--json", tmp_path / "scores.json")
+    expected = json.loads((tmp_path / "scores.json").read_text())["folds"]
+    folds = cluster.evaluate(SoundClassifier(tmp_path / "weak.toml"), folder)
+    assert [fold.macro_f1 for fold in folds] == pytest.approx([fold["macro_f1"] for fold in expected])
+    assert min(fold.macro_f1 for fold in folds) < 1
+
+
+def test_tuning_finds_that_one_atom_is_too_few(cluster, recipe, folder):
+    weak = SoundClassifier(recipe.replace("atoms = 8", "atoms = 1") + "[tune]\natoms = [1, 8]\n")
+    best, start = cluster.tune(weak, folder, inner_folds=2)
+    assert (best.changes, start.changes) == (["atoms=8"], [])
+    assert tomllib.loads(best.recipe)["steps"][1]["atoms"] == 8
+
+
+def test_errors_and_warnings_on_workers_reach_the_caller(cluster, recipe, paths, tones, tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"absent\.wav"):
+        cluster.fit(SoundClassifier(recipe), [*paths[1:], tmp_path / "absent.wav"], tones[1])
+    signed = SoundClassifier(recipe, {"compression": "log"})
+    with pytest.raises(ValueError, match="negative"):
+        cluster.fit(signed, paths, tones[1])
+    with pytest.warns(SonodictWarning, match="sparsity"):
+        cluster.evaluate(SoundClassifier(recipe, {"sparsity": 1e6}), paths, tones[1], folds=2)
+
+
+def test_training_finishes_when_a_worker_is_killed_midway(cluster, recipe, paths, tones, monkeypatch):
+    statistics, killed = Shards.statistics, []
+
+    def kill_a_holder_at_the_third_step(shards, *arguments):
+        if shards.traffic.steps == 3:
+            (holder, *_), *_ = cluster.client.who_has(shards.futures[:1]).values()
+            killed.append(cluster.client.run(os.getpid)[holder])
+            os.kill(killed[0], signal.SIGKILL)
+        return statistics(shards, *arguments)
+
+    monkeypatch.setattr(Shards, "statistics", kill_a_holder_at_the_third_step)
+    alone = SoundClassifier(recipe).fit(paths, tones[1])
+    assert_alike(cluster.fit(clone(alone), paths, tones[1]), alone, paths, tones[1])
+    assert len(killed) == 1 and cluster.traffic.steps > 4
+    cluster.client.wait_for_workers(2)
+    assert killed[0] not in cluster.client.run(os.getpid).values()

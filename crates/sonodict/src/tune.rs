@@ -159,8 +159,9 @@ impl Tuning {
             let cut_short = scores.len() < alive;
             trials.iter_mut().zip(scores).for_each(|(trial, score)| trial.macro_f1.push(score));
             // The sort is stable, so the starting recipe wins ties.
-            trials
-                .sort_by(|a, b| b.macro_f1.len().cmp(&a.macro_f1.len()).then(b.mean_macro_f1().total_cmp(&a.mean_macro_f1())));
+            trials.sort_by(|a, b| {
+                b.macro_f1.len().cmp(&a.macro_f1.len()).then(b.mean_macro_f1().total_cmp(&a.mean_macro_f1()))
+            });
             if cut_short {
                 ctx.warn(format!(
                     "the search used up its {} s; raise `budget-seconds` to finish it",

@@ -15,6 +15,8 @@ use sonodict_core::{DMatrix, Real};
 const VANISHED: f64 = 1e-6;
 /// Sweeps have no momentum, so what is left to gain is many times what the last one gained.
 const SWEEPS_TO_COME: f64 = 10.0;
+/// The most panels that pass through one set of lanes.
+const LONGEST_QUEUE: usize = 24;
 
 enum Solver<T> {
     LeastSquares(LeastSquares<T>),
@@ -48,35 +50,43 @@ impl<T: Real> Encoder<T> {
     pub(super) fn encode(&self, data: &[T]) -> DMatrix<T> {
         let (atoms, columns) = (self.to_given.len(), data.len() / self.rows);
         let mut codes = vec![T::zero(); atoms * columns];
-        let panels = data.par_chunks(self.rows * WIDTH).zip(codes.par_chunks_mut(atoms * WIDTH));
-        panels.for_each(|(data, codes)| self.encode_columns(data, codes));
+        // No column's code depends on its neighbours, so the cut may follow the number of threads.
+        let share = columns.div_ceil(WIDTH * rayon::current_num_threads()).max(1);
+        let width = WIDTH * share.div_ceil(share.div_ceil(LONGEST_QUEUE));
+        let tasks = data.par_chunks(self.rows * width).zip(codes.par_chunks_mut(atoms * width));
+        tasks.for_each(|(data, codes)| self.encode_columns(data, codes));
         DMatrix::from_vec(atoms, columns, codes)
     }
 
     fn encode_columns(&self, data: &[T], codes: &mut [T]) {
-        let mut peaks = [T::zero(); WIDTH];
-        peaks.iter_mut().zip(data.chunks_exact(self.rows)).for_each(|(out, column)| *out = peak(column));
-        let gains = peaks.map(gain);
-        let penalties = gains.map(|gain| self.objective.penalty(gain));
-        let solved = self.solve(&Panel::from_columns(data, self.rows, &gains), &penalties);
-        for (lane, code) in codes.chunks_exact_mut(self.to_given.len()).enumerate() {
-            solved.write_column(lane, code);
+        let peaks: Vec<T> = data.chunks_exact(self.rows).map(peak).collect();
+        let (mut panels, mut penalties) = (Vec::new(), Vec::new());
+        for (columns, peaks) in data.chunks(self.rows * WIDTH).zip(peaks.chunks(WIDTH)) {
+            let gains = std::array::from_fn(|lane| gain(peaks.get(lane).copied().unwrap_or_default()));
+            panels.push(Panel::from_columns(columns, self.rows, &gains));
+            penalties.push(gains.map(|gain| self.objective.penalty(gain)));
+        }
+        let solved = self.solve(&panels, &penalties);
+        for (column, (code, &top)) in codes.chunks_exact_mut(self.to_given.len()).zip(&peaks).enumerate() {
+            solved[column / WIDTH].write_column(column % WIDTH, code);
             let vanished =
                 if self.objective.sparsity > 0.0 { T::of(VANISHED) * peak(code) } else { T::zero() };
             let least = vanished.max(T::of(2.0 * FLOOR));
-            let level = if peaks[lane] > T::zero() { gains[lane].recip() } else { T::zero() };
+            let level = if top > T::zero() { gain(top).recip() } else { T::zero() };
             for (value, &to_given) in code.iter_mut().zip(&self.to_given) {
                 *value = if *value > least { *value * level * to_given } else { T::zero() };
             }
         }
     }
 
-    /// The activations of the atoms at unit norm, for data with a peak of at most one.
-    pub(super) fn solve(&self, data: &[Row<T>], penalties: &Row<T>) -> Panel<T> {
-        let start = even_activations(data, self.to_given.len(), self.mass);
+    /// The activations of the atoms at unit norm, for panels of data with a peak of at most one.
+    pub(super) fn solve(&self, data: &[Panel<T>], penalties: &[Row<T>]) -> Vec<Panel<T>> {
+        let starts = data.iter().map(|data| even_activations(data, self.to_given.len(), self.mass));
         match &self.solver {
-            Solver::LeastSquares(solver) => self.sweep(solver, data, start),
-            Solver::Multiplicative(updater) => self.multiply(updater, data, penalties, start),
+            Solver::LeastSquares(solver) => {
+                data.iter().zip(starts).map(|(data, start)| self.sweep(solver, data, start)).collect()
+            }
+            Solver::Multiplicative(updater) => self.multiply(updater, data, penalties, starts.collect()),
         }
     }
 
@@ -103,36 +113,48 @@ impl<T: Real> Encoder<T> {
         finished.with_rest(&values)
     }
 
+    /// Replaces the starts in `codes` by the solutions. Some columns take several times as many updates
+    /// as others, so a lane whose column has stopped takes the next one that waits.
     fn multiply(
         &self,
         updater: &Updater<T>,
-        data: &[Row<T>],
-        penalties: &Row<T>,
-        start: Panel<T>,
-    ) -> Panel<T> {
+        all_data: &[Panel<T>],
+        all_penalties: &[Row<T>],
+        mut codes: Vec<Panel<T>>,
+    ) -> Vec<Panel<T>> {
         let divergence = self.objective.divergence;
         // Shorter steps gain less, however much is left.
         let tolerance = self.budget.tolerance * divergence.exponent().powi(2);
-        let (mut slopes, mut finished) = (divergence.slopes(self.rows), Finished::new(start.len()));
-        let (mut other, mut current) = (Panel::repeat(&start[0], start.len()), start);
-        let mut streaks = [0; WIDTH];
-        for update in 1..=self.budget.iterations {
+        let (mut data, mut penalties) = (Panel::copy_of(&all_data[0]), all_penalties[0]);
+        let (mut other, mut current) = (Panel::copy_of(&codes[0]), Panel::copy_of(&codes[0]));
+        let (mut slopes, mut waiting) = (divergence.slopes(self.rows), WIDTH..codes.len() * WIDTH);
+        let mut columns: [Option<usize>; WIDTH] = std::array::from_fn(Some);
+        let (mut updates, mut streaks) = ([0; WIDTH], [0; WIDTH]);
+        while columns.iter().any(Option::is_some) {
             multiplicative::extrapolate(&current, &mut other, &streaks.map(momentum));
-            let costs = divergence.weigh::<T, false>((data, WIDTH), &updater.synthesis, &other, &mut slopes);
-            let progress = updater.update([&slopes.pull, &slopes.push], penalties, &current, &mut other);
+            let costs = divergence.weigh::<T, false>((&data, WIDTH), &updater.synthesis, &other, &mut slopes);
+            let progress = updater.update([&slopes.pull, &slopes.push], &penalties, &current, &mut other);
             std::mem::swap(&mut current, &mut other);
-            // A move against the gradient means that the momentum has overshot.
-            for (streak, &fall) in streaks.iter_mut().zip(&progress.from_last) {
-                *streak = if fall > T::zero() { *streak + 1 } else { 0 };
-            }
-            let stalled = |lane: usize| {
-                progress.map(|row| row[lane].as_f64()).has_stalled(costs[lane].as_f64(), tolerance)
-            };
-            if update >= RUN_UP && finished.record(&current, stalled) {
-                break;
+            for (lane, held) in columns.iter_mut().enumerate() {
+                // A move against the gradient means that the momentum has overshot.
+                streaks[lane] = if progress.from_last[lane] > T::zero() { streaks[lane] + 1 } else { 0 };
+                updates[lane] += 1;
+                let stalled =
+                    || progress.map(|row| row[lane].as_f64()).has_stalled(costs[lane].as_f64(), tolerance);
+                let stopped = updates[lane] >= self.budget.iterations || updates[lane] >= RUN_UP && stalled();
+                let Some(done) = held.filter(|_| stopped) else { continue };
+                codes[done / WIDTH].set_lane(done % WIDTH, &current, lane);
+                *held = waiting.next();
+                if let Some(next) = *held {
+                    let (panel, place) = (next / WIDTH, next % WIDTH);
+                    data.set_lane(lane, &all_data[panel], place);
+                    current.set_lane(lane, &codes[panel], place);
+                    other.set_lane(lane, &codes[panel], place);
+                    (penalties[lane], updates[lane], streaks[lane]) = (all_penalties[panel][place], 0, 0);
+                }
             }
         }
-        finished.with_rest(&current)
+        codes
     }
 }
 
@@ -159,7 +181,7 @@ impl<T: Real> Finished<T> {
     /// Keeps the columns that have just `stopped`. True when none is left.
     fn record(&mut self, values: &[Row<T>], stopped: impl Fn(usize) -> bool) -> bool {
         for lane in self.running.extract_if(.., |lane| stopped(*lane)) {
-            self.values.iter_mut().zip(values).for_each(|(kept, row)| kept[lane] = row[lane]);
+            self.values.set_lane(lane, values, lane);
         }
         self.running.is_empty()
     }

@@ -171,8 +171,7 @@ pub(crate) fn extrapolate<T: Real>(current: &[Row<T>], previous: &mut [Row<T>], 
 /// The point from which a training pass updates panel `index`.
 pub(crate) fn starting_point<T: Real>(lead: &Lead<T>, index: usize) -> Panel<T> {
     let current = &lead.current[index];
-    let mut values = Panel::zeros(current.len());
-    values.copy_from_slice(&lead.previous[index]);
+    let mut values = Panel::copy_of(&lead.previous[index]);
     extrapolate(current, &mut values, &[lead.momentum; WIDTH]);
     for &atom in lead.reseeded {
         // From the floor, a new atom would take dozens of updates to matter.

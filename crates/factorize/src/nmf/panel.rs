@@ -28,6 +28,12 @@ impl<T: Real> Panel<T> {
         Self { values, start }
     }
 
+    pub(crate) fn copy_of(rows: &[Row<T>]) -> Self {
+        let mut panel = Self::zeros(rows.len());
+        panel.copy_from_slice(rows);
+        panel
+    }
+
     /// `rows` copies of `row`.
     pub(crate) fn repeat(row: &Row<T>, rows: usize) -> Self {
         let mut panel = Self::zeros(rows);
@@ -51,6 +57,11 @@ impl<T: Real> Panel<T> {
             .par_chunks(rows * WIDTH)
             .map(|columns| Self::from_columns(columns, rows, &[gain; WIDTH]))
             .collect()
+    }
+
+    /// Copies lane `from` of `source` into `lane`.
+    pub(crate) fn set_lane(&mut self, lane: usize, source: &[Row<T>], from: usize) {
+        self.iter_mut().zip(source).for_each(|(row, source)| row[lane] = source[from]);
     }
 
     /// Copies one lane out as a column.

@@ -122,8 +122,7 @@ impl<T: Real> Scheme<T> for Hals<'_, T> {
             let (mut sums, mut targets) = (Sums::zeros((rows, atoms), (atoms, atoms)), Panel::zeros(atoms));
             let update = |index: usize| {
                 let (data, live) = (&self.0.data[index], live_lanes(index, self.0.columns));
-                let mut values = Panel::zeros(atoms);
-                values.copy_from_slice(&lead.previous[index]);
+                let mut values = Panel::copy_of(&lead.previous[index]);
                 continue_line(lead.current[index].as_flattened(), values.as_flattened_mut(), lead.momentum);
                 solver.targets(data, &mut targets);
                 for _ in 0..ACTIVATION_SWEEPS {

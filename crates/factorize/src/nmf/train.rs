@@ -72,8 +72,9 @@ impl<'a, T: Real> Training<'a, T> {
             self.descend_cold(&pilot, dictionary, Budget { iterations, ..budget }, ctx)?.dictionary;
         self.normalise(&mut dictionary);
         let (encoder, penalties) =
-            (Encoder::new(&dictionary, self.objective, HANDOVER), [self.problem.penalty; WIDTH]);
-        let activations = self.problem.data.par_iter().map(|data| encoder.solve(data, &penalties)).collect();
+            (Encoder::new(&dictionary, self.objective, HANDOVER), [[self.problem.penalty; WIDTH]]);
+        let activations =
+            self.problem.data.par_chunks(1).flat_map_iter(|data| encoder.solve(data, &penalties)).collect();
         self.descend(&self.problem, dictionary, activations, budget, ctx)
     }
 

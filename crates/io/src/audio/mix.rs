@@ -1,6 +1,7 @@
 //! From channels to one signal.
 
 use super::Planes;
+use sonodict_core::kernels::vectorized;
 use sonodict_core::{Error, Result};
 
 /// Far above any real level, yet low enough that a spectrogram's energies stay finite in `f32`.
@@ -51,7 +52,10 @@ impl Mixer {
     fn check(&self, block: &[f32]) -> Result<()> {
         let usable = |sample: &f32| sample.abs() <= LOUDEST_SAMPLE;
         // The fold has no early exit, so the clean case runs as vector code.
-        if block.iter().fold(true, |all, sample| all & usable(sample)) {
+        if vectorized(
+            #[inline(always)]
+            || block.iter().fold(true, |all, sample| all & usable(sample)),
+        ) {
             return Ok(());
         }
         let at = block.iter().take_while(|sample| usable(sample)).count();

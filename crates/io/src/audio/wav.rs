@@ -5,6 +5,7 @@ use super::container::Container;
 use super::{BLOCK_SAMPLES, Decode, Planes, check_channels, check_rate, cut_off, undecodable};
 use crate::file::read_up_to;
 use sonodict_core::Result;
+use sonodict_core::kernels::vectorized;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use symphonia::core::io::ReadOnlySource;
@@ -150,19 +151,24 @@ impl Decode for Pcm16 {
         self.buffer.resize(frames * self.channels, 0);
         self.samples.read_exact(bytemuck::cast_slice_mut(&mut self.buffer)).map_err(undecodable)?;
         planes.resize(self.channels, Vec::new());
-        planes.iter_mut().for_each(Vec::clear);
+        planes.iter_mut().for_each(|plane| plane.resize(frames, 0.0));
         let level = |sample: i16| f32::from(sample) / 32768.0;
         // With the stride known, the two common cases compile to vector code.
         match planes.as_mut_slice() {
-            [mono] => mono.extend(self.buffer.iter().map(|&sample| level(sample))),
+            [mono] => vectorized(
+                #[inline(always)]
+                || mono.iter_mut().zip(&self.buffer).for_each(|(out, &sample)| *out = level(sample)),
+            ),
             [left, right] => {
                 let pairs = self.buffer.as_chunks::<2>().0.iter().map(|&pair| bytemuck::cast::<_, i32>(pair));
-                left.extend(pairs.clone().map(|pair| level(pair as i16)));
-                right.extend(pairs.map(|pair| level((pair >> 16) as i16)));
+                for ((left, right), pair) in left.iter_mut().zip(right).zip(pairs) {
+                    (*left, *right) = (level(pair as i16), level((pair >> 16) as i16));
+                }
             }
             many => {
                 for (channel, plane) in many.iter_mut().enumerate() {
-                    plane.extend(self.buffer.chunks_exact(self.channels).map(|frame| level(frame[channel])));
+                    let frames = self.buffer.chunks_exact(self.channels);
+                    plane.iter_mut().zip(frames).for_each(|(out, frame)| *out = level(frame[channel]));
                 }
             }
         }

@@ -34,9 +34,14 @@ impl Reader {
             if self.front_end.rescales() {
                 highest = highest.max(peak(samples));
             }
-            piece.extend_from_slice(samples);
-            if piece.len() >= PIECE_SAMPLES {
-                held.extend_from_slice(stream.push(&piece)?.as_slice());
+            let long = if piece.is_empty() && samples.len() >= PIECE_SAMPLES {
+                samples
+            } else {
+                piece.extend_from_slice(samples);
+                &piece
+            };
+            if long.len() >= PIECE_SAMPLES {
+                held.extend_from_slice(stream.push(long)?.as_slice());
                 piece.clear();
                 ctx.check_cancelled()?;
             }

@@ -176,7 +176,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn expand(&self) -> Result<Vec<sonodict::io::Input>> {
+    pub fn expand(&self) -> Result<Vec<sonodict::io::InputFile>> {
         expand_inputs(&self.paths, &self.columns.columns())
     }
 }

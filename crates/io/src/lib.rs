@@ -36,7 +36,7 @@ pub use atomic::write_atomically;
 pub use audio::{Audio, AudioReader};
 pub use cache::{Cache, CacheKey};
 pub use checkpoints::CheckpointFolder;
-pub use dataset::{Columns, Dataset, Entry, Input, Split, expand_inputs};
+pub use dataset::{Columns, Dataset, Entry, InputFile, Split, expand_inputs};
 #[doc(hidden)]
 pub use file::{content_hash, read_text};
 pub use spreadsheet::{csv_cell, write_csv_row};

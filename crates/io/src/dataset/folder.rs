@@ -1,6 +1,6 @@
 //! Finding the clips in a folder, among whatever else lies there.
 
-use super::{Input, Listing};
+use super::{InputFile, Listing};
 use crate::{file, npy};
 use sonodict_core::{Error, Result};
 use std::path::Path;
@@ -32,7 +32,7 @@ pub(super) fn starts_like_a_clip(path: &Path) -> bool {
 }
 
 /// Every clip below `root`, named from there, in an order that does not depend on the file system.
-pub(super) fn clips(root: &Path) -> Result<Vec<Input>> {
+pub(super) fn clips(root: &Path) -> Result<Vec<InputFile>> {
     let is_litter = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() > 0 && (name.starts_with('.') || LITTER.contains(&&*name))
@@ -61,7 +61,7 @@ pub(super) fn clips(root: &Path) -> Result<Vec<Input>> {
         if !parts.iter().any(|part| part.starts_with('.'))
             && (is_named_like_a_clip(&name) || starts_like_a_clip(&path))
         {
-            clips.push(Input { path, name });
+            clips.push(InputFile { path, name });
         }
     }
     Ok(clips)
@@ -71,7 +71,7 @@ pub(super) fn clips(root: &Path) -> Result<Vec<Input>> {
 pub(super) fn classes(root: &Path) -> Result<(Vec<Listing>, usize)> {
     let clips = clips(root)?;
     let found = clips.len();
-    let labelled = clips.into_iter().filter_map(|Input { path, name }| {
+    let labelled = clips.into_iter().filter_map(|InputFile { path, name }| {
         let label = name.split_once('/')?.0.to_owned();
         Some(Listing { path, name, label, ..Listing::default() })
     });

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Input {
+pub struct InputFile {
     /// The file to open.
     pub path: PathBuf,
     /// The path as the caller or the manifest wrote it.
@@ -27,7 +27,7 @@ pub struct Input {
 ///
 /// A clip that is missing or broken stays in the list, so that the caller can name it and go on. A folder
 /// with no clips and a faulty manifest are errors.
-pub fn expand_inputs(inputs: &[PathBuf], columns: &Columns) -> Result<Vec<Input>> {
+pub fn expand_inputs(inputs: &[PathBuf], columns: &Columns) -> Result<Vec<InputFile>> {
     let (mut clips, mut errors) = (Vec::new(), Vec::new());
     for path in inputs {
         match expand(path, columns) {
@@ -38,8 +38,8 @@ pub fn expand_inputs(inputs: &[PathBuf], columns: &Columns) -> Result<Vec<Input>
     Error::all(errors).map(|()| clips)
 }
 
-fn expand(path: &Path, columns: &Columns) -> Result<Vec<Input>> {
-    let as_given = |path: PathBuf| Input { name: path.display().to_string(), path };
+fn expand(path: &Path, columns: &Columns) -> Result<Vec<InputFile>> {
+    let as_given = |path: PathBuf| InputFile { name: path.display().to_string(), path };
     if path.is_dir() {
         let clips = folder::clips(path)?;
         if clips.is_empty() {
@@ -59,7 +59,7 @@ fn expand(path: &Path, columns: &Columns) -> Result<Vec<Input>> {
         };
     Ok(match manifest {
         Some(manifest) => {
-            manifest.listings.into_iter().map(|row| Input { path: row.path, name: row.name }).collect()
+            manifest.listings.into_iter().map(|row| InputFile { path: row.path, name: row.name }).collect()
         }
         None => vec![as_given(path.to_owned())],
     })

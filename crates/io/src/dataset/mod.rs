@@ -12,7 +12,7 @@ mod table;
 mod tests;
 
 pub use columns::Columns;
-pub use inputs::{Input, expand_inputs};
+pub use inputs::{InputFile, expand_inputs};
 pub use splits::Split;
 
 use manifest::Manifest;

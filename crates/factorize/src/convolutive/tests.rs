@@ -169,3 +169,12 @@ fn the_learners_conform() {
     let clustered = ClusteredNmf::default().atoms(50).local_atoms(2).iterations(5);
     conformance::check_learner(&clustered, Piece::featurizer, &data, &registry).unwrap();
 }
+
+#[test]
+fn atoms_drawn_from_silence_start_apart() {
+    let data = DMatrix::from_fn(4, 400, |row, column| f32::from(column < 6 && row == column / 3));
+    let settings = ConvNmf::default().atoms(2).atom_frames(2).iterations(100);
+    let fitted = settings.fit(&Clips::from_columns(data).unwrap(), &Context::default()).unwrap();
+    let atoms = fitted.model.dictionary();
+    assert!(atoms.column(0).dot(&atoms.column(1)) < 0.5 * atoms.column(0).norm() * atoms.column(1).norm());
+}

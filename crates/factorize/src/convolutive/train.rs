@@ -34,7 +34,11 @@ pub(super) fn solve<T: Real>(
 ) -> Result<Solution<T>> {
     let (mut random, mut values) = (ctx.random(0), Vec::new());
     for _ in 0..atoms {
-        let patch = sequences.patch(random.bits());
+        let mut patch = sequences.patch(random.bits());
+        // Atoms that start equal stay equal, so silence must have something to perturb.
+        if patch.sum() == T::zero() {
+            patch.fill(T::one());
+        }
         let perturb = |_, frame, value| value * random.uniform::<T>() * envelope(frame, sequences.frames);
         let mut patch = patch.map_with_location(perturb);
         make_positive(patch.as_mut_slice());

@@ -39,10 +39,14 @@ impl NmfStart {
             Self::Random => Vec::new(),
         };
         let rows = data.nrows();
-        while values.len() < rows * atoms {
-            let column = data.column(random.below(data.ncols()));
-            values.extend(column.iter().map(|&value| value * random.uniform::<T>()));
+        // Atoms that start equal can stay equal, so silence is passed over and zeros get noise too.
+        let audible: Vec<_> = data.column_iter().filter(|column| column.sum() > T::zero()).collect();
+        while values.len() < rows * atoms && !audible.is_empty() {
+            let column = audible[random.below(audible.len())];
+            let fill = column.sum() * T::of(FILL / rows as f64);
+            values.extend(column.iter().map(|&value| (value + fill) * random.uniform::<T>()));
         }
+        values.resize(rows * atoms, T::zero());
         values.chunks_exact_mut(rows).for_each(make_positive);
         Ok(DMatrix::from_vec(rows, atoms, values))
     }

@@ -45,6 +45,16 @@ fn small(beta: f64) -> Nmf {
 }
 
 #[test]
+fn random_starts_part_two_sounds_in_mostly_silence() {
+    let data = DMatrix::from_fn(4, 40, |row, column| f64::from(column < 6 && row == column / 3));
+    for (seed, beta) in (0..16).zip([1.0, 2.0].into_iter().cycle()) {
+        let nmf = small(beta).atoms(2).iterations(100).start(NmfStart::Random);
+        let factors = nmf.factorize(data.clone(), &Context::default().with_seed(seed)).unwrap();
+        assert!((factors.model.dictionary() * &factors.activations - &data).norm() < 0.05, "seed {seed}");
+    }
+}
+
+#[test]
 fn a_sweep_is_plain_coordinate_descent_on_every_instruction_set() {
     let (codes, data, start) =
         (uniform::<f64>(13, 30, 1), uniform::<f64>(70, 30, 2), uniform::<f64>(70, 13, 3));

@@ -92,6 +92,13 @@ fn the_loss_falls_further_than_with_a_fixed_dictionary() {
 }
 
 #[test]
+fn a_set_of_one_batch_trains_past_its_first_step() {
+    let (data, settings) = (conformance::sample::<f32>(8, 12, 3), small().batch_columns(1 << 20));
+    let losses = settings.tolerance(1e-6).fit(&data, &Context::default()).unwrap().trace.objective;
+    assert!(losses.len() == 5 && losses[4] < losses[0], "{losses:?}");
+}
+
+#[test]
 fn atoms_stay_nonnegative_and_of_unit_length_at_any_step_size() {
     let data = conformance::sample::<f32>(10, 20, 4);
     let model = small().step_size(1e6).fit(&data, &Context::default()).unwrap().model;

@@ -200,7 +200,11 @@ impl<T: Real> Trainer<T> for TdlTrainer<T> {
             let (trace, tolerance) = (&mut self.course.trace, self.task.settings.tolerance);
             trace.objective.extend(objective);
             let settled = |[before, now]: &[f64; 2]| (before - now).abs() <= tolerance * before;
-            if tolerance > 0.0 && trace.objective.last_chunk().is_some_and(settled) {
+            // Codes are measured before their step, so the first pass over a single batch shows no change.
+            if tolerance > 0.0
+                && trace.objective.len() > 2
+                && trace.objective.last_chunk().is_some_and(settled)
+            {
                 trace.converged = true;
                 self.course.passes.end_after(0);
             }

@@ -5,7 +5,7 @@ use sonodict::{Context, Corpus, DMatrix, Error, FrontEnd, Input, Recipe};
 /// An array in which band `class` is loud.
 fn array(class: usize, clip: usize) -> Input {
     Input::Spectrogram(DMatrix::from_fn(4, 9, |band, frame| {
-        f32::from(band == class) + 0.01 * (1 + (band + frame * clip) % 7) as f32
+        f32::from(band == class) + 0.01 * (1 + (band + frame + clip) % 7) as f32
     }))
 }
 

@@ -35,7 +35,7 @@ fn a_long_recording_gets_the_mean_of_its_windows() {
 #[test]
 fn detection_finds_each_sound_and_leaves_silence_alone() {
     let ((model, _), long) = (trained("default"), sounds(1).seconds(4.0));
-    let recording = [long.samples(3, 5).unwrap(), vec![0.0; 32_000], long.samples(4, 5).unwrap()].concat();
+    let recording = [long.samples(3, 5).unwrap(), vec![0.0; 32_000], long.samples(4, 6).unwrap()].concat();
     let events =
         model.detect(&Input::samples(recording, 8000), &Detection::default(), &Context::default()).unwrap();
     let at = |time| {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds the release build to its accuracy and memory on the real sets: scripts/check_real_data.py DIR
+"""Holds a build to its accuracy and memory on the real sets: scripts/check_real_data.py BINARY DIR
 
 DIR has esc10/meta.csv and scenes2016/meta.csv, which docs/accuracy.md describes.
 """
@@ -11,18 +11,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-BINARY = Path(__file__).resolve().parent.parent / "target/release/sonodict"
 # Set, recipe, score, its floor, and the memory ceiling in GB.
 CHECKS = [
-    ("esc10", "default", "accuracy", 0.85, 1),
+    ("esc10", "default", "accuracy", 0.88, 1),
     ("scenes2016", "default", "macro_f1", 0.80, 2),
     ("scenes2016", "nonneg-tdl", "macro_f1", 0.69, 1),
 ]
 
 
-def holds(data: Path, recipe: str, score: str, floor: float, gigabytes: int) -> bool:
+def holds(binary: str, data: Path, recipe: str, score: str, floor: float, gigabytes: int) -> bool:
     with tempfile.NamedTemporaryFile() as scores:
-        command = [str(BINARY), "evaluate", str(data), "--recipe", recipe, "--no-cache", "--json", scores.name]
+        command = [binary, "evaluate", str(data), "--recipe", recipe, "--no-cache", "--json", scores.name]
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
         if status:
             return False
@@ -35,6 +34,6 @@ def holds(data: Path, recipe: str, score: str, floor: float, gigabytes: int) -> 
 
 
 if __name__ == "__main__":
-    verdicts = [holds(Path(sys.argv[1], name, "meta.csv"), *check) for name, *check in CHECKS]
+    verdicts = [holds(sys.argv[1], Path(sys.argv[2], name, "meta.csv"), *check) for name, *check in CHECKS]
     print(f"{sum(verdicts)} passed, {verdicts.count(False)} failed")
     sys.exit(not all(verdicts))

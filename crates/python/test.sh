@@ -13,14 +13,14 @@ trap 'rm -rf "$scratch"' EXIT
 export VIRTUAL_ENV="$root/.venv" PATH="$root/.venv/bin:$PATH" PIP_DISABLE_PIP_VERSION_CHECK=1
 pip install --quiet 'maturin>=1.9.4,<2'
 
-maturin build --release --out "$scratch"
+maturin build --profile dev --out "$scratch"
 wheel=$(echo "$scratch"/*.whl)
 pip uninstall --quiet --yes sonodict 2>/dev/null
 pip install --quiet "${wheel}[test]"
 
 if [ -z "${SONODICT_BINARY:-}" ]; then
-    cargo build --release --package sonodict-cli
-    SONODICT_BINARY="${CARGO_TARGET_DIR:-target}/release/sonodict"
+    cargo build --package sonodict-cli
+    SONODICT_BINARY="${CARGO_TARGET_DIR:-target}/debug/sonodict"
 fi
 SONODICT_BINARY=$(realpath "$SONODICT_BINARY")
 export SONODICT_BINARY

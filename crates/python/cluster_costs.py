@@ -70,9 +70,7 @@ def main(data):
     visits, work = WORKERS * STEPS_IN_PASS, (reading + PASSES * one_pass + rest) * CLIPS / WORKERS
     print(f"{CLIPS} clips, {WORKERS} one-core workers, {PASSES} passes of {STEPS_IN_PASS} steps:")
     print(f"  {work:.0f} s of work on each worker, holding {clip_bytes * CLIPS / WORKERS / 1e6:.0f} MB")
-    print(
-        f"  {PASSES * visits * visit:.0f} s of visits, which move {visits * (sent + back) / 1e9:.1f} GB a pass"
-    )
+    print(f"  {PASSES * visits * visit:.0f} s of visits, moving {visits * (sent + back) / 1e9:.1f} GB a pass")
     print(f"  {CLIPS / SCALING_CLIPS * visit:.0f} s of visits to scale the slices")
 
 

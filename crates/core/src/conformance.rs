@@ -28,7 +28,7 @@ pub fn sample<T: Real>(rows: usize, clips: usize, classes: usize) -> Labelled<Cl
     let mut random = Random::new(0, 0);
     let mut clip = |index: usize| {
         DMatrix::from_fn(rows, 20 + index % 7, |row, frame| {
-            let loud = row % classes == index % classes && (frame + index) % 4 != 0;
+            let loud = row % classes == index % classes && !(frame + index).is_multiple_of(4);
             T::of(f64::from(u8::from(loud)) + 0.3 * random.uniform::<f64>())
         })
     };

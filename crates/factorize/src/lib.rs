@@ -3,7 +3,7 @@
 //!
 //! Data is rows x columns, with a column for each sample, and is approximated by a dictionary
 //! (rows x atoms) times activations (atoms x columns). Every learner works alone on a matrix through
-//! [`Factorize`], and on clips through [`Fit`](sonodict_core::Fit).
+//! [`Factorize`], and on clips through [`Fit`].
 
 mod coding;
 mod convolutive;

@@ -127,18 +127,21 @@ fn tucker(criterion: &mut Criterion) {
 
 fn classifiers(criterion: &mut Criterion) {
     let (features, classes, ctx) = (256, 16, Context::default());
-    let labelled = |count: usize| {
-        let targets = Targets::new((0..count).map(|clip| clip % classes).collect(), classes).unwrap();
-        Labelled::new(clips(features, 1, count), targets).unwrap()
+    let labelled = |vectors: DMatrix<f32>| {
+        let targets =
+            Targets::new((0..vectors.ncols()).map(|clip| clip % classes).collect(), classes).unwrap();
+        Labelled::new(Clips::from_columns(vectors).unwrap(), targets).unwrap()
     };
     let logistic = Logistic::default().classifier_iterations(ITERATIONS).classifier_tolerance(0.0);
-    let data = labelled(16_384);
+    // Correlated features keep the solver busy for all its iterations.
+    let data = labelled(noise(features, features) * noise(features, 16_384));
     let passes = logistic.fit(&data, &ctx).unwrap().trace.objective.len();
     measure(criterion, "classify/logistic", operations(passes * 4 * features * classes * 16_384), || {
         logistic.fit(&data, &ctx)
     });
     // On noise, every training vector is a support vector.
-    let (svm, queries) = (Svm::default().fit(&labelled(1024), &ctx).unwrap().model, noise(features, COLUMNS));
+    let (svm, queries) =
+        (Svm::default().fit(&labelled(noise(features, 1024)), &ctx).unwrap().model, noise(features, COLUMNS));
     measure(criterion, "classify/svm", operations(2 * (features + classes - 1) * 1024 * COLUMNS), || {
         svm.decision_values(queries.as_view())
     });

@@ -1,3 +1,4 @@
+use crate::kernels::copied;
 use crate::{Axes, Clips, Context, DMatrix, DMatrixView, Real, Result, Save, Source};
 use serde::{Deserialize, Serialize};
 
@@ -101,7 +102,7 @@ pub trait Stage<T: Real>: Save + Send + Sync {
 
     /// Transforms a plain matrix as one clip with the default [`Axes`].
     fn transform_matrix(&self, matrix: DMatrixView<'_, T>) -> Result<DMatrix<T>> {
-        Ok(self.transform(&Clips::single(matrix.into_owned(), Axes::default())?)?.into_matrix())
+        Ok(self.transform(&Clips::single(copied(matrix), Axes::default())?)?.into_matrix())
     }
 
     /// The dictionary of a stage whose output rows are activations: input rows x atoms. An atom of

@@ -11,6 +11,6 @@ pub use decompose::*;
 pub use dispatch::{dispatch, for_each_instruction_set, vectorized};
 pub use element::Element;
 pub use faer::{MatMut, MatRef};
-pub use product::{gemm, gemm_add, product, sum_blocks, view, view_mut};
+pub use product::{copied, gemm, gemm_add, product, sum_blocks, view, view_mut};
 pub use pulp::{self, Simd, WithSimd};
-pub use vector::{Vector, axpy, dot};
+pub use vector::{Vector, axpy, dot, length};

@@ -2,7 +2,7 @@
 //! depends on the number of threads.
 #![allow(unsafe_code)]
 
-use crate::{DMatrix, Real};
+use crate::{DMatrix, DMatrixView, Real};
 use faer::{MatMut, MatRef};
 use nalgebra::{Dim, Matrix, RawStorage};
 use rayon::prelude::*;
@@ -19,6 +19,13 @@ pub fn view<T: Real, R: Dim, C: Dim, S: RawStorage<T, R, C>>(matrix: &Matrix<T, 
 pub fn view_mut<T: Real>(matrix: &mut DMatrix<T>) -> MatMut<'_, T> {
     let (rows, columns) = matrix.shape();
     MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, columns)
+}
+
+/// A copy of a view, a column at a time. nalgebra's `into_owned` goes value by value, which is far slower.
+pub fn copied<T: Real>(matrix: DMatrixView<'_, T>) -> DMatrix<T> {
+    let mut values = Vec::with_capacity(matrix.len());
+    matrix.column_iter().for_each(|column| values.extend_from_slice(column.as_slice()));
+    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), values)
 }
 
 /// `out = a b`, on this thread.

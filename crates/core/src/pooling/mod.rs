@@ -4,6 +4,7 @@ mod covariance;
 mod moments;
 mod order;
 
+use crate::kernels::copied;
 use crate::{Clips, DMatrix, DMatrixView, Error, Featurizer, Real, Result, check};
 use serde::{Deserialize, Serialize};
 
@@ -87,13 +88,13 @@ impl<'a, T> Frames<'a, T> {
 impl Pool {
     /// The features of one clip.
     pub fn forward<T: Real>(&self, clip: DMatrixView<'_, T>) -> Result<Vec<T>> {
-        let clip = Clips::single(clip.into_owned(), Default::default())?;
+        let clip = Clips::single(copied(clip), Default::default())?;
         self.pool(Frames { values: clip.as_slice(), rows: clip.rows() })
     }
 
     /// The gradient in `clip` of a loss whose gradient in the clip's features is `slope`.
     pub fn backward<T: Real>(&self, clip: DMatrixView<'_, T>, mut slope: &[T]) -> Result<DMatrix<T>> {
-        let clip = Clips::single(clip.into_owned(), Default::default())?;
+        let clip = Clips::single(copied(clip), Default::default())?;
         let frames = Frames { values: clip.as_slice(), rows: clip.rows() };
         check::rows(slope.len(), self.width(frames)?)?;
         let mut gradient = DMatrix::zeros(clip.rows(), clip.columns());

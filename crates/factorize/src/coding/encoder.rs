@@ -90,6 +90,7 @@ impl<T: Real> Code<'_, T> {
         let signs = self.support().iter().zip(self.solver.signs.iter());
         let scales: Vec<f64> =
             signs.map(|(&member, sign)| sign * self.gram.gains[member as usize / 2]).collect();
+        out.reserve(scales.len().pow(2));
         for column in self.solver.factor.columns() {
             out.extend(column.iter().zip(&scales).map(|(value, scale)| value * scale));
         }

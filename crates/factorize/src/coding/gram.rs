@@ -5,7 +5,7 @@
 
 use super::{ElasticNet, aligned::Aligned, largest::Largest};
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, length};
 use sonodict_core::{DMatrix, Real};
 
 /// Rows of atoms are padded to a multiple of four of the widest vectors.
@@ -48,7 +48,7 @@ impl<T: Real> Gram<T> {
         // Entries this small change no sum, and their products would be slow subnormal numbers.
         let negligible = T::epsilon() * T::epsilon();
         for (index, atom) in scaled.chunks_exact_mut(rows).enumerate() {
-            let length = crate::coding::length(atom).hypot(settings.ridge.sqrt());
+            let length = length(atom).hypot(settings.ridge.sqrt());
             let gain = if length.is_normal() { length.recip() } else { 0.0 };
             for value in atom.iter_mut() {
                 let unit = T::of(value.as_f64() * gain);

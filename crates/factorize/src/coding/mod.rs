@@ -14,6 +14,7 @@ pub use encoder::{Code, Encoder};
 
 use gram::Gram;
 use rayon::prelude::*;
+use sonodict_core::kernels::copied;
 use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Restore, Result, Save, Stage, State, check};
 use std::sync::Arc;
 
@@ -89,7 +90,7 @@ impl<T: Real> SparseCoder<T> {
     /// Atoms x columns, from rows x columns, on all threads.
     pub fn encode(&self, data: DMatrixView<'_, T>) -> Result<DMatrix<T>> {
         check::rows(data.nrows(), self.dictionary.nrows())?;
-        let data = data.into_owned();
+        let data = copied(data);
         check::finite(data.as_slice(), data.nrows())?;
         self.encode_columns(data.as_slice())
     }
@@ -143,22 +144,5 @@ impl<T: Real> Restore for SparseCoder<T> {
     fn restore(state: &State) -> Result<Self> {
         let settings: ElasticNet = state.get("settings")?;
         settings.coder(state.matrix("dictionary")?).map_err(|cause| state.damaged(cause))
-    }
-}
-
-/// The Euclidean length of `values`, even where their squares would overflow or vanish.
-#[doc(hidden)]
-pub fn length<T: Real>(values: &[T]) -> f64 {
-    let squares = |scale: f64| {
-        let mut sums = [0.0; 8];
-        for values in values.chunks(8) {
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += (value.as_f64() * scale).powi(2));
-        }
-        sums.iter().sum::<f64>()
-    };
-    match squares(1.0) {
-        sum if sum > 1e280 => squares(1e-160).sqrt() * 1e160,
-        sum if sum < 1e-280 => squares(1e160).sqrt() * 1e-160,
-        sum => sum.sqrt(),
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_core::kernels::{for_each_instruction_set, length};
 use sonodict_core::random::Random;
 use sonodict_core::{Piece, Registry, conformance};
 

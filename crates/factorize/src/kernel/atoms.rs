@@ -1,7 +1,7 @@
 //! The atoms of kernel NMF, and their update.
 
-use crate::{SparseCoder, length};
-use sonodict_core::kernels::{product, view};
+use crate::SparseCoder;
+use sonodict_core::kernels::{length, product, view};
 use sonodict_core::{DMatrix, Real, Result};
 
 /// Atoms, as mixtures of landmarks and in whitened coordinates.

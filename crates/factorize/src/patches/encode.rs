@@ -1,15 +1,17 @@
 //! Activations of all patches, with no copy of any.
 //!
-//! In a strip of the spectrogram that is one patch high, a patch is a run of consecutive values. The
-//! strip's patches are then the overlapping columns of a strided view, and one product filters them all.
+//! In a strip of the spectrogram that is one patch high, a patch is a run of consecutive values. A few
+//! patches at a time are filtered, scaled, rectified and added to the output without leaving the registers.
 
 use super::{Grid, PatchDictionaryModel};
+use crate::nmf::packed::STRIP;
+use crate::nmf::panel::{Panel, Row, WIDTH};
 use rayon::prelude::*;
-use sonodict_core::kernels::{MatMut, gemm, vectorized, view};
-use sonodict_core::{Axes, Clips, DMatrix, DMatrixView, Real, Result, check};
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::{Axes, Clips, DMatrix, Real, Result, check};
 
-/// Output columns computed at a time, so that their responses stay in cache.
-const BLOCK: usize = 128;
+/// Output columns computed at a time, so that they stay in cache.
+const BLOCK: usize = 16 * STRIP;
 
 pub(super) fn activations<T: Real>(model: &PatchDictionaryModel<T>, clips: &Clips<T>) -> Result<Clips<T>> {
     let grid = model.grid();
@@ -24,66 +26,136 @@ pub(super) fn activations<T: Real>(model: &PatchDictionaryModel<T>, clips: &Clip
         blocks
             .extend(own.chunks_mut(rows * BLOCK).enumerate().map(|(block, out)| (index, block * BLOCK, out)));
     }
+    let filters = &panels(model);
     blocks.into_par_iter().for_each(|(index, first, out)| {
-        vectorized(
-            #[inline(always)]
-            || encode_block(model, &grid, clips.clip_slice(index), first, out),
-        )
+        dispatch(Encode { model, filters, grid: &grid, clip: clips.clip_slice(index), first, out })
     });
     let axes = Axes::new(clips.axes().hop_seconds * grid.stride_frames as f64);
     Clips::new(DMatrix::from_vec(rows, columns, values), lengths, axes)
 }
 
-/// Adds to `out` the activations of the columns from `first` on.
-#[inline(always)]
-fn encode_block<T: Real>(
-    model: &PatchDictionaryModel<T>,
-    grid: &Grid,
-    clip: &[T],
+/// The filters with an atom in each lane: a row for each value of a patch, then one of thresholds.
+fn panels<T: Real>(model: &PatchDictionaryModel<T>) -> Vec<Panel<T>> {
+    let (atoms, size) = model.filters.shape();
+    let panel = |first: usize| {
+        let (mut panel, count) = (Panel::zeros(size + 1), WIDTH.min(atoms - first));
+        let sources = model.filters.as_slice().chunks_exact(atoms).chain([&model.thresholds[..]]);
+        panel
+            .iter_mut()
+            .zip(sources)
+            .for_each(|(row, all)| row[..count].copy_from_slice(&all[first..][..count]));
+        panel
+    };
+    (0..atoms).step_by(WIDTH).map(panel).collect()
+}
+
+/// Writes to `out` the activations of the columns from `first` on.
+struct Encode<'a, T> {
+    model: &'a PatchDictionaryModel<T>,
+    filters: &'a [Panel<T>],
+    grid: &'a Grid,
+    clip: &'a [T],
     first: usize,
-    out: &mut [T],
-) {
-    let (atoms, size, step) = (model.thresholds.len(), grid.patch_values(), grid.stride_frames * grid.height);
-    let (rows, floor) = (grid.regions * atoms, T::of(model.settings.contrast_floor));
-    let columns = out.len() / rows;
-    let mut strip = vec![T::zero(); (columns - 1) * step + size];
-    let mut responses = vec![T::zero(); atoms * columns];
-    for region in 0..grid.regions {
-        let weight = T::of(1.0 / grid.region(region).len() as f64);
-        for position in grid.region(region) {
-            grid.cut(clip, &model.band_means, position, first, &mut strip);
-            let patches = DMatrixView::<T, _, _>::from_slice_with_strides(&strip, size, columns, 1, step);
-            let target = MatMut::from_column_major_slice_mut(&mut responses, atoms, columns);
-            gemm(target, view(&model.filters), view(&patches));
-            for (column, (out, responses)) in
-                out.chunks_exact_mut(rows).zip(responses.chunks_exact(atoms)).enumerate()
-            {
-                let scale = (variance(&strip[column * step..][..size]) + floor).sqrt().recip();
-                for ((out, &response), &threshold) in
-                    out[region * atoms..].iter_mut().zip(responses).zip(&model.thresholds)
-                {
-                    let excess = scale * response - threshold;
-                    *out += weight * if excess > T::zero() { excess } else { T::zero() };
+    out: &'a mut [T],
+}
+
+impl<T: Real> WithSimd for Encode<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { model, filters, grid, clip, first, out } = self;
+        let (atoms, size) = model.filters.shape();
+        let (rows, step) = (grid.regions * atoms, grid.stride_frames * grid.height);
+        let (columns, floor) =
+            ((out.len() / rows).next_multiple_of(STRIP), T::of(model.settings.contrast_floor));
+        let (mut strip, mut scales) =
+            (vec![T::zero(); (columns - 1) * step + size], vec![T::zero(); columns]);
+        let mut sums: Vec<_> = filters.iter().map(|_| Panel::zeros(columns)).collect();
+        for region in 0..grid.regions {
+            for position in grid.region(region) {
+                grid.cut(clip, &model.band_means, position, first, &mut strip);
+                for (column, scale) in scales.iter_mut().enumerate() {
+                    *scale = variance(simd, &strip[column * step..][..size]);
                 }
+                scales.iter_mut().for_each(|scale| *scale = (*scale + floor).sqrt().recip());
+                for (filters, sums) in filters.iter().zip(&mut sums) {
+                    let tiles = scales.as_chunks().0.iter().zip(sums.as_chunks_mut().0);
+                    for (tile, (scales, sums)) in tiles.enumerate() {
+                        let patches = (&strip[tile * STRIP * step..], step);
+                        if const { S::REGISTER_COUNT >= 32 } {
+                            rectify::<T, S, 4>(simd, filters, patches, scales, sums);
+                        } else {
+                            rectify::<T, S, 2>(simd, filters, patches, scales, sums);
+                        }
+                    }
+                }
+            }
+            let weight = T::of(1.0 / grid.region(region).len() as f64);
+            for (column, out) in out.chunks_exact_mut(rows).enumerate() {
+                for (out, sums) in out[region * atoms..][..atoms].chunks_mut(WIDTH).zip(&sums) {
+                    out.iter_mut().zip(&sums[column]).for_each(|(out, &sum)| *out = weight * sum);
+                }
+            }
+            sums.iter_mut().for_each(|sums| sums.as_flattened_mut().fill(T::zero()));
+        }
+    }
+}
+
+/// Adds to `sums` the activations of [`STRIP`] patches that lie `step` apart, `N` vectors of atoms at a time.
+#[inline(always)]
+fn rectify<T: Real, S: Simd, const N: usize>(
+    simd: S,
+    filters: &[Row<T>],
+    (strip, step): (&[T], usize),
+    scales: &[T; STRIP],
+    sums: &mut [Row<T>; STRIP],
+) {
+    let Some((thresholds, filters)) = filters.split_last() else { return };
+    let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
+    let mut patches = [&strip[..filters.len()]; STRIP];
+    for (index, patch) in patches.iter_mut().enumerate() {
+        *patch = &strip[index * step..][..filters.len()];
+    }
+    for part in 0..WIDTH / (N * lanes) {
+        let mut responses = [[zero; N]; STRIP];
+        for (at, row) in filters.iter().enumerate() {
+            let mut weights = [zero; N];
+            for (index, weights) in weights.iter_mut().enumerate() {
+                *weights = Vector::load(simd, &row[(part * N + index) * lanes..]);
+            }
+            for (responses, patch) in responses.iter_mut().zip(patches) {
+                let value = Vector::splat(simd, patch[at]);
+                for (response, &weights) in responses.iter_mut().zip(&weights) {
+                    *response = value.mul_add(weights, *response);
+                }
+            }
+        }
+        for ((responses, &scale), sums) in responses.iter().zip(scales).zip(&mut *sums) {
+            for (index, &response) in responses.iter().enumerate() {
+                let lane = (part * N + index) * lanes;
+                let excess = Vector::splat(simd, scale) * response - Vector::load(simd, &thresholds[lane..]);
+                (Vector::load(simd, &sums[lane..]) + excess.max(zero)).store(&mut sums[lane..]);
             }
         }
     }
 }
 
 #[inline(always)]
-fn variance<T: Real>(patch: &[T]) -> T {
-    const LANES: usize = 8;
+fn variance<T: Real, S: Simd>(simd: S, patch: &[T]) -> T {
     // Measuring from the first value keeps the two sums from cancelling, however loud the patch is.
-    let (origin, (chunks, tail)) = (patch[0], patch.as_chunks::<LANES>());
-    let (mut sums, mut squares) = ([T::zero(); LANES], [T::zero(); LANES]);
+    let (origin, chunks) = (patch[0], patch.chunks_exact(Vector::<T, S>::LANES));
+    let (tail, zero) = (chunks.remainder(), Vector::splat(simd, T::zero()));
+    let (mut sums, mut squares) = (zero, zero);
     for chunk in chunks {
-        for lane in 0..LANES {
-            sums[lane] += chunk[lane] - origin;
-            squares[lane] += (chunk[lane] - origin) * (chunk[lane] - origin);
-        }
+        let offsets = Vector::load(simd, chunk) - Vector::splat(simd, origin);
+        (sums, squares) = (sums + offsets, offsets.mul_add(offsets, squares));
     }
-    let sum: T = sums.into_iter().chain(tail.iter().map(|&value| value - origin)).sum();
-    let square: T = squares.into_iter().chain(tail.iter().map(|&value| (value - origin).powi(2))).sum();
+    let (mut sum, mut square) = (sums.sum(), squares.sum());
+    for &value in tail {
+        sum += value - origin;
+        square += (value - origin) * (value - origin);
+    }
     let share = T::of(1.0 / patch.len() as f64);
     (square * share - (sum * share).powi(2)).max(T::zero())
 }

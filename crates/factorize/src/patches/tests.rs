@@ -15,9 +15,9 @@ fn noise(bands: usize, frames: usize) -> Clips<f64> {
 #[test]
 fn encoding_agrees_with_filtering_each_patch_alone() {
     let clip = noise(15, 301);
-    let model = small().fit(&clip, &Context::default()).unwrap().model;
-    let expected = DMatrix::from_fn(18, 151, |row, column| {
-        let (region, atom) = (row / 6, row % 6);
+    let model = small().atoms(70).fit(&clip, &Context::default()).unwrap().model;
+    let expected = DMatrix::from_fn(210, 151, |row, column| {
+        let (region, atom) = (row / 70, row % 70);
         let response = |lowest: usize| {
             let patch = DMatrix::from_fn(5, 3, |band, frame| {
                 let frame = (2 * column + frame).clamp(1, 301) - 1;

@@ -1,7 +1,6 @@
 //! Unit-length atoms: their start, their projection and their update from running sums.
 
-use crate::coding::length;
-use sonodict_core::kernels::{MatMut, gemm_add, vectorized, view};
+use sonodict_core::kernels::{MatMut, gemm_add, length, vectorized, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result, Source, check};
 

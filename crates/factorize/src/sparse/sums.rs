@@ -1,8 +1,8 @@
 //! What a batch of columns contributes to the dictionary's update.
 
-use crate::coding::{SparseCoder, length};
+use crate::coding::SparseCoder;
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, WithSimd, axpy, dispatch, vectorized};
+use sonodict_core::kernels::{Simd, WithSimd, axpy, dispatch, length, vectorized};
 use sonodict_core::{DMatrix, Real, Result, Statistics};
 
 /// The columns that one task encodes.

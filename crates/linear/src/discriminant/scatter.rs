@@ -1,12 +1,14 @@
 //! The scatter within classes, as an operator, and conjugate gradients on it.
 
 use super::Discriminant;
-use sonodict_core::kernels::{gemm, sum_blocks, view, view_mut};
+use sonodict_core::kernels::{gemm, gemm_add, sum_blocks, view, view_mut};
 use sonodict_core::nalgebra::DVector;
 use sonodict_core::{Context, DMatrix, Real, Result, Trace};
 
 /// Vectors in a block, which stays in cache between its two products.
-const BLOCK: usize = 48;
+const BLOCK: usize = 32;
+/// The most runs of blocks, which are summed in parallel.
+const RUNS: usize = 32;
 
 /// Training vectors in units that make their summed variance one.
 pub(super) struct Scatter<T> {
@@ -51,16 +53,21 @@ impl<T: Real> Scatter<T> {
 
     /// `S directions`.
     fn apply(&self, directions: &DMatrix<f64>) -> DMatrix<f64> {
-        let (directions, residuals) = (directions.map(T::of), view(&self.residuals));
-        let block = |range: std::ops::Range<usize>| {
-            let block = residuals.subcols(range.start, range.len());
-            let mut along = DMatrix::zeros(directions.ncols(), range.len());
-            gemm(view_mut(&mut along), view(&directions).transpose(), block);
-            let mut image = DMatrix::zeros(directions.nrows(), directions.ncols());
-            gemm(view_mut(&mut image), block, view(&along).transpose());
+        let ((features, classes), residuals) = (directions.shape(), view(&self.residuals));
+        let across = directions.transpose().map(T::of);
+        let run = |range: std::ops::Range<usize>| {
+            let mut image = DMatrix::zeros(features, classes);
+            for first in range.clone().step_by(BLOCK) {
+                let block = residuals.subcols(first, BLOCK.min(range.end - first));
+                let mut along = DMatrix::zeros(classes, block.ncols());
+                gemm(view_mut(&mut along), view(&across), block);
+                gemm_add(view_mut(&mut image), T::one(), block, view(&along).transpose());
+            }
             image
         };
-        sum_blocks(residuals.ncols(), BLOCK, block, |left, right| left + right).map(T::as_f64)
+        let vectors = residuals.ncols();
+        sum_blocks(vectors, vectors.div_ceil(RUNS).max(4 * BLOCK), run, |left, right| left + right)
+            .map(T::as_f64)
     }
 
     /// Solves `(S + shrinkage I) weights = means`. The classes iterate together, to share each pass.

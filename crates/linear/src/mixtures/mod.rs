@@ -10,7 +10,7 @@ use crate::{Standardize, StandardizeModel, softmax_columns};
 use em::{Frames, Mixture};
 use kernel::{Densities, Expectation};
 use rayon::prelude::*;
-use sonodict_core::kernels::dispatch;
+use sonodict_core::kernels::{copied, dispatch};
 use sonodict_core::{
     Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Source,
     State, Trace, check, parameters,
@@ -118,10 +118,8 @@ impl<T: Real> GaussianMixturesModel<T> {
         let mut all = DMatrix::zeros(classes, vectors.ncols());
         all.as_mut_slice().par_chunks_mut(classes * BLOCK).enumerate().for_each(|(block, out)| {
             let mut likelihoods = vec![T::zero(); out.len() / classes];
-            let tiles = pack(
-                vectors.columns(block * BLOCK, likelihoods.len()).into_owned().as_slice(),
-                &self.scaling,
-            );
+            let tiles =
+                pack(copied(vectors.columns(block * BLOCK, likelihoods.len())).as_slice(), &self.scaling);
             for (class, densities) in self.densities.iter().enumerate() {
                 dispatch(Expectation { densities, tiles: &tiles, likelihoods: &mut likelihoods, sums: None });
                 for (column, &likelihood) in out.chunks_exact_mut(classes).zip(&likelihoods) {

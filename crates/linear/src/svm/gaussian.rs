@@ -1,6 +1,6 @@
 //! The Gaussian kernel as a matrix product.
 
-use sonodict_core::kernels::{MatMut, gemm, vectorized, view};
+use sonodict_core::kernels::{MatMut, gemm, length, vectorized, view};
 use sonodict_core::{DMatrix, Error, Real, Result};
 
 /// Vectors in units in which the kernel is `exp(-|x - y|^2 / 2)`.
@@ -30,8 +30,7 @@ impl<T: Real> Embedding<T> {
 impl<T: Real> Points<T> {
     /// `vectors` has at least one row.
     pub fn new(vectors: DMatrix<T>) -> Result<Self> {
-        let half_norm =
-            |vector: &[T]| T::of(0.5 * vector.iter().map(|value| value.as_f64().powi(2)).sum::<f64>());
+        let half_norm = |vector: &[T]| T::of(0.5 * length(vector).powi(2));
         let half_norms: Vec<T> = vectors.as_slice().chunks_exact(vectors.nrows()).map(half_norm).collect();
         if !half_norms.iter().all(|&norm| norm < T::max_value() / T::of(4.0)) {
             let remedy = "give finite values on the scale of the training data, or lower `svm-gamma`";

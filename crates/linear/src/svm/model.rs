@@ -3,7 +3,7 @@
 use super::calibrate::coupled;
 use super::gaussian::{Embedding, Points};
 use rayon::prelude::*;
-use sonodict_core::kernels::{gemm, view, view_mut};
+use sonodict_core::kernels::{copied, gemm, view, view_mut};
 use sonodict_core::{Classifier, DMatrix, DMatrixView, Real, Restore, Result, Save, State, check};
 
 /// A fitted [`Svm`](super::Svm).
@@ -57,11 +57,10 @@ impl<T: Real> SvmModel<T> {
     ) -> Result<DMatrix<T>> {
         check::rows(vectors.nrows(), self.embedding.means.len())?;
         check::size(rows, vectors.ncols())?;
-        let block = ((1 << 22) / self.biases.len().max(self.support.len())).clamp(1, 128);
-        let mut all = DMatrix::zeros(rows, vectors.ncols());
+        let block = ((1 << 22) / self.biases.len().max(self.support.len())).clamp(1, 256);
+        let mut all = DMatrix::from_vec(rows, vectors.ncols(), vec![T::zero(); rows * vectors.ncols()]);
         all.as_mut_slice().par_chunks_mut(rows * block).enumerate().try_for_each(|(index, out)| {
-            let points =
-                self.embedding.points(vectors.columns(index * block, out.len() / rows).into_owned())?;
+            let points = self.embedding.points(copied(vectors.columns(index * block, out.len() / rows)))?;
             let pulls = self.pulls(&points);
             for (vector, out) in out.chunks_exact_mut(rows).enumerate() {
                 write(&|a, b| pulls[a][(b, vector)] - pulls[b][(a, vector)] + self.biases[(a, b)], out);

@@ -1,6 +1,7 @@
 //! Altered copies of training clips.
 
 use super::flow::Flow;
+use sonodict_core::kernels::copied;
 use sonodict_core::{Clips, Context, DMatrix, Real, Result, Source, Targets, check};
 use std::borrow::Cow;
 
@@ -107,7 +108,7 @@ impl<T: Real> Source<T> for Augmented<'_, T> {
         let clips = self.originals.read(&parents)?;
         let altered = clips.map(clips.axes().clone(), |at| match copy(indices[at]) {
             Some(copy) => copy.apply(&*self.originals.read(&[copy.original, copy.partner])?),
-            None => Ok(clips.clip(at).into_owned()),
+            None => Ok(copied(clips.clip(at))),
         });
         altered.map(Cow::Owned)
     }

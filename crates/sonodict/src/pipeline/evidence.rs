@@ -2,6 +2,7 @@
 
 use super::fitted::{FittedPipeline, Node, logarithms};
 use rayon::prelude::*;
+use sonodict_core::kernels::copied;
 use sonodict_core::{Axes, Clips, DMatrix, Piece, Real, Result, Save, Stage};
 
 /// The part that one dictionary plays in the decision on one clip.
@@ -107,7 +108,7 @@ impl<T: Real> Site<T> {
             if activations.row(atom).iter().all(|value| value.is_zero()) {
                 return Ok(vec![0.0; full.len()]);
             }
-            let mut silenced = self.output.matrix().into_owned();
+            let mut silenced = copied(self.output.matrix());
             silenced.iter_mut().skip(atom).step_by(count).for_each(|value| *value = T::zero());
             Ok((&full - scores(&Clips::single(silenced, self.output.axes().clone())?)?).data.into())
         };

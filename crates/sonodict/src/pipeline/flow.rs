@@ -87,10 +87,22 @@ impl<'a, T: Real> Flow<'a, T> {
     /// Whether the result is too large for memory and no smaller than what it is made from, as
     /// overlapping patches are. Reading it back from disk would cost more than making it again.
     fn is_cheaper_to_recompute(&self) -> Result<bool> {
+        let [before, after] = self.bytes()?;
+        Ok(after >= before && after > MEMORY_BYTES)
+    }
+
+    /// Whether the pending steps give a large result of the size of their input, as scaling does. Keeping it
+    /// would double the memory and save little work.
+    pub(super) fn only_rescales(&self) -> Result<bool> {
+        let [before, after] = self.bytes()?;
+        Ok(after == before && after > MEMORY_BYTES / 8)
+    }
+
+    /// The size of all clips before and after the pending steps, estimated from three of them.
+    fn bytes(&self) -> Result<[usize; 2]> {
         let probes: Vec<usize> = (0..self.len()).step_by(self.len().div_ceil(3).max(1)).collect();
-        let (before, after) =
-            (self.clips.read(&probes)?.as_slice().len(), self.read(&probes)?.as_slice().len());
-        Ok(after >= before && after / probes.len().max(1) * self.len() * size_of::<T>() > MEMORY_BYTES)
+        let sides = [self.clips.read(&probes)?, self.read(&probes)?];
+        Ok(sides.map(|clips| size_of_val(clips.as_slice()) / probes.len().max(1) * self.len()))
     }
 
     /// The clips at `indices` after all steps, worked out a batch at a time.
@@ -163,8 +175,16 @@ impl<T: Real> Source<T> for Merged<'_, T> {
     }
 
     fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
-        let outputs = self.branches.iter().map(|branch| branch.read(indices).map(Cow::into_owned));
-        self.merge.apply(&outputs.collect::<Result<Vec<_>>>()?).map(Cow::Owned)
+        // A few clips at a time, so that the branches' outputs are never held beside the whole result.
+        const CLIPS: usize = 256;
+        let merged = |indices: &[usize]| {
+            let outputs = self.branches.iter().map(|branch| branch.read(indices).map(Cow::into_owned));
+            self.merge.apply(&outputs.collect::<Result<Vec<_>>>()?)
+        };
+        let (first, rest) = indices.split_at(CLIPS.min(indices.len()));
+        let mut all = merged(first)?;
+        rest.chunks(CLIPS).try_for_each(|indices| all.append(&merged(indices)?))?;
+        Ok(Cow::Owned(all))
     }
 }
 

@@ -129,7 +129,8 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                         keys += &output.key.to_hex();
                         parts.push(part);
                         // Features are reread by the learners to come; probabilities are wanted for few clips.
-                        outputs.push(if let Merge::Stack = merge { self.settle(output)? } else { output });
+                        let keep = matches!(merge, Merge::Stack) && !output.only_rescales()?;
+                        outputs.push(if keep { self.settle(output)? } else { output });
                     }
                     fitted.nodes.push(Node::Branch { branches: parts, merge: merge.clone() });
                     flow = Flow::merged(outputs, merge.clone(), input.len(), input.key_after(&keys, &[]));

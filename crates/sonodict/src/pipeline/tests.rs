@@ -55,6 +55,15 @@ fn a_split_is_fitted_as_if_its_test_clips_did_not_exist() {
     );
 }
 
+#[test]
+fn a_join_of_many_clips_keeps_each_in_its_place() {
+    let data = conformance::sample(4, 1000, 2);
+    let joined = Pipeline::new().join(vec![pooled(Pooling::Mean), pooled(Pooling::Max)]);
+    let (all, ctx) = (Vec::from_iter(0..1000), Context::default());
+    let (model, features) = Session::new(&data, &ctx).fit(&joined, &all, &all, &Memo::default()).unwrap();
+    assert_eq!(features, model.transform(data.clips()).unwrap().into_matrix());
+}
+
 /// Counts the clips that pass through it.
 struct Counting(Arc<AtomicUsize>);
 impl Save for Counting {}

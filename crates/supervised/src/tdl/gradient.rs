@@ -35,7 +35,9 @@ impl<T: Real> ClipCodes<T> {
             guess.clear();
             guess.extend(earlier.next().unwrap_or_default());
         };
-        let (mut codes, mut supports, mut roots) = (vec![T::zero(); atoms * columns], Vec::new(), Vec::new());
+        // Room for codes of a typical size.
+        let (mut supports, mut roots) = (Vec::with_capacity(20 * columns), Vec::with_capacity(400 * columns));
+        let mut codes = vec![T::zero(); atoms * columns];
         encoder.encode(clip, &mut start, &mut |column, code| {
             code.entries().for_each(|(atom, value)| codes[column * atoms + atom] = value);
             supports.extend(code.support().iter().chain([&END]));

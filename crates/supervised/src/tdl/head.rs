@@ -1,5 +1,6 @@
 //! The classifier on top of the pooled codes.
 
+use sonodict_core::kernels::vectorized;
 use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result, State, check};
 use sonodict_linear::{LogisticModel, Standardize};
 
@@ -22,8 +23,11 @@ pub(super) struct Judge<'a> {
     /// The scores of a vector of zeros.
     resting: Vec<f64>,
     pub loss: f64,
-    /// The sum of `errors [features; 1]'`, before standardising.
-    products: DMatrix<f64>,
+    /// The sum of `errors [features; 1]'`, before standardising, if the gradient is wanted.
+    products: Option<DMatrix<f64>>,
+    /// Room for a vector's features that are not zero, and for its errors.
+    active: Vec<usize>,
+    errors: Vec<f64>,
 }
 
 impl Head {
@@ -62,14 +66,15 @@ impl Head {
         0.5 * self.weights.columns(0, self.features()).norm_squared()
     }
 
-    pub fn judge(&self) -> Judge<'_> {
+    pub fn judge(&self, with_gradient: bool) -> Judge<'_> {
         let (classes, inputs) = self.weights.shape();
         let silence = self.means.iter().zip(&self.deviations).map(|(mean, deviation)| -mean / deviation);
         let mut resting = vec![0.0; classes];
         for (weights, value) in self.weights.as_slice().chunks_exact(classes).zip(silence.chain([1.0])) {
             add_scaled(&mut resting, value, weights);
         }
-        Judge { head: self, resting, loss: 0.0, products: DMatrix::zeros(classes, inputs) }
+        let products = with_gradient.then(|| DMatrix::zeros(classes, inputs));
+        Judge { head: self, errors: resting.clone(), resting, loss: 0.0, products, active: Vec::new() }
     }
 
     pub fn save(&self) -> State {
@@ -101,17 +106,14 @@ impl Judge<'_> {
         slope: &mut [T],
     ) -> Result<()> {
         check::rows(features.len(), self.head.features())?;
-        let (classes, deviations) = (self.resting.len(), &self.head.deviations);
-        let weights = |feature: usize| &self.head.weights.as_slice()[feature * classes..][..classes];
-        let (mut active, mut count) = (vec![0; features.len()], 0);
-        for (feature, value) in features.iter().enumerate() {
-            active[count] = feature;
-            count += usize::from(!value.is_zero());
-        }
+        let Self { head, resting, loss, products, active, errors } = self;
+        let (classes, deviations) = (resting.len(), &head.deviations);
+        let weights = |feature: usize| &head.weights.as_slice()[feature * classes..][..classes];
+        find_nonzero(features, active);
 
-        let mut errors = self.resting.clone();
-        for &feature in &active[..count] {
-            add_scaled(&mut errors, features[feature].as_f64() / deviations[feature], weights(feature));
+        errors.copy_from_slice(resting);
+        for &feature in &*active {
+            add_scaled(errors, features[feature].as_f64() / deviations[feature], weights(feature));
         }
         let top = errors.iter().copied().fold(f64::MIN, f64::max);
         let own = errors[label] - top;
@@ -119,30 +121,51 @@ impl Judge<'_> {
         let total: f64 = errors.iter().sum();
         errors.iter_mut().for_each(|error| *error *= share / total);
         errors[label] -= share;
-        self.loss += share * (total.ln() - own);
+        *loss += share * (total.ln() - own);
 
-        let products = self.products.as_mut_slice();
-        add_scaled(&mut products[features.len() * classes..], 1.0, &errors);
-        for &feature in &active[..count] {
-            add_scaled(&mut products[feature * classes..], features[feature].as_f64(), &errors);
-            let pull: f64 = weights(feature).iter().zip(&errors).map(|(weight, error)| weight * error).sum();
+        for &feature in &*active {
+            let pull: f64 = weights(feature).iter().zip(&*errors).map(|(weight, error)| weight * error).sum();
             slope[feature] = T::of(pull / deviations[feature]);
+        }
+        if let Some(products) = products.as_mut().map(DMatrix::as_mut_slice) {
+            add_scaled(&mut products[features.len() * classes..], 1.0, errors);
+            for &feature in &*active {
+                add_scaled(&mut products[feature * classes..], features[feature].as_f64(), errors);
+            }
         }
         Ok(())
     }
 
-    /// The gradient of the summed loss in the head's weights.
-    pub fn gradient(mut self) -> DMatrix<f64> {
-        let classes = self.resting.len();
-        let (sums, errors) = self.products.as_mut_slice().split_at_mut(self.head.features() * classes);
+    /// The gradient of the summed loss in the head's weights, if it was asked for.
+    pub fn gradient(self) -> Option<DMatrix<f64>> {
+        let (classes, mut products) = (self.resting.len(), self.products?);
+        let (sums, errors) = products.as_mut_slice().split_at_mut(self.head.features() * classes);
         let scales = self.head.means.iter().zip(&self.head.deviations);
         for (sums, (mean, deviation)) in sums.chunks_exact_mut(classes).zip(scales) {
             sums.iter_mut().zip(&*errors).for_each(|(sum, error)| *sum = (*sum - mean * error) / deviation);
         }
-        self.products
+        Some(products)
     }
 }
 
+fn find_nonzero<T: Real>(values: &[T], places: &mut Vec<usize>) {
+    places.clear();
+    vectorized(
+        #[inline(always)]
+        || {
+            for (first, values) in (0..).step_by(32).zip(values.chunks(32)) {
+                let bit = |(place, value): (usize, &T)| u32::from(!value.is_zero()) << place;
+                let mut bits = values.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
+                while bits != 0 {
+                    places.push(first + bits.trailing_zeros() as usize);
+                    bits &= bits - 1;
+                }
+            }
+        },
+    );
+}
+
+#[inline]
 fn add_scaled(sums: &mut [f64], scale: f64, values: &[f64]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }

@@ -73,7 +73,8 @@ impl<T: Real> Task<T> {
 
     fn part(&self, ids: &[usize], clips: &Clips<T>, range: Range<usize>) -> Result<Part<T>> {
         let (dictionary, pool) = (self.coder.dictionary(), self.settings.pool());
-        let mut judge = self.head.as_ref().map(Head::judge);
+        let mut judge =
+            self.head.as_ref().map(|head| head.judge(self.settings.update == TdlUpdate::Stochastic));
         let mut part = Part {
             gradient: vec![T::zero(); dictionary.len()],
             head_gradient: DMatrix::zeros(0, 0),
@@ -100,8 +101,8 @@ impl<T: Real> Task<T> {
             part.reports.push((id, report));
         }
         part.loss = judge.as_ref().map_or(0.0, |judge| judge.loss);
-        if let Some(judge) = judge.filter(|_| self.settings.update == TdlUpdate::Stochastic) {
-            part.head_gradient = judge.gradient();
+        if let Some(gradient) = judge.and_then(Judge::gradient) {
+            part.head_gradient = gradient;
         }
         Ok(part)
     }

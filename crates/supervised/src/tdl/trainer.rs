@@ -4,11 +4,12 @@ use super::head::Head;
 use super::task::{Known, Task, read_report};
 use super::{Tdl, TdlUpdate};
 use serde::{Deserialize, Serialize};
+use sonodict_core::kernels::length;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Targets,
     Trace, Trainer, check,
 };
-use sonodict_factorize::{Member, Passes, SparseCoder, length, project_atom};
+use sonodict_factorize::{Member, Passes, SparseCoder, project_atom};
 use sonodict_linear::{Logistic, LogisticStepper};
 
 /// The most entries of supports kept as warm starts: 16 MB, or about 250,000 columns.

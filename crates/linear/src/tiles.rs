@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector};
+use sonodict_core::kernels::{Simd, Vector, prefetch};
 
 /// The vectors handled at once. With a weight and a broadcast value they fit AVX2's 16 registers.
 pub(crate) const TILE: usize = 12;
@@ -115,6 +115,8 @@ pub(crate) fn accumulate<T: Real, S: Simd>(simd: S, scores: &[T], tile: &[[T; TI
         }
         for (sums, values) in sums.chunks_exact_mut(width).zip(tile) {
             let values = unindexed(values);
+            // This tile is in cache by now, so memory is free to bring the next.
+            prefetch(values, tile.len());
             // Two chains of additions hide each other's latency.
             let mut chains = [Vector::load(simd, &sums[output..]), zero];
             for vector in 0..TILE {

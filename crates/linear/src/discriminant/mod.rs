@@ -1,6 +1,7 @@
 //! Linear discriminant analysis with shrinkage.
 
 mod scatter;
+mod solve;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +20,7 @@ parameters! {
     /// The weights of class `c` minimise `1/2 w' (S + l I) w - w' m_c`, where `m_c` is the class's mean
     /// less the overall one, `S` is the scatter within classes, and `l` is `shrinkage` times the summed
     /// variance of the features. `S` is a sum over vectors, so shrinkage matters less as they grow in
-    /// number. Conjugate gradients never form `S`: an iteration costs `4 features vectors classes`
+    /// number. Block conjugate gradients never form `S`: an iteration costs `4 features vectors classes`
     /// operations. See Hastie, Buja and Tibshirani (1995), "Penalized discriminant analysis".
     ///
     /// Classes count as equally likely. The posterior is a softmax of linear scores, so the fitted value
@@ -55,7 +56,7 @@ impl<T: Real> Fit<T> for Discriminant {
         check::size(targets.classes(), clips.rows())?;
         let labels = column_labels(&clips, targets);
         let scatter = Scatter::new(clips.into_owned().into_matrix(), &labels, targets.classes());
-        let (solution, trace) = scatter.solve(self, ctx)?;
+        let (solution, trace) = solve::solve(&scatter, self, ctx)?;
 
         let present: Vec<bool> = targets.counts().iter().map(|&count| count > 0).collect();
         let halves: Vec<f64> = (0..present.len())

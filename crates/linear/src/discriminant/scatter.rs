@@ -1,9 +1,8 @@
-//! The scatter within classes, as an operator, and conjugate gradients on it.
+//! The scatter within classes, as an operator.
 
-use super::Discriminant;
 use sonodict_core::kernels::{gemm, gemm_add, sum_blocks, view, view_mut};
 use sonodict_core::nalgebra::DVector;
-use sonodict_core::{Context, DMatrix, Real, Result, Trace};
+use sonodict_core::{DMatrix, Real};
 
 /// Vectors in a block, which stays in cache between its two products.
 const BLOCK: usize = 32;
@@ -52,7 +51,7 @@ impl<T: Real> Scatter<T> {
     }
 
     /// `S directions`.
-    fn apply(&self, directions: &DMatrix<f64>) -> DMatrix<f64> {
+    pub fn apply(&self, directions: &DMatrix<f64>) -> DMatrix<f64> {
         let ((features, classes), residuals) = (directions.shape(), view(&self.residuals));
         let across = directions.transpose().map(T::of);
         let run = |range: std::ops::Range<usize>| {
@@ -68,32 +67,5 @@ impl<T: Real> Scatter<T> {
         let vectors = residuals.ncols();
         sum_blocks(vectors, vectors.div_ceil(RUNS).max(4 * BLOCK), run, |left, right| left + right)
             .map(T::as_f64)
-    }
-
-    /// Solves `(S + shrinkage I) weights = means`. The classes iterate together, to share each pass.
-    pub fn solve(&self, settings: &Discriminant, ctx: &Context) -> Result<(DMatrix<f64>, Trace)> {
-        let mut weights = DMatrix::zeros(self.means.nrows(), self.means.ncols());
-        let (mut residual, mut direction) = (self.means.clone(), self.means.clone());
-        let share = settings.classifier_tolerance.max(T::epsilon().as_f64()).powi(2);
-        let goals: Vec<f64> = residual.column_iter().map(|first| share * first.norm_squared()).collect();
-        let mut objective = Vec::new();
-        loop {
-            let unsolved = |&class: &usize| residual.column(class).norm_squared() > goals[class];
-            let open: Vec<usize> = (0..goals.len()).filter(unsolved).collect();
-            if open.is_empty() || objective.len() == settings.classifier_iterations {
-                return Ok((weights, Trace::new(objective, open.is_empty())));
-            }
-            let image = self.apply(&direction) + &direction * settings.shrinkage;
-            for class in open {
-                let before = residual.column(class).norm_squared();
-                let step = before / direction.column(class).dot(&image.column(class));
-                weights.column_mut(class).axpy(step, &direction.column(class), 1.0);
-                residual.column_mut(class).axpy(-step, &image.column(class), 1.0);
-                let kept = residual.column(class).norm_squared() / before;
-                direction.column_mut(class).axpy(1.0, &residual.column(class), kept);
-            }
-            objective.push(-0.5 * (weights.dot(&self.means) + weights.dot(&residual)));
-            ctx.progress("discriminant", objective.len(), settings.classifier_iterations)?;
-        }
     }
 }

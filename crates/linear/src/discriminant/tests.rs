@@ -41,6 +41,19 @@ fn the_objective_never_rises() {
 }
 
 #[test]
+fn single_precision_solves_a_wide_problem_with_little_shrinkage() {
+    let data = blobs(200, 30, 3, 1.0);
+    let narrow = Clips::from_columns(data.clips().matrix().map(|value| value as f32)).unwrap();
+    let narrow = Labelled::new(narrow, data.targets().unwrap().clone()).unwrap();
+    for shrinkage in [1e-6, 1e-3, 1e6] {
+        let (settings, ctx) = (Discriminant::default().shrinkage(shrinkage), Context::default());
+        let expected = settings.fit(&data, &ctx).unwrap().model.weights().clone();
+        let found = settings.fit(&narrow, &ctx).unwrap().model.weights().map(f64::from);
+        assert!((found - &expected).norm() < 0.05 * expected.norm(), "{shrinkage}");
+    }
+}
+
+#[test]
 fn many_features_do_not_drive_probabilities_to_zero() {
     let smallest = probabilities(&blobs(500, 30, 3, 1.0)).min();
     assert!((1e-8..1e-4).contains(&smallest), "{smallest}");

@@ -1,0 +1,68 @@
+//! Block conjugate gradients. Every class moves along the directions of all classes, so they share the
+//! work of finding the scatter's large eigenvalues as well as each pass over the vectors.
+
+use super::{Discriminant, Scatter};
+use sonodict_core::kernels::{gemm, gemm_add, symmetric_eigen, view, view_mut};
+use sonodict_core::{Context, DMatrix, Real, Result, Trace};
+
+/// Solves `(S + shrinkage I) weights = means`.
+pub(super) fn solve<T: Real>(
+    scatter: &Scatter<T>,
+    settings: &Discriminant,
+    ctx: &Context,
+) -> Result<(DMatrix<f64>, Trace)> {
+    let means = &scatter.means;
+    let mut weights = DMatrix::zeros(means.nrows(), means.ncols());
+    let (mut residual, mut wanted) = (means.clone(), means.clone());
+    let share = settings.classifier_tolerance.max(T::epsilon().as_f64()).powi(2);
+    let goals: Vec<f64> = means.column_iter().map(|first| share * first.norm_squared()).collect();
+    let mut objective = Vec::new();
+    loop {
+        let solved = residual.column_iter().zip(&goals).all(|(left, &goal)| left.norm_squared() <= goal);
+        if solved || objective.len() == settings.classifier_iterations {
+            return Ok((weights, Trace::new(objective, solved)));
+        }
+        let directions = basis(&wanted)?;
+        let mut image = scatter.apply(&directions);
+        image.zip_apply(&directions, |image, direction| *image += settings.shrinkage * direction);
+        let inverse = inverse(&inner(&directions, &image), settings.shrinkage)?;
+
+        let steps = &inverse * inner(&directions, &residual);
+        gemm_add(view_mut(&mut weights), 1.0, view(&directions), view(&steps));
+        gemm_add(view_mut(&mut residual), -1.0, view(&image), view(&steps));
+        let overlaps = &inverse * inner(&image, &residual);
+        wanted.copy_from(&residual);
+        gemm_add(view_mut(&mut wanted), -1.0, view(&directions), view(&overlaps));
+
+        objective.push(-0.5 * (weights.dot(means) + weights.dot(&residual)));
+        ctx.progress("discriminant", objective.len(), settings.classifier_iterations)?;
+    }
+}
+
+/// `left' right`.
+fn inner(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
+    let mut out = DMatrix::zeros(left.ncols(), right.ncols());
+    gemm(view_mut(&mut out), view(left).transpose(), view(right));
+    out
+}
+
+/// Orthonormal columns that span `columns`, which are dependent from the start: the means are centred.
+fn basis(columns: &DMatrix<f64>) -> Result<DMatrix<f64>> {
+    let (squares, axes) = symmetric_eigen(&inner(columns, columns))?;
+    let rank = squares.iter().take_while(|&&square| square > 1e-13 * squares[0]).count();
+    let rotation = DMatrix::from_fn(axes.nrows(), rank, |row, axis| axes[(row, axis)] / squares[axis].sqrt());
+    let mut basis = DMatrix::zeros(columns.nrows(), rank);
+    gemm(view_mut(&mut basis), view(columns), view(&rotation));
+    Ok(basis)
+}
+
+/// The inverse of a matrix that, but for rounding, is symmetric with no eigenvalue under `least`.
+fn inverse(matrix: &DMatrix<f64>, least: f64) -> Result<DMatrix<f64>> {
+    if matrix.is_empty() {
+        return Ok(matrix.clone());
+    }
+    let (values, axes) = symmetric_eigen(&((matrix + matrix.transpose()) / 2.0))?;
+    let scaled =
+        DMatrix::from_fn(values.len(), values.len(), |row, axis| axes[(row, axis)] / values[axis].max(least));
+    Ok(scaled * axes.transpose())
+}

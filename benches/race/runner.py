@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -41,6 +41,8 @@ class Runner:
     threads: int
     repeats: int
     folder: Path
+    # Runs sonodict's latest job again on a given number of threads, and returns its seconds.
+    last_job: Callable[[int], float] = field(init=False)
 
     def time(self, work: Callable[[], Value]) -> tuple[float, Value]:
         """The best time of `work`, and its result. Ten seconds of runs are taken as enough."""
@@ -60,12 +62,19 @@ class Runner:
 
     def sonodict(self, *words: object, **settings: object) -> None:
         changes = [f"--set={key.replace('_', '-')}={value}" for key, value in settings.items()]
-        execute(self.threads, self.binary, *words, *changes, "--threads", self.threads, "--no-cache")
+
+        def job(threads: int) -> float:
+            start = perf_counter()
+            execute(threads, self.binary, *words, *changes, "--threads", threads, "--no-cache")
+            return perf_counter() - start
+
+        self.last_job = job
+        job(self.threads)
 
     def drive(self, job: str, *numbers: float) -> float:
         """The best time that race_driver reports for a job on the arrays in the folder."""
-        command = (self.driver, job, self.folder, *numbers)
-        return min(float(execute(self.threads, *command)) for _ in range(self.repeats))
+        self.last_job = lambda threads: float(execute(threads, self.driver, job, self.folder, *numbers))
+        return min(self.last_job(self.threads) for _ in range(self.repeats))
 
     def factorize(self, matrix: Array, recipe: str, *more: object) -> Callable[..., None]:
         """A function of settings that leaves `dictionary` and `activations` in the folder."""

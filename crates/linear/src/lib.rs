@@ -2,6 +2,7 @@
 //! an L-BFGS that can be stepped, the standardiser, and scores.
 #![forbid(unsafe_code)]
 
+mod axes;
 mod columns;
 mod discriminant;
 #[cfg(test)]

@@ -2,7 +2,8 @@
 //! work of finding the scatter's large eigenvalues as well as each pass over the vectors.
 
 use super::{Discriminant, Scatter};
-use sonodict_core::kernels::{gemm, gemm_add, symmetric_eigen, view, view_mut};
+use crate::axes::leading_axes;
+use sonodict_core::kernels::{gemm_add, product, symmetric_eigen, view, view_mut};
 use sonodict_core::{Context, DMatrix, Real, Result, Trace};
 
 /// Solves `(S + shrinkage I) weights = means`.
@@ -22,7 +23,8 @@ pub(super) fn solve<T: Real>(
         if solved || objective.len() == settings.classifier_iterations {
             return Ok((weights, Trace::new(objective, solved)));
         }
-        let directions = basis(&wanted)?;
+        // The wanted directions are dependent from the start, since the means are centred.
+        let (_, directions) = leading_axes(&wanted, &inner(&wanted, &wanted), 1e-13)?;
         let mut image = scatter.apply(&directions);
         image.zip_apply(&directions, |image, direction| *image += settings.shrinkage * direction);
         let inverse = inverse(&inner(&directions, &image), settings.shrinkage)?;
@@ -41,19 +43,7 @@ pub(super) fn solve<T: Real>(
 
 /// `left' right`.
 fn inner(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
-    let mut out = DMatrix::zeros(left.ncols(), right.ncols());
-    gemm(view_mut(&mut out), view(left).transpose(), view(right));
-    out
-}
-
-/// Orthonormal columns that span `columns`, which are dependent from the start: the means are centred.
-fn basis(columns: &DMatrix<f64>) -> Result<DMatrix<f64>> {
-    let (squares, axes) = symmetric_eigen(&inner(columns, columns))?;
-    let rank = squares.iter().take_while(|&&square| square > 1e-13 * squares[0]).count();
-    let rotation = DMatrix::from_fn(axes.nrows(), rank, |row, axis| axes[(row, axis)] / squares[axis].sqrt());
-    let mut basis = DMatrix::zeros(columns.nrows(), rank);
-    gemm(view_mut(&mut basis), view(columns), view(&rotation));
-    Ok(basis)
+    product(view(left).transpose(), view(right))
 }
 
 /// The inverse of a matrix that, but for rounding, is symmetric with no eigenvalue under `least`.

@@ -1,7 +1,8 @@
 //! A preconditioner that flattens the few directions in which correlated features vary most.
 
+use crate::axes::leading_axes;
 use crate::tiles::TILE;
-use sonodict_core::kernels::{MatMut, MatRef, gemm_add, product, symmetric_eigen, view};
+use sonodict_core::kernels::{MatMut, MatRef, gemm_add, product, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result};
 
@@ -63,10 +64,5 @@ fn principal_axes<T: Real>(matrix: &DMatrix<T>) -> Result<(Vec<f64>, DMatrix<T>)
     if gram.iter().any(|value| !value.is_finite()) || gram.amax() < 1e-20 {
         return Ok((Vec::new(), DMatrix::zeros(matrix.nrows(), 0)));
     }
-    let (values, vectors) = symmetric_eigen(&gram)?;
-    let values: Vec<f64> = values.iter().copied().take_while(|&value| value > 2e-5 * values[0]).collect();
-    let rotation = DMatrix::from_fn(gram.nrows(), values.len(), |row, axis| {
-        T::of(vectors[(row, axis)] / values[axis].sqrt())
-    });
-    Ok((values, product(view(matrix), view(&rotation))))
+    leading_axes(matrix, &gram, 2e-5)
 }

@@ -29,6 +29,16 @@ pub fn positive(key: &str, value: f64) -> Result<()> {
     Err(Error::setting(key, format!("{value} is out of range"), "choose a finite value above 0"))
 }
 
+/// Requires at least one of the `count` clips that a learner was given.
+pub fn some_clips(count: usize) -> Result<()> {
+    if count > 0 { Ok(()) } else { Err(Error::data("there are no clips to learn from", "give at least one")) }
+}
+
+/// Requires an entry in a setting that is a list. `remedy` says what one looks like.
+pub fn listed<V>(key: &str, list: &[V], remedy: &str) -> Result<()> {
+    if list.is_empty() { Err(Error::setting(key, "the list is empty", remedy)) } else { Ok(()) }
+}
+
 /// Requires a count of atoms from 1 to the limit.
 pub fn atoms(key: &str, value: usize) -> Result<()> {
     within(key, value, 1..=limits::ATOMS)

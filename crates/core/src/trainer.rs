@@ -35,6 +35,12 @@ impl Statistics {
         self.sums.get(name).ok_or_else(|| foreign(name))
     }
 
+    /// A named sum that must have the given rows and columns.
+    #[doc(hidden)]
+    pub fn sum_of_shape(&self, name: &str, shape: (usize, usize)) -> Result<&DMatrix<f64>> {
+        self.sums.get(name).filter(|sum| sum.shape() == shape).ok_or_else(|| foreign(name))
+    }
+
     /// Adds the statistics of other clips for the same step.
     pub fn merge(&mut self, other: Self) -> Result<()> {
         for (name, sum) in other.sums {

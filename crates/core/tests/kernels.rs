@@ -1,7 +1,7 @@
 //! The kernels and the pooling against plain oracles.
 
 use approx::assert_relative_eq;
-use sonodict_core::kernels::{self, Element, Simd, WithSimd, view};
+use sonodict_core::kernels::{self, Element, Simd, Stopping, WithSimd, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Piece, Pool, Pooling, Registry, conformance};
 
@@ -51,6 +51,29 @@ fn fast_exp_and_ln_match_the_standard_ones() {
         );
     }
     assert_eq!((-1e30f32).exp_fast(), 0.0);
+}
+
+#[test]
+fn the_softmax_follows_its_formula_where_exponentials_would_overflow() {
+    let scores = [1000.0, 1000.0 + 3f64.ln(), -1e30];
+    let (mut probabilities, mut slopes) = (scores, scores);
+    assert_relative_eq!(kernels::softmax(&mut probabilities), 1000.0 + 4f64.ln());
+    assert_relative_eq!(probabilities[..], [0.25, 0.75, 0.0], epsilon = 1e-12);
+    assert_relative_eq!(kernels::cross_entropy(&mut slopes, 0), 4f64.ln(), epsilon = 1e-12);
+    assert_relative_eq!(slopes[..], [-0.75, 0.75, 0.0], epsilon = 1e-12);
+}
+
+#[test]
+fn each_stopping_rule_has_its_stated_threshold() {
+    use Stopping::*;
+    let falling = [16.0, 10.0, 8.0];
+    for (rule, threshold) in
+        [(Fall, 0.2), (FallOver(2), 1.0), (MeanFallOver(2), 0.5), (Change, 0.2), (AbsoluteChange, 2.0)]
+    {
+        assert!(rule.is_met(&falling, 1.01 * threshold) && !rule.is_met(&falling, 0.99 * threshold));
+        assert!(!rule.is_met(&[1.0; 3], 0.0) && !rule.is_met(&[1.0], 1.0));
+    }
+    assert!(Fall.is_met(&[1.0, 2.0], 0.1) && !Change.is_met(&[1.0, 2.0], 0.1));
 }
 
 const SUMMARIES: [Pooling; 8] = {

@@ -5,17 +5,21 @@
 //! (rows x atoms) times activations (atoms x columns). Every learner works alone on a matrix through
 //! [`Factorize`], and on clips through [`Fit`].
 
+mod atoms;
 mod coding;
 mod convolutive;
 mod factors;
 mod kernel;
 mod kmeans;
+mod layout;
 mod nmf;
 mod patches;
 mod pca;
+mod solvers;
 mod sparse;
 mod tucker;
 
+pub use atoms::project_atom;
 pub use coding::*;
 pub use convolutive::*;
 pub use factors::{Factorize, Factors};

@@ -28,6 +28,49 @@ pub fn vectorized<R>(body: impl FnOnce() -> R) -> R {
     dispatch(Body(body))
 }
 
+/// Calls [`vectorized`](fn@vectorized) with a closure that it marks for inlining.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! vectorized {
+    (|| $body:expr) => {
+        $crate::kernels::vectorized(
+            #[inline(always)]
+            || $body,
+        )
+    };
+    (move || $body:expr) => {
+        $crate::kernels::vectorized(
+            #[inline(always)]
+            move || $body,
+        )
+    };
+}
+
+/// Declares a kernel, written as `fn name<T: Real, S: Simd>(simd: S, ...)`. Callers leave out `S` and
+/// `simd`, which [`dispatch`] supplies.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! dispatched {
+    (
+        $(#[$meta:meta])* $vis:vis fn $name:ident<$t:ident: $real:ident, $s:ident: $set:ident>
+        ($simd:ident: S, $($argument:ident: $type:ty),+ $(,)?) $(-> $output:ty)? $body:block
+    ) => {
+        $(#[$meta])*
+        $vis fn $name<$t: $real>($($argument: $type),+) $(-> $output)? {
+            struct Kernel<A>(A);
+            impl<$t: $real> $crate::kernels::WithSimd for Kernel<($($type,)+)> {
+                type Output = ($($output)?);
+                #[inline(always)]
+                fn with_simd<$s: $set>(self, $simd: $s) -> Self::Output {
+                    let ($($argument,)+) = self.0;
+                    $body
+                }
+            }
+            $crate::kernels::dispatch(Kernel(($($argument,)+)))
+        }
+    };
+}
+
 /// Runs `test` once for each instruction set that this processor has, in a pool whose threads use it.
 pub fn for_each_instruction_set(test: impl Fn() + Sync) {
     let mut sets = vec![Arch::Scalar];

@@ -162,19 +162,3 @@ pub fn axpy<T: Real, S: Simd>(simd: S, y: &mut [T], scale: T, x: &[T]) {
         scale.mul_add(Vector::load_partial(simd, x), Vector::load_partial(simd, y)).store_partial(y);
     }
 }
-
-/// The Euclidean length of `values`, even where their squares would overflow or vanish.
-pub fn length<T: Real>(values: &[T]) -> f64 {
-    let squares = |scale: f64| {
-        let mut sums = [0.0; 8];
-        for values in values.chunks(8) {
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += (value.as_f64() * scale).powi(2));
-        }
-        sums.iter().sum::<f64>()
-    };
-    match squares(1.0) {
-        sum if sum > 1e280 => squares(1e-160).sqrt() * 1e160,
-        sum if sum < 1e-280 => squares(1e160).sqrt() * 1e-160,
-        sum => sum.sqrt(),
-    }
-}

@@ -2,10 +2,10 @@
 //!
 //! A signed code is a nonnegative code on atoms that enter with a sign, so both forms are one method.
 
-use super::aligned::Aligned;
 use super::factor::{FIRST_CAPACITY, Factor};
 use super::gram::Gram;
 use super::largest::Largest;
+use crate::layout::aligned::Aligned;
 use sonodict_core::Real;
 use sonodict_core::kernels::{Simd, Vector};
 

@@ -1,7 +1,8 @@
 //! One thread's access to the solver, for trainers: sparse codes, warm starts and derivatives.
 
 use super::active_set::{ActiveSet, Member};
-use super::{aligned::Aligned, gram::Gram};
+use super::gram::Gram;
+use crate::layout::aligned::Aligned;
 use sonodict_core::kernels::{Simd, WithSimd, dispatch};
 use sonodict_core::{Error, Real, Result};
 

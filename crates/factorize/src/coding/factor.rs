@@ -3,7 +3,7 @@
 //! It is as accurate as a Cholesky factor, but solving with it takes only independent products,
 //! where a triangular solve waits on each step. It is in double precision whatever the data.
 
-use super::aligned::Aligned;
+use crate::layout::aligned::Aligned;
 use sonodict_core::kernels::{Simd, Vector, axpy, dot};
 
 /// Room is kept for whole vectors past the last atom, where every entry is zero.

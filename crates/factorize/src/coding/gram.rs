@@ -3,7 +3,8 @@
 //! Atom `j` is divided by `sqrt(|w_j|^2 + ridge)`. The Gram matrix, ridge included, then has a unit
 //! diagonal, and no threshold depends on the dictionary's scale.
 
-use super::{ElasticNet, aligned::Aligned, largest::Largest};
+use super::{ElasticNet, largest::Largest};
+use crate::layout::aligned::Aligned;
 use rayon::prelude::*;
 use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, length};
 use sonodict_core::{DMatrix, Real};

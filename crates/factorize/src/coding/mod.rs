@@ -1,7 +1,6 @@
 //! Exact sparse codes on a fixed dictionary.
 
 mod active_set;
-mod aligned;
 mod encoder;
 mod factor;
 mod gram;
@@ -12,6 +11,7 @@ mod tests;
 pub use active_set::Member;
 pub use encoder::{Code, Encoder};
 
+use crate::atoms::check_dictionary;
 use gram::Gram;
 use rayon::prelude::*;
 use sonodict_core::kernels::copied;
@@ -48,8 +48,7 @@ impl ElasticNet {
     pub fn coder<T: Real>(&self, dictionary: DMatrix<T>) -> Result<SparseCoder<T>> {
         self.check()?;
         check::atoms("atoms", dictionary.ncols())?;
-        check::within("rows", dictionary.nrows(), 1..=u32::MAX as usize)?;
-        check::finite(dictionary.as_slice(), dictionary.nrows())?;
+        check_dictionary(&dictionary)?;
         let gram = Arc::new(Gram::new(&dictionary, self));
         Ok(SparseCoder { settings: self.clone(), dictionary, gram })
     }

@@ -11,13 +11,12 @@ mod train;
 pub use clustered::{ClusteredNmf, ClusteredNmfModel};
 pub use model::ConvNmfModel;
 
-use crate::nmf::budget::{Budget, best_of};
-use crate::nmf::divergence::Divergence;
+use crate::solvers::budget::{self, best_of};
+use crate::solvers::divergence::Divergence;
 use crate::{Factorize, Factors};
 use sequences::Sequences;
-use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters,
-};
+use sonodict_core::kernels::Budget;
+use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source, check, parameters};
 
 parameters! {
     /// Convolutive NMF: minimises `D_beta(V | sum over t of W_t H_t)` over `W, H >= 0`, where `W_t` holds
@@ -59,8 +58,8 @@ impl ConvNmf {
     fn divergence(&self) -> Result<Divergence> {
         check::atoms("atoms", self.atoms)?;
         check::within("atom-frames", self.atom_frames, 1..=1024)?;
-        Budget::check_training(self.iterations, self.tolerance, self.restarts)?;
-        Budget::check_encoding(self.encoding_iterations, self.encoding_tolerance)?;
+        budget::check_training(self.iterations, self.tolerance, self.restarts)?;
+        budget::check_encoding(self.encoding_iterations, self.encoding_tolerance)?;
         Divergence::new(self.beta)
     }
 
@@ -81,9 +80,7 @@ impl<T: Real> Fit<T> for ConvNmf {
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<ConvNmfModel<T>>> {
         let clips = data.read_all()?;
-        if clips.is_empty() {
-            return Err(Error::data("there is no clip to learn from", "give at least one"));
-        }
+        check::some_clips(clips.len())?;
         check::nonnegative("convolutive NMF", clips.as_slice(), clips.rows())?;
         let values: Vec<_> = (0..clips.len()).map(|index| clips.clip_slice(index)).collect();
         let fitted = self.learn(&values, clips.rows(), ctx)?;

@@ -3,12 +3,10 @@
 use super::ConvNmf;
 use super::sequences::Sequences;
 use super::shift::{padded_columns, side_by_side};
-use crate::nmf::budget::Budget;
-use crate::nmf::model::check_dictionary;
-use crate::nmf::multiplicative::{FLOOR, Updater};
-use crate::nmf::panel::WIDTH;
-use crate::nmf::start::unit_atoms;
-use sonodict_core::kernels::{gemm_add, view, view_mut};
+use crate::atoms::{check_nonnegative_dictionary, unit_atoms};
+use crate::layout::panel::WIDTH;
+use crate::solvers::multiplicative::{FLOOR, Updater};
+use sonodict_core::kernels::{Budget, gemm_add, view, view_mut};
 use sonodict_core::{
     Axes, Clips, DMatrix, DMatrixView, Error, Real, Restore, Result, Save, Stage, State, check,
 };
@@ -33,7 +31,7 @@ impl<T: Real> ConvNmfModel<T> {
     pub(super) fn new(settings: &ConvNmf, dictionary: DMatrix<T>) -> Result<Self> {
         let settings = settings.clone().atoms(dictionary.ncols());
         settings.divergence()?;
-        check_dictionary(&dictionary)?;
+        check_nonnegative_dictionary(&dictionary)?;
         if !dictionary.nrows().is_multiple_of(settings.atom_frames) {
             let problem = format!(
                 "{} does not divide the dictionary's {} rows",

@@ -2,12 +2,12 @@
 //! each step finishes on all panels before the next begins.
 
 use super::shift::{Shift, stack};
-use crate::nmf::budget::Budget;
-use crate::nmf::descent::{Pass, momentum};
-use crate::nmf::divergence::{Divergence, Slopes};
-use crate::nmf::multiplicative::{self, FLOOR, Progress, RUN_UP, Updater};
-use crate::nmf::panel::{Panel, Row, WIDTH, gain, live_lanes, peak, total};
+use crate::layout::panel::{Panel, Row, WIDTH, gain, live_lanes, peak, total};
+use crate::solvers::descent::{Pass, momentum};
+use crate::solvers::divergence::{Divergence, Slopes};
+use crate::solvers::multiplicative::{self, FLOOR, Progress, RUN_UP, Updater};
 use rayon::prelude::*;
+use sonodict_core::kernels::Budget;
 use sonodict_core::{DMatrix, Real};
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Stacking shifted copies of a matrix, which turns a convolution into one matrix product.
 
-use crate::nmf::panel::{Panel, Row, WIDTH};
+use crate::layout::panel::{Panel, Row, WIDTH};
 use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Real};
 

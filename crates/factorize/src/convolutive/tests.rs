@@ -1,8 +1,8 @@
 use super::shift::{side_by_side, stacked};
 use super::*;
-use crate::nmf::multiplicative::Updater;
-use crate::nmf::panel::Panel;
+use crate::layout::panel::Panel;
 use crate::nmf::tests::{divergence, joined, uniform};
+use crate::solvers::multiplicative::Updater;
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::{Featurizer, Piece, Pool, Registry, Stage, conformance};
 

@@ -2,11 +2,11 @@
 
 use super::sequences::Sequences;
 use super::shift::{side_by_side, stacked};
-use crate::nmf::budget::Budget;
-use crate::nmf::descent::{Lead, Pass, Scheme, Solution, Sums, descend};
-use crate::nmf::multiplicative::{self, Updater};
-use crate::nmf::start::{make_positive, normalise};
+use crate::atoms::make_positive;
+use crate::solvers::descent::{Lead, Pass, Scheme, Solution, Sums, descend};
+use crate::solvers::multiplicative::{self, Updater};
 use rayon::prelude::*;
+use sonodict_core::kernels::{Budget, normalize_columns};
 use sonodict_core::{Context, DMatrix, Fitted, Real, Result};
 
 /// Atoms of unit norm with their frames stacked, and the trace in the data's own units.
@@ -18,8 +18,7 @@ pub(super) fn run<T: Real>(
 ) -> Result<Fitted<DMatrix<T>>> {
     let Solution { dictionary, mut trace, .. } = solve(sequences, atoms, budget, ctx)?;
     let mut dictionary = stacked(&dictionary, sequences.frames);
-    let length = dictionary.nrows();
-    dictionary.as_mut_slice().chunks_exact_mut(length).for_each(|atom| _ = normalise(atom));
+    normalize_columns(&mut dictionary);
     let unit = sequences.gain.as_f64().powf(-sequences.divergence.beta());
     trace.objective.iter_mut().for_each(|value| *value *= unit);
     Ok(Fitted::new(dictionary, trace))

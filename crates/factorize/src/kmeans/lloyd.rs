@@ -2,11 +2,9 @@
 
 use super::KMeans;
 use super::nearest::Centres;
-use crate::nmf::start::normalise;
 use rayon::prelude::*;
-use sonodict_core::kernels::vectorized;
-use sonodict_core::random::Random;
-use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Trace};
+use sonodict_core::kernels::{Budget, Stopping, kmeans_plus_plus, normalize, squared_distance};
+use sonodict_core::{Context, DMatrix, Fitted, Real, Result};
 
 /// The start looks at so many points for each centre, and never fewer than for 256 centres. It reads
 /// them once for each centre, so on all of a large set it would cost more than the iterations.
@@ -20,51 +18,23 @@ pub(super) fn cluster<T: Real>(
     ctx: &Context,
 ) -> Result<Fitted<DMatrix<T>>> {
     let columns: Vec<&[T]> = points.chunks_exact(rows).collect();
-    let mut centres = spread_centres(&columns, settings.atoms, ctx)?;
-    let mut trace = Trace::new(Vec::new(), false);
-    for iteration in 1..=settings.iterations {
+    let mut random = ctx.random(0);
+    let sample = random.sample(columns.len(), SAMPLE_PER_CENTRE * settings.atoms.max(256));
+    let (first, sample) = (random.below(sample.len()), Vec::from_iter(sample.iter().map(|&at| columns[at])));
+    let (seeds, _) = kmeans_plus_plus(&sample, settings.atoms, first, &mut random, ctx)?;
+    let mut centres = DMatrix::from_vec(rows, settings.atoms, seeds);
+    let budget = Budget { iterations: settings.iterations, tolerance: settings.tolerance };
+    let trace = Stopping::FallOver(1).iterate(budget, "clustering", ctx, &mut |objective| {
         let labels = Centres::new(&centres).nearest(points);
         let (moved, cost) = recentre(&columns, &labels, settings);
-        let last = trace.objective.last().copied().unwrap_or(f64::INFINITY);
+        let last = objective.last().copied().unwrap_or(f64::INFINITY);
         // Rounding can swap two centres that are equally near, and must not show as a rise.
         if cost <= last {
             centres = moved;
         }
-        trace.objective.push(cost.min(last));
-        ctx.progress("clustering", iteration, settings.iterations)?;
-        if settings.tolerance > 0.0 && last - cost <= settings.tolerance * cost {
-            trace.converged = true;
-            break;
-        }
-    }
+        Ok(cost.min(last))
+    })?;
     Ok(Fitted::new(centres, trace))
-}
-
-/// k-means++: each centre is a point, drawn with a chance proportional to its squared distance from the
-/// centres before it.
-fn spread_centres<T: Real>(columns: &[&[T]], atoms: usize, ctx: &Context) -> Result<DMatrix<T>> {
-    let mut random = ctx.random(0);
-    let sample = random.sample(columns.len(), SAMPLE_PER_CENTRE * atoms.max(256));
-    let (mut squares, mut values) = (vec![f64::INFINITY; sample.len()], Vec::new());
-    let mut chosen = random.below(sample.len());
-    for _ in 0..atoms {
-        let centre = columns[sample[chosen]];
-        values.extend_from_slice(centre);
-        let pairs = squares.par_iter_mut().zip(&sample).with_min_len(512);
-        pairs.for_each(|(square, &point)| *square = square.min(squared_distance(columns[point], centre)));
-        chosen = draw(&squares, &mut random);
-        ctx.check_cancelled()?;
-    }
-    Ok(DMatrix::from_vec(columns[0].len(), atoms, values))
-}
-
-fn draw(weights: &[f64], random: &mut Random) -> usize {
-    let mut left = random.uniform::<f64>() * weights.iter().sum::<f64>();
-    let reached = |weight: &f64| {
-        left -= weight;
-        left < 0.0
-    };
-    weights.iter().position(reached).unwrap_or(0)
 }
 
 /// The best centres for `labels`, and their objective. A centre with no points moves to one of the
@@ -83,7 +53,7 @@ fn recentre<T: Real>(columns: &[&[T]], labels: &[usize], settings: &KMeans) -> (
             .zip(sums)
             .for_each(|(value, sum)| *value = T::of(sum / members.len().max(1) as f64));
         if settings.spherical {
-            normalise(centre);
+            normalize(centre);
         }
     });
     let square = |(column, &label): (&&[T], &usize)| {
@@ -97,20 +67,4 @@ fn recentre<T: Real>(columns: &[&[T]], labels: &[usize], settings: &KMeans) -> (
         squares[worst] = 0.0;
     }
     (centres, cost)
-}
-
-/// In double precision, where the square of no single-precision value overflows or vanishes.
-fn squared_distance<T: Real>(a: &[T], b: &[T]) -> f64 {
-    vectorized(
-        #[inline(always)]
-        || {
-            let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-            let square = |a: T, b: T| (a.as_f64() - b.as_f64()) * (a.as_f64() - b.as_f64());
-            let mut sums = [0.0; 16];
-            for (a, b) in a.iter().zip(b) {
-                (0..16).for_each(|lane| sums[lane] += square(a[lane], b[lane]));
-            }
-            sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| square(a, b)).sum::<f64>()
-        },
-    )
 }

@@ -9,9 +9,9 @@ mod tests;
 pub use model::KMeansModel;
 
 use crate::Factorize;
-use crate::nmf::budget::{Budget, best_of};
-use crate::nmf::start::normalise;
+use crate::solvers::budget::{self, best_of};
 use rayon::prelude::*;
+use sonodict_core::kernels::normalize;
 use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
 use std::borrow::Cow;
 
@@ -49,14 +49,14 @@ parameters! {
 impl KMeans {
     fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;
-        Budget::check_training(self.iterations, self.tolerance, self.restarts)
+        budget::check_training(self.iterations, self.tolerance, self.restarts)
     }
 
     /// Column-major `values` as they are compared with centres.
     fn points<'a, T: Real>(&self, values: &'a [T], rows: usize) -> Cow<'a, [T]> {
         let mut points = Cow::Borrowed(values);
         if self.spherical {
-            points.to_mut().par_chunks_mut(rows).with_min_len(256).for_each(|column| _ = normalise(column));
+            points.to_mut().par_chunks_mut(rows).with_min_len(256).for_each(|column| _ = normalize(column));
         }
         points
     }

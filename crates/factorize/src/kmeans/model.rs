@@ -2,7 +2,8 @@
 
 use super::KMeans;
 use super::nearest::Centres;
-use crate::nmf::panel::WIDTH;
+use crate::atoms::check_dictionary;
+use crate::layout::panel::WIDTH;
 use rayon::prelude::*;
 use sonodict_core::{Clips, DMatrix, Real, Restore, Result, Save, Stage, State, check};
 
@@ -24,8 +25,7 @@ impl<T: Real> KMeansModel<T> {
     pub(super) fn new(settings: &KMeans, centres: DMatrix<T>) -> Result<Self> {
         let settings = settings.clone().atoms(centres.ncols());
         settings.check()?;
-        check::within("rows", centres.nrows(), 1..=u32::MAX as usize)?;
-        check::finite(centres.as_slice(), centres.nrows())?;
+        check_dictionary(&centres)?;
         Ok(Self { centres, settings })
     }
 

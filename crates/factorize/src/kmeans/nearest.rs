@@ -1,7 +1,7 @@
 //! Distances from points to centres, through a matrix product.
 
-use crate::nmf::packed::Packed;
-use crate::nmf::panel::{Panel, Row, WIDTH, gain};
+use crate::layout::packed::Packed;
+use crate::layout::panel::{Panel, Row, WIDTH, gain};
 use rayon::prelude::*;
 use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Real};

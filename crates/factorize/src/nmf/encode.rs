@@ -1,13 +1,13 @@
 //! Activations on a fixed dictionary. Each column starts from a point that depends on it alone, has
 //! its own momentum and stops by itself.
 
-use super::budget::Budget;
-use super::descent::momentum;
-use super::multiplicative::{self, CLOSE_FIT, FLOOR, RUN_UP, Updater};
-use super::panel::{Panel, Row, WIDTH, gain, peak};
 use super::schemes::{LeastSquares, Objective};
-use super::start::unit_atoms;
+use crate::atoms::unit_atoms;
+use crate::layout::panel::{Panel, Row, WIDTH, gain, peak};
+use crate::solvers::descent::momentum;
+use crate::solvers::multiplicative::{self, CLOSE_FIT, FLOOR, RUN_UP, Updater};
 use rayon::prelude::*;
+use sonodict_core::kernels::Budget;
 use sonodict_core::{DMatrix, Real};
 
 /// Under a penalty, activations below this share of a column's largest are on their way to zero,

@@ -1,17 +1,10 @@
 //! Nonnegative matrix factorisation under any beta divergence.
 
-pub(crate) mod budget;
-pub(crate) mod descent;
-pub(crate) mod divergence;
 mod encode;
-pub(crate) mod hals;
-pub(crate) mod model;
-pub(crate) mod multiplicative;
-pub(crate) mod packed;
-pub(crate) mod panel;
+mod model;
 mod sample;
 mod schemes;
-pub(crate) mod start;
+mod start;
 #[cfg(test)]
 pub(crate) mod tests;
 mod train;
@@ -20,10 +13,12 @@ pub use model::NmfModel;
 pub use start::NmfStart;
 
 use crate::Factorize;
-use budget::{Budget, best_of};
-use descent::Solution;
-use divergence::Divergence;
+use crate::atoms::{check_nonnegative_dictionary, make_positive};
+use crate::solvers::budget::{self, best_of};
+use crate::solvers::descent::Solution;
+use crate::solvers::divergence::Divergence;
 use schemes::Objective;
+use sonodict_core::kernels::{Budget, normalize};
 use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
 use train::{Given, Training};
 
@@ -83,7 +78,7 @@ impl Nmf {
         frozen: usize,
         ctx: &Context,
     ) -> Result<Fitted<NmfModel<T>>> {
-        model::check_dictionary(atoms)?;
+        check_nonnegative_dictionary(atoms)?;
         check::within("frozen", frozen, 0..=atoms.ncols())?;
         if atoms.ncols() > self.atoms {
             let problem = format!("{} is fewer than the {} starting atoms", self.atoms, atoms.ncols());
@@ -113,8 +108,8 @@ impl Nmf {
     /// Checks the settings, and gives the objective that they stand for.
     fn objective(&self, sparsity: f64) -> Result<Objective> {
         check::atoms("atoms", self.atoms)?;
-        Budget::check_training(self.iterations, self.tolerance, self.restarts)?;
-        Budget::check_encoding(self.encoding_iterations, self.encoding_tolerance)?;
+        budget::check_training(self.iterations, self.tolerance, self.restarts)?;
+        budget::check_encoding(self.encoding_iterations, self.encoding_tolerance)?;
         check::not_negative("sparsity", sparsity)?;
         Ok(Objective { divergence: Divergence::new(self.beta)?, sparsity })
     }
@@ -128,9 +123,7 @@ impl Nmf {
         ctx: &Context,
     ) -> Result<Fitted<NmfModel<T>>> {
         let objective = self.objective(sparsity)?;
-        if values.is_empty() {
-            return Err(Error::data("there is no clip to learn from", "give at least one"));
-        }
+        check::some_clips(values.len())?;
         check::nonnegative("NMF", values, rows)?;
         check::size(self.atoms, rows.max(values.len() / rows))?;
 
@@ -146,8 +139,8 @@ impl Nmf {
         let Solution { mut dictionary, mut trace, .. } = best;
         for atom in dictionary.as_mut_slice().chunks_exact_mut(rows) {
             // An atom that died in the last iterations becomes flat, so that every atom has unit norm.
-            if start::normalise(atom) == 0.0 {
-                start::make_positive(atom);
+            if normalize(atom) == 0.0 {
+                make_positive(atom);
             }
         }
         let frozen = ..given.frozen * rows;

@@ -1,10 +1,11 @@
 //! A fitted dictionary and its encoder.
 
 use super::Nmf;
-use super::budget::Budget;
 use super::encode::Encoder;
 use super::schemes::Objective;
-use sonodict_core::{Clips, DMatrix, Error, Real, Restore, Result, Save, Stage, State, check};
+use crate::atoms::check_nonnegative_dictionary;
+use sonodict_core::kernels::Budget;
+use sonodict_core::{Clips, DMatrix, Real, Restore, Result, Save, Stage, State, check};
 
 /// The dictionary that [`Nmf`] learns. As a [`Stage`], it turns columns into their activations.
 ///
@@ -26,7 +27,7 @@ impl<T: Real> NmfModel<T> {
     pub(super) fn new(settings: &Nmf, dictionary: DMatrix<T>, sparsity: f64) -> Result<Self> {
         let settings = settings.clone().atoms(dictionary.ncols());
         settings.objective(sparsity)?;
-        check_dictionary(&dictionary)?;
+        check_nonnegative_dictionary(&dictionary)?;
         Ok(Self { dictionary, settings, sparsity })
     }
 
@@ -39,15 +40,6 @@ impl<T: Real> NmfModel<T> {
         let Nmf { encoding_iterations: iterations, encoding_tolerance: tolerance, .. } = self.settings;
         Encoder::new(&self.dictionary, objective, Budget { iterations, tolerance })
     }
-}
-
-/// Requires finite, nonnegative atoms with at least one row.
-pub(crate) fn check_dictionary<T: Real>(dictionary: &DMatrix<T>) -> Result<()> {
-    if dictionary.is_empty() {
-        return Err(Error::data("the dictionary is empty", "give rows x atoms, with at least one of each"));
-    }
-    check::finite(dictionary.as_slice(), dictionary.nrows())?;
-    check::nonnegative("an NMF dictionary", dictionary.as_slice(), dictionary.nrows())
 }
 
 impl<T: Real> Stage<T> for NmfModel<T> {

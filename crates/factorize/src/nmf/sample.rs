@@ -1,6 +1,6 @@
 //! A small sample of columns that stands in for all of them.
 
-use super::panel::peak;
+use crate::layout::panel::peak;
 use rayon::prelude::*;
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real};

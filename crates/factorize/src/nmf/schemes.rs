@@ -1,14 +1,13 @@
 //! The two ways to train on independent columns: HALS for plain least squares, and multiplicative
 //! updates for the rest. A pass does all its work on a panel while that panel is in cache.
 
-use super::descent::{Lead, Pass, Scheme, Sums};
-use super::divergence::Divergence;
-use super::hals::{self, Sweeper};
-use super::multiplicative::{self, FLOOR, Updater};
-use super::packed::Packed;
-use super::panel::{Panel, Row, WIDTH, live_lanes, operand, total};
-use super::start::normalise;
-use sonodict_core::kernels::{gemm_add, product, vectorized, view, view_mut};
+use crate::layout::packed::Packed;
+use crate::layout::panel::{Panel, Row, WIDTH, live_lanes, operand, total};
+use crate::solvers::descent::{Lead, Pass, Scheme, Sums};
+use crate::solvers::divergence::Divergence;
+use crate::solvers::hals::{self, Sweeper};
+use crate::solvers::multiplicative::{self, FLOOR, Updater};
+use sonodict_core::kernels::{gemm_add, normalize, product, vectorized, view, view_mut};
 use sonodict_core::{DMatrix, Real};
 
 /// Sweeps over the activations in a pass. Each costs less than the pass's matrix products.
@@ -54,7 +53,7 @@ impl<T: Real> Problem<T> {
             let (column, rows) = ((draw % self.columns as u64) as usize, dictionary.nrows());
             let values = &mut dictionary.as_mut_slice()[atom * rows..][..rows];
             self.data[column / WIDTH].write_column(column % WIDTH, values);
-            normalise(values);
+            normalize(values);
             values.iter_mut().for_each(|value| *value = value.max(T::of(FLOOR)));
         }
         atom >= self.frozen

@@ -1,13 +1,10 @@
 //! First dictionaries.
 
+use crate::atoms::{FILL, make_positive};
 use serde::{Deserialize, Serialize};
 use sonodict_core::kernels::{product, symmetric_eigen, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result};
-
-/// The share of an atom's mean that is added to all its entries: a multiplicative update cannot
-/// move a zero.
-const FILL: f64 = 0.1;
 
 /// How [`Nmf`](super::Nmf) chooses its first atoms.
 ///
@@ -75,33 +72,4 @@ fn singular_parts<T: Real>(data: &DMatrix<T>, atoms: usize) -> Result<Vec<T>> {
         values.extend(left.iter().map(|&value| T::of(part(value, sign))));
     }
     Ok(values)
-}
-
-/// Lifts an atom off zero and scales it to unit norm.
-pub(crate) fn make_positive<T: Real>(atom: &mut [T]) {
-    let silent = normalise(atom) == 0.0;
-    let fill =
-        if silent { T::one() } else { atom.iter().copied().sum::<T>() * T::of(FILL / atom.len() as f64) };
-    atom.iter_mut().for_each(|value| *value += fill);
-    normalise(atom);
-}
-
-/// Scales an atom to unit norm, unless it is zero, and returns the norm that it had.
-pub(crate) fn normalise<T: Real>(atom: &mut [T]) -> f64 {
-    // Squares are taken relative to the peak, so that they neither overflow nor vanish.
-    let peak = atom.iter().fold(0.0, |peak, value| value.as_f64().abs().max(peak));
-    if peak == 0.0 {
-        return 0.0;
-    }
-    let norm = peak * atom.iter().map(|value| (value.as_f64() / peak).powi(2)).sum::<f64>().sqrt();
-    atom.iter_mut().for_each(|value| *value = T::of(value.as_f64() / norm));
-    norm
-}
-
-/// The atoms at unit norm, and what turns an activation of each into one of the atom as it was given.
-pub(crate) fn unit_atoms<T: Real>(dictionary: &DMatrix<T>) -> (DMatrix<T>, Vec<T>) {
-    let mut unit = dictionary.clone();
-    let norms = unit.as_mut_slice().chunks_exact_mut(dictionary.nrows()).map(normalise);
-    let to_given = norms.map(|norm| T::of(if norm > 0.0 { norm.recip() } else { 0.0 })).collect();
-    (unit, to_given)
 }

@@ -1,8 +1,9 @@
-use super::divergence::Divergence;
-use super::multiplicative::Updater;
-use super::panel::{Panel, WIDTH, total};
 use super::train::{Given, Training};
 use super::*;
+use crate::layout::panel::{Panel, WIDTH, total};
+use crate::solvers::divergence::Divergence;
+use crate::solvers::hals;
+use crate::solvers::multiplicative::Updater;
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::random::Random;
 use sonodict_core::{Clips, Observer, Piece, Registry, Restore, Save, Stage, conformance};

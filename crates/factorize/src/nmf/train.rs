@@ -1,14 +1,15 @@
 //! One training run: a first dictionary, a pilot run on a sample, then passes over all the data.
 
-use super::budget::Budget;
-use super::descent::{Solution, descend};
 use super::encode::{Encoder, even_activations};
-use super::multiplicative::FLOOR;
-use super::panel::{Panel, WIDTH, gain, peak, total};
 use super::sample::sample_columns;
 use super::schemes::{Hals, Multiplicative, Objective, Problem};
-use super::start::{NmfStart, make_positive, normalise};
+use super::start::NmfStart;
+use crate::atoms::make_positive;
+use crate::layout::panel::{Panel, WIDTH, gain, peak, total};
+use crate::solvers::descent::{Solution, descend};
+use crate::solvers::multiplicative::FLOOR;
 use rayon::prelude::*;
+use sonodict_core::kernels::{Budget, normalize_columns};
 use sonodict_core::{Context, DMatrix, Real, Result};
 
 /// The columns in the pilot's sample: so many for each atom, and never fewer than for 32 atoms.
@@ -70,7 +71,7 @@ impl<'a, T: Real> Training<'a, T> {
         let iterations = budget.iterations.saturating_mul(PILOT_ITERATIONS.0).min(PILOT_ITERATIONS.1);
         let mut dictionary =
             self.descend_cold(&pilot, dictionary, Budget { iterations, ..budget }, ctx)?.dictionary;
-        self.normalise(&mut dictionary);
+        self.rescale(&mut dictionary);
         let (encoder, penalties) =
             (Encoder::new(&dictionary, self.objective, HANDOVER), [[self.problem.penalty; WIDTH]]);
         let activations =
@@ -96,12 +97,12 @@ impl<'a, T: Real> Training<'a, T> {
             let movable = given.chunks_exact_mut(self.rows).skip(self.given.frozen);
             movable.filter(|atom| atom.contains(&T::zero())).for_each(make_positive);
         }
-        self.normalise(&mut dictionary);
+        self.rescale(&mut dictionary);
         dictionary
     }
 
-    fn normalise(&self, dictionary: &mut DMatrix<T>) {
-        dictionary.as_mut_slice().chunks_exact_mut(self.rows).for_each(|atom| _ = normalise(atom));
+    fn rescale(&self, dictionary: &mut DMatrix<T>) {
+        normalize_columns(dictionary);
         if !self.objective.is_least_squares() {
             dictionary.apply(|value| *value = value.max(T::of(FLOOR)));
         }

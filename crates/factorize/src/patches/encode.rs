@@ -4,8 +4,8 @@
 //! patches at a time are filtered, scaled, rectified and added to the output without leaving the registers.
 
 use super::{Grid, PatchDictionaryModel};
-use crate::nmf::packed::STRIP;
-use crate::nmf::panel::{Panel, Row, WIDTH};
+use crate::layout::packed::STRIP;
+use crate::layout::panel::{Panel, Row, WIDTH};
 use rayon::prelude::*;
 use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, check};

@@ -2,8 +2,10 @@
 
 use super::{Grid, PatchDictionary, PatchDictionaryModel};
 use rayon::prelude::*;
-use sonodict_core::kernels::{gemm, product, symmetric_eigen, view, view_mut};
-use sonodict_core::{Context, DMatrix, Error, Fitted, Real, Result, Source, Subset, Trace, check};
+use sonodict_core::kernels::{
+    Budget, Stopping, gemm, normalize_columns, product, symmetric_eigen, view, view_mut,
+};
+use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Source, Subset, Trace, check};
 
 /// The most clips that patches are drawn from.
 const CLIPS: usize = 1024;
@@ -28,16 +30,14 @@ pub(super) fn fit<T: Real>(
     }
     let thresholds = product(view(&filters).transpose(), view(&mean_patch)).data.into();
     let mut dictionary = product(view(&color), view(&atoms));
-    normalize(&mut dictionary);
+    normalize_columns(&mut dictionary);
     let (settings, filters) = (settings.clone(), filters.transpose());
     Ok(Fitted::new(PatchDictionaryModel { settings, band_means, dictionary, filters, thresholds }, trace))
 }
 
 /// Each band's mean, with every clip counting the same.
 fn band_means<T: Real>(data: &dyn Source<T>) -> Result<Vec<T>> {
-    if data.is_empty() {
-        return Err(Error::data("there is no clip to learn patches from", "give at least one"));
-    }
+    check::some_clips(data.len())?;
     let mut means = vec![0.0; data.read(&[0])?.rows()];
     data.for_each_batch(|_, clips| {
         check::rows(clips.rows(), means.len())?;
@@ -112,7 +112,9 @@ fn whitening<T: Real>(patches: &DMatrix<T>, floor: f64) -> Result<[DMatrix<T>; 2
     }))
 }
 
-/// Spherical k-means. The objective is the mean squared error of a patch's best atom, at its best gain.
+/// Gain-shape k-means. It is spherical, but a patch pulls on its atom as hard as it responds, where
+/// [`KMeans`](crate::KMeans) weighs all directions alike. The objective is the mean squared error of a
+/// patch's best atom, at its best gain.
 fn cluster<T: Real>(
     settings: &PatchDictionary,
     patches: &DMatrix<T>,
@@ -122,27 +124,20 @@ fn cluster<T: Real>(
     let order = ctx.random(1).permutation(count);
     let mut atoms =
         patches.select_columns(&Vec::from_iter((0..settings.atoms).map(|atom| order[atom % count])));
-    normalize(&mut atoms);
-    let mut objective: Vec<f64> = Vec::new();
-    for round in 1..=settings.iterations {
+    normalize_columns(&mut atoms);
+    let budget = Budget { iterations: settings.iterations, tolerance: settings.tolerance };
+    let trace = Stopping::Fall.iterate(budget, "patch dictionary", ctx, &mut |_| {
         let matches = best_atoms(&atoms, patches);
         // The sums start from the old atoms, so that one which wins no patch stays as it is.
         for (&(atom, gain), patch) in matches.iter().zip(patches.as_slice().chunks_exact(size)) {
             let sums = &mut atoms.as_mut_slice()[atom * size..];
             sums.iter_mut().zip(patch).for_each(|(sum, &value)| *sum += gain * value);
         }
-        normalize(&mut atoms);
+        normalize_columns(&mut atoms);
         let explained: f64 = matches.iter().map(|(_, gain)| gain.as_f64().powi(2)).sum();
-        objective.push((total - explained).max(0.0) / count as f64);
-        ctx.progress("patch dictionary", round, settings.iterations)?;
-        if let [.., before, now] = objective[..]
-            && settings.tolerance > 0.0
-            && before - now <= settings.tolerance * before
-        {
-            return Ok((atoms, Trace::new(objective, true)));
-        }
-    }
-    Ok((atoms, Trace::new(objective, false)))
+        Ok((total - explained).max(0.0) / count as f64)
+    })?;
+    Ok((atoms, trace))
 }
 
 /// For each patch, the atom that responds most, and that response if it is above zero.
@@ -170,13 +165,4 @@ fn energy<T: Real>(values: &[T]) -> f64 {
 fn remove_mean<T: Real>(values: &mut [T]) {
     let mean = T::of(values.iter().map(|value| value.as_f64()).sum::<f64>() / values.len() as f64);
     values.iter_mut().for_each(|value| *value -= mean);
-}
-
-/// Scales each column that is not zero to unit length.
-fn normalize<T: Real>(atoms: &mut DMatrix<T>) {
-    let size = atoms.nrows();
-    for atom in atoms.as_mut_slice().chunks_exact_mut(size) {
-        let length = energy(atom).sqrt().max(f64::MIN_POSITIVE);
-        atom.iter_mut().for_each(|value| *value = T::of(value.as_f64() / length));
-    }
 }

@@ -1,23 +1,9 @@
 //! Unit-length atoms: their start, their projection and their update from running sums.
 
-use sonodict_core::kernels::{MatMut, gemm_add, length, vectorized, view};
+use crate::project_atom;
+use sonodict_core::kernels::{MatMut, gemm_add, vectorized, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result, Source, check};
-
-/// Sets `atom` to the allowed unit vector nearest to `wanted`, unless none is nearer than another.
-/// Returns whether it did.
-#[doc(hidden)]
-pub fn project_atom<T: Real>(atom: &mut [T], wanted: &mut [T], signed: bool) -> bool {
-    if !signed {
-        wanted.iter_mut().for_each(|value| *value = value.max(T::zero()));
-    }
-    let length = length(wanted);
-    if length.is_normal() {
-        let gain = length.recip();
-        atom.iter_mut().zip(wanted).for_each(|(to, from)| *to = T::of(from.as_f64() * gain));
-    }
-    length.is_normal()
-}
 
 /// A first dictionary of columns from at most `atoms` clips, and the mean length of those clips.
 pub(super) fn draw<T: Real>(

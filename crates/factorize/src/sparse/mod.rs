@@ -10,7 +10,6 @@ mod sums;
 mod tests;
 mod trainer;
 
-pub use atoms::project_atom;
 pub use nmf::{SparseNmf, SparseNmfModel};
 pub use passes::Passes;
 pub use pca::SparsePca;

@@ -2,8 +2,8 @@
 
 use super::online::Online;
 use super::passes::Passes;
-use super::{atoms, project_atom, sums};
-use crate::SparseCoder;
+use super::{atoms, sums};
+use crate::{SparseCoder, project_atom};
 use serde::{Deserialize, Serialize};
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,

@@ -2,11 +2,11 @@
 
 use super::balance::{Usage, balance};
 use super::coder::{Coder, Effort};
-use super::dictionaries::{Dictionaries, Moments, SPECTRAL, TEMPORAL, normalize};
+use super::dictionaries::{Dictionaries, Moments, SPECTRAL, TEMPORAL};
 use super::stack::{Block, Stack};
 use super::{Guide, Tucker2, Tucker2Model, start};
 use rayon::prelude::*;
-use sonodict_core::kernels::sum_blocks;
+use sonodict_core::kernels::{normalize_columns, sum_blocks};
 use sonodict_core::{Context, DMatrix, Error, Fitted, Real, Result, Trace, check};
 
 /// Sweeps over the cores in one iteration. They go on from the last iteration's cores.
@@ -53,7 +53,7 @@ pub(super) fn fit<T: Real>(
     let mut dictionaries = point.terms[0].clone();
     if sparsity + settings.ridge + dictionaries.penalty() == 0.0 {
         // Nothing has fixed the sizes of the atoms, and the cores are easier to read when they are one.
-        dictionaries.atoms.iter_mut().for_each(normalize);
+        dictionaries.atoms.iter_mut().for_each(|atoms| _ = normalize_columns(atoms));
     }
     Ok(Fitted::new(Tucker2Model::new(settings.clone().sparsity(Some(sparsity)), dictionaries), trace))
 }

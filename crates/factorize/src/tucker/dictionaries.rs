@@ -3,7 +3,7 @@
 //! Blocks of cores hold each core transposed: time atoms x spectral atoms.
 
 use super::stack::Block;
-use crate::nmf::hals::refine;
+use crate::solvers::hals::refine;
 use sonodict_core::kernels::{gemm, view, view_mut};
 use sonodict_core::{DMatrix, Real};
 
@@ -109,13 +109,5 @@ impl<T: Real> Dictionaries<T> {
     /// The penalties on both dictionaries.
     pub fn penalty(&self) -> f64 {
         0.5 * self.costs(SPECTRAL).chain(self.costs(TEMPORAL)).sum::<f64>()
-    }
-}
-
-/// Scales each atom that is not zero to unit norm.
-pub(super) fn normalize<T: Real>(atoms: &mut DMatrix<T>) {
-    for mut atom in atoms.column_iter_mut() {
-        let norm = atom.iter().map(|value| value.as_f64().powi(2)).sum::<f64>().sqrt();
-        atom.apply(|value| *value = T::of(value.as_f64() / norm.max(f64::MIN_POSITIVE)));
     }
 }

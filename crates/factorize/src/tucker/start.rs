@@ -1,8 +1,9 @@
 //! The first dictionaries: NMF of the stack's two unfoldings.
 
-use super::dictionaries::{SPECTRAL, TEMPORAL, normalize};
+use super::dictionaries::{SPECTRAL, TEMPORAL};
 use super::stack::{LANES, Stack};
 use crate::{Nmf, NmfStart};
+use sonodict_core::kernels::normalize_columns;
 use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result};
 
 /// Columns drawn from each unfolding, at least, and for each atom.
@@ -39,6 +40,6 @@ fn factor<T: Real>(fibres: DMatrix<T>, count: usize, ctx: &Context) -> Result<DM
     for mut atom in atoms.column_iter_mut().filter(|atom| atom.iter().all(T::is_zero)) {
         atom.apply(|value| *value = random.uniform());
     }
-    normalize(&mut atoms);
+    normalize_columns(&mut atoms);
     Ok(atoms)
 }

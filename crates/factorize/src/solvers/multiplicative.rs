@@ -3,8 +3,8 @@
 
 use super::descent::{Lead, Sums};
 use super::divergence::{Divergence, Slopes};
-use super::packed::{Packed, STRIP, Strip};
-use super::panel::{Panel, Row, WIDTH, operand, sum_of};
+use crate::layout::packed::{Packed, STRIP, Strip};
+use crate::layout::panel::{Panel, Row, WIDTH, operand, sum_of};
 use sonodict_core::kernels::{gemm_add, vectorized, view_mut};
 use sonodict_core::{DMatrix, Real};
 

@@ -1,6 +1,7 @@
 //! The solvers' storage. A matrix is cut into panels of [`WIDTH`] columns, each held row by row, so
 //! that every column has a vector lane to itself and its result cannot depend on its neighbours.
 
+use super::aligned::Aligned;
 use rayon::prelude::*;
 use sonodict_core::Real;
 use sonodict_core::kernels::MatRef;
@@ -8,24 +9,16 @@ use std::ops::{Deref, DerefMut};
 
 /// The columns in a panel.
 pub(crate) const WIDTH: usize = 64;
-const CACHE_LINE: usize = 64;
 
 /// One value for each column of a panel.
 pub(crate) type Row<T> = [T; WIDTH];
 
 /// Rows that start on a cache line.
-pub(crate) struct Panel<T> {
-    values: Vec<T>,
-    start: usize,
-}
+pub(crate) struct Panel<T>(Aligned<T>);
 
 impl<T: Real> Panel<T> {
     pub(crate) fn zeros(rows: usize) -> Self {
-        let slack = CACHE_LINE / size_of::<T>() - 1;
-        let mut values = vec![T::zero(); rows * WIDTH + slack];
-        let start = values.as_ptr().align_offset(CACHE_LINE).min(slack);
-        values.truncate(start + rows * WIDTH);
-        Self { values, start }
+        Self(Aligned::zeros(rows * WIDTH))
     }
 
     pub(crate) fn copy_of(rows: &[Row<T>]) -> Self {
@@ -74,14 +67,14 @@ impl<T> Deref for Panel<T> {
     type Target = [Row<T>];
     #[inline(always)]
     fn deref(&self) -> &[Row<T>] {
-        self.values[self.start..].as_chunks().0
+        self.0.as_chunks().0
     }
 }
 
 impl<T> DerefMut for Panel<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [Row<T>] {
-        self.values[self.start..].as_chunks_mut().0
+        self.0.as_chunks_mut().0
     }
 }
 

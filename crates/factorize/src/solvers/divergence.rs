@@ -1,8 +1,8 @@
 //! The beta divergence between data `v` and a fit `y`, and the two parts of its derivative in `y`:
 //! `y^(beta-1)`, which pushes the fit down, and `v y^(beta-2)`, which pulls it up.
 
-use super::packed::Packed;
-use super::panel::{Panel, Row, WIDTH};
+use crate::layout::packed::Packed;
+use crate::layout::panel::{Panel, Row, WIDTH};
 use sonodict_core::kernels::vectorized;
 use sonodict_core::{Real, Result, check};
 

@@ -1,16 +1,15 @@
 //! Alternating minimisation with momentum on both factors, and a guard that discards any step that
 //! raises the objective.
 
-use super::budget::Budget;
-use super::panel::Panel;
-use sonodict_core::kernels::sum_blocks;
+use crate::layout::panel::Panel;
+use sonodict_core::kernels::{Budget, Stopping, sum_blocks};
 use sonodict_core::{Context, DMatrix, Real, Result, Trace};
 use std::ops::Range;
 
 /// The panels in one task of a pass.
 const BLOCK: usize = 8;
-/// The iterations over which progress is judged, since a discarded step makes none.
-const WINDOW: usize = 5;
+/// Progress is judged over several iterations, since a discarded step makes none.
+pub(crate) const STOPPING: Stopping = Stopping::MeanFallOver(5);
 /// Dead atoms are looked for once in this many iterations.
 const RESEED_PERIOD: usize = 8;
 /// An atom is dead below this share of the mean atom's part in the fit.
@@ -91,17 +90,16 @@ pub(crate) fn descend<T: Real>(
     let at_rest = Lead { current: &previous, previous: &previous, momentum: T::zero(), reseeded: &[] };
     let mut pass = scheme.pass(&dictionary, &at_rest);
     let (mut last_update, mut random) = (dictionary.clone(), ctx.random(1));
-    let (mut trace, mut streak, mut careful) = (Trace::new(Vec::new(), false), 0, true);
-    for iteration in 1..=budget.iterations {
+    let (mut streak, mut careful) = (0, true);
+    let trace = STOPPING.iterate(budget, "factorising", ctx, &mut |objective| {
         let momentum = if careful { T::zero() } else { momentum(streak) };
         let mut update = dictionary.clone();
         scheme.improve(&mut update, &pass.sums, careful);
-        let mut trial = last_update;
-        scheme.extrapolate(&update, &mut trial, momentum);
-        last_update = update;
+        let mut trial = std::mem::replace(&mut last_update, update);
+        scheme.extrapolate(&last_update, &mut trial, momentum);
 
         let mut reseeded = Vec::new();
-        if iteration % RESEED_PERIOD == 0 {
+        if (objective.len() + 1).is_multiple_of(RESEED_PERIOD) {
             reseeded = dead_atoms(&scheme.usage(&dictionary, &pass.sums));
             reseeded.retain(|&atom| scheme.reseed(&mut trial, atom, random.bits()));
         }
@@ -113,14 +111,8 @@ pub(crate) fn descend<T: Real>(
         }
         streak = if accepted { streak + 1 } else { streak / 2 };
         careful = !accepted || !reseeded.is_empty();
-
-        trace.objective.push(pass.sums.objective);
-        ctx.progress("factorising", iteration, budget.iterations)?;
-        if has_settled(&trace.objective, budget.tolerance) {
-            trace.converged = true;
-            break;
-        }
-    }
+        Ok(pass.sums.objective)
+    })?;
     Ok(Solution { dictionary, pass, trace })
 }
 
@@ -132,10 +124,4 @@ pub(crate) fn momentum<T: Real>(streak: usize) -> T {
 fn dead_atoms(usage: &[f64]) -> Vec<usize> {
     let mean = usage.iter().sum::<f64>() / usage.len() as f64;
     (0..usage.len()).filter(|&atom| usage[atom] < DEAD * mean).collect()
-}
-
-fn has_settled(objective: &[f64], tolerance: f64) -> bool {
-    let settled =
-        |last: &[f64; WINDOW + 1]| last[0] - last[WINDOW] <= tolerance * WINDOW as f64 * last[WINDOW].abs();
-    tolerance > 0.0 && objective.last_chunk().is_some_and(settled)
 }

@@ -1,8 +1,8 @@
 //! Hierarchical alternating least squares: exact coordinate descent on `1/2 h'Gh - c'h, h >= 0`,
 //! for all the columns of a panel at once.
 
-use super::packed::{Packed, STRIP, tile};
-use super::panel::{Panel, Row, WIDTH};
+use crate::layout::packed::{Packed, STRIP, tile};
+use crate::layout::panel::{Panel, Row, WIDTH};
 use rayon::prelude::*;
 use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
 use sonodict_core::{DMatrix, Real};

@@ -1,0 +1,5 @@
+//! Matrices laid out for vector code.
+
+pub(crate) mod aligned;
+pub(crate) mod packed;
+pub(crate) mod panel;

@@ -23,6 +23,8 @@ mod traits;
 #[doc(hidden)]
 pub mod check;
 #[doc(hidden)]
+pub mod fixtures;
+#[doc(hidden)]
 pub mod kernels;
 #[doc(hidden)]
 pub mod random;

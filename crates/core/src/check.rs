@@ -46,13 +46,68 @@ pub fn atoms(key: &str, value: usize) -> Result<()> {
 
 /// Requires that a `rows` x `columns` matrix be small enough to allocate.
 pub fn size(rows: usize, columns: usize) -> Result<()> {
-    if (rows as u64).checked_mul(columns as u64).is_some_and(|values| values <= limits::ARRAY_VALUES) {
-        return Ok(());
-    }
+    let problem = match (rows as u64).saturating_mul(columns as u64) {
+        values if values > limits::ARRAY_VALUES => {
+            format!("is over the limit of {} values", limits::ARRAY_VALUES)
+        }
+        values if !is_granted(values * size_of::<f32>() as u64) => "does not fit in the memory left".into(),
+        _ => return Ok(()),
+    };
     Err(Error::data(
-        format!("a matrix of {rows} x {columns} is over the limit of {} values", limits::ARRAY_VALUES),
+        format!("a matrix of {rows} x {columns} {problem}"),
         "use fewer atoms or bands, a longer hop or shorter clips",
     ))
+}
+
+/// Requires that settings, of which `key` is the one to blame, imply an array within the limit. Unlike
+/// [`memory`], this does not depend on the machine, so a saved model passes it anywhere.
+pub fn product(key: &str, factors: &[usize]) -> Result<()> {
+    let values = saturating_product(factors);
+    if values <= limits::ARRAY_VALUES {
+        return Ok(());
+    }
+    let problem = format!(
+        "with the other settings it needs {values} values, over the limit of {}",
+        limits::ARRAY_VALUES
+    );
+    Err(Error::setting(key, problem, "lower it"))
+}
+
+/// Requires memory for all the `arrays` of `V` that a fit holds at once, each given by its dimensions.
+pub fn memory<V>(key: &str, arrays: &[&[usize]]) -> Result<()> {
+    let values = arrays.iter().map(|factors| saturating_product(factors)).fold(0, u64::saturating_add);
+    let bytes = values.saturating_mul(size_of::<V>() as u64);
+    if is_granted(bytes) {
+        return Ok(());
+    }
+    let problem = format!("the fit needs {:.1} GB, more than the system grants", bytes as f64 / 1e9);
+    Err(Error::setting(key, problem, "lower it, or use fewer or shorter clips"))
+}
+
+/// Refuses a size that is above both [`limits::SIZE_ON_ANY_DATA`] and the `available` `what`. It would
+/// cost minutes and gigabytes, and learn nothing that a smaller one does not.
+pub fn supported(key: &str, value: usize, available: usize, what: &str) -> Result<()> {
+    let most = available.max(limits::SIZE_ON_ANY_DATA);
+    if value <= most {
+        return Ok(());
+    }
+    let problem = format!("{value} is far more than the data's {available} {what}");
+    Err(Error::setting(key, problem, format!("choose at most {most}")))
+}
+
+fn saturating_product(factors: &[usize]) -> u64 {
+    factors.iter().fold(1, |product: u64, &factor| product.saturating_mul(factor as u64))
+}
+
+/// Asks the allocator, which knows the limits of the process and of the machine. No page is touched.
+fn is_granted(bytes: u64) -> bool {
+    const NOT_WORTH_ASKING: u64 = 64 << 20;
+    let mut trial = Vec::<u8>::new();
+    let granted =
+        bytes < NOT_WORTH_ASKING || usize::try_from(bytes).is_ok_and(|n| trial.try_reserve_exact(n).is_ok());
+    // The optimiser may drop an unused allocation, and take it to have succeeded.
+    std::hint::black_box(&trial);
+    granted
 }
 
 /// The first value that `bad` holds for, with its place in a column-major matrix of `rows` rows.

@@ -2,6 +2,8 @@
 
 /// Atoms in a dictionary, components, clusters or units in a layer.
 pub const ATOMS: usize = 16_384;
+/// Atoms or frames that a learner takes even where the data has fewer columns to fill them.
+pub const SIZE_ON_ANY_DATA: usize = 4096;
 /// Bands in a spectrogram.
 pub const BANDS: usize = 16_384;
 /// Values in one array, and so in one matrix held in memory.

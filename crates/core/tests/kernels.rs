@@ -3,7 +3,7 @@
 use approx::assert_relative_eq;
 use sonodict_core::kernels::{self, Element, Simd, Stopping, WithSimd, view};
 use sonodict_core::random::Random;
-use sonodict_core::{DMatrix, Piece, Pool, Pooling, Registry, conformance};
+use sonodict_core::{DMatrix, Piece, Pool, Pooling, Registry, check, conformance};
 
 fn noise(rows: usize, columns: usize) -> DMatrix<f64> {
     let mut random = Random::new(rows as u64, columns as u64);
@@ -74,6 +74,14 @@ fn each_stopping_rule_has_its_stated_threshold() {
         assert!(!rule.is_met(&[1.0; 3], 0.0) && !rule.is_met(&[1.0], 1.0));
     }
     assert!(Fall.is_met(&[1.0, 2.0], 0.1) && !Change.is_met(&[1.0, 2.0], 0.1));
+}
+
+#[test]
+fn memory_that_no_machine_has_is_refused_by_name() {
+    assert!(check::memory::<f32>("atoms", &[&[1 << 10, 1 << 15]]).is_ok());
+    for factors in [[1 << 30, 1 << 28], [usize::MAX; 2]] {
+        assert!(check::memory::<f32>("atoms", &[&factors]).unwrap_err().to_string().starts_with("`atoms`"));
+    }
 }
 
 const SUMMARIES: [Pooling; 8] = {

@@ -9,6 +9,8 @@ use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Source, Subset, Trac
 
 /// The most clips that patches are drawn from.
 const CLIPS: usize = 1024;
+/// So many patches are drawn even from clips that hold fewer.
+const PATCHES_ON_ANY_DATA: usize = 1 << 17;
 /// Patches compared with the atoms at a time.
 const BLOCK: usize = 256;
 
@@ -18,8 +20,19 @@ pub(super) fn fit<T: Real>(
     ctx: &Context,
 ) -> Result<Fitted<PatchDictionaryModel<T>>> {
     let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
-    let band_means = band_means(&clips)?;
-    let mut patches = draw(settings, &clips, &band_means, ctx)?;
+    let (band_means, frames) = band_means(&clips)?;
+    let grid = Grid::new(settings, band_means.len());
+    let count = settings.patches.min((grid.positions * grid.columns(frames)).max(PATCHES_ON_ANY_DATA));
+    if count < settings.patches {
+        ctx.warn(format!(
+            "`patches` = {} is lowered to {count}, since the clips hold no more",
+            settings.patches
+        ));
+    }
+    // The sample and its whitened copy, the covariance with its decomposition, and the atoms in four forms.
+    let size = grid.patch_values();
+    check::memory::<T>("patches", &[&[2, size, count], &[10, size, size], &[4, size, settings.atoms]])?;
+    let mut patches = draw(settings, count, &clips, &band_means, ctx)?;
     let mean_patch = center(&mut patches);
     let [whiten, color] = whitening::<T>(&patches, settings.whitening_floor)?;
     let (atoms, trace) = cluster(settings, &product(view(&whiten), view(&patches)), ctx)?;
@@ -35,12 +48,13 @@ pub(super) fn fit<T: Real>(
     Ok(Fitted::new(PatchDictionaryModel { settings, band_means, dictionary, filters, thresholds }, trace))
 }
 
-/// Each band's mean, with every clip counting the same.
-fn band_means<T: Real>(data: &dyn Source<T>) -> Result<Vec<T>> {
+/// Each band's mean, with every clip counting the same, and the number of frames.
+fn band_means<T: Real>(data: &dyn Source<T>) -> Result<(Vec<T>, usize)> {
     check::some_clips(data.len())?;
-    let mut means = vec![0.0; data.read(&[0])?.rows()];
+    let (mut means, mut total) = (vec![0.0; data.read(&[0])?.rows()], 0);
     data.for_each_batch(|_, clips| {
         check::rows(clips.rows(), means.len())?;
+        total += clips.columns();
         for (index, frames) in clips.lengths().enumerate() {
             let weight = 1.0 / (frames as f64 * data.len() as f64);
             for frame in clips.clip_slice(index).chunks_exact(clips.rows()) {
@@ -49,17 +63,18 @@ fn band_means<T: Real>(data: &dyn Source<T>) -> Result<Vec<T>> {
         }
         Ok(())
     })?;
-    Ok(means.into_iter().map(T::of).collect())
+    Ok((means.into_iter().map(T::of).collect(), total))
 }
 
 /// As many patches from each clip, with their contrast normalised, one a column.
 fn draw<T: Real>(
     settings: &PatchDictionary,
+    count: usize,
     data: &dyn Source<T>,
     means: &[T],
     ctx: &Context,
 ) -> Result<DMatrix<T>> {
-    let (grid, each) = (Grid::new(settings, means.len()), settings.patches.div_ceil(data.len()));
+    let (grid, each) = (Grid::new(settings, means.len()), count.div_ceil(data.len()));
     let size = grid.patch_values();
     check::size(size, each * data.len())?;
     let mut patches = DMatrix::zeros(size, each * data.len());

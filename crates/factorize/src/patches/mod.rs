@@ -51,7 +51,7 @@ parameters! {
         contrast_floor: f64 = 0.1,
         /// What whitening adds to each eigenvalue, as a share of the mean one. More whitens less.
         whitening_floor: f64 = 1.0,
-        /// The number of patches to learn from.
+        /// The number of patches to learn from. Above 131,072 it is lowered to what the clips hold.
         patches: usize = 30_000,
         /// The most rounds of k-means. With none, the atoms are patches drawn at random.
         iterations: usize = 10,

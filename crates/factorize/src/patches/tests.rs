@@ -1,4 +1,5 @@
 use super::*;
+use sonodict_core::fixtures::warnings;
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::random::Random;
 use sonodict_core::{Axes, Piece, Registry, conformance};
@@ -77,6 +78,12 @@ fn silence_and_tiny_clips_can_be_learned_from() {
         let model = small().fit(&silence, &Context::default()).unwrap().model;
         assert_eq!(model.transform(&silence).unwrap().matrix().max(), 0.0);
     }
+}
+
+#[test]
+fn far_more_patches_than_the_clips_hold_are_not_drawn() {
+    let settings = small().patch_bands(2).patch_frames(1).iterations(1).patches(10_000_000);
+    assert!(warnings(|ctx| settings.fit(&noise(3, 9), ctx)).contains("lowered to 131072"));
 }
 
 #[test]

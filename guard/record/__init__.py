@@ -1,0 +1,1 @@
+"""Writes `released/` from a release. See `__main__`."""

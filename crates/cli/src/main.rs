@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod files;
 mod options;
 mod output;
 mod progress;
@@ -55,7 +56,7 @@ enum Command {
 fn run(Arguments { command, common }: Arguments) -> Result<()> {
     let ctx = common.start()?;
     match command {
-        Command::Demo(arguments) => arguments.run(&ctx),
+        Command::Demo(arguments) => arguments.run(&common, &ctx),
         Command::Inspect(arguments) => arguments.run(&common, &ctx),
         Command::Evaluate(arguments) => arguments.run(&common, &ctx),
         Command::Train(arguments) => arguments.run(&common, &ctx),
@@ -66,7 +67,7 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
         Command::Tune(arguments) => arguments.run(&common, &ctx),
         Command::Features(arguments) => arguments.run(&common, &ctx),
         Command::Spectrogram(arguments) => arguments.run(&common, &ctx),
-        Command::Factorize(arguments) => arguments.run(&ctx),
+        Command::Factorize(arguments) => arguments.run(&common, &ctx),
         Command::Recipes(arguments) => arguments.run(),
     }
 }
@@ -74,7 +75,6 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
 fn main() -> ExitCode {
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Error::Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             progress::note(&format!("error: {error}"));
             ExitCode::from(if matches!(error, Error::Setting { .. }) { 2 } else { 1 })

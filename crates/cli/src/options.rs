@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use crate::files::Files;
 use crate::progress;
 use clap::Args;
 use sonodict::io::{Cache, Columns, Dataset, expand_inputs};
@@ -25,6 +26,9 @@ pub struct Common {
     /// Take this channel of audio files, counted from 0 [default: the mean of all]
     #[arg(long, global = true, value_name = "N")]
     channel: Option<usize>,
+    /// Let an output replace an input, an annotation or a file of another kind
+    #[arg(long, global = true)]
+    force: bool,
 }
 
 impl Common {
@@ -40,6 +44,11 @@ impl Common {
     pub fn reading(&self) -> Reading {
         let cache = if self.no_cache { None } else { Cache::from_environment() };
         Reading::default().channel(self.channel).frame_seconds(self.frame_seconds).cache(cache)
+    }
+
+    /// Every command that writes a file declares it here, and checks before it does any work.
+    pub fn files(&self) -> Files {
+        Files::new(self.force)
     }
 
     pub fn model(&self, path: &Path) -> Result<Model> {
@@ -123,16 +132,10 @@ pub struct Data {
 pub struct Splitting {
     /// Train on DATA and score on this
     #[arg(long, value_name = "DATA")]
-    test: Option<PathBuf>,
+    pub test: Option<PathBuf>,
     /// Make this many grouped, stratified folds [default: the data's own, or 5]
     #[arg(long, value_name = "N", conflicts_with = "test")]
     folds: Option<usize>,
-}
-
-impl Splitting {
-    pub fn has_test(&self) -> bool {
-        self.test.is_some()
-    }
 }
 
 impl Data {
@@ -170,7 +173,7 @@ impl Data {
 pub struct Inputs {
     /// Files, folders or manifests
     #[arg(value_name = "INPUT", required = true)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     #[command(flatten)]
     columns: ColumnNames,
 }

@@ -1,3 +1,4 @@
+use crate::files::Kind;
 use crate::options::{Changes, Common, Data, Splitting};
 use crate::{output, tables};
 use sonodict::{Context, Error, Recipe, Result, Standing};
@@ -33,7 +34,8 @@ impl Arguments {
                 *recipe = recipe.set(key, value)?;
             }
         }
-        self.json.iter().try_for_each(|path| output::check_writable(path))?;
+        let files = common.files().reads([&self.data.path]).reads(&self.splitting.test).reads(&names);
+        files.writes(Kind::Json, &self.json).check()?;
         let corpus = self.data.load(&self.splitting, &recipes[0], common, ctx)?;
 
         // One recipe that fails must not cost the results of the others.

@@ -1,4 +1,4 @@
-use crate::options::RecipeChoice;
+use crate::options::{Common, RecipeChoice};
 use crate::{output, progress, tables};
 use sonodict::{Context, Result, synthetic::Sounds};
 
@@ -11,9 +11,9 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self, ctx: &Context) -> Result<()> {
+    pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let (recipe, corpus) = (self.recipe.open()?, Sounds::default().corpus(ctx.seed())?);
-        self.outputs.check()?;
+        self.outputs.files(common).reads([&self.recipe.recipe]).check()?;
         progress::note(&format!("Cross-validating on {} generated sounds.", corpus.len()));
         let evaluation = recipe.evaluate(&corpus, ctx)?;
         self.outputs.write(&evaluation, None, &corpus, "Generated sounds", ctx)?;

@@ -1,6 +1,7 @@
+use crate::files::Kind;
 use crate::options::Common;
 use crate::output;
-use sonodict::{Context, Detection, Event, Result, io::csv_cell};
+use sonodict::{Context, Detection, Event, Result};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -28,16 +29,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        let files =
+            |text| common.files().reads([&self.model, &self.file]).writes(Kind::Timeline(text), &self.out);
+        files(None).check()?;
         let settings =
             Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
         let settings = settings.threshold(self.threshold).silence_db(self.silence_db);
-        let events = common.model(&self.model)?.detect(&self.file.into(), &settings, ctx)?;
+        let events = common.model(&self.model)?.detect(&self.file.as_path().into(), &settings, ctx)?;
         // Label tracks have no quoting, so a tab or line break in a label becomes a space.
         let line = |event: &Event| {
             let label = event.label.replace(char::is_control, " ");
-            format!("{:.3}\t{:.3}\t{}\n", event.onset_seconds, event.offset_seconds, csv_cell(&label))
+            format!("{:.3}\t{:.3}\t{label}\n", event.onset_seconds, event.offset_seconds)
         };
         let text: String = events.iter().map(line).collect();
+        files(Some(text.clone())).check()?;
         match &self.out {
             Some(path) => output::write(path, text),
             None => output::print(text),

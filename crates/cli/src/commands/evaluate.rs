@@ -1,3 +1,4 @@
+use crate::files::{Files, Kind};
 use crate::options::{Common, Data, RecipeChoice, Search, Splitting};
 use crate::{output, tables};
 use serde_json::{Value, json};
@@ -38,8 +39,8 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub fn check(&self) -> Result<()> {
-        self.json.iter().chain(&self.report).try_for_each(|path| output::check_writable(path))
+    pub fn files(&self, common: &Common) -> Files {
+        common.files().writes(Kind::Json, &self.json).writes(Kind::Html, &self.report)
     }
 
     pub fn write(
@@ -67,8 +68,8 @@ impl Outputs {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let recipe = self.recipe.open()?;
-        self.outputs.check()?;
-        self.out.iter().try_for_each(|path| output::check_writable(path))?;
+        let files = self.outputs.files(common).writes(Kind::Model, &self.out);
+        files.reads([&self.data.path, &self.recipe.recipe]).reads(&self.splitting.test).check()?;
         let corpus = self.data.load(&self.splitting, &recipe, common, ctx)?;
         let system = recipe.system(&corpus)?;
         let evaluation = match self.tune {
@@ -93,7 +94,7 @@ impl Arguments {
         }
         match &self.out {
             // With a test set, the one split's model is already the one fitted on all of DATA.
-            Some(path) if self.splitting.has_test() => evaluation.model().save(path)?,
+            Some(path) if self.splitting.test.is_some() => evaluation.model().save(path)?,
             Some(path) => system.train(&corpus, ctx)?.save(path)?,
             None => {}
         }

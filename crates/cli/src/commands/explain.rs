@@ -1,3 +1,4 @@
+use crate::files::Kind;
 use crate::options::Common;
 use crate::output;
 use sonodict::{Context, Result, explain};
@@ -16,12 +17,11 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
-        let picture = explain::svg(&common.model(&self.model)?, &self.file.as_path().into(), ctx)?;
         let named = || PathBuf::from(self.file.file_name().unwrap_or_default()).with_extension("explain.svg");
-        let path = self.out.unwrap_or_else(named);
-        if path.as_os_str() == "-" {
-            return output::print(picture);
-        }
+        let out = Some(self.out.unwrap_or_else(named)).filter(|path| path.as_os_str() != "-");
+        common.files().reads([&self.model, &self.file]).writes(Kind::Svg, &out).check()?;
+        let picture = explain::svg(&common.model(&self.model)?, &self.file.as_path().into(), ctx)?;
+        let Some(path) = out else { return output::print(picture) };
         output::write(&path, picture)?;
         output::print(format!("{}\n", path.display()))
     }

@@ -1,5 +1,5 @@
+use crate::files::Kind;
 use crate::options::{Common, Inputs};
-use crate::output;
 use sonodict::io::npy::ColumnWriter;
 use sonodict::{Context, Result};
 use std::path::PathBuf;
@@ -18,7 +18,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let (model, inputs) = (common.model(&self.model)?, self.inputs.expand()?);
-        output::check_writable(&self.out)?;
+        let files = common.files().reads([&self.model]).reads(inputs.iter().map(|input| &input.path));
+        files.writes(Kind::Features(inputs.len()), [&self.out]).check()?;
         let mut writer = None;
         super::for_each_file(
             &inputs,

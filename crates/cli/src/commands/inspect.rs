@@ -1,3 +1,4 @@
+use crate::files::Kind;
 use crate::options::{ColumnNames, Common};
 use crate::{output, progress, tables};
 use sonodict::{Context, Error, Inspection, Result, io::Dataset};
@@ -20,7 +21,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let dataset = Dataset::open(&self.data, &self.columns.columns())?;
-        self.json.as_deref().map_or(Ok(()), output::check_writable)?;
+        common.files().reads([&self.data]).writes(Kind::Json, &self.json).check()?;
         let inspection = Inspection::of(&dataset, &common.reading(), ctx)?;
         if let Some(path) = &self.json {
             output::write_json(path, &serde_json::json!(inspection))?;

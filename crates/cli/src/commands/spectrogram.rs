@@ -1,9 +1,11 @@
+use crate::files::{Kind, place};
 use crate::options::{Changes, Common, Inputs};
 use crate::output;
 use sonodict::io::npy::{self, ColumnWriter};
 use sonodict::io::unique_stems;
 use sonodict::plot::spectrogram_png;
 use sonodict::{Context, Error, FrontEnd, Reader, Recipe, Result};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -40,28 +42,45 @@ impl Arguments {
             _ => FrontEnd::default(),
         };
         let reader = Reader::new(self.changes.apply(front_end.into())?.front_end()?, common.reading())?;
-        let inputs = self.inputs.expand()?;
-        let jobs: Vec<_> = inputs.iter().zip(unique_stems(inputs.iter().map(|input| &input.path))).collect();
+        let inputs =
+            self.without_earlier_output(self.inputs.expand()?.into_iter().map(|it| it.path).collect());
+        let arrays = self.arrays(&inputs);
+        let pictures = arrays.iter().filter(|_| self.png).map(|array| array.with_extension("png"));
+        common.files().reads(&inputs).writes(Kind::Array, &arrays).writes(Kind::Png, pictures).check()?;
+        let jobs: Vec<_> = inputs.iter().zip(&arrays).collect();
         super::for_each_file(
             &jobs,
             ctx,
-            |(input, stem)| self.write(&reader, &input.path, stem, ctx),
+            |(input, array)| self.write(&reader, input, array, ctx),
             |_, ()| Ok(()),
         )
     }
 
-    fn write(&self, reader: &Reader, path: &Path, stem: &str, ctx: &Context) -> Result<()> {
-        let array = self.out.join(format!("{stem}.npy"));
+    fn arrays(&self, inputs: &[PathBuf]) -> Vec<PathBuf> {
+        unique_stems(inputs).iter().map(|stem| self.out.join(format!("{stem}.npy"))).collect()
+    }
+
+    /// A second run of `spectrogram . --out arrays` finds the first one's arrays, which are not its input.
+    fn without_earlier_output(&self, mut inputs: Vec<PathBuf>) -> Vec<PathBuf> {
+        let out = place(&self.out);
+        if self.inputs.paths.iter().any(|path| out.starts_with(place(path))) {
+            let is_source = |path: &PathBuf| place(path).parent() != Some(&out) || npy::header(path).is_err();
+            let sources: Vec<_> = inputs.iter().filter(|path| is_source(path)).cloned().collect();
+            let earlier: HashSet<_> = self.arrays(&sources).iter().map(|path| place(path)).collect();
+            inputs.retain(|path| is_source(path) || !earlier.contains(&place(path)));
+        }
+        inputs
+    }
+
+    fn write(&self, reader: &Reader, path: &Path, array: &Path, ctx: &Context) -> Result<()> {
         let mut writer = None;
         reader.for_each_block(&path.into(), ctx, &mut |block| match &mut writer {
-            None => {
-                writer.insert(ColumnWriter::create(&array, block.nrows())?).append_slice(block.as_slice())
-            }
+            None => writer.insert(ColumnWriter::create(array, block.nrows())?).append_slice(block.as_slice()),
             Some(writer) => writer.append_slice(block.as_slice()),
         })?;
         writer.map_or(Ok(()), ColumnWriter::finish)?;
         if self.png {
-            let picture = spectrogram_png(npy::read(&array)?.as_view())?;
+            let picture = spectrogram_png(npy::read(array)?.as_view())?;
             output::write(&array.with_extension("png"), picture)?;
         }
         Ok(())

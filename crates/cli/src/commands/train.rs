@@ -1,5 +1,6 @@
+use crate::files::Kind;
 use crate::options::{Common, Data, RecipeChoice, Splitting};
-use crate::{output, progress};
+use crate::progress;
 use sonodict::{Context, Result, io::CheckpointFolder};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,7 +26,9 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let (recipe, mut ctx) = (self.recipe.open()?, ctx.clone());
-        output::check_writable(&self.out)?;
+        let checkpoint = self.checkpoints.as_ref().map(|folder| folder.join("any.checkpoint"));
+        let files = common.files().reads([&self.data.path, &self.recipe.recipe]);
+        files.writes(Kind::Model, checkpoint.iter().chain([&self.out])).check()?;
         if let Some(folder) = self.checkpoints {
             let interval = Duration::from_secs(self.checkpoint_seconds.into());
             ctx = ctx.with_checkpoints(Arc::new(CheckpointFolder::new(folder, interval)));

@@ -1,3 +1,4 @@
+use crate::files::Kind;
 use crate::options::{Common, Data, RecipeChoice, Search, Splitting};
 use crate::{output, progress, tables};
 use sonodict::{Context, Result, Trial};
@@ -19,7 +20,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let recipe = self.recipe.open()?;
-        self.out.iter().try_for_each(|path| output::check_writable(path))?;
+        common
+            .files()
+            .reads([&self.data.path, &self.recipe.recipe])
+            .writes(Kind::Recipe, &self.out)
+            .check()?;
         let corpus = self.data.load(&Splitting::default(), &recipe, common, ctx)?;
         let tuned = self
             .search

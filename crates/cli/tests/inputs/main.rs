@@ -1,5 +1,7 @@
 //! The binary on files as users have them: broken, long, oddly named, and on a disk that fills up.
 
+mod overwriting;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -239,6 +241,21 @@ fn a_closed_pipe_ends_quietly() {
 
 #[cfg(unix)]
 #[test]
+fn a_closed_pipe_hides_no_failure() {
+    let desk = Desk::new();
+    desk.run(TRAIN, 0);
+    desk.put("set/low/page.wav", "<html>404</html>");
+    for words in ["predict model set", "inspect set", "inspect set --json /dev/stdout"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = desk.command(BINARY).args(words.split(' ')).stdout(writer).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{words}");
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &["page.wav"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn labels_and_paths_stay_text_in_every_output() {
     let labels = ["=SUM(1,2)", "<img src=x>\"&"];
     let desk = Desk::with_labels(labels);
@@ -251,6 +268,7 @@ fn labels_and_paths_stay_text_in_every_output() {
     fs::copy(desk.path("set/=SUM(1,2)/0.wav"), desk.path("@clip.wav")).unwrap();
     let (csv, _) = desk.run("predict model @clip.wav", 0);
     assert!(csv.lines().nth(1).unwrap().starts_with("'@clip.wav,\"'=SUM(1,2)\","), "{csv}");
+    assert!(desk.run("detect model @clip.wav", 0).0.ends_with("\t=SUM(1,2)\n"));
     desk.put("predicted.csv", csv);
     desk.run("inspect predicted.csv --json report.json", 0);
     assert_eq!(desk.json("report.json")["clips_by_class"][labels[0]], 1);

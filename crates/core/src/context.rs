@@ -37,6 +37,7 @@ pub trait Observer: Send + Sync {
 ///         Ok(())
 ///     }
 /// }
+/// let ctx = sonodict_core::Context::default().with_checkpoints(std::sync::Arc::new(InMemory(Mutex::default())));
 /// ```
 pub trait Checkpoints: Send + Sync {
     /// The last state stored under `key`.
@@ -60,6 +61,7 @@ pub trait Checkpoints: Send + Sync {
 #[derive(Clone, Default)]
 pub struct Context {
     seed: u64,
+    memory_bytes: Option<usize>,
     observer: Option<Arc<dyn Observer>>,
     pub(crate) checkpoints: Option<Arc<dyn Checkpoints>>,
 }
@@ -87,6 +89,18 @@ impl Context {
     #[must_use]
     pub fn with_checkpoints(self, checkpoints: Arc<dyn Checkpoints>) -> Self {
         Self { checkpoints: Some(checkpoints), ..self }
+    }
+
+    /// Sets the size past which an intermediate result goes to a temporary file, or is made again when it is
+    /// read. It never changes a result. The default is 192 MiB.
+    #[must_use]
+    pub fn with_memory_bytes(self, bytes: usize) -> Self {
+        Self { memory_bytes: Some(bytes), ..self }
+    }
+
+    /// The most that one intermediate result holds in memory.
+    pub fn memory_bytes(&self) -> usize {
+        self.memory_bytes.unwrap_or(192 << 20)
     }
 
     /// The seed.

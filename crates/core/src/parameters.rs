@@ -1,6 +1,29 @@
+use crate::Result;
+use serde::{Serialize, de::DeserializeOwned};
+
+/// The settings of a step that recipes can name. [`parameters!`](crate::parameters) declares such a type.
+pub trait Settings: Default + Serialize + DeserializeOwned + 'static {
+    /// Refuses values that no data could make usable. A recipe calls this before it reads any clip.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
 /// Declares a settings type: public fields with defaults, a builder method for each, and a serde form
 /// with kebab-case keys that refuses unknown ones. The using crate depends on `serde`.
-#[doc(hidden)]
+///
+/// ```
+/// sonodict_core::parameters! {
+///     /// Scales a clip.
+///     pub struct Gain {
+///         /// The change of level. A recipe calls it `gain-db`.
+///         gain_db: f64 = 6.0,
+///     }
+/// }
+/// impl sonodict_core::Settings for Gain {}
+/// sonodict_core::saved_as_settings!(Gain, "my-crate.gain");
+/// assert_eq!(Gain::default().gain_db(3.0).gain_db, 3.0);
+/// ```
 #[macro_export]
 macro_rules! parameters {
     (
@@ -41,8 +64,8 @@ macro_rules! parameters {
     };
 }
 
-/// Implements `Save` and `Restore` for a type whose whole state is its settings.
-#[doc(hidden)]
+/// Implements [`Save`](crate::Save) and [`Restore`](crate::Restore), under the given kind, for a type whose whole
+/// state is its settings. See [`parameters!`](crate::parameters).
 #[macro_export]
 macro_rules! saved_as_settings {
     ($name:ty, $kind:literal) => {

@@ -39,3 +39,16 @@ impl Real for f64 {
         self
     }
 }
+
+/// Whether `T` is `f32`. A generic function that branches on this in a `const` block, and calls a plain
+/// function for `f32`, is not compiled again by each crate that uses it.
+#[doc(hidden)]
+pub const fn is_single<T: Real>() -> bool {
+    size_of::<T>() == size_of::<f32>()
+}
+
+/// Gives the result of such a plain function its generic type.
+#[doc(hidden)]
+pub fn same_type<A: 'static, B: 'static>(value: A) -> B {
+    *(Box::new(value) as Box<dyn std::any::Any>).downcast().expect("`T` is `f32` in this branch")
+}

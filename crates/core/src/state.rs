@@ -12,6 +12,8 @@ use std::fmt::Display;
 /// impl Save for Gain {
 ///     fn save(&self) -> Result<State> { Ok(State::new("gain").with("factor", &self.0)) }
 /// }
+/// assert_eq!(Gain(2.0).save()?.kind, "gain");
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 pub trait Save {
     /// Everything needed to [`Restore`] this value.

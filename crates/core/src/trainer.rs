@@ -98,13 +98,23 @@ impl Restore for Statistics {
 ///
 /// ```
 /// # use sonodict_core::*;
-/// fn run(trainer: &mut dyn Trainer<f32>, data: &dyn Source<f32>, ctx: &Context) -> Result<()> {
-///     while let Some(ids) = trainer.next_batch() {
-///         let statistics = trainer.statistics(&ids, &*data.read(&ids)?)?;
-///         trainer.step(statistics, ctx)?;
-///     }
-///     Ok(())
+/// # struct Count(Option<f64>);
+/// # impl Save for Count {}
+/// # impl Trainer<f32> for Count {
+/// #     fn next_batch(&self) -> Option<Vec<usize>> { self.0.is_none().then(|| vec![0, 2]) }
+/// #     fn statistics(&self, ids: &[usize], _: &Clips) -> Result<Statistics> {
+/// #         Ok(Statistics::default().with_sum("clips", DMatrix::repeat(1, 1, ids.len() as f64)))
+/// #     }
+/// #     fn step(&mut self, all: Statistics, _: &Context) -> Result<()> { Ok(self.0 = Some(all.sum("clips")?[0])) }
+/// #     fn progress(&self) -> (usize, usize) { (self.0.iter().len(), 1) }
+/// # }
+/// # let (mut trainer, data, ctx) = (Count(None), conformance::sample(4, 3, 2), Context::default());
+/// while let Some(ids) = trainer.next_batch() {
+///     let statistics = trainer.statistics(&ids, &*data.read(&ids)?)?;
+///     trainer.step(statistics, &ctx)?;
 /// }
+/// assert_eq!(trainer.progress(), (1, 1));
+/// # Ok::<(), Error>(())
 /// ```
 pub trait Trainer<T: Real>: Save + Send + Sync {
     /// The ids of the clips that the next step needs, or `None` when training is over. An id is a

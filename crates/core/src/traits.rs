@@ -123,6 +123,8 @@ pub trait Stage<T: Real>: Save + Send + Sync {
 ///         Ok(DMatrix::from_fn(1, clips.len(), |_, index| clips.clip(index).max()))
 ///     }
 /// }
+/// assert_eq!(Peak.features(&Clips::from_columns(DMatrix::identity(3, 1))?)?[0], 1.0);
+/// # Ok::<(), Error>(())
 /// ```
 pub trait Featurizer<T: Real>: Save + Send + Sync {
     /// Features x clips.
@@ -154,6 +156,8 @@ pub trait Featurizer<T: Real>: Save + Send + Sync {
 ///         Ok(DMatrix::from_element(2, vectors.ncols(), 0.5))
 ///     }
 /// }
+/// assert_eq!(Coin.clip_probabilities(conformance::sample(4, 3, 2).clips())?.shape(), (2, 3));
+/// # Ok::<(), Error>(())
 /// ```
 pub trait Classifier<T: Real>: Save + Send + Sync {
     /// Classes x vectors, from features x vectors. Each column sums to one.

@@ -7,27 +7,12 @@ use crate::recipes;
 use crate::run::{Caller, run, run_with_caller};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use sonodict::factorize::{SparseTrainer, Tucker2Trainer};
 use sonodict::io::model::{from_bytes, to_bytes};
-use sonodict::linear::StandardizeTrainer;
-use sonodict::supervised::TdlTrainer;
 use sonodict::{
-    Clips, Error, Fit, Labelled, Restore, Result, Save, Source, Stage, State, Statistics, Trainer,
+    Clips, Error, Fit, Labelled, Restore, Result, Save, Source, Stage, Statistics, Trainer, catalog,
 };
 use std::borrow::Cow;
 use std::sync::Arc;
-
-type Restorer = fn(&State) -> Result<Box<dyn Trainer<f32>>>;
-
-/// How a worker rebuilds a trainer of this kind, if it can.
-fn restorer(kind: &str) -> Option<Restorer> {
-    fn of<R: Trainer<f32> + Restore + 'static>() -> (&'static str, Restorer) {
-        (R::KIND, |state| Ok(Box::new(R::restore(state)?)))
-    }
-    let known =
-        [of::<SparseTrainer>(), of::<TdlTrainer>(), of::<Tucker2Trainer>(), of::<StandardizeTrainer>()];
-    known.into_iter().find(|&(known, _)| known == kind).map(|(_, restore)| restore)
-}
 
 /// A source behind a `sonodict.dask._shards.Shards`.
 struct Remote {
@@ -60,7 +45,7 @@ impl Source<f32> for Remote {
 
     fn statistics(&self, trainer: &dyn Trainer<f32>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
         let state = trainer.save_for_statistics(ids)?;
-        if restorer(&state.kind).is_none() {
+        if catalog::<f32>().trainer_of(&state.kind).is_none() {
             return trainer.statistics(ids, &*self.read(indices)?);
         }
         let arguments = (to_bytes(&state)?, indices.to_vec(), ids.to_vec());
@@ -86,7 +71,7 @@ impl Source<f32> for Remote {
 #[pyfunction]
 pub fn fit_remote(recipe: &str, shards: Bound<PyAny>, labels: Labels, seed: u64) -> PyResult<Fitted> {
     let (py, clips, shards) = (shards.py(), shards.len()?, Arc::new(shards.unbind()));
-    let pipeline = recipes::parse(recipe)?.pipeline_f32().map_err(exception)?;
+    let pipeline = recipes::parse(recipe)?.pipeline::<f32>().map_err(exception)?;
     run_with_caller(py, seed, |ctx, caller| {
         let data = Labelled::new(Remote { shards, clips, caller: caller.clone() }, labels.into_targets()?)?;
         Ok(pipeline.fit(&data, ctx)?.model.save()?.into())
@@ -99,7 +84,7 @@ pub fn statistics(py: Python, trainer: &[u8], ids: Vec<usize>, clips: Arrays) ->
     clips.lend::<f32, _>(|source| {
         run(py, 0, |_| {
             let state = from_bytes(trainer)?;
-            let restore = restorer(&state.kind).ok_or_else(|| {
+            let restore = catalog::<f32>().trainer_of(&state.kind).ok_or_else(|| {
                 let problem = format!("the trainer `{}` is unknown to this worker", state.kind);
                 Error::data(problem, "install one release of sonodict on all machines")
             })?;

@@ -6,9 +6,7 @@ use crate::recipes;
 use crate::run::run;
 use pyo3::prelude::*;
 use sonodict::io::model::{from_bytes, to_bytes};
-use sonodict::{
-    Clips, Context, Fit, Piece, Pipeline, Real, Recipe, Registry, Result, Save, Source, Stage, State, Targets,
-};
+use sonodict::{Clips, Context, Fit, Piece, Real, Recipe, Result, Save, Source, Stage, State, Targets};
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
@@ -28,34 +26,16 @@ impl From<State> for Fitted {
 
 /// What differs between the precisions.
 trait Precision: Scalar {
-    fn pipeline(recipe: &Recipe) -> Result<Pipeline<Self>>;
-    fn registry() -> Registry<Self>;
     fn slot(fitted: &Fitted) -> &OnceLock<Piece<Self>>;
 }
 
 impl Precision for f32 {
-    fn pipeline(recipe: &Recipe) -> Result<Pipeline> {
-        recipe.pipeline_f32()
-    }
-
-    fn registry() -> Registry {
-        sonodict::registry_f32()
-    }
-
     fn slot(fitted: &Fitted) -> &OnceLock<Piece> {
         &fitted.single
     }
 }
 
 impl Precision for f64 {
-    fn pipeline(recipe: &Recipe) -> Result<Pipeline<f64>> {
-        recipe.pipeline()
-    }
-
-    fn registry() -> Registry<f64> {
-        sonodict::registry()
-    }
-
     fn slot(fitted: &Fitted) -> &OnceLock<Piece<f64>> {
         &fitted.double
     }
@@ -66,7 +46,7 @@ impl Fitted {
         if let Some(piece) = T::slot(self).get() {
             return Ok(piece);
         }
-        let piece = T::registry().restore(&self.state)?;
+        let piece = sonodict::registry::<T>().restore(&self.state)?;
         Ok(T::slot(self).get_or_init(|| piece))
     }
 
@@ -153,7 +133,7 @@ impl<T: Real> Source<T> for WithTargets<'_, T> {
 #[pyfunction]
 pub fn fit(py: Python, recipe: &str, clips: Arrays, labels: Option<Labels>, seed: u64) -> PyResult<Fitted> {
     fn on<T: Precision>(recipe: &Recipe, data: WithTargets<T>, ctx: &Context) -> Result<Fitted> {
-        Ok(T::pipeline(recipe)?.fit(&data, ctx)?.model.save()?.into())
+        Ok(recipe.pipeline::<T>()?.fit(&data, ctx)?.model.save()?.into())
     }
     let recipe = recipes::parse(recipe)?;
     let targets = labels.map(Labels::into_targets).transpose().map_err(exception)?;

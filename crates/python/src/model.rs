@@ -7,8 +7,7 @@ use crate::inputs::{self, Options, Recording};
 use crate::recipes;
 use crate::run::run;
 use pyo3::prelude::*;
-use sonodict::io::model::{from_bytes, to_bytes};
-use sonodict::{Context, DMatrix, FittedPipeline, Input, Result, registry_f32};
+use sonodict::{Context, DMatrix, FittedPipeline, Input, Result, registry};
 use std::path::PathBuf;
 
 #[pyclass(frozen, module = "sonodict._native")]
@@ -34,11 +33,11 @@ impl Model {
 impl Model {
     #[new]
     fn new(py: Python, saved: &[u8]) -> PyResult<Self> {
-        run(py, 0, |_| sonodict::Model::from_state(&from_bytes(saved)?, &registry_f32()).map(Self))
+        run(py, 0, |_| sonodict::Model::from_bytes(saved).map(Self))
     }
 
     fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
-        Ok((self.0.to_state().and_then(|state| to_bytes(&state)).map_err(exception)?,))
+        Ok((self.0.to_bytes().map_err(exception)?,))
     }
 
     /// The model of `fitted`, which are the steps of `recipe`. `longest` is the longest training clip.
@@ -52,7 +51,7 @@ impl Model {
     ) -> PyResult<Self> {
         let (parsed, longest) = (recipes::parse(recipe)?, longest.to_clips()?);
         run(py, 0, |_| {
-            let registry = registry_f32();
+            let registry = registry::<f32>();
             // Only a front end gives the bands frequencies.
             let front_end = longest.axes().frequencies_hz.is_some().then_some(parsed.front_end()?);
             let pipeline = FittedPipeline::restore(&fitted.state, &registry)?;

@@ -68,6 +68,8 @@ crate::parameters! {
 }
 crate::saved_as_settings!(Pool, "pool");
 
+impl crate::Settings for Pool {}
+
 /// A clip as contiguous columns.
 #[derive(Clone, Copy)]
 struct Frames<'a, T> {

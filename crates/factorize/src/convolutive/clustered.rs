@@ -46,6 +46,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for ClusteredNmf {}
+
 impl ClusteredNmf {
     fn factoriser(&self) -> ConvNmf {
         let Self {

@@ -53,6 +53,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for ConvNmf {}
+
 impl ConvNmf {
     /// Checks the settings, and gives their divergence.
     fn divergence(&self) -> Result<Divergence> {

@@ -46,6 +46,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for KernelNmf {}
+
 /// The atoms that [`KernelNmf`] learned. As a [`Stage`] it maps each column to its nonnegative code.
 ///
 /// ```

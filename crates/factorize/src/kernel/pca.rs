@@ -41,6 +41,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for KernelPca {}
+
 /// The components that [`KernelPca`] found. As a [`Stage`] it projects each column on them.
 ///
 /// ```

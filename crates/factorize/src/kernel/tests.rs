@@ -61,7 +61,7 @@ fn kernel_nmf_lowers_the_objective_that_it_states() {
         let data = gaussian(4, 90);
         let nmf =
             KernelNmf::default().atoms(8).landmarks(Some(30)).sparsity(sparsity).ridge(ridge).tolerance(0.0);
-        let Factors { model, activations: codes, trace } = fitted(nmf, data.clone());
+        let Factors { model, activations: codes, trace, .. } = fitted(nmf, data.clone());
         assert!(trace.objective.len() == 11 && trace.objective.is_sorted_by(|a, b| b <= a));
         assert!(trace.objective[10] < 0.9 * trace.objective[0]);
         assert!(codes.min() >= 0.0 && model.mixtures().min() >= 0.0);

@@ -46,6 +46,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for KMeans {}
+
 impl KMeans {
     fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;

@@ -59,6 +59,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for Nmf {}
+
 impl Nmf {
     /// Fits as [`Fit::fit`] does, with `atoms` (rows x at most [`atoms`](Self::atoms)) as the first
     /// atoms of the start. The first `frozen` of them come back bit for bit.

@@ -60,6 +60,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for PatchDictionary {}
+
 impl PatchDictionary {
     fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;

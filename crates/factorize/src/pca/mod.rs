@@ -43,6 +43,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for Pca {}
+
 /// The mean and principal axes that [`Pca`] found. As a [`Stage`] it centres and projects each column.
 ///
 /// ```

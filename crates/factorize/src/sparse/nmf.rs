@@ -48,6 +48,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for SparseNmf {}
+
 impl SparseNmf {
     /// The trainer of one start at `beta = 2`. It reads at most `atoms` clips of `data`.
     pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<SparseTrainer<T>> {
@@ -116,8 +118,8 @@ impl<T: Real> Factorize<T> for SparseNmf {
         if self.dense()?.is_some() {
             return Factors::of(self, &clips, ctx);
         }
-        let Factors { model, activations, trace } = self.online().factorize(&clips, ctx)?;
-        Ok(Factors { model: SparseNmfModel(Solver::Exact(model)), activations, trace })
+        let Factors { model, activations, trace, .. } = self.online().factorize(&clips, ctx)?;
+        Ok(Factors::new(SparseNmfModel(Solver::Exact(model)), activations, trace))
     }
 
     fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {

@@ -62,6 +62,6 @@ impl Online {
         if self.restarts == 1 {
             trace.objective.push(columns.map(objective).collect::<Vec<_>>().iter().sum());
         }
-        Ok(Factors { model, activations, trace })
+        Ok(Factors::new(model, activations, trace))
     }
 }

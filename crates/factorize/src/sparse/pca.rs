@@ -39,6 +39,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for SparsePca {}
+
 impl SparsePca {
     /// The trainer of one start. It reads at most `atoms` clips of `data`.
     pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<SparseTrainer<T>> {

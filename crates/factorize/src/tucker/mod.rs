@@ -77,6 +77,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for Tucker2 {}
+
 /// A second stack that the training cores must explain through two maps of its own.
 #[doc(hidden)]
 pub struct Guide<T> {

@@ -13,9 +13,10 @@ mod tests;
 
 pub use columns::Columns;
 pub use inputs::{InputFile, expand_inputs};
-pub use splits::Split;
+pub use sonodict_core::Split;
 
 use manifest::Manifest;
+use sonodict_core::labels::{Order, keep_clips, numbered};
 use sonodict_core::{Error, Result, Targets};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -141,20 +142,21 @@ impl Dataset {
     ) -> Result<Self> {
         let alike = labels::settle(&mut listings).map_err(|error| error.in_file(path))?;
         warnings.extend(alike.iter().map(|warning| format!("{}: {warning}", path.display())));
-        let classes = distinct_in_order(listings.iter().map(|listing| listing.label.as_str()));
-        let class_of: HashMap<&String, usize> = classes.iter().zip(0..).collect();
+        let (classes, labels) =
+            numbered(listings.iter().map(|listing| listing.label.as_str()), Order::Natural);
         let (mut groups, mut group_of) = (Vec::new(), HashMap::new());
         let mut entries = Vec::with_capacity(listings.len());
-        for Listing { path, name, label, group, .. } in listings {
+        for (Listing { path, name, group, .. }, &class) in listings.into_iter().zip(&labels) {
             // Keyed by its path, a clip that is listed twice stays on one side of a split.
             let key = if group.is_empty() { Err(path.clone()) } else { Ok(group.clone()) };
             let group = *group_of.entry(key).or_insert_with(|| {
                 groups.push(group);
                 groups.len() - 1
             });
-            entries.push(Entry { path, name, class: class_of[&label], group });
+            entries.push(Entry { path, name, class, group });
         }
-        let targets = targets(&entries, classes.len()).map_err(|error| error.in_file(path))?;
+        let targets = Targets::new(labels, classes.len()).map_err(|error| error.in_file(path))?;
+        let targets = targets.with_groups(entries.iter().map(|entry| entry.group).collect())?;
         Ok(Self { entries, classes, groups, targets, splits, unlisted: 0, warnings })
     }
 
@@ -197,62 +199,17 @@ impl Dataset {
     /// renumbered. A class that loses all its clips is dropped with a warning, and so is a split that
     /// loses a side. Keeping nothing is an error, and changes nothing.
     pub fn retain(&mut self, mut keep: impl FnMut(usize, &Entry) -> bool) -> Result<()> {
-        let kept: Vec<bool> =
-            self.entries.iter().enumerate().map(|(index, entry)| keep(index, entry)).collect();
-        if !kept.contains(&true) {
+        let kept: Vec<usize> =
+            (0..self.entries.len()).filter(|&clip| keep(clip, &self.entries[clip])).collect();
+        if kept.is_empty() {
             return Err(Error::data(
                 "no usable clip is left",
                 "check that the clips are where the data set says",
             ));
         }
-        self.entries = std::mem::take(&mut self.entries)
-            .into_iter()
-            .zip(&kept)
-            .filter(|pair| *pair.1)
-            .map(|pair| pair.0)
-            .collect();
-
-        let mut present = vec![false; self.classes.len()];
-        self.entries.iter().for_each(|entry| present[entry.class] = true);
-        let new_class = renumber(&present);
-        self.entries.iter_mut().for_each(|entry| entry.class = new_class[entry.class]);
-        for (class, present) in std::mem::take(&mut self.classes).into_iter().zip(present) {
-            match present {
-                true => self.classes.push(class),
-                false => self.warnings.push(format!("the class `{class}` has no clip left, and is dropped")),
-            }
-        }
-
-        let new_index = renumber(&kept);
-        for mut split in std::mem::take(&mut self.splits) {
-            for side in [&mut split.train, &mut split.test] {
-                *side = side.iter().filter(|&&clip| kept[clip]).map(|&clip| new_index[clip]).collect();
-            }
-            match split.train.is_empty() || split.test.is_empty() {
-                true => self
-                    .warnings
-                    .push(format!("fold {} has no clip left on one side, and is dropped", split.name)),
-                false => self.splits.push(split),
-            }
-        }
-        self.targets = targets(&self.entries, self.classes.len())?;
+        self.warnings.extend(keep_clips(&kept, &mut self.targets, &mut self.classes, &mut self.splits)?);
+        let entry = |(&clip, &class): (&usize, _)| Entry { class, ..self.entries[clip].clone() };
+        self.entries = kept.iter().zip(self.targets.labels()).map(entry).collect();
         Ok(())
     }
-}
-
-fn targets(entries: &[Entry], classes: usize) -> Result<Targets> {
-    Targets::new(entries.iter().map(|entry| entry.class).collect(), classes)?
-        .with_groups(entries.iter().map(|entry| entry.group).collect())
-}
-
-/// The index that each kept item has once the others are gone.
-fn renumber(kept: &[bool]) -> Vec<usize> {
-    kept.iter().scan(0, |next, &kept| Some(std::mem::replace(next, *next + usize::from(kept)))).collect()
-}
-
-/// Whole numbers by value, so that 10 comes after 9, and then other text.
-fn distinct_in_order<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let keys: std::collections::BTreeSet<_> =
-        names.map(|name| (name.parse().unwrap_or(i64::MAX), name)).collect();
-    keys.into_iter().map(|(_, name)| name.to_owned()).collect()
 }

@@ -1,37 +1,14 @@
 //! The splits that a data set states.
 
 use super::manifest::Manifest;
-use super::{Columns, Listing, distinct_in_order};
-use sonodict_core::{Error, Result};
+use super::{Columns, Listing};
+use sonodict_core::labels::{Order, numbered};
+use sonodict_core::{Error, Result, Split};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 /// Every fold lists every clip, so their product is what takes memory.
 const MOST_INDICES: usize = 1 << 27;
-
-/// The clips to train on and the clips to test on, by index. Splits of one set may overlap.
-///
-/// ```
-/// let split = sonodict_io::Split::new("holdout", vec![0, 1, 2], vec![3]);
-/// assert_eq!(split.test, [3]);
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Split {
-    /// What the data set calls it, such as `1`.
-    pub name: String,
-    /// The clips to train on.
-    pub train: Vec<usize>,
-    /// The clips to test on.
-    pub test: Vec<usize>,
-}
-
-impl Split {
-    /// A split of any two lists.
-    pub fn new(name: impl Into<String>, train: Vec<usize>, test: Vec<usize>) -> Self {
-        Self { name: name.into(), train, test }
-    }
-}
 
 /// Each fold of the manifest against the rest, or one split if the folds are `train` and `test`.
 pub(super) fn from_folds(
@@ -40,7 +17,7 @@ pub(super) fn from_folds(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Split>> {
     let names: Vec<String> = listings.iter().map(|listing| listing.fold.to_lowercase()).collect();
-    let mut folds = distinct_in_order(names.iter().map(String::as_str));
+    let (mut folds, _) = numbered(names.iter().map(String::as_str), Order::Natural);
     if let [only] = folds.as_slice() {
         if !only.is_empty() {
             warnings
@@ -113,5 +90,5 @@ pub(super) fn from_lists(folder: &Path, listings: &[Listing]) -> Result<Vec<Spli
     };
     let split =
         |fold: &String| Ok(Split::new(fold, side(fold, &["train"])?, side(fold, &["evaluate", "test"])?));
-    distinct_in_order(folds).iter().map(split).collect()
+    numbered(folds, Order::Natural).0.iter().map(split).collect()
 }

@@ -1,7 +1,9 @@
 use super::*;
 use crate::fixtures::{Scratch, assert_refused, damaged, seeded};
 use proptest::prelude::*;
-use sonodict_core::DMatrix;
+use safetensors::{SafeTensors, tensor::TensorView};
+use sonodict_core::format::{BLANK_CHECKSUM, checksum, find};
+use sonodict_core::{DMatrix, limits};
 
 fn state() -> State {
     let dictionary = DMatrix::from_fn(3, 2, |row, column| (row as f32 + 0.1) / (column as f32 + 3.0));

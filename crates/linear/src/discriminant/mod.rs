@@ -45,6 +45,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for Discriminant {}
+
 impl<T: Real> Fit<T> for Discriminant {
     type Model = LogisticModel<T>;
 

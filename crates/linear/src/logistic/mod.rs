@@ -50,6 +50,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for Logistic {}
+
 impl Logistic {
     fn check(&self) -> Result<()> {
         check::within("c", self.c, 1e-30..=1e30)?;

@@ -43,6 +43,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for GaussianMixtures {}
+
 impl<T: Real> Fit<T> for GaussianMixtures {
     type Model = GaussianMixturesModel<T>;
 

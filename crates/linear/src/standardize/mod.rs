@@ -34,6 +34,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for Standardize {}
+
 impl<T: Real> Fit<T> for Standardize {
     type Model = StandardizeModel<T>;
 

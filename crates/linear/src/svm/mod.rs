@@ -53,6 +53,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for Svm {}
+
 /// The training vectors of one class.
 struct Class<T> {
     points: Points<T>,

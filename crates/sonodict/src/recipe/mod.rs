@@ -1,20 +1,25 @@
-//! Pipelines as data.
+//! Pipelines as data, and their tuning. It imports `experiment` and `data`.
 
+pub(crate) mod catalog;
 mod named;
 mod rules;
 mod steps;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tune;
 
-pub(crate) use rules::Measures;
-
-use crate::catalog::{Catalog, Table, as_table, unknown_key};
-use crate::{Corpus, Evaluation, Factorization, FrontEnd, Model, Pipeline, System};
+use crate::data::corpus::Corpus;
+use crate::experiment::{evaluation::Evaluation, system::System};
+use catalog::catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sonodict_core::{Context, DMatrix, Error, Real, Result};
+use sonodict_core::{Context, DMatrix, Error, Real, Result, is_single, same_type};
+use sonodict_model::{FrontEnd, Model};
+use sonodict_pipeline::table::{self, Table, as_table, unknown_key};
+use sonodict_pipeline::{Catalog, Factorization, Pipeline};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use steps::Step;
 
 /// A front end and a pipeline, written as TOML. `docs/recipes.md` describes the format.
@@ -27,8 +32,23 @@ use steps::Step;
 /// assert!(recipe.set("atom", "64").is_err());
 /// # Ok::<(), sonodict::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct Recipe(Document);
+#[derive(Clone)]
+pub struct Recipe {
+    document: Document,
+    catalog: Arc<Catalog>,
+}
+
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        self.document == other.document
+    }
+}
+
+impl std::fmt::Debug for Recipe {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Recipe").field(&self.document).finish()
+    }
+}
 
 /// After [`Recipe::resolved`], every table lists all of its keys, with null for "chosen from the data".
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,7 +72,8 @@ const CLASSIFIER: &str = "classifier";
 impl From<FrontEnd> for Recipe {
     /// A recipe with no steps, by which a front end's keys can be [`set`](Self::set).
     fn from(front_end: FrontEnd) -> Self {
-        Self(Document { front_end: Some(as_table(&front_end)), ..Document::default() })
+        let document = Document { front_end: Some(as_table(&front_end)), ..Document::default() };
+        Self { document, catalog: Arc::new(catalog()) }
     }
 }
 
@@ -64,24 +85,21 @@ impl Recipe {
 
     /// A built-in recipe.
     pub fn named(name: &str) -> Result<Self> {
-        let (_, text) = named::RECIPES.iter().find(|&&(known, _)| known == name).ok_or_else(|| {
-            let known = Self::names().collect::<Vec<_>>().join(", ");
-            Error::setting(
-                "recipe",
-                format!("`{name}` is unknown"),
-                format!("give a .toml file or one of {known}"),
-            )
-        })?;
-        Self::from_toml(text)
+        Self::from_toml(named::text(name)?)
     }
 
     /// A built-in recipe if `name_or_path` is a plain word, and otherwise the recipe file at that path.
     pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(name_or_path, &catalog())
+    }
+
+    /// [`open`](Self::open), for a recipe whose steps `catalog` knows, or that is to take a classifier from it.
+    pub fn open_with(name_or_path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let path = name_or_path.as_ref();
         if let Some(name) = path.to_str().filter(|name| !name.contains(['.', '/', '\\'])) {
-            return Self::named(name);
+            return Self::from_toml_with(named::text(name)?, catalog);
         }
-        Self::from_toml(&sonodict_io::read_text(path)?).map_err(|error| match error {
+        Self::from_toml_with(&sonodict_io::read_text(path)?, catalog).map_err(|error| match error {
             Error::Setting { key, problem, remedy, .. } => {
                 Error::file(path, format!("`{key}`: {problem}"), remedy)
             }
@@ -91,16 +109,21 @@ impl Recipe {
 
     /// A recipe from TOML text.
     pub fn from_toml(text: &str) -> Result<Self> {
+        Self::from_toml_with(text, &catalog())
+    }
+
+    /// A recipe from TOML text whose steps `catalog` knows.
+    pub fn from_toml_with(text: &str, catalog: &Catalog) -> Result<Self> {
         let unusable =
             |cause: toml::de::Error| Error::data(cause.to_string().trim_end(), "correct the recipe");
         finite("recipe", &toml::Value::Table(text.parse().map_err(unusable)?))?;
         let mut document: Document = toml::from_str(text).map_err(unusable)?;
         document.front_end.get_or_insert_default();
-        let recipe = Self(document).resolved()?;
-        if recipe.0.steps.is_empty() {
+        let recipe = Self { document, catalog: Arc::new(catalog.clone()) }.resolved()?;
+        if recipe.document.steps.is_empty() {
             return Err(Error::setting("steps", "the recipe has none", "add `[[steps]]` tables"));
         }
-        recipe.0.rules.iter().try_for_each(|rule| rule.check(&recipe))?;
+        recipe.document.rules.iter().try_for_each(|rule| rule.check(&recipe))?;
         Ok(recipe)
     }
 
@@ -116,14 +139,14 @@ impl Recipe {
                 _ => {}
             }
         }
-        let mut document = serde_json::to_value(&self.0).unwrap_or_default();
+        let mut document = serde_json::to_value(&self.document).unwrap_or_default();
         drop_nulls(&mut document);
         toml::to_string(&document).unwrap_or_default()
     }
 
     /// One line on what the recipe does.
     pub fn description(&self) -> &str {
-        &self.0.description
+        &self.document.description
     }
 
     /// Sets `key` in the front end and in every step that has it, and drops any rule for it.
@@ -144,8 +167,8 @@ impl Recipe {
             })
         }
         let mut recipe = self.with_value(key, &parse(key, value.trim())?)?;
-        recipe.0.rules.retain(|rule| !rule.is_overridden_by(key));
-        recipe.0.tune.remove(key);
+        recipe.document.rules.retain(|rule| !rule.is_overridden_by(key));
+        recipe.document.tune.remove(key);
         Ok(recipe)
     }
 
@@ -157,7 +180,7 @@ impl Recipe {
     pub(crate) fn with_value(&self, key: &str, value: &Value) -> Result<Self> {
         let mut recipe = self.clone();
         if key == CLASSIFIER {
-            steps::swap_classifiers(&mut recipe.0.steps, value)?;
+            steps::swap_classifiers(&mut recipe.document.steps, value, &self.catalog)?;
             return recipe.resolved();
         }
         let slots = recipe.slots(key);
@@ -175,8 +198,9 @@ impl Recipe {
 
     /// The front end and every step: the names that each answers to, and its settings.
     fn tables(&mut self) -> Vec<([&str; 2], &mut Table)> {
-        let mut tables = Vec::from_iter(self.0.front_end.as_mut().map(|table| (["front-end"; 2], table)));
-        steps::collect_tables(&mut self.0.steps, &mut tables);
+        let mut tables =
+            Vec::from_iter(self.document.front_end.as_mut().map(|table| (["front-end"; 2], table)));
+        steps::collect_tables(&mut self.document.steps, &mut tables);
         tables
     }
 
@@ -194,26 +218,33 @@ impl Recipe {
     }
 
     fn resolved(mut self) -> Result<Self> {
-        let catalog = Catalog::<f32>::standard();
-        self.0.front_end = self.0.front_end.map(FrontEnd::resolve).transpose()?;
-        self.0.steps.iter_mut().chain(&mut self.0.factorize).try_for_each(|step| step.resolve(&catalog))?;
+        self.document.front_end = self.document.front_end.map(front_end).transpose()?.as_ref().map(as_table);
+        self.document
+            .steps
+            .iter_mut()
+            .chain(&mut self.document.factorize)
+            .try_for_each(|step| step.resolve(&self.catalog))?;
         Ok(self)
     }
 
     /// The front end, before any rule.
     pub fn front_end(&self) -> Result<FrontEnd> {
-        FrontEnd::from_table(self.0.front_end.clone().unwrap_or_default())
+        front_end(self.document.front_end.clone().unwrap_or_default())
     }
 
-    /// The steps, before any rule.
+    /// The steps, before any rule. In `f64`, only sonodict's own kinds are known.
     pub fn pipeline<T: Real>(&self) -> Result<Pipeline<T>> {
-        steps::build(&self.0.steps, &Catalog::standard())
+        steps::build(&self.document.steps, &self.catalog_in())
+    }
+
+    fn catalog_in<T: Real>(&self) -> Arc<Catalog<T>> {
+        if const { is_single::<T>() } { same_type(self.catalog.clone()) } else { Arc::new(catalog()) }
     }
 
     /// This recipe with its rules turned into values, from the length and rate of `corpus`'s clips.
     pub fn adapted(&self, corpus: &Corpus) -> Result<Self> {
         let mut recipe = self.clone();
-        let rules = std::mem::take(&mut recipe.0.rules);
+        let rules = std::mem::take(&mut recipe.document.rules);
         rules.iter().try_fold(recipe, |recipe, rule| rule.apply(recipe, corpus.measures()))
     }
 
@@ -235,38 +266,56 @@ impl Recipe {
 
     /// The recipe's dictionary step alone, which is all that [`factorize`](Self::factorize) uses.
     pub fn factorization(&self) -> Result<Self> {
-        let (step, _) = self.dictionary_step(&Catalog::<f32>::standard())?;
-        Ok(Self(Document { steps: vec![step.clone()], ..Document::default() }))
+        let document = Document { steps: vec![self.dictionary_step()?.clone()], ..Document::default() };
+        Ok(Self { document, catalog: self.catalog.clone() })
     }
 
     /// Factorises `data` (rows x columns) as it is, with no compression or scaling. Given a
     /// `dictionary`, it only encodes.
+    ///
+    /// ```
+    /// use sonodict::{Context, DMatrix, Recipe};
+    ///
+    /// let recipe = Recipe::named("nmf")?.factorization()?.set("atoms", "2")?;
+    /// let factors = recipe.factorize(DMatrix::from_fn(4, 9, |r, c| (r + c) as f32), None, &Context::default())?;
+    /// assert_eq!(factors.activations.shape(), (2, 9));
+    /// # Ok::<(), sonodict::Error>(())
+    /// ```
     pub fn factorize<T: Real>(
         &self,
         data: DMatrix<T>,
         dictionary: Option<DMatrix<T>>,
         ctx: &Context,
     ) -> Result<Factorization<T>> {
-        let (step, factorize) = self.dictionary_step(&Catalog::standard())?;
+        let step = self.dictionary_step()?;
+        let factorize = step.kind(&self.catalog_in())?.factorize.ok_or_else(no_dictionary)?;
         factorize(step.settings.clone(), data, dictionary, ctx)
     }
 
-    fn dictionary_step<T: Real>(
-        &self,
-        catalog: &Catalog<T>,
-    ) -> Result<(&Step, crate::catalog::Factorizer<T>)> {
-        let steps = self.0.factorize.iter().chain(steps::flattened(&self.0.steps));
-        steps.into_iter().find_map(|step| Some((step, step.kind(catalog).ok()?.factorize?))).ok_or_else(
-            || {
-                let remedy = "choose a recipe such as nmf, sparse-nmf, pca or kernel-pca";
-                Error::setting("recipe", "it has no step that factorises a plain matrix", remedy)
-            },
-        )
+    fn dictionary_step(&self) -> Result<&Step> {
+        let mut steps = self.document.factorize.iter().chain(steps::flattened(&self.document.steps));
+        steps
+            .find(|step| step.kind(&self.catalog).is_ok_and(|kind| kind.factorize.is_some()))
+            .ok_or_else(no_dictionary)
     }
 
     /// The values that the recipe's `[tune]` table offers for each key.
     pub(crate) fn search_space(&self) -> &BTreeMap<String, Vec<Value>> {
-        &self.0.tune
+        &self.document.tune
+    }
+}
+
+fn no_dictionary() -> Error {
+    let remedy = "choose a recipe such as nmf, sparse-nmf, pca or kernel-pca";
+    Error::setting("recipe", "it has no step that factorises a plain matrix", remedy)
+}
+
+fn front_end(mut settings: Table) -> Result<FrontEnd> {
+    let kind = settings.shift_remove("kind").unwrap_or("cqt".into());
+    match kind.as_str() {
+        Some("cqt") => table::settings(settings).map(FrontEnd::Cqt),
+        Some("mel") => table::settings(settings).map(FrontEnd::Mel),
+        _ => Err(Error::setting("kind", format!("the front end {kind} is unknown"), "choose cqt or mel")),
     }
 }
 

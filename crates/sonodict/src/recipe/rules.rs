@@ -1,16 +1,10 @@
 //! Settings that follow the length and sample rate of the clips.
 
 use super::Recipe;
+use crate::data::corpus::Measures;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sonodict_core::{Result, check};
-
-/// The medians over a corpus. Arrays have no sample rate.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Measures {
-    pub(crate) clip_seconds: Option<f64>,
-    pub(crate) rate_hz: Option<f64>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,10 +1,10 @@
 //! The `[[steps]]` tables of a recipe.
 
-use crate::catalog::{self, Catalog, Kind, Table};
-use crate::{Fusion, Pipeline};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sonodict_core::{Error, Real, Result};
+use sonodict_pipeline::table::{self, Table};
+use sonodict_pipeline::{Catalog, Fusion, Kind, Pipeline};
 
 /// The kinds that hold other steps, which the catalog does not list.
 const JOIN: &str = "join";
@@ -56,9 +56,8 @@ impl Default for Calibrate {
 
 impl Step {
     pub(super) fn kind<'c, T: Real>(&self, catalog: &'c Catalog<T>) -> Result<&'c Kind<T>> {
-        catalog.kinds().iter().find(|kind| kind.name == self.kind).ok_or_else(|| {
-            let known: Vec<_> =
-                catalog.kinds().iter().map(|kind| kind.name).chain([JOIN, FUSE, CALIBRATE]).collect();
+        catalog.kind(&self.kind).ok_or_else(|| {
+            let known: Vec<_> = catalog.names().chain([JOIN, FUSE, CALIBRATE]).collect();
             Error::setting(
                 "kind",
                 format!("`{}` is unknown", self.kind),
@@ -73,9 +72,9 @@ impl Step {
 
     pub(super) fn resolve(&mut self, catalog: &Catalog<f32>) -> Result<()> {
         let resolve = match self.kind.as_str() {
-            JOIN => catalog::resolve::<Join>,
-            FUSE => catalog::resolve::<Fuse>,
-            CALIBRATE => catalog::resolve::<Calibrate>,
+            JOIN => table::resolve::<Join>,
+            FUSE => table::resolve::<Fuse>,
+            CALIBRATE => table::resolve::<Calibrate>,
             _ => self.kind(catalog)?.resolve,
         };
         let weighted = self.branches.iter().any(|branch| branch.weight.is_some());
@@ -100,9 +99,9 @@ impl Step {
         let weights = self.branches.iter().map(|branch| branch.weight.unwrap_or(1.0));
         let built = match self.kind.as_str() {
             JOIN => start.join(branches),
-            FUSE => start.fuse(catalog::settings::<Fuse>(settings)?.fusion, weights.zip(branches).collect()),
+            FUSE => start.fuse(table::settings::<Fuse>(settings)?.fusion, weights.zip(branches).collect()),
             CALIBRATE => {
-                let folds = catalog::settings::<Calibrate>(settings)?.calibration_folds;
+                let folds = table::settings::<Calibrate>(settings)?.calibration_folds;
                 start.calibrated(build(&self.steps, catalog)?, folds)
             }
             _ => (self.kind(catalog)?.build)(settings)?,
@@ -136,7 +135,7 @@ pub(super) fn collect_tables<'a>(steps: &'a mut [Step], tables: &mut Vec<([&'a s
 }
 
 /// Turns every classifier of another kind into one of kind `wanted`, with default settings.
-pub(super) fn swap_classifiers(steps: &mut [Step], wanted: &Value) -> Result<()> {
+pub(super) fn swap_classifiers(steps: &mut [Step], wanted: &Value, catalog: &Catalog) -> Result<()> {
     fn swap(steps: &mut [Step], classifiers: &[&str], wanted: &str) {
         for step in steps {
             if classifiers.contains(&step.kind.as_str()) && step.kind != wanted {
@@ -145,9 +144,8 @@ pub(super) fn swap_classifiers(steps: &mut [Step], wanted: &Value) -> Result<()>
             step.children().for_each(|steps| swap(steps, classifiers, wanted));
         }
     }
-    let catalog = Catalog::<f32>::standard();
     let classifiers: Vec<_> =
-        catalog.kinds().iter().filter(|kind| kind.classifies).map(|kind| kind.name).collect();
+        catalog.names().filter(|name| catalog.kind(name).is_some_and(|kind| kind.classifies)).collect();
     let kind = wanted.as_str().filter(|kind| classifiers.contains(kind)).ok_or_else(|| {
         Error::setting(
             "classifier",

@@ -1,5 +1,5 @@
 use super::*;
-use crate::synthetic::Sounds;
+use crate::data::synthetic::Sounds;
 
 const TWO_DICTIONARIES: &str = r#"
 rules = [{ key = "hop-seconds", of = "clip-seconds", times = 0.01, least = 0.004, most = 0.05 }]

@@ -46,6 +46,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for SupervisedNmf {}
+
 impl<T: Real> Fit<T> for SupervisedNmf {
     type Model = SparseNmfModel<T>;
 

@@ -56,6 +56,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for SupervisedTucker2 {}
+
 impl SupervisedTucker2 {
     fn unsupervised(&self) -> Tucker2 {
         Tucker2::default()

@@ -47,6 +47,8 @@ parameters! {
     }
 }
 
+impl sonodict_core::Settings for Mlp {}
+
 impl Mlp {
     fn check(&self) -> Result<()> {
         if !(1..=64).contains(&self.hidden_units.len()) {

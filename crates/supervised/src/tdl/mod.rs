@@ -97,6 +97,8 @@ sonodict_core::parameters! {
     }
 }
 
+impl sonodict_core::Settings for Tdl {}
+
 impl Tdl {
     /// Learns the unsupervised dictionary, and returns the trainer that goes on from it.
     pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<TdlTrainer<T>> {

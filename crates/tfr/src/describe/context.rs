@@ -23,6 +23,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Patches, "patches");
 
+impl sonodict_core::Settings for Patches {}
+
 impl<T: Real> Stage<T> for Patches {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::within("patch-frames", self.patch_frames, 1..=1024)?;
@@ -60,6 +62,8 @@ sonodict_core::parameters! {
     }
 }
 sonodict_core::saved_as_settings!(TimeScales, "time-scales");
+
+impl sonodict_core::Settings for TimeScales {}
 
 impl<T: Real> Stage<T> for TimeScales {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {

@@ -46,6 +46,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Describe, "describe");
 
+impl sonodict_core::Settings for Describe {}
+
 impl<T: Real> Stage<T> for Describe {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         self.slice_seconds.map_or(Ok(()), |seconds| check::positive("slice-seconds", seconds))?;

@@ -19,6 +19,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Level, "level");
 
+impl sonodict_core::Settings for Level {}
+
 impl<T: Real> Stage<T> for Level {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::within("level-share", self.level_share, 0.0..=1.0)?;

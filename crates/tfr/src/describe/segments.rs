@@ -27,6 +27,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Segments, "segments");
 
+impl sonodict_core::Settings for Segments {}
+
 impl<T: Real> Featurizer<T> for Segments {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         check::within("segments", self.segments, 1..=256)?;

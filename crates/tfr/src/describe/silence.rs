@@ -23,6 +23,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(DropSilence, "drop-silence");
 
+impl sonodict_core::Settings for DropSilence {}
+
 impl<T: Real> Stage<T> for DropSilence {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::within("silence-db", self.silence_db, 0.0..=300.0)?;

@@ -19,6 +19,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Weigh, "weigh");
 
+impl sonodict_core::Settings for Weigh {}
+
 impl<T: Real> Stage<T> for Weigh {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::within("total-variance", self.total_variance, 0.0..=1e12)?;

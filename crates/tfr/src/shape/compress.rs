@@ -57,6 +57,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Compress, "compress");
 
+impl sonodict_core::Settings for Compress {}
+
 impl<T: Real> Stage<T> for Compress {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::within("exponent", self.exponent, 0.01..=1.0)?;

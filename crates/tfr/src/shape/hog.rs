@@ -47,6 +47,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(HogSpd, "hog-spd");
 
+impl sonodict_core::Settings for HogSpd {}
+
 impl<T: Real> Featurizer<T> for HogSpd {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         check::within("image-bands", self.image_bands, 1..=1024)?;

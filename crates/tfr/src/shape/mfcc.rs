@@ -33,6 +33,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Mfcc, "mfcc");
 
+impl sonodict_core::Settings for Mfcc {}
+
 impl<T: Real> Stage<T> for Mfcc {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         let (bands, count) = (clips.rows(), self.coefficients);

@@ -25,6 +25,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Resize, "resize");
 
+impl sonodict_core::Settings for Resize {}
+
 impl<T: Real> Stage<T> for Resize {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::within("resize-frames", self.resize_frames, 1..=1 << 20)?;

@@ -23,6 +23,8 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Slice, "slice");
 
+impl sonodict_core::Settings for Slice {}
+
 impl<T: Real> Stage<T> for Slice {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::positive("slice-seconds", self.slice_seconds)?;

@@ -1,0 +1,38 @@
+//! Labels sounds with a trained [`Model`]: whole recordings, timelines and live input.
+//!
+//! Without default features it needs no decoder and no file system: the model comes from bytes, and the
+//! sound from samples. Training is in the `sonodict` crate.
+//!
+//! ```
+//! use sonodict_model::{Context, Input, Model};
+//!
+//! # let bytes = std::fs::read("../sonodict/tests/fixtures/format-1.sonodict").unwrap();
+//! let model = Model::from_bytes(&bytes)?;
+//! let hum = Input::samples((0..8000).map(|n| (0.1 * n as f32).sin()).collect(), 8000);
+//! assert!(model.classes().contains(&model.predict(&hum, &Context::default())?.label));
+//! # Ok::<(), sonodict_model::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod detect;
+mod front_end;
+mod input;
+mod kinds;
+mod live;
+mod model;
+mod reader;
+mod saved;
+mod windows;
+
+pub use detect::{Detection, Event};
+pub use front_end::FrontEnd;
+pub use input::{Input, Reading};
+pub use kinds::registry;
+pub use live::Predictor;
+pub use model::{Model, Prediction};
+pub use reader::Reader;
+pub use sonodict_core::{Context, Error, Result};
+
+// For the facade, and outside the compatibility promise.
+#[doc(hidden)]
+pub use {kinds::register_standard, model::Footprint};

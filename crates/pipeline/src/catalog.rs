@@ -1,0 +1,233 @@
+//! The kinds of step that a recipe can name.
+
+use crate::table::{Table, checked, resolve};
+use crate::{class_wise::ClassWise, fitted::FittedPipeline, steps::Pipeline};
+use sonodict_core::{
+    Classifier, Context, DMatrix, Error, Factorize, Featurizer, Fit, Real, Registry, Restore, Result,
+    Settings, Stage, State, Trace, Trainer,
+};
+use std::collections::BTreeMap;
+
+const CLASS_WISE: &str = "class-wise";
+
+/// A plain matrix, factorised by the dictionary step of a recipe.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Factorization<T = f32> {
+    /// Rows x atoms. Kernel methods have none.
+    pub dictionary: Option<DMatrix<T>>,
+    /// Atoms x columns.
+    pub activations: DMatrix<T>,
+    /// How the objective fell. It is empty when the dictionary was given.
+    pub trace: Trace,
+}
+
+type Factorizer<T> = fn(Table, DMatrix<T>, Option<DMatrix<T>>, &Context) -> Result<Factorization<T>>;
+type RestoreTrainer<T> = fn(&State) -> Result<Box<dyn Trainer<T>>>;
+
+/// What a recipe can do with one kind of step.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct Kind<T> {
+    pub resolve: fn(Table) -> Result<Table>,
+    pub build: fn(Table) -> Result<Pipeline<T>>,
+    pub factorize: Option<Factorizer<T>>,
+    pub classifies: bool,
+}
+
+/// The kinds of step that recipes, changes of settings, tuning and model files know. [`Register`] adds one.
+///
+/// ```
+/// use sonodict_core::{Pool, Save};
+/// use sonodict_pipeline::{Catalog, Register};
+///
+/// let mut catalog = Catalog::<f32>::empty();
+/// catalog.featurizer::<Pool>("pool");
+/// assert!(catalog.names().eq(["pool"]));
+/// catalog.registry().restore(&Pool::default().save()?)?;
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Catalog<T = f32> {
+    kinds: BTreeMap<&'static str, Kind<T>>,
+    registry: Registry<T>,
+    trainers: BTreeMap<&'static str, RestoreTrainer<T>>,
+}
+
+/// Adds a kind of step by its settings type `S` and the `name` that recipes call it, in place of any of that name.
+///
+/// A [`Catalog`] takes all that is known of the kind. A [`Registry`] takes only how to restore its fitted
+/// value, so one list of kinds also serves a program that predicts, and links no learner into it.
+pub trait Register<T: Real> {
+    /// A stage that needs no fitting.
+    fn stage<S: Settings + Stage<T> + Restore>(&mut self, name: &'static str);
+    /// A featurizer that needs no fitting.
+    fn featurizer<S: Settings + Featurizer<T> + Restore>(&mut self, name: &'static str);
+    /// A stage to be fitted.
+    fn learned_stage<S: Settings + Fit<T, Model: Stage<T> + Restore>>(&mut self, name: &'static str);
+    /// A featurizer to be fitted.
+    fn learned_featurizer<S: Settings + Fit<T, Model: Featurizer<T> + Restore>>(
+        &mut self,
+        name: &'static str,
+    );
+    /// A classifier, which the key `classifier` can then choose.
+    fn classifier<S: Settings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, name: &'static str);
+    /// A learned stage that also factorises a plain matrix, and has the key `class-wise`.
+    fn dictionary<S: Settings + Factorize<T, Model: Restore>>(&mut self, name: &'static str);
+    /// A learner's [`Trainer`], for the workers of a cluster to restore.
+    fn trainer<R: Trainer<T> + Restore + 'static>(&mut self);
+}
+
+fn take_class_wise(table: &mut Table) -> Result<bool> {
+    table.shift_remove(CLASS_WISE).map_or(Ok(false), |value| {
+        value.as_bool().ok_or_else(|| {
+            Error::setting(CLASS_WISE, format!("{value} cannot be used"), "give true or false")
+        })
+    })
+}
+
+impl<T: Real> Catalog<T> {
+    /// A catalog with no kind of step. `sonodict::catalog` gives one with all of ours.
+    pub fn empty() -> Self {
+        Self { kinds: BTreeMap::new(), registry: FittedPipeline::registry(), trainers: BTreeMap::new() }
+    }
+
+    /// The names of the kinds, sorted.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.kinds.keys().copied()
+    }
+
+    /// What restores the fitted values of these kinds from a model file.
+    pub fn registry(&self) -> &Registry<T> {
+        &self.registry
+    }
+
+    /// What restores a saved trainer of this [`State::kind`], if it is known.
+    pub fn trainer_of(&self, kind: &str) -> Option<RestoreTrainer<T>> {
+        self.trainers.get(kind).copied()
+    }
+
+    #[doc(hidden)]
+    pub fn kind(&self, name: &str) -> Option<&Kind<T>> {
+        self.kinds.get(name)
+    }
+
+    #[doc(hidden)]
+    pub fn add<S: Settings>(
+        &mut self,
+        name: &'static str,
+        build: fn(Table) -> Result<Pipeline<T>>,
+    ) -> &mut Kind<T> {
+        let kind = Kind { resolve: resolve::<S>, build, factorize: None, classifies: false };
+        self.kinds.entry(name).insert_entry(kind).into_mut()
+    }
+}
+
+impl<T: Real> Register<T> for Registry<T> {
+    fn stage<S: Settings + Stage<T> + Restore>(&mut self, _: &'static str) {
+        self.stage::<S>();
+    }
+
+    fn featurizer<S: Settings + Featurizer<T> + Restore>(&mut self, _: &'static str) {
+        self.featurizer::<S>();
+    }
+
+    fn learned_stage<S: Settings + Fit<T, Model: Stage<T> + Restore>>(&mut self, _: &'static str) {
+        self.stage::<S::Model>();
+    }
+
+    fn learned_featurizer<S: Settings + Fit<T, Model: Featurizer<T> + Restore>>(&mut self, _: &'static str) {
+        self.featurizer::<S::Model>();
+    }
+
+    fn classifier<S: Settings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, _: &'static str) {
+        self.classifier::<S::Model>();
+    }
+
+    fn dictionary<S: Settings + Factorize<T, Model: Restore>>(&mut self, _: &'static str) {
+        self.stage::<S::Model>();
+    }
+
+    fn trainer<R: Trainer<T> + Restore + 'static>(&mut self) {}
+}
+
+impl<T: Real> Register<T> for Catalog<T> {
+    fn stage<S: Settings + Stage<T> + Restore>(&mut self, name: &'static str) {
+        self.registry.stage::<S>();
+        self.add::<S>(name, |table| Ok(Pipeline::new().stage(checked::<S>(table)?)));
+    }
+
+    fn featurizer<S: Settings + Featurizer<T> + Restore>(&mut self, name: &'static str) {
+        self.registry.featurizer::<S>();
+        self.add::<S>(name, |table| Ok(Pipeline::new().featurizer(checked::<S>(table)?)));
+    }
+
+    fn learned_stage<S: Settings + Fit<T, Model: Stage<T> + Restore>>(&mut self, name: &'static str) {
+        self.registry.stage::<S::Model>();
+        self.add::<S>(name, |table| Ok(Pipeline::new().learned_stage(checked::<S>(table)?)));
+    }
+
+    fn learned_featurizer<S: Settings + Fit<T, Model: Featurizer<T> + Restore>>(
+        &mut self,
+        name: &'static str,
+    ) {
+        self.registry.featurizer::<S::Model>();
+        self.add::<S>(name, |table| Ok(Pipeline::new().learned_featurizer(checked::<S>(table)?)));
+    }
+
+    fn classifier<S: Settings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, name: &'static str) {
+        self.registry.classifier::<S::Model>();
+        self.add::<S>(name, |table| Ok(Pipeline::new().classifier(checked::<S>(table)?))).classifies = true;
+    }
+
+    fn dictionary<S: Settings + Factorize<T, Model: Restore>>(&mut self, name: &'static str) {
+        self.registry.stage::<S::Model>();
+        self.kinds.insert(
+            name,
+            Kind {
+                resolve: |mut table| {
+                    let class_wise = take_class_wise(&mut table)?;
+                    Ok(resolve::<S>(table)?
+                        .into_iter()
+                        .chain([(CLASS_WISE.into(), class_wise.into())])
+                        .collect())
+                },
+                build: |mut table| {
+                    Ok(match (take_class_wise(&mut table)?, checked::<S>(table)?) {
+                        (true, learner) => Pipeline::new().learned_stage(ClassWise::new(learner)),
+                        (false, learner) => Pipeline::new().learned_stage(learner),
+                    })
+                },
+                factorize: Some(factorize::<T, S>),
+                classifies: false,
+            },
+        );
+    }
+
+    fn trainer<R: Trainer<T> + Restore + 'static>(&mut self) {
+        self.trainers.insert(R::KIND, |state| Ok(Box::new(R::restore(state)?)));
+    }
+}
+
+fn factorize<T: Real, S: Settings + Factorize<T>>(
+    mut table: Table,
+    data: DMatrix<T>,
+    dictionary: Option<DMatrix<T>>,
+    ctx: &Context,
+) -> Result<Factorization<T>> {
+    if take_class_wise(&mut table)? {
+        return Err(Error::setting(CLASS_WISE, "a plain matrix has no classes", "turn it off"));
+    }
+    let learner = checked::<S>(table)?;
+    let (model, activations, trace) = match dictionary {
+        Some(dictionary) => {
+            let model = learner.with_dictionary(dictionary)?;
+            let activations = model.transform(&sonodict_core::Clips::single(data, Default::default())?)?;
+            (model, activations.into_matrix(), Trace::default())
+        }
+        None => {
+            learner.factorize(data, ctx).map(|factors| (factors.model, factors.activations, factors.trace))?
+        }
+    };
+    Ok(Factorization { dictionary: model.atoms(), activations, trace })
+}

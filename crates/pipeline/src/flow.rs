@@ -1,0 +1,234 @@
+//! All clips of an experiment on their way through a pipeline. Steps are applied only when a learner
+//! needs their result, so that wide activations are pooled before they are ever stored.
+
+use crate::fitted::{FittedPipeline, Merge, Node};
+use crate::store::Store;
+use sonodict_core::{
+    Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Subset, Trainer,
+};
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(crate) type Shared<'a, T> = Arc<dyn Source<T> + 'a>;
+
+/// Stands for a list of steps and the clips that they were fitted on.
+pub(crate) type Key = blake3::Hash;
+
+#[derive(Clone)]
+pub(crate) struct Flow<'a, T> {
+    clips: Shared<'a, T>,
+    pending: Vec<Node<T>>,
+    /// Whether `clips` works out each clip when it is read.
+    computed: bool,
+    pub(crate) key: Key,
+    /// Whether the result depends on which clips are for training.
+    pub(crate) fitted: bool,
+}
+
+impl<'a, T: Real> Flow<'a, T> {
+    pub(crate) fn start(clips: &'a dyn Source<T>) -> Self {
+        let clips = Arc::new(Borrowed(clips));
+        Self { clips, pending: Vec::new(), computed: false, key: blake3::hash(&[]), fitted: false }
+    }
+
+    /// The key of this flow after a step that was fitted on the clips `training`, if on any.
+    pub(crate) fn key_after(&self, identity: &str, training: &[usize]) -> Key {
+        let mut hasher = blake3::Hasher::new_keyed(self.key.as_bytes());
+        hasher.update(identity.as_bytes()).update(&[0]).update(bytemuck::cast_slice(training)).finalize()
+    }
+
+    pub(crate) fn then(mut self, node: Node<T>, key: Key, fitted: bool) -> Self {
+        self.pending.push(node);
+        Self { key, fitted: self.fitted || fitted, ..self }
+    }
+
+    /// A flow that goes on from clips which a step works out as they are read.
+    pub(crate) fn from_computed(clips: Shared<'a, T>, key: Key) -> Self {
+        Self { clips, pending: Vec::new(), computed: true, key, fitted: true }
+    }
+
+    /// The merged outputs of branches, for the first `clips` clips of each.
+    pub(crate) fn merged(branches: Vec<Self>, merge: Merge, clips: usize, key: Key) -> Self {
+        let fitted = branches.iter().any(|branch| branch.fitted);
+        Self { fitted, ..Self::from_computed(Arc::new(Merged { branches, merge, clips }), key) }
+    }
+
+    /// Applies the pending steps once and keeps the result, so that it can be read many times.
+    pub(crate) fn materialise(self, memo: &Memo<'a, T>, ctx: &Context) -> Result<Self> {
+        if self.pending.is_empty() && !self.computed {
+            return Ok(self);
+        }
+        let (key, fitted) = (self.key, self.fitted);
+        let materialised = |clips| Self { clips, pending: Vec::new(), computed: false, key, fitted };
+        if let Some(clips) = memo.lock().clips.get(&key) {
+            return Ok(materialised(clips.clone()));
+        }
+        let stages: [Arc<dyn Stage<T>>; 1] = [Arc::new(FittedPipeline::of(self.pending.clone()))];
+        if let Some(remote) = self.clips.transformed(&stages)? {
+            memo.keep_clips(key, remote.clone(), 0, ctx);
+            return Ok(materialised(remote));
+        }
+        if self.is_cheaper_to_recompute(ctx)? {
+            return Ok(self);
+        }
+        let (mut store, count) = (Store::new(ctx.memory_bytes()), self.len());
+        let input: &dyn Source<T> = &*self.clips;
+        input.for_each_batch(|_, clips| {
+            store.push(stages[0].transform(clips)?)?;
+            ctx.progress("features", store.len(), count)
+        })?;
+        let bytes = store.bytes_in_memory();
+        let clips: Shared<'a, T> = Arc::new(store);
+        memo.keep_clips(key, clips.clone(), bytes, ctx);
+        Ok(materialised(clips))
+    }
+
+    /// Whether the result is too large for memory and no smaller than what it is made from, as
+    /// overlapping patches are. Reading it back from disk would cost more than making it again.
+    fn is_cheaper_to_recompute(&self, ctx: &Context) -> Result<bool> {
+        let [before, after] = self.bytes()?;
+        Ok(after >= before && after > ctx.memory_bytes())
+    }
+
+    /// Whether the pending steps give a large result of the size of their input, as scaling does. Keeping it
+    /// would double the memory and save little work.
+    pub(crate) fn only_rescales(&self, ctx: &Context) -> Result<bool> {
+        let [before, after] = self.bytes()?;
+        Ok(after == before && after > ctx.memory_bytes() / 8)
+    }
+
+    /// The size of all clips before and after the pending steps, estimated from three of them.
+    fn bytes(&self) -> Result<[usize; 2]> {
+        let probes: Vec<usize> = (0..self.len()).step_by(self.len().div_ceil(3).max(1)).collect();
+        let sides = [self.clips.read(&probes)?, self.read(&probes)?];
+        Ok(sides.map(|clips| size_of_val(clips.as_slice()) / probes.len().max(1) * self.len()))
+    }
+
+    /// The clips at `indices` after all steps, worked out a batch at a time.
+    pub(crate) fn collect(&self, indices: &[usize], ctx: &Context) -> Result<Option<Clips<T>>> {
+        let mut all: Option<Clips<T>> = None;
+        let steps = FittedPipeline::of(self.pending.clone());
+        let wanted: &dyn Source<T> = &Subset::new(&*self.clips, indices.to_vec())?;
+        wanted.for_each_batch(|_, clips| {
+            let batch = steps.transform(clips)?;
+            match &mut all {
+                Some(all) => all.append(&batch)?,
+                None => all = Some(batch),
+            }
+            ctx.check_cancelled()
+        })?;
+        Ok(all)
+    }
+}
+
+impl<T: Real> Source<T> for Flow<'_, T> {
+    fn len(&self) -> usize {
+        self.clips.len()
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        let clips = self.clips.read(indices)?;
+        if self.pending.is_empty() {
+            return Ok(clips);
+        }
+        FittedPipeline::of(self.pending.clone()).transform(&clips).map(Cow::Owned)
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        if self.pending.is_empty() {
+            return self.clips.statistics(trainer, indices, ids);
+        }
+        trainer.statistics(ids, &*self.read(indices)?)
+    }
+}
+
+struct Borrowed<'a, T>(&'a dyn Source<T>);
+
+impl<T: Real> Source<T> for Borrowed<'_, T> {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        self.0.read(indices)
+    }
+
+    fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
+        self.0.statistics(trainer, indices, ids)
+    }
+
+    fn transformed(&self, stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
+        self.0.transformed(stages)
+    }
+}
+
+struct Merged<'a, T> {
+    branches: Vec<Flow<'a, T>>,
+    merge: Merge,
+    clips: usize,
+}
+
+impl<T: Real> Source<T> for Merged<'_, T> {
+    fn len(&self) -> usize {
+        self.clips
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        // A few clips at a time, so that the branches' outputs are never held beside the whole result.
+        const CLIPS: usize = 256;
+        let merged = |indices: &[usize]| {
+            let outputs = self.branches.iter().map(|branch| branch.read(indices).map(Cow::into_owned));
+            self.merge.apply(&outputs.collect::<Result<Vec<_>>>()?)
+        };
+        let (first, rest) = indices.split_at(CLIPS.min(indices.len()));
+        let mut all = merged(first)?;
+        rest.chunks(CLIPS).try_for_each(|indices| all.append(&merged(indices)?))?;
+        Ok(Cow::Owned(all))
+    }
+}
+
+/// Results that later folds, trials or inner folds can use again.
+pub struct Memo<'a, T>(Mutex<Kept<'a, T>>);
+
+struct Kept<'a, T> {
+    clips: HashMap<Key, Shared<'a, T>>,
+    pieces: HashMap<Key, Fitted<Piece<T>>>,
+    bytes: usize,
+}
+
+impl<T> Default for Memo<'_, T> {
+    fn default() -> Self {
+        Self(Mutex::new(Kept { clips: HashMap::new(), pieces: HashMap::new(), bytes: 0 }))
+    }
+}
+
+impl<'a, T: Real> Memo<'a, T> {
+    fn lock(&self) -> MutexGuard<'_, Kept<'a, T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps `clips` if there is room. Small results always have room, as they save the most work.
+    fn keep_clips(&self, key: Key, clips: Shared<'a, T>, bytes: usize, ctx: &Context) {
+        let (mut kept, most) = (self.lock(), ctx.memory_bytes());
+        let room = most.saturating_add(if bytes < most / 8 { most } else { most / 2 });
+        if kept.bytes + bytes <= room {
+            kept.bytes += bytes;
+            kept.clips.insert(key, clips);
+        }
+    }
+
+    /// The piece kept under `key`, or else the one that `fit` gives.
+    pub(crate) fn piece(
+        &self,
+        key: Key,
+        fit: impl FnOnce() -> Result<Fitted<Piece<T>>>,
+    ) -> Result<Fitted<Piece<T>>> {
+        if let Some(piece) = self.lock().pieces.get(&key) {
+            return Ok(piece.clone());
+        }
+        let piece = fit()?;
+        self.lock().pieces.insert(key, piece.clone());
+        Ok(piece)
+    }
+}

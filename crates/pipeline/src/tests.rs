@@ -1,0 +1,217 @@
+use super::*;
+use approx::assert_relative_eq;
+use sonodict_core::*;
+use sonodict_factorize::SparseNmf;
+use sonodict_linear::{Logistic, Standardize};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+fn pooled(pooling: Pooling) -> Pipeline {
+    Pipeline::new().featurizer(Pool::default().pooling(vec![pooling]))
+}
+
+fn head() -> Pipeline {
+    Pipeline::new().learned_stage(Standardize::default()).classifier(Logistic::default())
+}
+
+fn dictionary() -> Pipeline {
+    Pipeline::new().learned_stage(SparseNmf::default().atoms(5).sparsity(0.05))
+}
+
+/// Every kind of structure at once.
+fn elaborate() -> Pipeline {
+    let joined =
+        Pipeline::new().join(vec![dictionary().then(pooled(Pooling::Root)), pooled(Pooling::Deviation)]);
+    let by_frame = Pipeline::new().augment(Augment::default().band_shift(0)).then(head());
+    let fused = Pipeline::new().fuse(Fusion::Product, vec![(2.0, joined.then(head())), (1.0, by_frame)]);
+    Pipeline::new().calibrated(fused, 3)
+}
+
+fn fitted(pipeline: &Pipeline, data: &dyn Source<f32>) -> FittedPipeline {
+    pipeline.fit(data, &Context::default()).unwrap().model
+}
+
+#[test]
+fn a_branching_pipeline_conforms() {
+    let data = conformance::sample(9, 18, 3);
+    let mut catalog = Catalog::empty();
+    catalog.featurizer::<Pool>("pool");
+    catalog.dictionary::<SparseNmf>("sparse-nmf");
+    catalog.learned_stage::<Standardize>("standardize");
+    catalog.classifier::<Logistic>("logistic");
+    conformance::check_learner(&elaborate(), Piece::stage, &data, catalog.registry()).unwrap();
+    assert_eq!(fitted(&elaborate(), &data).predict(data.clips()).unwrap(), data.targets().unwrap().labels());
+}
+
+#[test]
+fn a_split_is_fitted_as_if_its_test_clips_did_not_exist() {
+    let (data, ctx) = (conformance::sample(9, 24, 3), Context::default());
+    let (train, test): (Vec<usize>, Vec<usize>) = (0..24).partition(|clip| clip % 4 != 1);
+    let session = Session::new(&data, &ctx);
+    session.prepare(&elaborate()).unwrap();
+    let (within, probabilities) = session.fit(&elaborate(), &train, &test, &Memo::default()).unwrap();
+
+    let alone = fitted(&elaborate(), &Subset::new(&data, train).unwrap());
+    assert_eq!(within.save().unwrap(), alone.save().unwrap());
+    assert_relative_eq!(
+        probabilities,
+        alone.probabilities(&data.read(&test).unwrap()).unwrap(),
+        epsilon = 1e-5
+    );
+}
+
+#[test]
+fn results_past_the_memory_limit_are_the_same() {
+    // Frames are spilled, their scaled copies and wider codes are made again, and the memo turns some away.
+    let data = conformance::sample(4, 40, 2);
+    let scaled = Pipeline::new().learned_stage(Standardize::default().center(false));
+    let wide = Pipeline::new().join(vec![scaled, dictionary()]).then(elaborate());
+    let within =
+        |bytes| wide.fit(&data, &Context::default().with_memory_bytes(bytes)).unwrap().model.save().unwrap();
+    for bytes in [0, 500, 20_000] {
+        assert_eq!(within(bytes), within(1 << 30), "{bytes} bytes");
+    }
+}
+
+#[test]
+fn a_join_of_many_clips_keeps_each_in_its_place() {
+    let data = conformance::sample(4, 1000, 2);
+    let joined = Pipeline::new().join(vec![pooled(Pooling::Mean), pooled(Pooling::Max)]);
+    let (all, ctx) = (Vec::from_iter(0..1000), Context::default());
+    let (model, features) = Session::new(&data, &ctx).fit(&joined, &all, &all, &Memo::default()).unwrap();
+    assert_eq!(features, model.transform(data.clips()).unwrap().into_matrix());
+}
+
+/// Counts the clips that pass through it.
+struct Counting(Arc<AtomicUsize>);
+impl Save for Counting {}
+impl Stage<f32> for Counting {
+    fn transform(&self, clips: &Clips) -> Result<Clips> {
+        self.0.fetch_add(clips.len(), Ordering::Relaxed);
+        Ok(clips.clone())
+    }
+}
+
+#[test]
+fn folds_share_the_steps_that_learn_nothing() {
+    let (data, ctx, count) = (conformance::sample(6, 30, 2), Context::default(), Arc::default());
+    let pipeline =
+        Pipeline::new().stage(Counting(Arc::clone(&count))).then(pooled(Pooling::Mean)).then(head());
+    let session = Session::new(&data, &ctx);
+    session.prepare(&pipeline).unwrap();
+    let after_preparing = count.load(Ordering::Relaxed);
+    for split in crate::stratified_folds(data.targets().unwrap(), 5, &ctx).unwrap() {
+        session.fit(&pipeline, &split.train, &split.test, &Memo::default()).unwrap();
+    }
+    assert!(after_preparing >= 30);
+    assert_eq!(count.load(Ordering::Relaxed), after_preparing);
+    assert!(fitted(&pipeline, &data).save().unwrap_err().to_string().contains("Counting"));
+}
+
+/// Records the groups that each fit sees.
+struct Spy(Arc<Mutex<Vec<Vec<usize>>>>, bool);
+impl Fit<f32> for Spy {
+    type Model = Counting;
+    fn fit(&self, data: &dyn Source<f32>, _: &Context) -> Result<Fitted<Counting>> {
+        self.0.lock().unwrap().push(data.require_targets()?.groups().to_vec());
+        Ok(Fitted::new(Counting(Arc::default()), Trace::default()))
+    }
+    fn uses_labels(&self) -> bool {
+        self.1
+    }
+}
+
+#[test]
+fn calibration_refits_only_supervised_steps_and_holds_out_whole_groups() {
+    let sample = conformance::sample(6, 24, 2);
+    let targets =
+        sample.targets().unwrap().clone().with_groups((0..24).map(|clip| clip / 4).collect()).unwrap();
+    let data = Labelled::new(sample.clips().clone(), targets).unwrap();
+    let (blind, supervised) = (Arc::default(), Arc::default());
+    let spies = Pipeline::new()
+        .learned_stage(Spy(Arc::clone(&blind), false))
+        .learned_stage(Spy(Arc::clone(&supervised), true));
+    fitted(&Pipeline::new().calibrated(spies.then(pooled(Pooling::Mean)).then(head()), 3), &data);
+    assert_eq!(blind.lock().unwrap().len(), 1);
+    let fits = supervised.lock().unwrap();
+    assert_eq!(fits.iter().map(Vec::len).collect::<Vec<_>>(), [24, 16, 16, 16]);
+    assert!(fits.iter().all(|groups| groups.chunks(4).all(|group| group.iter().all(|&g| g == group[0]))));
+}
+
+#[test]
+fn fusion_takes_the_weighted_mean_or_geometric_mean() {
+    let data = conformance::sample(6, 12, 3);
+    let branches = [Pooling::Mean, Pooling::Flux].map(|pooling| pooled(pooling).then(head()));
+    let of = |pipeline: &Pipeline| fitted(pipeline, &data).probabilities(data.clips()).unwrap();
+    let (a, b) = (of(&branches[0]), of(&branches[1]));
+    let fused =
+        |fusion| of(&Pipeline::new().fuse(fusion, [3.0, 1.0].into_iter().zip(branches.clone()).collect()));
+    assert_relative_eq!(fused(Fusion::Mean), &a * 0.75 + &b * 0.25, epsilon = 1e-6);
+    let mut product = a.zip_map(&b, |a, b| a.powf(0.75) * b.powf(0.25));
+    product.column_iter_mut().for_each(|mut column| column /= column.sum());
+    assert_relative_eq!(fused(Fusion::Product), product, epsilon = 1e-5);
+}
+
+#[test]
+fn features_are_what_the_classifiers_are_given() {
+    let data = conformance::sample(9, 12, 3);
+    let features = fitted(&elaborate(), &data).features(data.clips()).unwrap();
+    assert_eq!(features.shape(), (5 + 9 + 9, 12));
+    assert!(features.rows(0, 14).column_mean().amax() < 1e-4, "the joined features are standardised");
+}
+
+#[test]
+fn augmented_copies_vary_only_in_the_chosen_ways() {
+    let data = conformance::sample::<f32>(4, 6, 2);
+    let louder = Augment::default().copies(2).time_shift(0.0).band_shift(0).mixing(0.0);
+    let (larger, targets) = louder
+        .extend(flow::Flow::start(&data), data.targets().unwrap(), &[1, 2], &Context::default())
+        .unwrap();
+    assert_eq!(targets.groups()[6..], [1, 2, 1, 2]);
+    let (copy, original) = (larger.read(&[7]).unwrap(), data.clips().clip(2));
+    let gain = copy.clip(0).sum() / original.sum();
+    assert!((0.5..=2.0).contains(&gain) && gain != 1.0);
+    assert_relative_eq!(copy.clip(0).into_owned(), original * gain, max_relative = 1e-5);
+}
+
+#[test]
+fn the_most_telling_atom_covers_its_classs_rows() {
+    let data = conformance::sample(9, 18, 3);
+    let learner = ClassWise::new(SparseNmf::default().atoms(1).sparsity(0.05));
+    let branch = Pipeline::new().learned_stage(learner).then(pooled(Pooling::Mean));
+    let model = fitted(&Pipeline::new().join(vec![pooled(Pooling::Flux), branch]).then(head()), &data);
+    for class in 0..3 {
+        let [evidence] = &model.evidence(data.clips(), class).unwrap()[..] else {
+            panic!("there is one dictionary")
+        };
+        let atom = evidence.effects.row(class).transpose().imax();
+        assert_eq!((atom, evidence.atoms.column(atom).imax() % 3), (class, class));
+        assert_eq!(evidence.activations.ncols(), data.clips().clip(class).ncols());
+    }
+}
+
+#[test]
+fn a_malformed_pipeline_gets_an_error() {
+    let data = conformance::sample(6, 8, 2);
+    let error =
+        |pipeline: Pipeline| pipeline.then(head()).fit(&data, &Context::default()).err().unwrap().to_string();
+    assert!(error(Pipeline::new().join(vec![])).contains("branches"));
+    assert!(error(Pipeline::new().join(vec![pooled(Pooling::Mean), Pipeline::new()])).contains("pool"));
+    assert!(
+        error(Pipeline::new().fuse(Fusion::Mean, vec![(1.0, pooled(Pooling::Mean))])).contains("classifier")
+    );
+    assert!(error(Pipeline::new().fuse(Fusion::Mean, vec![(-1.0, head())])).contains("weight"));
+
+    let one_class = Labelled::new(
+        Clips::from_columns(DMatrix::zeros(2, 2)).unwrap(),
+        Targets::new(vec![0, 0], 1).unwrap(),
+    );
+    assert!(
+        head()
+            .fit(&one_class.unwrap(), &Context::default())
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("single class")
+    );
+}

@@ -1,0 +1,275 @@
+//! Labelled recordings and their splits.
+
+mod spectrograms;
+
+pub(crate) use spectrograms::Spectrograms;
+
+use sonodict_core::labels::{Order, keep_clips, numbered};
+use sonodict_core::{Context, Error, Result, Source, Targets};
+use sonodict_io::{Columns, Dataset, Split};
+use sonodict_model::{FrontEnd, Input, Reading};
+use sonodict_pipeline::stratified_folds;
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// Labelled clips, with the splits to score on. It keeps the spectrograms that it has computed, so a
+/// second recipe with the same front end reads nothing again.
+///
+/// ```no_run
+/// use sonodict::{Context, Corpus, Recipe};
+///
+/// let corpus = Corpus::open("sounds")?;
+/// let evaluation = Recipe::named("default")?.evaluate(&corpus, &Context::default())?;
+/// println!("accuracy {:.3}", evaluation.accuracy);
+/// # Ok::<(), sonodict::Error>(())
+/// ```
+pub struct Corpus {
+    inputs: Vec<Input>,
+    names: Vec<String>,
+    classes: Vec<String>,
+    targets: Targets,
+    splits: Splits,
+    reading: Reading,
+    /// What opening the data set had to say, until there is a context to say it to.
+    warnings: Mutex<Vec<String>>,
+    measures: OnceLock<Measures>,
+    computed: Mutex<Vec<Arc<Spectrograms>>>,
+}
+
+enum Splits {
+    Given(Vec<Split>),
+    Folds(usize),
+}
+
+/// The medians over a corpus. Arrays have no sample rate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Measures {
+    pub(crate) clip_seconds: Option<f64>,
+    pub(crate) rate_hz: Option<f64>,
+}
+
+impl Corpus {
+    /// Clips and their labels. Each clip is a group of its own, and there are five folds.
+    pub fn new(inputs: Vec<Input>, labels: &[impl AsRef<str>]) -> Result<Self> {
+        if inputs.len() != labels.len() {
+            let problem = format!("there are {} labels for {} clips", labels.len(), inputs.len());
+            return Err(Error::data(problem, "give one for each clip"));
+        }
+        let (classes, labels) = numbered(labels.iter().map(AsRef::as_ref), Order::Text);
+        let name = |(index, input): (usize, &Input)| match input {
+            Input::File(path) => path.display().to_string(),
+            _ => format!("clip {index}"),
+        };
+        Ok(Self {
+            names: inputs.iter().enumerate().map(name).collect(),
+            inputs,
+            targets: Targets::new(labels, classes.len())?,
+            classes,
+            splits: Splits::Folds(5),
+            reading: Reading::default(),
+            warnings: Mutex::default(),
+            measures: OnceLock::new(),
+            computed: Mutex::default(),
+        })
+    }
+
+    /// A folder with a subfolder for each class, a manifest, or a published data set as downloaded.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_dataset(&Dataset::open(path, &Columns::default())?)
+    }
+
+    /// The clips, groups and splits of a data set.
+    pub fn from_dataset(dataset: &Dataset) -> Result<Self> {
+        let entries = dataset.entries();
+        let labels: Vec<_> = entries.iter().map(|entry| &dataset.classes()[entry.class]).collect();
+        let mut corpus =
+            Self::new(entries.iter().map(|entry| entry.path.as_path().into()).collect(), &labels)?;
+        corpus.names = entries.iter().map(|entry| entry.name.clone()).collect();
+        corpus.warnings = Mutex::new(dataset.warnings().to_vec());
+        corpus.targets = corpus.targets.with_groups(dataset.targets().groups().to_vec())?;
+        if dataset.splits().is_empty() { Ok(corpus) } else { corpus.with_splits(dataset.splits().to_vec()) }
+    }
+
+    /// Names each clip's source recording, which folds keep on one side.
+    pub fn with_groups(self, groups: &[impl AsRef<str>]) -> Result<Self> {
+        let targets = self.targets.with_groups(numbered(groups.iter().map(AsRef::as_ref), Order::Text).1)?;
+        Ok(Self { targets, computed: Mutex::default(), ..self })
+    }
+
+    /// Scores on these splits, which may overlap.
+    pub fn with_splits(self, splits: Vec<Split>) -> Result<Self> {
+        for split in &splits {
+            self.targets.select(&split.train).and(self.targets.select(&split.test))?;
+        }
+        Ok(Self { splits: Splits::Given(splits), measures: OnceLock::new(), ..self })
+    }
+
+    /// Scores on this many grouped, stratified folds, in place of any splits that the data came with.
+    #[must_use]
+    pub fn with_folds(self, folds: usize) -> Self {
+        Self { splits: Splits::Folds(folds), measures: OnceLock::new(), ..self }
+    }
+
+    /// Adds the clips of `test`, and makes one split that trains on the present clips and scores on those.
+    pub fn with_test(self, test: Self) -> Result<Self> {
+        let labels =
+            [&self, &test].map(|part| part.targets.labels().iter().map(|&class| part.classes[class].clone()));
+        let labels: Vec<String> = labels.into_iter().flatten().collect();
+        let (train, all) = (self.len(), labels.len());
+        let first_new = self.targets.groups().iter().max().map_or(0, |last| last + 1);
+        let groups =
+            self.targets.groups().iter().copied().chain(test.targets.groups().iter().map(|g| first_new + g));
+        let mut both = Self::new([self.inputs, test.inputs].concat(), &labels)?;
+        both.targets = both.targets.with_groups(groups.collect())?;
+        both.names = [self.names, test.names].concat();
+        both.warnings =
+            Mutex::new([self.warnings, test.warnings].map(|w| w.into_inner().unwrap_or_default()).concat());
+        both.with_reading(self.reading).with_splits(vec![Split::new(
+            "test",
+            (0..train).collect(),
+            (train..all).collect(),
+        )])
+    }
+
+    /// Sets how the clips are read.
+    #[must_use]
+    pub fn with_reading(self, reading: Reading) -> Self {
+        Self { reading, measures: OnceLock::new(), computed: Mutex::default(), ..self }
+    }
+
+    /// The number of clips.
+    pub fn len(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// Whether there is no clip.
+    pub fn is_empty(&self) -> bool {
+        self.inputs.is_empty()
+    }
+
+    /// The clips.
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    /// Each clip's path as its data set gives it, or `clip N` for one in memory.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The labels by code point, so that `10` comes before `2`. [`Dataset::classes`] has numbers by value.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// Each clip's class and group.
+    pub fn targets(&self) -> &Targets {
+        &self.targets
+    }
+
+    /// The splits to score on. It warns of any that would mislead.
+    pub fn splits(&self, ctx: &Context) -> Result<Vec<Split>> {
+        let splits = match &self.splits {
+            Splits::Given(splits) => splits.clone(),
+            Splits::Folds(folds) => stratified_folds(&self.targets, *folds, ctx)?,
+        };
+        if splits.is_empty() {
+            return Err(Error::data("there is no split to score on", "give at least one"));
+        }
+        for Split { name, train, test, .. } in &splits {
+            let (train, test) = (self.targets.select(train)?, self.targets.select(test)?);
+            let counts = train.counts();
+            if test.labels().is_empty() || counts.iter().filter(|&&count| count > 0).count() < 2 {
+                let problem = format!("fold {name} has no test clip, or fewer than two classes to train on");
+                return Err(Error::data(problem, "add clips from more recordings, or change the folds"));
+            }
+            for class in BTreeSet::from_iter(test.labels()).into_iter().filter(|&&class| counts[class] == 0) {
+                ctx.warn(format!(
+                    "fold {name} has no training clip of `{}`, so it cannot predict it",
+                    self.classes[*class]
+                ));
+            }
+            let shared =
+                BTreeSet::from_iter(train.groups()).intersection(&BTreeSet::from_iter(test.groups())).count();
+            if shared > 0 {
+                ctx.warn(format!("fold {name} has {shared} groups on both sides, which inflates its score"));
+            }
+        }
+        Ok(splits)
+    }
+
+    /// The spectrograms with their targets. One error lists every clip that cannot be read.
+    pub fn clips(&self, front_end: &FrontEnd, ctx: &Context) -> Result<Arc<dyn Source<f32>>> {
+        Ok(self.spectrograms(front_end, ctx)?)
+    }
+
+    pub(crate) fn spectrograms(&self, front_end: &FrontEnd, ctx: &Context) -> Result<Arc<Spectrograms>> {
+        let computed = || self.computed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = computed().iter().find(|spectrograms| spectrograms.serve(front_end)) {
+            return Ok(found.clone());
+        }
+        self.require_two_classes()?;
+        let (spectrograms, faults) = Spectrograms::compute(self, front_end, ctx)?;
+        Error::all(faults.into_values().collect())?;
+        let spectrograms = Arc::new(spectrograms);
+        computed().push(spectrograms.clone());
+        Ok(spectrograms)
+    }
+
+    /// Reads every clip, leaves out those that cannot be read, and returns what was wrong with them. A
+    /// class or a split that this empties is dropped, with a warning.
+    pub fn skip_unreadable(&mut self, front_end: &FrontEnd, ctx: &Context) -> Result<Vec<Error>> {
+        let (mut spectrograms, faults) = Spectrograms::compute(self, front_end, ctx)?;
+        let kept: Vec<usize> = (0..self.len()).filter(|clip| !faults.contains_key(clip)).collect();
+        if kept.is_empty() {
+            return Error::all(faults.into_values().collect()).map(|()| Vec::new());
+        }
+        self.inputs = kept.iter().map(|&clip| std::mem::replace(&mut self.inputs[clip], "".into())).collect();
+        self.names = kept.iter().map(|&clip| self.names[clip].clone()).collect();
+        let splits = if let Splits::Given(splits) = &mut self.splits { splits } else { &mut Vec::new() };
+        keep_clips(&kept, &mut self.targets, &mut self.classes, splits)?
+            .iter()
+            .for_each(|warning| ctx.warn(warning));
+        spectrograms.targets = self.targets.clone();
+        self.require_two_classes()?;
+        self.computed = Mutex::new(vec![Arc::new(spectrograms)]);
+        Ok(faults.into_values().collect())
+    }
+
+    fn require_two_classes(&self) -> Result<()> {
+        let labels = self.targets.labels();
+        match labels.first() {
+            None => Err(Error::data("there are no clips", "give clips of two classes or more")),
+            Some(&first) if labels.iter().all(|&label| label == first) => Err(Error::data(
+                format!("there is a single class, `{}`", self.classes[first]),
+                "add clips of a second class",
+            )),
+            Some(_) => Ok(()),
+        }
+    }
+
+    /// The median length and rate of an even sample of the clips that some split trains on.
+    pub(crate) fn measures(&self) -> Measures {
+        const SAMPLE: usize = 48;
+        fn median(mut values: Vec<f64>) -> Option<f64> {
+            values.sort_by(f64::total_cmp);
+            values.get(values.len() / 2).copied()
+        }
+        *self.measures.get_or_init(|| {
+            let clips: BTreeSet<usize> = match &self.splits {
+                Splits::Given(splits) => {
+                    splits.iter().flat_map(|split| split.train.iter().copied()).collect()
+                }
+                Splits::Folds(_) => (0..self.len()).collect(),
+            };
+            let sample = clips.iter().step_by(clips.len().div_ceil(SAMPLE).max(1));
+            let (seconds, rates): (Vec<_>, Vec<_>) =
+                sample.filter_map(|&clip| self.inputs[clip].measure(&self.reading)).unzip();
+            Measures {
+                clip_seconds: median(seconds),
+                rate_hz: median(rates.into_iter().flatten().map(f64::from).collect()),
+            }
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! The form, length and fingerprint of one clip.
+
+use sonodict_core::{Context, Result};
+use sonodict_io::npy;
+use sonodict_model::Reader;
+use std::path::Path;
+
+pub(super) enum Form {
+    Array {
+        bands: usize,
+    },
+    #[cfg(feature = "audio")]
+    Audio {
+        rate_hz: u32,
+        channels: usize,
+    },
+}
+
+pub(super) struct Survey {
+    pub(super) form: Form,
+    pub(super) seconds: f64,
+    /// The hash of the decoded values, which tags and lossless conversion do not change. Silence has none.
+    pub(super) content: Option<blake3::Hash>,
+    pub(super) warnings: Vec<String>,
+}
+
+#[derive(Default)]
+struct Fingerprint {
+    hasher: blake3::Hasher,
+    sounds: bool,
+}
+
+impl Fingerprint {
+    fn add(&mut self, values: &[f32]) {
+        self.hasher.update(bytemuck::cast_slice(values));
+        self.sounds = self.sounds || values.iter().any(|&value| value != 0.0);
+    }
+
+    fn finish(&self) -> Option<blake3::Hash> {
+        self.sounds.then(|| self.hasher.finalize())
+    }
+}
+
+impl Survey {
+    pub(super) fn of(path: &Path, reader: &Reader, ctx: &Context) -> Result<Self> {
+        if !npy::is_npy(path) {
+            #[cfg(feature = "audio")]
+            return Self::of_audio(path, reader.reading().channel, ctx);
+        }
+        let (clip, mut fingerprint) = (reader.spectrogram(&path.into(), ctx)?, Fingerprint::default());
+        fingerprint.add(clip.as_slice());
+        Ok(Self {
+            form: Form::Array { bands: clip.rows() },
+            seconds: clip.columns() as f64 * clip.axes().hop_seconds,
+            content: fingerprint.finish(),
+            warnings: Vec::new(),
+        })
+    }
+
+    #[cfg(feature = "audio")]
+    fn of_audio(path: &Path, channel: Option<usize>, ctx: &Context) -> Result<Self> {
+        let mut audio = sonodict_io::AudioReader::open(path, channel)?;
+        let (mut fingerprint, mut frames) = (Fingerprint::default(), 0u64);
+        while let Some(block) = audio.next_block()? {
+            fingerprint.add(block);
+            frames += block.len() as u64;
+            ctx.check_cancelled()?;
+        }
+        Ok(Self {
+            form: Form::Audio { rate_hz: audio.rate_hz(), channels: audio.channels() },
+            seconds: frames as f64 / f64::from(audio.rate_hz()),
+            content: fingerprint.finish(),
+            warnings: audio.warnings().to_vec(),
+        })
+    }
+}

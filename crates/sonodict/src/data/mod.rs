@@ -1,0 +1,5 @@
+//! Corpora, their inspection, and generated sets. It imports no other folder.
+
+pub(crate) mod corpus;
+pub(crate) mod inspect;
+pub mod synthetic;

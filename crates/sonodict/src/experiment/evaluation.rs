@@ -1,0 +1,172 @@
+//! The scores of a cross-validation.
+
+use super::system::System;
+use crate::data::corpus::{Corpus, Spectrograms};
+use serde::Serialize;
+use sonodict_core::{DMatrix, Result, Source, Split};
+use sonodict_linear::{Scores, calibration_error};
+use sonodict_model::Model;
+use sonodict_pipeline::{FittedPipeline, StepTrace, most_probable};
+
+/// How well a system labels clips that it was not trained on. It serialises to what `--json` writes.
+///
+/// ```
+/// let corpus = sonodict::synthetic::Sounds::default().clips_per_class(3).corpus(0)?;
+/// let evaluation = sonodict::Recipe::named("statistics")?.evaluate(&corpus, &Default::default())?;
+/// let worst_fold = evaluation.folds.iter().map(|fold| fold.accuracy).fold(1.0, f64::min);
+/// let mistakes = evaluation.predictions.iter().filter(|answer| answer.label != answer.predicted);
+/// assert_eq!(mistakes.count() == 0, worst_fold == 1.0);
+/// # Ok::<(), sonodict::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The mean over folds of the share of right labels.
+    pub accuracy: f64,
+    /// The mean over folds of the mean F1 of the classes.
+    pub macro_f1: f64,
+    /// The mean over folds of the mean recall of the classes.
+    pub balanced_accuracy: f64,
+    /// The mean gap between confidence and accuracy over all predictions, in ten bins.
+    pub calibration_error: f64,
+    /// The time taken, not counting spectrograms.
+    pub seconds: f64,
+    /// The labels, in the order of `pooled`'s classes.
+    pub classes: Vec<String>,
+    /// The scores of all predictions together, with the confusion matrix.
+    pub pooled: Scores,
+    /// Each fold's scores.
+    pub folds: Vec<FoldScores>,
+    /// Each test clip's result, fold after fold.
+    pub predictions: Vec<Answer>,
+    #[serde(skip)]
+    model: Model,
+}
+
+/// The scores of one split.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FoldScores {
+    /// The split's name.
+    pub fold: String,
+    /// The share of right labels.
+    pub accuracy: f64,
+    /// The mean F1 of the classes.
+    pub macro_f1: f64,
+    /// The mean recall of the classes.
+    pub balanced_accuracy: f64,
+    /// The number of training clips.
+    pub train_clips: usize,
+    /// The number of test clips.
+    pub test_clips: usize,
+    /// The training record of each iterative step.
+    pub traces: Vec<StepTrace>,
+}
+
+/// What a fold's model said of one test clip.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The clip's path, as its data set gives it.
+    pub path: String,
+    /// Its true label.
+    pub label: String,
+    /// The most probable label.
+    pub predicted: String,
+    /// The probability of that label.
+    pub confidence: f64,
+    /// The name of the split.
+    pub fold: String,
+    /// The clip's index in the corpus.
+    #[serde(skip)]
+    pub clip: usize,
+}
+
+/// A split's model, and its probabilities for the test clips.
+pub(crate) struct Outcome {
+    model: Model,
+    probabilities: DMatrix<f32>,
+}
+
+impl Outcome {
+    pub(crate) fn new(
+        system: &System,
+        corpus: &Corpus,
+        spectrograms: &Spectrograms,
+        split: &Split,
+        fitted: FittedPipeline,
+        mut probabilities: DMatrix<f32>,
+    ) -> Result<Self> {
+        let footprint = spectrograms.footprint(&split.train)?;
+        let model = Model::assemble(fitted, footprint, corpus.classes().to_vec(), system.recipe.clone())?;
+        // The score must be that of the model in use, which takes very long clips a window at a time.
+        for (column, &clip) in split.test.iter().enumerate() {
+            if model.cuts(spectrograms.frames(clip)) {
+                let by_window = model.probabilities_of(spectrograms.read(&[clip])?.as_slice())?;
+                probabilities.column_mut(column).copy_from_slice(&by_window);
+            }
+        }
+        Ok(Self { model, probabilities })
+    }
+}
+
+impl Evaluation {
+    pub(crate) fn new(
+        corpus: &Corpus,
+        splits: &[Split],
+        mut outcomes: Vec<Outcome>,
+        seconds: f64,
+    ) -> Result<Self> {
+        let classes = corpus.classes();
+        let (mut folds, mut predictions) = (Vec::new(), Vec::new());
+        let (mut truth, mut predicted) = (Vec::new(), Vec::new());
+        for (split, outcome) in splits.iter().zip(&outcomes) {
+            let first = truth.len();
+            for (&clip, probabilities) in
+                split.test.iter().zip(outcome.probabilities.as_slice().chunks(classes.len()))
+            {
+                let (label, best) = (corpus.targets().labels()[clip], most_probable(probabilities));
+                truth.push(label);
+                predicted.push(best);
+                predictions.push(Answer {
+                    path: corpus.names()[clip].clone(),
+                    label: classes[label].clone(),
+                    predicted: classes[best].clone(),
+                    confidence: f64::from(probabilities[best]).min(1.0),
+                    fold: split.name.clone(),
+                    clip,
+                });
+            }
+            let scores = Scores::new(&truth[first..], &predicted[first..], classes.len())?;
+            folds.push(FoldScores {
+                fold: split.name.clone(),
+                accuracy: scores.accuracy,
+                macro_f1: scores.macro_f1,
+                balanced_accuracy: scores.balanced_accuracy,
+                train_clips: split.train.len(),
+                test_clips: split.test.len(),
+                traces: outcome.model.pipeline().traces().to_vec(),
+            });
+        }
+        let mean = |score: fn(&FoldScores) -> f64| folds.iter().map(score).sum::<f64>() / folds.len() as f64;
+        let (confidence, correct): (Vec<f64>, Vec<bool>) =
+            predictions.iter().map(|answer| (answer.confidence, answer.label == answer.predicted)).unzip();
+        Ok(Self {
+            accuracy: mean(|fold| fold.accuracy),
+            macro_f1: mean(|fold| fold.macro_f1),
+            balanced_accuracy: mean(|fold| fold.balanced_accuracy),
+            calibration_error: calibration_error(&confidence, &correct, 10)?,
+            seconds,
+            classes: classes.to_vec(),
+            pooled: Scores::new(&truth, &predicted, classes.len())?,
+            folds,
+            predictions,
+            model: outcomes.swap_remove(0).model,
+        })
+    }
+
+    /// The model of the first fold.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+}

@@ -69,7 +69,8 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 
 impl Changes {
     pub fn apply(&self, recipe: Recipe) -> Result<Recipe> {
-        self.set.iter().try_fold(recipe, |recipe, (key, value)| recipe.set(key, value))
+        let recipe = self.set.iter().try_fold(recipe, |recipe, (key, value)| recipe.set(key, value))?;
+        recipe.pipeline::<f32>().map(|_| recipe)
     }
 }
 

@@ -67,6 +67,15 @@ impl Model {
         check::within("threshold", settings.threshold, 0.0..=1.0)?;
         check::positive("silence-db", settings.silence_db)?;
 
+        for (key, seconds) in
+            [("window-seconds", settings.window_seconds), ("step-seconds", settings.step_seconds)]
+        {
+            if let Some(seconds) = seconds.filter(|&seconds| seconds < axes.hop_seconds) {
+                let hop = axes.hop_seconds;
+                ctx.warn(format!("`{key}`: {seconds} s is finer than the model's hop of {hop} s, which is used instead; train with a shorter `hop-seconds` for a finer timeline"));
+            }
+        }
+
         let step_frames = axes.frames(step_seconds);
         check::size(bands, axes.frames(window_seconds))?;
         let span = (axes.frames(window_seconds) as f64 / step_frames as f64).round().max(1.0) as usize;

@@ -32,6 +32,9 @@ pub struct Footprint {
     pub axes: Axes,
     /// The length of the longest training clip.
     pub window_frames: usize,
+    /// The channel that training took, if it took one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub channel: Option<usize>,
 }
 
 /// A model's verdict on one recording.
@@ -61,7 +64,8 @@ impl Model {
         recipe: Option<String>,
     ) -> Result<Self> {
         pipeline.require_classifier()?;
-        let reader = Reader::new(footprint.front_end.clone().unwrap_or_default(), Reading::default())?;
+        let reader = Reader::new(footprint.front_end.clone().unwrap_or_default(), Reading::default())?
+            .preferring(footprint.channel);
         Ok(Self { pipeline, footprint, classes, recipe, reader })
     }
 
@@ -75,12 +79,18 @@ impl Model {
     ) -> Result<Self> {
         check::rows(pipeline.probabilities(longest)?.nrows(), classes.len())?;
         let window_frames = longest.lengths().max().unwrap_or(1);
-        let footprint =
-            Footprint { front_end, bands: longest.rows(), axes: longest.axes().clone(), window_frames };
+        let footprint = Footprint {
+            front_end,
+            bands: longest.rows(),
+            axes: longest.axes().clone(),
+            window_frames,
+            channel: None,
+        };
         Self::assemble(pipeline, footprint, classes, None)
     }
 
-    /// Sets how this model reads its inputs. That is not saved with it.
+    /// Sets how this model reads its inputs. That is not saved with it. Unless `reading` names a channel, a
+    /// file with several is read on the one that training took.
     #[must_use]
     pub fn with_reading(self, reading: Reading) -> Self {
         Self { reader: self.reader.with_reading(reading), ..self }
@@ -201,7 +211,11 @@ impl Model {
         fault.map_or(Ok(()), |fault| Err(input.blame(fault)))?;
         self.reader.for_each_block(input, ctx, &mut |block| {
             check::rows(block.nrows(), self.footprint.bands)?;
-            visit(block.as_slice())
+            // An array arrives whole, however long it is.
+            block
+                .as_slice()
+                .chunks(block.nrows() << 12)
+                .try_for_each(|frames| ctx.check_cancelled().and_then(|()| visit(frames)))
         })
     }
 }

@@ -82,6 +82,15 @@ impl Augment {
     }
 }
 
+impl<T> Augmented<'_, T> {
+    /// For each copy, the clips that it is made of.
+    pub(crate) fn parents(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.copies
+            .iter()
+            .map(|copy| [copy.original, if copy.mixing > 0.0 { copy.partner } else { copy.original }])
+    }
+}
+
 impl Alteration {
     /// `pair` holds the original and its partner.
     fn apply<T: Real>(&self, pair: &Clips<T>) -> Result<DMatrix<T>> {

@@ -4,7 +4,7 @@
 use crate::fitted::{FittedPipeline, Merge, Node};
 use crate::store::Store;
 use sonodict_core::{
-    Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Subset, Trainer,
+    Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Subset, Trainer, check,
 };
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -183,6 +183,7 @@ impl<T: Real> Source<T> for Merged<'_, T> {
         };
         let (first, rest) = indices.split_at(CLIPS.min(indices.len()));
         let mut all = merged(first)?;
+        check::size(all.rows(), all.columns() / first.len().max(1) * indices.len())?;
         rest.chunks(CLIPS).try_for_each(|indices| all.append(&merged(indices)?))?;
         Ok(Cow::Owned(all))
     }

@@ -4,7 +4,8 @@ use crate::fitted::{FittedPipeline, Merge, Node, StepTrace};
 use crate::flow::{Flow, Memo};
 use crate::steps::{Action, Pipeline};
 use crate::{calibrate, folds};
-use sonodict_core::{Context, DMatrix, Error, Labelled, Real, Result, Source, Subset, Targets};
+use sonodict_core::{Context, DMatrix, Error, Labelled, Real, Result, Source, Split, Subset, Targets};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Fits pipelines on splits of one source, and shares between them whatever no training clip decides.
@@ -23,6 +24,8 @@ struct Training {
     labelled: Vec<usize>,
     /// Of every clip in the flow. Only those of the two lists above are ever shown to a step.
     targets: Option<Targets>,
+    /// For each copy that augmentation has added, the originals that went into it.
+    ingredients: BTreeMap<usize, Vec<usize>>,
 }
 
 impl<'a, T: Real> Session<'a, T> {
@@ -69,7 +72,12 @@ impl<'a, T: Real> Session<'a, T> {
             return Err(Error::data("there are no clips to train on", "give at least one"));
         }
         let targets = self.data.targets().cloned();
-        let training = Training { unlabelled: train.to_vec(), labelled: train.to_vec(), targets };
+        let training = Training {
+            unlabelled: train.to_vec(),
+            labelled: train.to_vec(),
+            targets,
+            ingredients: BTreeMap::new(),
+        };
         let (fitted, flow) = Run { session: self, memo }.steps(pipeline, Flow::start(self.data), training)?;
         let output =
             flow.collect(test, self.ctx)?.map_or_else(|| DMatrix::zeros(0, 0), |clips| clips.into_matrix());
@@ -151,6 +159,14 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                     let (originals, targets) = (flow.len(), training.require_targets()?);
                     let (larger, targets) =
                         augment.extend(self.materialise(flow)?, targets, &training.labelled, ctx)?;
+                    for (copy, parents) in (originals..).zip(larger.parents()) {
+                        let ingredients = parents
+                            .iter()
+                            .flat_map(|parent| training.originals_in(parent))
+                            .copied()
+                            .collect();
+                        training.ingredients.insert(copy, ingredients);
+                    }
                     flow = Flow::from_computed(Arc::new(larger), key);
                     training.unlabelled.extend(originals..flow.len());
                     training.labelled.extend(originals..flow.len());
@@ -171,7 +187,7 @@ impl<'a, T: Real> Run<'_, 'a, T> {
     ) -> Result<f64> {
         let (targets, ctx) = (training.require_targets()?, self.session.ctx);
         let mut held_out = calibrate::HeldOut::default();
-        for split in folds::inner(targets, &training.labelled, folds, ctx)? {
+        for split in training.inner_folds(folds, ctx)? {
             let counts = targets.select(&split.train)?.counts();
             let inner = Training { labelled: split.train, ..training.clone() };
             let test: Vec<usize> =
@@ -185,6 +201,26 @@ impl<'a, T: Real> Run<'_, 'a, T> {
 }
 
 impl Training {
+    fn originals_in<'s>(&'s self, clip: &'s usize) -> &'s [usize] {
+        self.ingredients.get(clip).map_or(std::slice::from_ref(clip), Vec::as_slice)
+    }
+
+    /// Folds of the labelled originals. A copy is never tested, and trains only if nothing held out went into it.
+    fn inner_folds(&self, folds: usize, ctx: &Context) -> Result<Vec<Split>> {
+        let (copies, originals): (Vec<usize>, Vec<usize>) =
+            self.labelled.iter().partition(|clip| self.ingredients.contains_key(clip));
+        let mut splits = folds::inner(self.require_targets()?, &originals, folds, ctx)?;
+        for split in &mut splits {
+            let held_out = BTreeSet::from_iter(&split.test);
+            split.train.extend(
+                copies
+                    .iter()
+                    .filter(|copy| self.originals_in(copy).iter().all(|clip| !held_out.contains(clip))),
+            );
+        }
+        Ok(splits)
+    }
+
     fn require_targets(&self) -> Result<&Targets> {
         let remedy = "wrap them in `Labelled` to calibrate or augment";
         self.targets.as_ref().ok_or_else(|| Error::data("the clips have no labels", remedy))

@@ -4,7 +4,8 @@ use crate::augment::Augment;
 use crate::fitted::{self, FittedPipeline, Fusion};
 use crate::{flow::Memo, run::Session};
 use sonodict_core::{
-    Classifier, Context, Featurizer, Fit, Fitted, Piece, Real, Result, Settings, Source, Stage, Trace, check,
+    Classifier, Context, Error, Featurizer, Fit, Fitted, Piece, Real, Result, Settings, Source, Stage, Trace,
+    check,
 };
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -159,17 +160,37 @@ impl<T: Real> Pipeline<T> {
     /// Checks the structure, so that a mistake in it shows before any long work.
     #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
-        self.steps.iter().try_for_each(|step| match &step.action {
-            Action::Branch { branches, merge } => {
-                merge.check(branches.len())?;
-                branches.iter().try_for_each(Self::check)
+        self.check_repeated(1)
+    }
+
+    /// `repeats` is how often the steps around these ones multiply the work on a clip.
+    fn check_repeated(&self, mut repeats: usize) -> Result<()> {
+        const MOST_REPEATS: usize = 2048;
+        let multiplied = |key: &str, repeats: usize| {
+            let problem = format!(
+                "with the steps around it, each clip would be fitted {repeats} times, over the limit of {MOST_REPEATS}"
+            );
+            let remedy = "use fewer copies, folds or nested `calibrate` and `augment` steps";
+            (repeats <= MOST_REPEATS).then_some(repeats).ok_or_else(|| Error::setting(key, problem, remedy))
+        };
+        for step in &self.steps {
+            match &step.action {
+                Action::Branch { branches, merge } => {
+                    merge.check(branches.len())?;
+                    branches.iter().try_for_each(|branch| branch.check_repeated(repeats))?;
+                }
+                Action::Calibrate { steps, folds } => {
+                    check::within("calibration-folds", *folds, 2..=100)?;
+                    steps.check_repeated(multiplied("calibration-folds", repeats * (1 + folds))?)?;
+                }
+                Action::Augment(augment) => {
+                    augment.check()?;
+                    repeats = multiplied("copies", repeats * (1 + augment.copies))?;
+                }
+                Action::Apply(_) | Action::Learn { .. } => {}
             }
-            Action::Calibrate { steps, folds } => {
-                check::within("calibration-folds", *folds, 2..=100).and(steps.check())
-            }
-            Action::Augment(augment) => augment.check(),
-            Action::Apply(_) | Action::Learn { .. } => Ok(()),
-        })
+        }
+        Ok(())
     }
 }
 

@@ -138,6 +138,37 @@ fn calibration_refits_only_supervised_steps_and_holds_out_whole_groups() {
     assert!(fits.iter().all(|groups| groups.chunks(4).all(|group| group.iter().all(|&g| g == group[0]))));
 }
 
+/// Records which clips, each known by its one loud row, can be heard in the training set of each fit.
+struct Listener(Arc<Mutex<Vec<usize>>>);
+impl Fit<f32> for Listener {
+    type Model = Counting;
+    fn fit(&self, data: &dyn Source<f32>, _: &Context) -> Result<Fitted<Counting>> {
+        let heard = data.read_all()?.matrix().column_sum();
+        self.0.lock().unwrap().push(heard.iter().filter(|&&level| level > 0.0).count());
+        Ok(Fitted::new(Counting(Arc::default()), Trace::default()))
+    }
+}
+
+#[test]
+fn no_held_out_clip_is_mixed_into_the_copies_that_calibration_trains_on() {
+    let targets = Targets::new((0..24).map(|clip| clip % 2).collect(), 2).unwrap();
+    let data = Labelled::new(Clips::from_columns(DMatrix::identity(24, 24)).unwrap(), targets).unwrap();
+    let (heard, mix) = (Arc::default(), Augment::default().copies(2).band_shift(0));
+    let inner = Pipeline::new().learned_stage(Listener(Arc::clone(&heard))).then(head());
+    fitted(&Pipeline::new().augment(mix.clone()).augment(mix).calibrated(inner, 3), &data);
+    assert_eq!(*heard.lock().unwrap(), [24, 16, 16, 16]);
+}
+
+#[test]
+fn steps_that_multiply_each_other_without_end_are_refused() {
+    let nested = (0..20).fold(head(), |inner, _| Pipeline::new().calibrated(inner, 3));
+    assert!(nested.check().unwrap_err().to_string().contains("calibration-folds"));
+    let many = Pipeline::<f32>::new().augment(Augment::default().copies(100));
+    assert!(
+        many.check().is_ok() && many.clone().then(many).check().unwrap_err().to_string().contains("copies")
+    );
+}
+
 #[test]
 fn fusion_takes_the_weighted_mean_or_geometric_mean() {
     let data = conformance::sample(6, 12, 3);

@@ -70,6 +70,9 @@ impl Arguments {
         let recipe = self.recipe.open()?;
         let files = self.outputs.files(common).writes(Kind::Model, &self.out);
         files.reads([&self.data.path, &self.recipe.recipe]).reads(&self.splitting.test).check()?;
+        if self.tune {
+            self.search.tuning().check(&recipe, ctx)?;
+        }
         let corpus = self.data.load(&self.splitting, &recipe, common, ctx)?;
         let system = recipe.system(&corpus)?;
         let evaluation = match self.tune {

@@ -25,6 +25,7 @@ impl Arguments {
             .reads([&self.data.path, &self.recipe.recipe])
             .writes(Kind::Recipe, &self.out)
             .check()?;
+        self.search.tuning().check(&recipe, ctx)?;
         let corpus = self.data.load(&Splitting::default(), &recipe, common, ctx)?;
         let tuned = self
             .search

@@ -14,8 +14,12 @@ const CACHE_VERSION: u32 = 1;
 
 impl Reader {
     pub(super) fn stream_file(&self, path: &Path, ctx: &Context, visit: Visit) -> Result<()> {
-        let mut audio = AudioReader::open(path, self.reading.channel)?;
-        let settings = format!("{CACHE_VERSION} {:?} {:?}", self.front_end, self.reading.channel);
+        let channel = match (self.reading.channel, self.preferred_channel) {
+            (None, Some(preferred)) if AudioReader::open(path, None)?.channels() > 1 => Some(preferred),
+            (stated, _) => stated,
+        };
+        let mut audio = AudioReader::open(path, channel)?;
+        let settings = format!("{CACHE_VERSION} {:?} {:?}", self.front_end, channel);
         let cache =
             self.reading.cache.as_ref().and_then(|cache| Some((cache, CacheKey::new(path, &settings).ok()?)));
         if let Some((frames, warnings)) = cache.as_ref().and_then(|(cache, key)| cache.get(key)) {
@@ -47,7 +51,7 @@ impl Reader {
             }
             if held.len() > HELD_VALUES {
                 if std::mem::take(&mut whole) && self.front_end.rescales() {
-                    highest = self.file_peak(path)?;
+                    highest = Self::file_peak(path, channel)?;
                 }
                 visit(&block(std::mem::take(&mut held), highest))?;
             }
@@ -62,8 +66,8 @@ impl Reader {
         visit(&last)
     }
 
-    fn file_peak(&self, path: &Path) -> Result<f32> {
-        let (mut audio, mut highest) = (AudioReader::open(path, self.reading.channel)?, 0f32);
+    fn file_peak(path: &Path, channel: Option<usize>) -> Result<f32> {
+        let (mut audio, mut highest) = (AudioReader::open(path, channel)?, 0f32);
         while let Some(samples) = audio.next_block()? {
             highest = highest.max(peak(samples));
         }

@@ -31,6 +31,8 @@ pub struct Reader {
     front_end: FrontEnd,
     axes: Axes,
     reading: Reading,
+    /// The channel to take from a file that has several, where `reading` names none.
+    preferred_channel: Option<usize>,
     plans: Arc<Mutex<BTreeMap<u32, Plan>>>,
 }
 
@@ -38,7 +40,17 @@ impl Reader {
     /// Checks the settings.
     pub fn new(front_end: FrontEnd, reading: Reading) -> Result<Self> {
         reading.frame_seconds.map_or(Ok(()), |hop| check::positive("frame-seconds", hop))?;
-        Ok(Self { axes: front_end.axes()?, front_end, reading, plans: Arc::default() })
+        Ok(Self {
+            axes: front_end.axes()?,
+            front_end,
+            reading,
+            preferred_channel: None,
+            plans: Arc::default(),
+        })
+    }
+
+    pub(crate) fn preferring(self, preferred_channel: Option<usize>) -> Self {
+        Self { preferred_channel, ..self }
     }
 
     pub(crate) fn with_reading(self, reading: Reading) -> Self {
@@ -71,7 +83,7 @@ impl Reader {
     pub fn for_each_block(&self, input: &Input, ctx: &Context, visit: Visit) -> Result<()> {
         let mut read = || match (input, input.array()?) {
             (_, Some(array)) => visit(&array),
-            (Input::Samples { samples, rate_hz }, _) => visit(&self.transform(samples, *rate_hz)?),
+            (Input::Samples { samples, rate_hz }, _) => self.stream_samples(samples, *rate_hz, ctx, visit),
             (Input::File(path), _) => self.stream_file(path, ctx, visit),
             (Input::Spectrogram(_), None) => Ok(()),
         };
@@ -88,15 +100,24 @@ impl Reader {
         Ok(plan)
     }
 
-    fn transform(&self, samples: &[f32], rate_hz: u32) -> Result<DMatrix<f32>> {
+    fn stream_samples(&self, samples: &[f32], rate_hz: u32, ctx: &Context, visit: Visit) -> Result<()> {
+        /// Short enough to answer a cancellation at once.
+        const PIECE_SAMPLES: usize = 1 << 21;
         if samples.is_empty() {
             return Err(Error::data("there are no samples", "give at least one"));
         }
-        let mut frames = self.plan(rate_hz)?.transform(samples)?;
-        if self.front_end.rescales() {
-            rescale(frames.as_mut_slice(), peak(samples));
+        let highest = if self.front_end.rescales() { peak(samples) } else { 0.0 };
+        let mut pass = |mut frames: DMatrix<f32>| {
+            rescale(frames.as_mut_slice(), highest);
+            ctx.check_cancelled().and_then(|()| if frames.is_empty() { Ok(()) } else { visit(&frames) })
+        };
+        let plan = self.plan(rate_hz)?;
+        if samples.len() <= PIECE_SAMPLES {
+            return pass(plan.transform(samples)?);
         }
-        Ok(frames)
+        let mut stream = plan.stream()?;
+        samples.chunks(PIECE_SAMPLES).try_for_each(|piece| pass(stream.push(piece)?))?;
+        pass(stream.finish()?)
     }
 
     #[cfg(not(feature = "audio"))]

@@ -7,8 +7,12 @@ use sonodict_core::{DMatrix, Result, Source, Split};
 use sonodict_linear::{Scores, calibration_error};
 use sonodict_model::Model;
 use sonodict_pipeline::{FittedPipeline, StepTrace, most_probable};
+use std::collections::BTreeSet;
 
 /// How well a system labels clips that it was not trained on. It serialises to what `--json` writes.
+///
+/// Where a fold tests no clip of some class, a mean over folds would leave that class out of the fold and
+/// flatter. The three scores are then those of all predictions together.
 ///
 /// ```
 /// let corpus = sonodict::synthetic::Sounds::default().clips_per_class(3).corpus(0)?;
@@ -21,11 +25,11 @@ use sonodict_pipeline::{FittedPipeline, StepTrace, most_probable};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Evaluation {
-    /// The mean over folds of the share of right labels.
+    /// The share of right labels.
     pub accuracy: f64,
-    /// The mean over folds of the mean F1 of the classes.
+    /// The mean F1 of the classes.
     pub macro_f1: f64,
-    /// The mean over folds of the mean recall of the classes.
+    /// The mean recall of the classes.
     pub balanced_accuracy: f64,
     /// The mean gap between confidence and accuracy over all predictions, in ten bins.
     pub calibration_error: f64,
@@ -148,17 +152,25 @@ impl Evaluation {
                 traces: outcome.model.pipeline().traces().to_vec(),
             });
         }
-        let mean = |score: fn(&FoldScores) -> f64| folds.iter().map(score).sum::<f64>() / folds.len() as f64;
+        let pooled = Scores::new(&truth, &predicted, classes.len())?;
+        let tested = |clips: &[usize]| {
+            BTreeSet::from_iter(clips.iter().map(|&clip| corpus.targets().labels()[clip])).len()
+        };
+        let complete = splits.iter().all(|split| tested(&split.test) == BTreeSet::from_iter(&truth).len());
+        let overall = |score: fn(&FoldScores) -> f64, together: f64| match complete {
+            true => folds.iter().map(score).sum::<f64>() / folds.len() as f64,
+            false => together,
+        };
         let (confidence, correct): (Vec<f64>, Vec<bool>) =
             predictions.iter().map(|answer| (answer.confidence, answer.label == answer.predicted)).unzip();
         Ok(Self {
-            accuracy: mean(|fold| fold.accuracy),
-            macro_f1: mean(|fold| fold.macro_f1),
-            balanced_accuracy: mean(|fold| fold.balanced_accuracy),
+            accuracy: overall(|fold| fold.accuracy, pooled.accuracy),
+            macro_f1: overall(|fold| fold.macro_f1, pooled.macro_f1),
+            balanced_accuracy: overall(|fold| fold.balanced_accuracy, pooled.balanced_accuracy),
             calibration_error: calibration_error(&confidence, &correct, 10)?,
             seconds,
             classes: classes.to_vec(),
-            pooled: Scores::new(&truth, &predicted, classes.len())?,
+            pooled,
             folds,
             predictions,
             model: outcomes.swap_remove(0).model,

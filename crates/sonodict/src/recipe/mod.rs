@@ -149,7 +149,7 @@ impl Recipe {
         &self.document.description
     }
 
-    /// Sets `key` in the front end and in every step that has it, and drops any rule for it.
+    /// Sets `key` in the front end and in every step that has it, and keeps rules and tuning from changing it.
     ///
     /// `STEP.key` reaches only the steps of that kind or name. `value` is written as in TOML, though a
     /// word needs no quotes and a list no brackets, and `auto` leaves the choice to the data. The key
@@ -167,8 +167,15 @@ impl Recipe {
             })
         }
         let mut recipe = self.with_value(key, &parse(key, value.trim())?)?;
-        recipe.document.rules.retain(|rule| !rule.is_overridden_by(key));
-        recipe.document.tune.remove(key);
+        let (before, after) = (self.places(key), recipe.clone());
+        let reached =
+            |other: &str| other == key || self.places(other).iter().any(|place| before.contains(place));
+        // Swapping the classifier takes its keys away.
+        let lost = |other: &str| self.has_key(other) && !after.has_key(other);
+        recipe.document.rules.retain(|rule| !reached(&rule.key) && !lost(&rule.key));
+        for searched in self.search_space().into_keys().filter(|other| reached(other) || lost(other)) {
+            recipe.document.tune.insert(searched, Vec::new());
+        }
         Ok(recipe)
     }
 
@@ -204,12 +211,26 @@ impl Recipe {
         tables
     }
 
+    /// Which of the tables `key` reaches, with its name there.
+    fn places<'k>(&self, key: &'k str) -> Vec<(usize, &'k str)> {
+        let (step, key) = key.split_once('.').map_or((None, key), |(step, key)| (Some(step), key));
+        let reached = |(names, table): &([&str; 2], &mut Table)| {
+            step.is_none_or(|step| names.contains(&step)) && table.contains_key(key)
+        };
+        self.clone()
+            .tables()
+            .iter()
+            .enumerate()
+            .filter(|(_, table)| reached(table))
+            .map(|(index, _)| (index, key))
+            .collect()
+    }
+
     /// The values that `key` stands for.
     fn slots(&mut self, key: &str) -> Vec<&mut Value> {
-        let (step, key) = key.split_once('.').map_or((None, key), |(step, key)| (Some(step), key));
-        let tables =
-            self.tables().into_iter().filter(|(names, _)| step.is_none_or(|step| names.contains(&step)));
-        tables.filter_map(|(_, table)| table.get_mut(key)).collect()
+        let places = BTreeMap::from_iter(self.places(key));
+        let tables = self.tables().into_iter().enumerate();
+        tables.filter_map(|(index, (_, table))| table.get_mut(*places.get(&index)?)).collect()
     }
 
     /// The first value that `key` stands for.
@@ -232,9 +253,10 @@ impl Recipe {
         front_end(self.document.front_end.clone().unwrap_or_default())
     }
 
-    /// The steps, before any rule. In `f64`, only sonodict's own kinds are known.
+    /// The steps, before any rule, with every setting checked. In `f64`, only sonodict's own kinds are known.
     pub fn pipeline<T: Real>(&self) -> Result<Pipeline<T>> {
-        steps::build(&self.document.steps, &self.catalog_in())
+        let pipeline = steps::build(&self.document.steps, &self.catalog_in())?;
+        pipeline.check().map(|()| pipeline)
     }
 
     fn catalog_in<T: Real>(&self) -> Arc<Catalog<T>> {
@@ -243,6 +265,7 @@ impl Recipe {
 
     /// This recipe with its rules turned into values, from the length and rate of `corpus`'s clips.
     pub fn adapted(&self, corpus: &Corpus) -> Result<Self> {
+        self.pipeline::<f32>()?;
         let mut recipe = self.clone();
         let rules = std::mem::take(&mut recipe.document.rules);
         rules.iter().try_fold(recipe, |recipe, rule| rule.apply(recipe, corpus.measures()))
@@ -297,11 +320,6 @@ impl Recipe {
         steps
             .find(|step| step.kind(&self.catalog).is_ok_and(|kind| kind.factorize.is_some()))
             .ok_or_else(no_dictionary)
-    }
-
-    /// The values that the recipe's `[tune]` table offers for each key.
-    pub(crate) fn search_space(&self) -> &BTreeMap<String, Vec<Value>> {
-        &self.document.tune
     }
 }
 

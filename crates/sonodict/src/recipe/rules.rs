@@ -17,7 +17,7 @@ enum Measure {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Rule {
-    key: String,
+    pub(super) key: String,
     of: Measure,
     times: f64,
     power: Option<f64>,
@@ -29,12 +29,6 @@ impl Rule {
     pub(super) fn check(&self, recipe: &Recipe) -> Result<()> {
         check::within("least", self.least, f64::MIN..=self.most)?;
         self.apply(recipe.clone(), Measures { clip_seconds: Some(1.0), rate_hz: Some(44_100.0) }).map(drop)
-    }
-
-    /// Whether setting `key` by hand covers what this rule sets.
-    pub(super) fn is_overridden_by(&self, key: &str) -> bool {
-        let bare = |key| str::rsplit(key, '.').next();
-        self.key == key || (bare(&self.key) == bare(key) && !(key.contains('.') && self.key.contains('.')))
     }
 
     /// Leaves the recipe's own value where the measure is unknown.

@@ -67,3 +67,29 @@ fn rules_follow_the_clips_until_the_user_sets_their_key() {
     assert_eq!([0.1, 2.0, 30.0].map(|seconds| hop(&recipe, seconds)), [0.004, 0.02, 0.05]);
     assert_eq!(hop(&recipe.set("hop-seconds", "0.1").unwrap(), 2.0), 0.1);
 }
+
+#[test]
+fn tuning_leaves_alone_what_was_set_and_what_a_swap_took_away() {
+    let searched = |recipe: Recipe| {
+        Vec::from_iter(Recipe::from_toml(&recipe.to_toml()).unwrap().search_space().into_keys())
+    };
+    let plain = Recipe::from_toml(TWO_DICTIONARIES).unwrap();
+    assert_eq!(searched(plain.set("fine.atoms", "3").unwrap().set("sparsity", "0.1").unwrap()), ["c"]);
+    let listed =
+        Recipe::from_toml(&format!("tune = {{ \"fine.atoms\" = [2, 4], c = [1.0, 2.0] }}{TWO_DICTIONARIES}"))
+            .unwrap();
+    assert_eq!(searched(listed.set("logistic.c", "5").unwrap()), ["fine.atoms"]);
+    assert_eq!(searched(listed.set("nmf.atoms", "5").unwrap()), ["c"]);
+    assert_eq!(searched(listed.set("sparse-nmf.atoms", "5").unwrap()), ["c", "fine.atoms"]);
+    assert_eq!(searched(listed.set("classifier", "discriminant").unwrap()), ["fine.atoms"]);
+}
+
+#[test]
+fn a_bad_setting_is_refused_before_any_clip_is_read() {
+    let absent = Corpus::new(vec!["a.wav".into(), "b.wav".into()], &["a", "b"]).unwrap();
+    for (key, value) in [("shrinkage", "0"), ("calibration-folds", "1"), ("atoms", "0"), ("floor", "-1")] {
+        let outcome =
+            Recipe::named("default").unwrap().set(key, value).unwrap().train(&absent, &Context::default());
+        assert!(matches!(outcome, Err(Error::Setting { key: blamed, .. }) if blamed == key), "{key}");
+    }
+}

@@ -67,8 +67,14 @@ impl Trial {
 pub type Scorer<'a> = dyn FnMut(&[&Recipe], &Split) -> Result<Vec<f64>> + 'a;
 
 impl Tuning {
+    /// Refuses a search that has an unusable setting or candidate. It reads no clip.
+    pub fn check(&self, recipe: &Recipe, ctx: &Context) -> Result<()> {
+        self.candidates(recipe, ctx).map(drop)
+    }
+
     /// Searches on all of `corpus`.
     pub fn tune(&self, recipe: &Recipe, corpus: &Corpus, ctx: &Context) -> Result<Tuned> {
+        self.check(recipe, ctx)?;
         let recipe = recipe.adapted(corpus)?;
         let spectrograms = corpus.spectrograms(&recipe.front_end()?, ctx)?;
         let everything: Vec<usize> = (0..corpus.len()).collect();
@@ -78,6 +84,7 @@ impl Tuning {
     /// Cross-validates the search itself: each split's settings are chosen on its training clips alone.
     /// The budget is that of each split.
     pub fn evaluate(&self, recipe: &Recipe, corpus: &Corpus, ctx: &Context) -> Result<Evaluation> {
+        self.check(recipe, ctx)?;
         let recipe = recipe.adapted(corpus)?;
         let (spectrograms, splits) = (corpus.spectrograms(&recipe.front_end()?, ctx)?, corpus.splits(ctx)?);
         let (start, session) = (Instant::now(), Session::new(&*spectrograms, ctx));
@@ -129,9 +136,7 @@ impl Tuning {
         ctx: &Context,
         score: &mut Scorer,
     ) -> Result<Tuned> {
-        check::within("trials", self.trials, 1..=100_000)?;
-        check::within("inner-folds", self.inner_folds, 2..=100)?;
-        check::positive("budget-seconds", self.budget_seconds)?;
+        let mut trials = self.candidates(recipe, ctx)?;
         let folds = folds::inner(targets, training, self.inner_folds, ctx)?;
         if folds.is_empty() {
             return Err(Error::data(
@@ -139,7 +144,6 @@ impl Tuning {
                 "add clips from other recordings",
             ));
         }
-        let mut trials = self.candidates(recipe, ctx)?;
         let mut alive = trials.len();
         for fold in &folds {
             let recipes: Vec<&Recipe> = trials[..alive].iter().map(|trial| &trial.recipe).collect();
@@ -171,10 +175,12 @@ impl Tuning {
 
     /// The starting recipe, then distinct points of the grid.
     fn candidates(&self, recipe: &Recipe, ctx: &Context) -> Result<Vec<Trial>> {
-        let space =
-            if recipe.search_space().is_empty() { around(recipe) } else { recipe.search_space().clone() };
+        check::within("trials", self.trials, 1..=100_000)?;
+        check::within("inner-folds", self.inner_folds, 2..=100)?;
+        check::positive("budget-seconds", self.budget_seconds)?;
+        let space = recipe.search_space();
         let points = space.values().fold(1usize, |points, values| points.saturating_mul(values.len()));
-        if space.is_empty() || points == 0 {
+        if space.is_empty() {
             return Err(Error::setting(
                 "tune",
                 "there is nothing to search",
@@ -185,7 +191,14 @@ impl Tuning {
         for mut point in ctx.random(u64::from_le_bytes(*b"tuning  ")).sample(points, self.trials) {
             let mut trial = trials[0].clone();
             for (key, values) in &space {
-                let changed = trial.recipe.with_value(key, &values[point % values.len()])?;
+                let value = &values[point % values.len()];
+                point /= values.len();
+                // A trial with another classifier lacks the keys of the recipe's own.
+                if recipe.has_key(key) && !trial.recipe.has_key(key) {
+                    continue;
+                }
+                let changed = trial.recipe.with_value(key, value)?;
+                changed.pipeline::<f32>()?;
                 if changed.front_end()? != recipe.front_end()? {
                     let remedy = "compare recipes with different front ends instead";
                     return Err(Error::setting(
@@ -195,16 +208,25 @@ impl Tuning {
                     ));
                 }
                 if changed != trial.recipe {
-                    trial.changes.push(format!("{key}={}", values[point % values.len()]));
+                    trial.changes.push(format!("{key}={value}"));
                     trial.recipe = changed;
                 }
-                point /= values.len();
             }
             if trials.len() < self.trials && trials.iter().all(|other| other.recipe != trial.recipe) {
                 trials.push(trial);
             }
         }
         Ok(trials)
+    }
+}
+
+impl Recipe {
+    /// The values to try for each key. An empty list in `[tune]` holds its key as it is.
+    pub(super) fn search_space(&self) -> BTreeMap<String, Vec<Value>> {
+        let listed = &self.document.tune;
+        let mut space = if listed.values().all(Vec::is_empty) { around(self) } else { listed.clone() };
+        space.retain(|key, _| !listed.get(key).is_some_and(Vec::is_empty));
+        space
     }
 }
 

@@ -72,3 +72,28 @@ fn a_single_class_is_named_and_a_leaking_group_is_reported() {
     corpus.with_splits(vec![Split::new("7", vec![0, 1], vec![2])]).unwrap().splits(&ctx).unwrap();
     assert!(warnings.0.lock().unwrap().contains("fold 7 has 1 groups on both sides"));
 }
+
+#[test]
+fn a_class_or_fold_that_skipping_empties_is_dropped_with_a_warning() {
+    let labels = ["a", "c", "a", "c", "b"];
+    let (mut inputs, (ctx, warnings)) = (arrays(&labels), listening());
+    inputs[4] = Input::from("absent.wav");
+    let splits = vec![Split::new("1", vec![0, 1, 4], vec![2, 3]), Split::new("2", vec![0, 1], vec![4])];
+    let mut corpus = Corpus::new(inputs, &labels).unwrap().with_splits(splits).unwrap();
+    corpus.skip_unreadable(&FrontEnd::default(), &ctx).unwrap();
+    let evaluation = Recipe::named("statistics").unwrap().evaluate(&corpus, &ctx).unwrap();
+    assert_eq!(
+        (evaluation.classes, evaluation.folds.len(), evaluation.accuracy),
+        (vec!["a".into(), "c".into()], 1, 1.0)
+    );
+    let warnings = warnings.0.lock().unwrap();
+    assert!(warnings.contains("class `b`") && warnings.contains("fold 2"), "{warnings}");
+}
+
+#[test]
+fn a_class_that_some_folds_lack_counts_in_full() {
+    let labels = [["a", "b"].repeat(10), vec!["c", "d"]].concat();
+    let corpus = Corpus::new(arrays(&labels), &labels).unwrap();
+    let evaluation = Recipe::named("statistics").unwrap().evaluate(&corpus, &Context::default()).unwrap();
+    assert_eq!((evaluation.balanced_accuracy, evaluation.macro_f1), (0.5, evaluation.pooled.macro_f1));
+}

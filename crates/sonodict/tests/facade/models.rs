@@ -78,3 +78,46 @@ fn a_model_of_format_version_1_predicts_as_it_did() {
         approx::assert_abs_diff_eq!(probabilities.as_slice(), expected.as_slice(), epsilon = 2e-3);
     }
 }
+
+#[test]
+fn a_model_keeps_the_channel_that_it_was_trained_on() {
+    let (folder, ctx) = (tempfile::tempdir().unwrap(), Context::default());
+    let file = |name: String, channels: &[Vec<f32>]| {
+        Input::from(crate::wav(&folder.path().join(name), channels, 8000))
+    };
+    let sound = |class: usize, seed: usize| sounds(1).samples(3 + class, seed as u64).unwrap();
+    let stereo =
+        |clip: usize| file(format!("{clip}.wav"), &[sound(1 - clip % 2, clip), sound(clip % 2, clip)]);
+    let corpus = sonodict::Corpus::new((0..8).map(stereo).collect(), &["a", "b"].repeat(4)).unwrap();
+    let corpus = corpus.with_reading(Reading::default().channel(Some(1)));
+    let model = sonodict::Recipe::named("statistics").unwrap().train(&corpus, &ctx).unwrap();
+    let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap().with_reading(Reading::default());
+    let alone = model.predict(&file("mono.wav".into(), &[sound(0, 0)]), &ctx).unwrap();
+    assert_eq!(model.predict(&corpus.inputs()[0], &ctx).unwrap(), alone);
+    let other = model.with_reading(Reading::default().channel(Some(0)));
+    assert_eq!(
+        (alone.label, other.predict(&corpus.inputs()[0], &ctx).unwrap().label),
+        ("a".into(), "b".into())
+    );
+}
+
+#[test]
+fn long_samples_come_in_blocks_that_make_up_the_whole_transform() {
+    let (cqt, samples) =
+        (sonodict::tfr::Cqt::default().fmin_hz(500.0), sounds(1).samples(4, 0).unwrap().repeat(300));
+    let (whole, mut blocks) = (cqt.plan(8000).unwrap().transform(&samples).unwrap(), Vec::new());
+    let reader = sonodict::Reader::new(cqt.into(), Reading::default()).unwrap();
+    let mut keep = |block: &DMatrix<f32>| {
+        blocks.push(block.as_slice().to_vec());
+        Ok(())
+    };
+    reader.for_each_block(&Input::samples(samples, 8000), &Context::default(), &mut keep).unwrap();
+    assert!(blocks.len() > 1 && blocks.concat() == whole.as_slice());
+}
+
+#[test]
+fn a_step_finer_than_the_hop_gets_a_warning() {
+    let ((model, corpus), (ctx, warnings)) = (trained("statistics"), crate::listening());
+    model.detect(&corpus.inputs()[0], &Detection::default().step_seconds(Some(0.002)), &ctx).unwrap();
+    assert!(warnings.0.lock().unwrap().contains("finer than the model's hop"));
+}

@@ -13,6 +13,7 @@ use std::sync::PoisonError;
 pub(crate) struct Spectrograms {
     /// Absent when the clips are arrays.
     front_end: Option<FrontEnd>,
+    channel: Option<usize>,
     store: Store<f32>,
     pub(super) targets: Targets,
 }
@@ -76,7 +77,15 @@ impl Spectrograms {
             ctx.progress("spectrograms", kept.len() + faults.len(), corpus.len())?;
         }
         let front_end = usual.is_none().then(|| front_end.clone());
-        Ok((Self { front_end, store, targets: corpus.targets.select(&kept)? }, faults))
+        Ok((
+            Self {
+                front_end,
+                channel: corpus.reading.channel,
+                store,
+                targets: corpus.targets.select(&kept)?,
+            },
+            faults,
+        ))
     }
 
     /// Whether these are what `front_end` would give.
@@ -92,7 +101,13 @@ impl Spectrograms {
     pub(crate) fn footprint(&self, training: &[usize]) -> Result<Footprint> {
         let (bands, axes) = self.store.grid()?;
         let window_frames = training.iter().map(|&clip| self.frames(clip)).max().unwrap_or(1);
-        Ok(Footprint { front_end: self.front_end.clone(), bands, axes: axes.clone(), window_frames })
+        Ok(Footprint {
+            front_end: self.front_end.clone(),
+            bands,
+            axes: axes.clone(),
+            window_frames,
+            channel: self.channel,
+        })
     }
 }
 

@@ -54,7 +54,22 @@ impl Default for Calibrate {
     }
 }
 
+impl Branch {
+    fn is_weightless(&self) -> bool {
+        self.weight == Some(0.0) || self.steps.last().is_some_and(Step::is_weightless)
+    }
+}
+
 impl Step {
+    /// Whether the step's output counts for nothing, so that the steps which lead to it need not run.
+    fn is_weightless(&self) -> bool {
+        match self.kind.as_str() {
+            "weigh" => self.settings["total-variance"] == 0.0,
+            JOIN | FUSE => self.branches.iter().all(Branch::is_weightless),
+            _ => false,
+        }
+    }
+
     pub(super) fn kind<'c, T: Real>(&self, catalog: &'c Catalog<T>) -> Result<&'c Kind<T>> {
         catalog.kind(&self.kind).ok_or_else(|| {
             let known: Vec<_> = catalog.names().chain([JOIN, FUSE, CALIBRATE]).collect();
@@ -94,12 +109,19 @@ impl Step {
 
     fn build<T: Real>(&self, catalog: &Catalog<T>) -> Result<Pipeline<T>> {
         let (start, settings) = (Pipeline::new(), self.settings.clone());
-        let branches =
-            self.branches.iter().map(|branch| build(&branch.steps, catalog)).collect::<Result<Vec<_>>>()?;
-        let weights = self.branches.iter().map(|branch| branch.weight.unwrap_or(1.0));
+        let (mut weights, mut branches) = (Vec::new(), Vec::new());
+        for branch in &self.branches {
+            // A weightless branch is built all the same, so that its settings are checked.
+            let built = build(&branch.steps, catalog)?;
+            if !branch.is_weightless() || self.is_weightless() {
+                weights.push(branch.weight.unwrap_or(1.0));
+                branches.push(built);
+            }
+        }
         let built = match self.kind.as_str() {
             JOIN => start.join(branches),
-            FUSE => start.fuse(table::settings::<Fuse>(settings)?.fusion, weights.zip(branches).collect()),
+            FUSE => start
+                .fuse(table::settings::<Fuse>(settings)?.fusion, weights.into_iter().zip(branches).collect()),
             CALIBRATE => {
                 let folds = table::settings::<Calibrate>(settings)?.calibration_folds;
                 start.calibrated(build(&self.steps, catalog)?, folds)

@@ -93,3 +93,18 @@ fn a_bad_setting_is_refused_before_any_clip_is_read() {
         assert!(matches!(outcome, Err(Error::Setting { key: blamed, .. }) if blamed == key), "{key}");
     }
 }
+
+#[test]
+fn a_branch_of_no_weight_is_not_run() {
+    let weighed = TWO_DICTIONARIES
+        .replace("4 }, { kind = \"pool\" }", "4 }, { kind = \"pool\" }, { kind = \"weigh\" }");
+    let data = sonodict_core::conformance::sample::<f32>(9, 12, 3);
+    let steps = |variance| {
+        let pipeline =
+            Recipe::from_toml(&weighed).unwrap().set("total-variance", variance).unwrap().pipeline().unwrap();
+        let fitted = sonodict_core::Fit::fit(&pipeline, &data, &Context::default()).unwrap().model;
+        Vec::from_iter(fitted.traces().iter().map(|trace| trace.step.clone()))
+    };
+    assert_eq!(steps("1"), ["nmf", "sparse-nmf", "logistic"]);
+    assert_eq!(steps("0"), ["nmf", "logistic"]);
+}

@@ -1,5 +1,6 @@
 //! Opening input files, and reading no more than they hold.
 
+use crate::signature::LONGEST_MARK;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use sonodict_core::{Error, Result};
 use std::fs::File;
@@ -34,7 +35,7 @@ pub(crate) fn read_up_to(reader: impl Read, count: u64) -> io::Result<Vec<u8>> {
 
 /// The bytes that tell a file's format. A file that cannot be read has none.
 pub(crate) fn signature(path: &Path) -> Vec<u8> {
-    open(path).ok().and_then(|(file, _)| read_up_to(file, 12).ok()).unwrap_or_default()
+    open(path).ok().and_then(|(file, _)| read_up_to(file, LONGEST_MARK).ok()).unwrap_or_default()
 }
 
 /// The BLAKE3 hash of a file's bytes.

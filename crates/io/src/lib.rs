@@ -25,6 +25,7 @@ mod dataset;
 mod file;
 pub mod model;
 pub mod npy;
+mod signature;
 mod spreadsheet;
 mod stems;
 

@@ -1,118 +1,185 @@
 //! A file's packets through Symphonia, with every loss noted.
 
+use super::parts::Parts;
+use super::section::Section;
 use super::track::Track;
-use super::{BLOCK_SAMPLES, Decode, Planes, check_channels, cut_off, mp4, undecodable};
-use crate::file::read_up_to;
+use super::{
+    BLOCK_SAMPLES, Decode, Planes, check_channels, cut_off, mp4, not_audio, ogg, undecodable, unsupported,
+    webm,
+};
+use crate::signature::Format;
 use sonodict_core::{Error, Result};
-use std::fs::File;
-use std::io::{ErrorKind, Seek, SeekFrom};
+use std::io::ErrorKind;
 use symphonia::core::errors::Error as Failure;
-use symphonia::core::formats::well_known::{FORMAT_ID_OGG, FORMAT_ID_WAVE};
+use symphonia::core::formats::well_known::*;
 use symphonia::core::formats::{FormatReader, probe::Hint};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
-use symphonia::core::packet::Packet;
 
-pub(super) struct Container {
-    format: Box<dyn FormatReader>,
+/// One of the streams that are joined in a file. Most files are just one.
+struct Stream {
+    reader: Box<dyn FormatReader>,
     track: Track,
-    /// A second handle, to look at the end of the file.
-    file: Option<File>,
-    packet: Planes,
-    /// Whether `packet` waits for the next block, because its number of channels is another.
-    held_over: bool,
-    last_packet: Option<Packet>,
-    rate_hz: u32,
-    frames: u64,
-    damaged_packets: u64,
-    ended: bool,
-    cut: bool,
+    bytes: Section,
 }
 
-impl Container {
-    pub(super) fn probe(mut file: File) -> Result<Self> {
-        let edit_start = mp4::edit_start(&mut file);
-        let second = file.rewind().and_then(|()| file.try_clone()).map_err(undecodable)?;
-        Ok(Self { file: Some(second), ..Self::new(Box::new(file), edit_start)? })
+impl Stream {
+    fn open(bytes: Section) -> Result<Self> {
+        let (disguised, opus_header) = ogg::disguise_opus(bytes.clone())?;
+        let stream = Self::new(Box::new(disguised), bytes.clone(), opus_header);
+        stream.map_err(|error| ogg::check_codecs(&bytes).err().unwrap_or(error))
     }
 
-    /// A WAV stream that holds this `share` of the samples that its file claimed.
-    pub(super) fn of_wav(source: Box<dyn MediaSource>, share: f64) -> Result<Self> {
-        let mut container = Self::new(source, None)?;
-        container.cut = share < 1.0;
-        if container.cut && share > 0.0 {
-            container.track.frames = container.track.frames.map(|held| (held as f64 / share).round() as u64);
-        }
-        Ok(container)
-    }
-
-    fn new(source: Box<dyn MediaSource>, edit_start: Option<u64>) -> Result<Self> {
-        let stream = MediaSourceStream::new(source, Default::default());
+    fn new(source: Box<dyn MediaSource>, bytes: Section, header: Option<Box<[u8]>>) -> Result<Self> {
+        let source = MediaSourceStream::new(source, Default::default());
         let probed = symphonia::default::get_probe().probe(
             &Hint::new(),
-            stream,
+            source,
             Default::default(),
             Default::default(),
         );
-        let mut format = probed.map_err(|failure| match failure {
-            Failure::Unsupported(why) if why.contains("probe") => Error::data(
-                "it is not audio in a known format",
-                "give WAV, AIFF, CAF, FLAC, Ogg Vorbis, Opus, MP3 or M4A",
-            ),
+        let mut reader = probed.map_err(|failure| match failure {
+            Failure::Unsupported(why) if why.contains("probe") => {
+                match bytes.array_at::<2>(0).and_then(|start| Format::of(&start)) {
+                    Some(Format::Frames) => unsupported("MPEG audio at an irregular bit rate"),
+                    _ => not_audio(),
+                }
+            }
+            // A recorder writes an MP4 file's index last.
+            Failure::Unsupported(why) if why.contains("missing") => {
+                undecodable(format!("it is cut short: {why}"))
+            }
+            Failure::Unsupported(why) => unsupported(why),
+            Failure::DecodeError(
+                "isomp4: invalid number of channels" | "isomp4: invalid pcm sample size",
+            ) => unsupported("QuickTime PCM with more than two channels, or of 8 bits"),
             Failure::IoError(cause) if cause.kind() == ErrorKind::UnexpectedEof => {
                 undecodable("it is cut short")
             }
             other => undecodable(other),
         })?;
-        Ok(Self {
-            track: Track::choose(&mut *format, edit_start)?,
-            format,
-            file: None,
+        Ok(Self { track: Track::choose(&mut *reader, &bytes, header)?, reader, bytes })
+    }
+
+    /// Whether sound is missing from a stream that states no length, and whose reader has stopped.
+    fn lacks_its_end(&self, stopped_by_failure: bool) -> bool {
+        match self.track.format {
+            // A WAV stream past 4 GB always ends in a failure, and its length was checked beforehand.
+            FORMAT_ID_WAVE => false,
+            FORMAT_ID_MKV => stopped_by_failure && !webm::is_complete(&self.bytes),
+            FORMAT_ID_ISOMP4 => stopped_by_failure || mp4::ends_inside_a_fragment(&self.bytes),
+            FORMAT_ID_FLAC | FORMAT_ID_MP1 => stopped_by_failure || self.ends_inside_a_frame() == Some(true),
+            _ => stopped_by_failure,
+        }
+    }
+
+    /// A cut leaves the start of one more frame behind the last packet.
+    fn ends_inside_a_frame(&self) -> Option<bool> {
+        const TAIL_BYTES: u64 = 1 << 18;
+        let last = &self.track.last_packet.as_ref()?.data;
+        let tail = self.bytes.bytes_at(self.bytes.length().saturating_sub(TAIL_BYTES), TAIL_BYTES).ok()?;
+        Some(tail.get(memchr::memmem::rfind(&tail, last)? + last.len()) == Some(&0xFF))
+    }
+}
+
+/// What could not be read.
+#[derive(Default)]
+struct Losses {
+    cut: bool,
+    missing_frames: u64,
+    holed: bool,
+    damaged_packets: u64,
+    shortcoming: Option<String>,
+    edit_list: bool,
+    /// Why the first unreadable one of the later parts is so.
+    part: Option<Error>,
+}
+
+pub(super) struct Container {
+    file: Section,
+    stream: Stream,
+    /// The streams that are still to come.
+    later: Parts,
+    packet: Planes,
+    /// Whether `packet` waits for the next block, because its number of channels is another.
+    held_over: bool,
+    rate_hz: u32,
+    frames: u64,
+    is_joined: bool,
+    ended: bool,
+    losses: Losses,
+}
+
+impl Container {
+    pub(super) fn open(file: Section) -> Result<Self> {
+        let Some(mut parts) = Parts::find(&file)? else {
+            return Self::of_unknown_format(file);
+        };
+        let first = file.slice(parts.bytes.pop_front().unwrap_or_default());
+        Ok(Self::new(file, Stream::open(first)?, parts))
+    }
+
+    /// Symphonia searches a file for the start of a stream, and in other data it finds the two bytes that
+    /// begin a frame. What it says of those is beside the point.
+    fn of_unknown_format(file: Section) -> Result<Self> {
+        let starts_like_frames =
+            matches!(file.array_at(0), Some([0xFF, 0xE0..=0xFF, _] | [b'I', b'D', b'3']));
+        let bare = [FORMAT_ID_MP1, FORMAT_ID_MP2, FORMAT_ID_MP3, FORMAT_ID_ADTS];
+        let stream = match Stream::open(file.clone()) {
+            outcome if starts_like_frames => outcome?,
+            Ok(stream) if !bare.contains(&stream.track.format) => stream,
+            _ => return Err(not_audio()),
+        };
+        Ok(Self::new(file, stream, Parts::default()))
+    }
+
+    /// A WAV stream of `samples`, which are this `share` of those that its file claimed.
+    pub(super) fn of_wav(source: Box<dyn MediaSource>, samples: Section, share: f64) -> Result<Self> {
+        let mut stream = Stream::new(source, samples.clone(), None)?;
+        if share < 1.0 && share > 0.0 {
+            let frames = &mut stream.track.timeline.frames;
+            *frames = frames.map(|held| (held as f64 / share).round() as u64);
+        }
+        Ok(Self::new(samples, stream, Parts::default()).known_to_be_cut(share < 1.0))
+    }
+
+    pub(super) fn known_to_be_cut(mut self, is_cut: bool) -> Self {
+        self.losses.cut |= is_cut;
+        self
+    }
+
+    fn new(file: Section, stream: Stream, later: Parts) -> Self {
+        Self {
+            file,
+            stream,
             packet: Planes::new(),
             held_over: false,
-            last_packet: None,
             rate_hz: 0,
             frames: 0,
-            damaged_packets: 0,
+            is_joined: !later.bytes.is_empty(),
             ended: false,
-            cut: false,
-        })
+            losses: Losses { cut: later.cut, holed: later.holed, ..Losses::default() },
+            later,
+        }
     }
 
     /// Decodes up to the next packet that has samples, or to the end.
     fn advance(&mut self) -> Result<bool> {
         while !self.ended {
-            match self.format.next_packet() {
-                Ok(Some(packet)) if packet.track_id != self.track.id => {}
-                Ok(Some(packet)) => {
-                    let rate_hz = self.track.decode(&packet, &mut self.packet);
-                    self.last_packet = Some(packet);
-                    match rate_hz {
-                        None => self.damaged_packets += 1,
-                        Some(_) if self.packet.first().is_none_or(Vec::is_empty) => {}
-                        Some(rate_hz) => return self.accept(rate_hz).map(|()| true),
-                    }
-                }
-                Ok(None) => {
-                    self.ended = true;
-                    self.cut |= self.is_short() || (!self.track.exact && self.lacks_its_end());
-                    if self.damaged_packets == 0 {
-                        self.track.codec.retire();
-                    }
-                }
-                Err(Failure::ResetRequired) => {
-                    self.track = Track::choose(&mut *self.format, None)?;
-                    self.track.frames = self.track.frames.map(|frames| frames.saturating_add(self.frames));
-                }
+            match self.stream.reader.next_packet() {
+                Ok(Some(packet)) if packet.track_id != self.stream.track.id => {}
+                Ok(Some(packet)) => match self.stream.track.decode(packet, &mut self.packet) {
+                    None => self.losses.damaged_packets += 1,
+                    Some(_) if self.packet.first().is_none_or(Vec::is_empty) => {}
+                    Some(rate_hz) => return self.accept(rate_hz).map(|()| true),
+                },
                 Err(Failure::IoError(cause)) if cause.kind() != ErrorKind::UnexpectedEof => {
                     return Err(undecodable(cause));
                 }
-                Err(_) => {
-                    self.ended = true;
-                    // Junk after a complete recording is no loss. A WAV stream past 4 GB always ends this
-                    // way, and its length was checked beforehand.
-                    let is_wav = self.format.format_info().format == FORMAT_ID_WAVE;
-                    self.cut |= self.is_short() || !(self.track.exact || is_wav);
+                Err(Failure::ResetRequired) => {
+                    self.losses.cut = true;
+                    self.next_stream(true);
                 }
+                outcome => self.next_stream(outcome.is_err()),
             }
         }
         Ok(false)
@@ -129,23 +196,25 @@ impl Container {
         Ok(())
     }
 
-    fn is_short(&self) -> bool {
-        self.track.exact && self.track.frames.is_some_and(|stated| self.frames + self.track.slack < stated)
-    }
-
-    /// For a file that states no length. In Ogg, only damage to the last pages hides the length.
-    fn lacks_its_end(&mut self) -> bool {
-        self.format.format_info().format == FORMAT_ID_OGG || self.ends_inside_a_frame().unwrap_or(false)
-    }
-
-    /// A bare MP3 or AAC stream states no length, but a cut leaves the start of one more frame.
-    fn ends_inside_a_frame(&mut self) -> Option<bool> {
-        const TAIL_BYTES: u64 = 1 << 14;
-        let (file, last) = (self.file.as_mut()?, &self.last_packet.as_ref()?.data);
-        file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL_BYTES))).ok()?;
-        let tail = read_up_to(file, TAIL_BYTES).ok()?;
-        let start = tail.windows(last.len().max(1)).rposition(|window| window == &**last)?;
-        Some(tail.get(start + last.len()) == Some(&0xFF))
+    /// Notes what the current stream lacked, and opens the next one if there is one.
+    fn next_stream(&mut self, stopped_by_failure: bool) {
+        let (track, losses) = (&self.stream.track, &mut self.losses);
+        losses.missing_frames = losses.missing_frames.saturating_add(track.shortfall());
+        // Junk after a recording of the stated length is no loss.
+        losses.cut |= !track.timeline.is_exact && self.stream.lacks_its_end(stopped_by_failure);
+        losses.holed |= track.has_gaps;
+        losses.shortcoming = losses.shortcoming.take().or_else(|| track.shortcoming.clone());
+        losses.edit_list |= track.timeline.is_edit_ignored;
+        if losses.damaged_packets == 0 && !stopped_by_failure {
+            self.stream.track.codec.retire();
+        }
+        while let Some(bytes) = self.later.bytes.pop_front() {
+            match Stream::open(self.file.slice(bytes)) {
+                Ok(stream) => return self.stream = stream,
+                Err(error) => _ = losses.part.get_or_insert(error),
+            }
+        }
+        self.ended = true;
     }
 }
 
@@ -172,15 +241,34 @@ impl Decode for Container {
     }
 
     fn stated_frames(&self) -> Option<u64> {
-        self.track.frames
+        self.stream.track.timeline.frames.filter(|_| !self.is_joined)
     }
 
     fn faults(&self) -> Vec<String> {
-        let stated = self.track.frames.filter(|_| self.is_short());
-        let cut = self.cut.then(|| cut_off(self.frames, stated, self.rate_hz));
-        let damaged = (self.damaged_packets > 0).then(|| {
-            format!("the file is damaged; {} of its packets had to be skipped", self.damaged_packets)
-        });
-        cut.into_iter().chain(damaged).collect()
+        let Losses { cut, missing_frames, holed, damaged_packets, ref shortcoming, edit_list, ref part } =
+            self.losses;
+        let mut faults = Vec::new();
+        if cut || missing_frames > 0 {
+            let stated = (missing_frames > 0).then(|| self.frames.saturating_add(missing_frames));
+            faults.push(cut_off(self.frames, stated, self.rate_hz));
+        }
+        if damaged_packets > 0 {
+            faults.push(format!("the file is damaged; {damaged_packets} of its packets had to be skipped"));
+        }
+        if holed && faults.is_empty() {
+            faults.push("the file is damaged; a stretch of it had to be skipped".into());
+        }
+        if let Some(error) = part {
+            faults.push(format!("one of the recordings that are joined in it is left out: {error}"));
+        }
+        faults.extend(shortcoming.clone());
+        if edit_list {
+            faults.push(
+                "its edit list does more than leave parts out, so the track is read as it is stored; \
+                 convert it to WAV or FLAC to apply the edits"
+                    .into(),
+            );
+        }
+        faults
     }
 }

@@ -1,23 +1,35 @@
 //! Audio files as mono samples, a block at a time.
 
+mod aac;
 mod codec;
 mod container;
+mod frames;
 mod mix;
 mod mp4;
+mod ogg;
 mod opus;
+mod parts;
+mod pcm;
+mod section;
+mod sun;
+mod timeline;
 mod track;
 mod wav;
+mod webm;
 
 #[cfg(test)]
 mod tests;
 
 use crate::file;
+use crate::signature::{Format, LONGEST_MARK};
 use container::Container;
 use mix::Mixer;
+use section::Section;
 use sonodict_core::{Error, Result, limits};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A block has about this many samples over all its channels.
 const BLOCK_SAMPLES: usize = 1 << 16;
@@ -40,7 +52,8 @@ trait Decode: Send {
 /// Reads an audio file of any length in blocks of mono samples, in constant memory.
 ///
 /// The format is judged by content: WAV (also RF64, and with sizes that were never filled in), AIFF, CAF,
-/// FLAC, Ogg Vorbis, Opus, MP3, and M4A with AAC or ALAC. Encoder delay that the file states is trimmed.
+/// Sun audio, FLAC, Ogg Vorbis, Opus, MP3, AAC, ALAC, and the sound of MP4, QuickTime and WebM files. Encoder
+/// delay that the file states is trimmed.
 ///
 /// ```no_run
 /// let mut reader = sonodict_io::AudioReader::open("night.flac", None)?;
@@ -68,12 +81,16 @@ impl AudioReader {
     /// it all are averaged.
     pub fn open(path: impl AsRef<Path>, channel: Option<usize>) -> Result<Self> {
         let path = path.as_ref();
-        let (mut source, length) = file::open(path)?;
+        let (source, length) = file::open(path)?;
+        let source = Section::whole(Arc::new(source), length);
         let mut planes = Planes::new();
         let decoder = guarded(path, || {
-            let mut decoder: Box<dyn Decode> = match wav::Layout::find(&mut source, length)? {
-                Some(layout) => layout.decoder(source)?,
-                None => Box::new(Container::probe(source)?),
+            let mut decoder: Box<dyn Decode> = match Format::of(&source.bytes_at(0, LONGEST_MARK)?) {
+                Some(Format::Wav) => wav::Layout::find(&source)?.decoder()?,
+                Some(Format::Sun) => Box::new(sun::open(&source)?),
+                Some(Format::Unsupported(name)) => return Err(unsupported(name)),
+                Some(Format::Array) => return Err(not_audio()),
+                _ => Box::new(Container::open(source)?),
             };
             decoder.next(&mut planes)?;
             if planes.first().is_none_or(Vec::is_empty) {
@@ -131,8 +148,8 @@ impl AudioReader {
         Ok(Some(block))
     }
 
-    /// After the last block: whether the file was cut off or damaged, or its channels cancel. Each
-    /// warning names the file.
+    /// After the last block: whether the file was cut off or damaged, some of it is not decoded, or its
+    /// channels cancel. Each warning names the file.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -209,6 +226,18 @@ fn undecodable(why: impl Display) -> Error {
     Error::data(
         format!("it cannot be decoded as audio ({why})"),
         "copy it again, or convert it to WAV or FLAC",
+    )
+}
+
+/// For a file that is in order, as far as can be told.
+fn unsupported(what: impl Display) -> Error {
+    Error::data(format!("its format is unsupported ({what})"), "convert it to WAV or FLAC")
+}
+
+fn not_audio() -> Error {
+    Error::data(
+        "it is not audio in a known format",
+        "give WAV, AIFF, CAF, FLAC, Ogg Vorbis, Opus, MP3 or M4A",
     )
 }
 

@@ -3,19 +3,26 @@
 use super::*;
 use std::process::Command;
 
-const FRAMES: usize = 60_123;
+pub(super) const FRAMES: usize = 60_123;
 
 /// A file's name, how ffmpeg makes it, and the relative error that its codec may have.
-const ENCODINGS: [(&str, &str, f32); 22] = [
+const ENCODINGS: [(&str, &str, f32); 29] = [
     ("alaw.wav", "-c:a pcm_alaw", 0.03),
     ("mulaw.wav", "-c:a pcm_mulaw", 0.03),
     ("ima.wav", "-c:a adpcm_ima_wav", 0.03),
     ("ms.wav", "-c:a adpcm_ms", 0.03),
     ("rf64.wav", "-rf64 always -c:a pcm_s24le", 1e-5),
     ("bext.wav", "-write_bext 1 -metadata title=odd", 1e-4),
+    ("64.wav", "-c:a pcm_s64le", 1e-5),
+    ("16.au", "", 1e-4),
+    ("mulaw.au", "-c:a pcm_mulaw", 0.03),
+    ("big.mov", "-c:a pcm_s24be", 1e-5),
+    ("little.mov", "-c:a pcm_s24le", 1e-5),
+    ("float.mov", "-c:a pcm_f32be", 1e-5),
     ("16.aiff", "", 1e-4),
     ("24.aiff", "-c:a pcm_s24be", 1e-5),
     ("pcm.caf", "", 1e-4),
+    ("mulaw.caf", "-c:a pcm_mulaw", 0.03),
     ("alac.caf", "-c:a alac", 1e-4),
     ("16.flac", "-sample_fmt s16", 1e-4),
     ("24.flac", "-sample_fmt s32", 1e-5),
@@ -31,7 +38,7 @@ const ENCODINGS: [(&str, &str, f32); 22] = [
     ("video.mp4", "-f lavfi -i color=d=1:r=1 -map 1 -map 0 -c:v mjpeg -c:a aac", 0.1),
 ];
 
-fn encoded(name: &str, options: &str) -> Vec<u8> {
+pub(super) fn encoded(name: &str, options: &str) -> Vec<u8> {
     let scratch = Scratch::new();
     let source = scratch.put("source.wav", wav(&chirp(FRAMES), FLOAT, 32, 1));
     let mut ffmpeg = Command::new("ffmpeg");
@@ -42,11 +49,6 @@ fn encoded(name: &str, options: &str) -> Vec<u8> {
         .args(["-fflags", "+bitexact"]);
     assert!(ffmpeg.arg(scratch.path(name)).status().unwrap().success(), "{name}");
     std::fs::read(scratch.path(name)).unwrap()
-}
-
-fn relative_error(found: &[f32], expected: &[f32]) -> f32 {
-    let error: f32 = found.iter().zip(expected).map(|(found, expected)| (found - expected).powi(2)).sum();
-    (error / expected.iter().map(|sample| sample * sample).sum::<f32>()).sqrt()
 }
 
 #[test]
@@ -103,8 +105,8 @@ fn a_hole_in_the_middle_is_warned_about() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
-fn files_joined_end_to_end_are_read_whole_unless_their_rates_differ() {
-    for name in ["joined.ogg", "joined.mp3"] {
+fn a_file_joined_to_itself_is_read_whole() {
+    for name in ["joined.ogg", "joined.mp3", "joined.flac", "joined.aac"] {
         let part = encoded(name, "");
         let audio = read_bytes(&part.repeat(2), None).unwrap();
         assert!(
@@ -113,8 +115,6 @@ fn files_joined_end_to_end_are_read_whole_unless_their_rates_differ() {
             audio.warnings
         );
     }
-    let mixed = [encoded("first.ogg", ""), encoded("second.ogg", "-ar 16000")].concat();
-    assert_refused(read_bytes(&mixed, None), &["48000 to 16000 Hz"]);
 }
 
 #[test]

@@ -1,4 +1,6 @@
+mod containers;
 mod encoded;
+mod headers;
 
 use super::*;
 use crate::fixtures::{Scratch, assert_refused, damaged, seeded};
@@ -23,6 +25,13 @@ fn format(coding: u16, bits: u16, channels: u16, rate_hz: u32) -> Vec<u8> {
     let rates = [rate_hz, rate_hz.wrapping_mul(frame.into())];
     let parts: [&[u8]; 3] = [&pair(coding, channels), bytemuck::cast_slice(&rates), &pair(frame, bits)];
     chunk(b"fmt ", 16, &parts.concat())
+}
+
+fn extensible(coding: u16, bits: u16) -> Vec<u8> {
+    let plain = format(0xFFFE, bits, 1, RATE_HZ);
+    let guid = b"\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
+    let extensible = [&plain[8..], &pair(22, bits), &[0; 4], &pair(coding, 0), guid].concat();
+    chunk(b"fmt ", 40, &extensible)
 }
 
 fn pair(first: u16, second: u16) -> [u8; 4] {
@@ -53,6 +62,11 @@ fn read_bytes(bytes: &[u8], channel: Option<usize>) -> Result<Audio> {
     Audio::read(Scratch::new().put("clip.wav", bytes), channel)
 }
 
+fn relative_error(found: &[f32], expected: &[f32]) -> f32 {
+    let error: f32 = found.iter().zip(expected).map(|(found, expected)| (found - expected).powi(2)).sum();
+    (error / expected.iter().map(|sample| sample * sample).sum::<f32>()).sqrt()
+}
+
 #[track_caller]
 fn assert_clean(bytes: &[u8], channel: Option<usize>, expected: &[f32], tolerance: f32) {
     let audio = read_bytes(bytes, channel).unwrap();
@@ -68,12 +82,9 @@ fn every_sample_type_gives_the_same_signal_with_a_plain_or_an_extensible_header(
     for (coding, bits) in [(PCM, 8), (PCM, 16), (PCM, 24), (PCM, 32), (FLOAT, 32), (FLOAT, 64)] {
         let step = 2f32.powi(1 - i32::from(bits.min(24)));
         assert_clean(&wav(&sound, coding, bits, 1), None, &sound, step);
-        let plain = format(0xFFFE, bits, 1, RATE_HZ);
-        let guid = b"\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
-        let extensible = [&plain[8..], &pair(22, bits), &[0; 4], &pair(coding, 0), guid].concat();
         let data = encode(&sound, coding, bits);
         assert_clean(
-            &riff(&[&chunk(b"fmt ", 40, &extensible), &chunk(b"data", data.len(), &data)]),
+            &riff(&[&extensible(coding, bits), &chunk(b"data", data.len(), &data)]),
             None,
             &sound,
             step,
@@ -123,8 +134,9 @@ fn rf64_takes_its_length_from_the_long_size() {
 fn a_stream_too_long_to_state_its_size_ends_without_a_warning() {
     let mut bytes = wav(&chirp(2000), FLOAT, 32, 1);
     [4, 40].into_iter().for_each(|at| bytes[at..at + 4].fill(0xFF));
+    let unused = Section::whole(Arc::new(tempfile::tempfile().unwrap()), 0);
     let (mut stream, mut planes) =
-        (Container::of_wav(Box::new(std::io::Cursor::new(bytes)), 1.0).unwrap(), Planes::new());
+        (Container::of_wav(Box::new(std::io::Cursor::new(bytes)), unused, 1.0).unwrap(), Planes::new());
     stream.next(&mut planes).unwrap();
     assert_eq!((planes, stream.faults()), (vec![chirp(2000)], vec![]));
 }

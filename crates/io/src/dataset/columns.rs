@@ -118,7 +118,11 @@ impl Columns {
 
 /// The error for a column that `header` lacks.
 pub(super) fn missing(name: &str, header: &[String]) -> Error {
-    let found: String = header.join(", ").chars().filter(|letter| !letter.is_control()).take(200).collect();
+    const MOST_LETTERS: usize = 200;
+    let mut found = header.join(", ").replace(char::is_control, " ");
+    if let Some((end, _)) = found.char_indices().nth(MOST_LETTERS) {
+        found = format!("{}..., {} in all", &found[..end], header.len());
+    }
     Error::data(
         format!("it has no column `{name}` (found: {found})"),
         "start it with the header `path,label`, or give the names of your columns by option",

@@ -39,9 +39,9 @@ pub fn expand_inputs(inputs: &[PathBuf], columns: &Columns) -> Result<Vec<InputF
 }
 
 fn expand(path: &Path, columns: &Columns) -> Result<Vec<InputFile>> {
-    let as_given = |path: PathBuf| InputFile { name: path.display().to_string(), path };
+    let as_given = |path: PathBuf| InputFile { name: folder::spelled(path.as_os_str()), path };
     if path.is_dir() {
-        let clips = folder::clips(path)?;
+        let clips = folder::Contents::of(path)?.clips;
         if clips.is_empty() {
             return Err(Error::file(path, "the folder holds no audio or .npy files", "check the path"));
         }

@@ -47,7 +47,8 @@ impl Manifest {
         }
         let text = read_text(path)?;
         Self::parse(path, &text, columns)?.ok_or_else(|| {
-            let first = table::rows(&text, b',').next().map(|row| row.cells).unwrap_or_default();
+            let readings = DELIMITERS.iter().filter_map(|&delimiter| table::rows(&text, delimiter).next());
+            let first = readings.map(|row| row.cells).max_by_key(Vec::len).unwrap_or_default();
             columns::missing(columns.path.as_deref().unwrap_or("path"), &first).in_file(path)
         })
     }
@@ -64,15 +65,14 @@ impl Manifest {
         };
         columns.check(&reading.header, &reading.places).map_err(|error| error.in_file(path))?;
         let mut listings = Vec::new();
-        let mut errors = Vec::new();
+        let mut faults = Faults::default();
         for row in table::rows(text, reading.delimiter).filter(|row| reading.lists_a_clip(row)) {
             match reading.listing(&row) {
                 Ok(listing) => listings.push(listing),
-                Err(error) if errors.len() < MOST_ERRORS => errors.push(error.in_file(path)),
-                Err(_) => break,
+                Err(error) => faults.push(error),
             }
         }
-        Error::all(errors)?;
+        faults.check(path)?;
         if listings.is_empty() {
             return Err(Error::file(path, "it lists no clips", "add a row for each clip below the header"));
         }
@@ -94,13 +94,12 @@ impl Manifest {
         if !self.labelled {
             return Err(columns::missing("label", &self.header).in_file(path));
         }
-        let (mut errors, mut repeats) = (Vec::new(), Vec::new());
+        let (mut faults, mut repeats) = (Faults::default(), Vec::new());
         let mut first_listing = HashMap::new();
         for listing in &self.listings {
             let Listing { name, label, line, .. } = listing;
             if label.is_empty() {
-                errors.push(Error::file(
-                    path,
+                faults.push(Error::data(
                     format!("line {line}: `{name}` has no label"),
                     "label it or remove the row",
                 ));
@@ -112,16 +111,44 @@ impl Manifest {
                     "line {line}: `{name}` is `{label}`, but on line {} it is `{}`",
                     first.line, first.label
                 );
-                errors.push(Error::file(path, problem, "keep one label for each clip"));
+                faults.push(Error::data(problem, "keep one label for each clip"));
             } else if first.line != *line {
                 repeats.push(format!("`{name}` on lines {} and {line}", first.line));
             }
         }
-        errors.truncate(MOST_ERRORS);
-        Error::all(errors)?;
+        faults.check(path)?;
         let warning =
             |first| format!("{}: {} rows repeat a clip, such as {first}", path.display(), repeats.len());
         Ok(repeats.first().map(warning).into_iter().collect())
+    }
+}
+
+/// The number of faulty rows, and the errors of the first.
+#[derive(Default)]
+struct Faults {
+    count: usize,
+    first: Vec<Error>,
+}
+
+impl Faults {
+    fn push(&mut self, error: Error) {
+        self.count += 1;
+        if self.count <= MOST_ERRORS {
+            self.first.push(error);
+        }
+    }
+
+    fn check(self, path: &Path) -> Result<()> {
+        if self.count <= MOST_ERRORS {
+            return Error::all(self.first.into_iter().map(|error| error.in_file(path)).collect());
+        }
+        let first: String = self.first.iter().map(|error| format!("\n  {error}")).collect();
+        let problem = format!("{} rows cannot be used", self.count);
+        Err(Error::file(
+            path,
+            problem,
+            format!("correct them, of which these are the first {MOST_ERRORS}:{first}"),
+        ))
     }
 }
 

@@ -100,13 +100,7 @@ impl Dataset {
                 )),
             }
         }
-        let (listings, unlisted) = folder::classes(path)?;
-        if unlisted > 0 {
-            warnings.push(format!(
-                "{}: {unlisted} clips are in no class folder, and are left out",
-                path.display()
-            ));
-        }
+        let (listings, unlisted) = folder::classes(path, &mut warnings)?;
         Self::new(path, listings, Vec::new(), warnings).map(|data| Self { unlisted, ..data })
     }
 

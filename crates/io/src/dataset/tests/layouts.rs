@@ -24,7 +24,7 @@ fn class_folders_give_their_audio_in_a_fixed_order_and_nothing_else() {
     let data = open(scratch.root()).unwrap();
     let found: Vec<_> = names(&data).into_iter().map(str::to_lowercase).collect();
     assert_eq!(found, ["café/1.flac", "park/b.npy", "park/b.wav", "park/day 2/a.ogg", "park/no-extension"]);
-    assert_eq!((data.targets().counts(), data.unlisted(), data.warnings().len()), (vec![1, 4], 1, 2));
+    assert_eq!((data.targets().counts(), data.unlisted(), data.warnings().len()), (vec![1, 4], 1, 3));
     assert_refused(open(scratch.path("café")), &["café", "subfolder"]);
 }
 
@@ -39,6 +39,52 @@ fn links_are_followed_once_and_a_broken_one_stays_listed() {
     symlink(scratch.path("set"), scratch.path("set/dog/loop")).unwrap();
     symlink(scratch.path("gone"), scratch.path("set/dog/3.wav")).unwrap();
     assert_eq!(names(&open(scratch.path("set")).unwrap()), ["cat/2.wav", "dog/1.wav", "dog/3.wav"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn folders_that_link_to_each_other_are_entered_once_for_each_class() {
+    use std::os::unix::fs::symlink;
+    let scratch = Scratch::new();
+    (0..14).for_each(|folder| _ = scratch.put(&format!("dog/{folder}/clip.wav"), ""));
+    for (from, to) in (0..14).flat_map(|from| (0..14).map(move |to| (from, to))) {
+        symlink(format!("../{to}"), scratch.path(&format!("dog/{from}/to-{to}"))).unwrap();
+    }
+    symlink("dog", scratch.path("hound")).unwrap();
+    assert_eq!(open(scratch.root()).unwrap().targets().counts(), [14, 14]);
+}
+
+#[test]
+fn media_under_any_extension_is_used_or_named() {
+    let scratch = Scratch::new();
+    scratch.put("dog/phone.mov", "\0\0\0\x14ftypqt  ");
+    scratch.put("dog/photo.heic", "\0\0\0\x18ftypheic");
+    scratch.put("dog/film.mkv", b"\x1A\x45\xDF\xA3");
+    scratch.put("jazz/1.snd", ".snd\0\0\0\x18");
+    let memo = scratch.put("speech/memo.amr", "#!AMR\n");
+    let data = open(scratch.root()).unwrap();
+    assert_eq!(names(&data), ["dog/film.mkv", "dog/phone.mov", "jazz/1.snd"]);
+    assert!(matches!(data.warnings(), [file, folder]
+        if file.contains("`speech/memo.amr` (AMR)") && folder.contains("folder `speech` holds no clip")));
+    // Without labels it stays in the list, for the caller to name.
+    assert_eq!(expand_inputs(&[scratch.path("speech")], &Columns::default()).unwrap()[0].path, memo);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn folder_names_that_are_not_utf8_stay_apart() {
+    use std::os::unix::ffi::OsStrExt;
+    let scratch = Scratch::new();
+    for name in [b"caf\xE9", b"caf\xE8"] {
+        let folder = scratch.root().join(std::ffi::OsStr::from_bytes(name));
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::write(folder.join("1.wav"), "").unwrap();
+    }
+    let data = open(scratch.root()).unwrap();
+    assert_eq!(data.classes(), [r"caf\xe8", r"caf\xe9"]);
+    assert!(matches!(data.warnings(), [first, _] if first.contains("not UTF-8")));
+    let inputs = expand_inputs(&[scratch.root().into()], &Columns::default()).unwrap();
+    assert_ne!(inputs[0].name, inputs[1].name);
 }
 
 #[test]

@@ -128,6 +128,24 @@ fn faults_are_refused_with_their_line() {
 }
 
 #[test]
+fn a_list_of_faults_that_is_cut_says_how_many_there_are() {
+    for row in ["a.wav,\n", "a.wav,rain,heavy\n"] {
+        let message = open_text(format!("path,label\n{}", row.repeat(153))).unwrap_err().to_string();
+        assert!(message.contains("clips.csv: 153 rows") && message.contains("first 20"), "{message}");
+        assert!(message.contains("line 21:") && !message.contains("line 22:"), "{message}");
+    }
+    assert_refused(open_text("column,".repeat(300)), &["column, column", "300 in all"]);
+}
+
+#[test]
+fn an_unknown_header_is_shown_as_its_columns() {
+    for delimiter in ["\t", ",", ";", "|"] {
+        let text = "take,species,site\na,owl,wood\n".replace(',', delimiter);
+        assert_refused(open_text(text), &["(found: take, species, site)"]);
+    }
+}
+
+#[test]
 fn a_repeated_clip_gets_a_warning_and_one_group() {
     let data = open_text("path,label\na.wav,dog\nb.wav,cat\na.wav,dog\n").unwrap();
     assert_eq!(data.targets().groups(), [0, 1, 0]);

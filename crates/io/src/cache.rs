@@ -2,7 +2,7 @@
 
 use crate::atomic::TEMPORARY_PREFIX;
 use crate::{file, write_atomically};
-use sonodict_core::{DMatrix, Real, Result};
+use sonodict_core::{DMatrix, Error, Real, Result};
 use std::env;
 use std::fs::{self, File};
 use std::io::Read;
@@ -14,6 +14,8 @@ const DEFAULT_MEGABYTES: u64 = 4000;
 const EXTENSION: &str = ".matrix";
 /// The age at which a temporary file must be what a killed process left behind.
 const ABANDONED: Duration = Duration::from_secs(3600);
+/// The coarsest step in which file systems record the time of a write, which is FAT's.
+const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 /// Rows, columns, bytes in a value, and bytes of warnings.
 type Sizes = [u64; 4];
@@ -28,20 +30,64 @@ const FIXED_BYTES: u64 = (blake3::OUT_LEN + size_of::<Sizes>()) as u64;
 #[derive(Clone, Debug)]
 pub struct CacheKey {
     hash: blake3::Hash,
-    /// How warnings name the file. It is no part of the hash, since copies share an entry.
-    mention: String,
+    /// The file, and its state before it was hashed. Neither is part of the hash, since copies share an entry.
+    path: PathBuf,
+    stamp: Stamp,
+    /// The hash of its content, if it was written so lately that a further write might leave the stamp as it is.
+    recent_content: Option<[u8; 32]>,
+}
+
+/// What a write to a file changes, or putting another in its place.
+#[derive(Clone, Debug, PartialEq)]
+struct Stamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+    /// The inode, and when it last changed: unlike the time of modification, no program can set that back.
+    #[cfg(unix)]
+    inode: (u64, i64, i64),
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Result<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        let file = path.metadata().map_err(|cause| Error::io(path, cause))?;
+        Ok(Self {
+            bytes: file.len(),
+            modified: file.modified().ok(),
+            #[cfg(unix)]
+            inode: (file.ino(), file.ctime(), file.ctime_nsec()),
+        })
+    }
 }
 
 impl CacheKey {
-    /// Hashes the file. `settings` must cover all else that the result depends on.
+    /// Hashes the file. `settings` must cover all else that the result depends on. Make the key before
+    /// reading the file, so that [`Cache::put`] can tell whether it changed in between.
     pub fn new(path: impl AsRef<Path>, settings: &str) -> Result<Self> {
         let path = path.as_ref();
+        let stamp = Stamp::of(path)?;
+        let is_old = stamp.modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age > CLOCK_STEP);
+        let content = file::content_hash(path)?;
         let mut hasher = blake3::Hasher::new();
-        hasher.update(&file::content_hash(path)?).update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
+        hasher.update(&content).update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
         Ok(Self {
             hash: hasher.update(settings.as_bytes()).finalize(),
-            mention: format!("{}: ", path.display()),
+            path: path.to_owned(),
+            stamp,
+            recent_content: (!is_old).then_some(content),
         })
+    }
+
+    /// Whether the file has stayed as it was hashed.
+    fn is_current(&self) -> bool {
+        Stamp::of(&self.path).is_ok_and(|stamp| stamp == self.stamp)
+            && self.recent_content.is_none_or(|content| file::content_hash(&self.path).ok() == Some(content))
+    }
+
+    /// How warnings name the file.
+    fn mention(&self) -> String {
+        format!("{}: ", self.path.display())
     }
 
     fn checksum(&self, sizes: &Sizes, notes: &[u8], values: &[u8]) -> blake3::Hash {
@@ -121,15 +167,19 @@ impl Cache {
             .write(true)
             .open(self.path::<T>(key))
             .map(|file| file.set_modified(SystemTime::now()));
-        let warnings = notes.iter().map(|pieces| pieces.join(&key.mention)).collect();
+        let warnings = notes.iter().map(|pieces| pieces.join(&key.mention())).collect();
         Some((DMatrix::from_vec(rows, columns, values), warnings))
     }
 
-    /// Keeps a matrix and its warnings, if they fit and the folder can be written.
+    /// Keeps a matrix and its warnings, if they fit, the folder can be written, and the key's file has not
+    /// changed since the key was made.
     pub fn put<T: Real>(&self, key: &CacheKey, matrix: &DMatrix<T>, warnings: &[String]) {
+        if !key.is_current() {
+            return;
+        }
         // The file's name is cut out, so that a copy of the file is warned about under its own.
         let notes: Vec<Vec<&str>> =
-            warnings.iter().map(|text| text.splitn(2, &key.mention).collect()).collect();
+            warnings.iter().map(|text| text.splitn(2, &key.mention()).collect()).collect();
         let Ok(notes) = serde_json::to_vec(&notes) else { return };
         let sizes = [matrix.nrows(), matrix.ncols(), size_of::<T>(), notes.len()].map(|size| size as u64);
         let Some(bytes) = entry_bytes(sizes).filter(|&bytes| bytes <= self.cap_bytes) else { return };

@@ -3,7 +3,7 @@ use crate::fixtures::{Scratch, damaged, seeded};
 use proptest::prelude::*;
 
 fn key(scratch: &Scratch, content: &str) -> CacheKey {
-    CacheKey::new(scratch.put("clip.wav", content), "settings").unwrap()
+    CacheKey::new(scratch.put(&format!("{content}.wav"), content), "settings").unwrap()
 }
 
 fn matrix() -> DMatrix<f32> {
@@ -21,8 +21,31 @@ fn an_entry_is_found_by_content_settings_and_precision() {
     cache.put(&key(&scratch, "one"), &matrix(), &[]);
     assert_eq!(cache.get::<f32>(&key(&scratch, "one")), Some((matrix(), vec![])));
     assert_eq!(cache.get::<f64>(&key(&scratch, "one")), None);
-    assert_eq!(cache.get::<f32>(&CacheKey::new(scratch.path("clip.wav"), "others").unwrap()), None);
+    assert_eq!(cache.get::<f32>(&CacheKey::new(scratch.path("one.wav"), "others").unwrap()), None);
     assert_eq!(cache.get::<f32>(&key(&scratch, "two")), None);
+}
+
+#[test]
+fn nothing_is_kept_of_a_file_that_changed_while_it_was_read() {
+    let scratch = Scratch::new();
+    let cache = Cache::new(scratch.path("cache"), 1 << 20);
+    for age in [0, 3600] {
+        let path = scratch.put("clip.wav", "old");
+        File::options()
+            .write(true)
+            .open(&path)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(age))
+            .unwrap();
+        let mut key = CacheKey::new(&path, "settings").unwrap();
+        scratch.put("clip.wav", "new");
+        if age == 0 {
+            // A coarse clock gives both writes one time.
+            key.stamp = Stamp::of(&path).unwrap();
+        }
+        cache.put(&key, &matrix(), &[]);
+        assert_eq!(cache.get::<f32>(&key), None);
+    }
 }
 
 #[test]

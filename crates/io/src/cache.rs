@@ -132,15 +132,8 @@ impl Cache {
     /// The cache in `SONODICT_CACHE_DIR`, or else in the platform's cache folder if there is one. Its
     /// cap is `SONODICT_CACHE_MB` megabytes, or else 4000.
     pub fn from_environment() -> Option<Self> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let platform = if cfg!(windows) {
-            variable("LOCALAPPDATA")
-        } else if cfg!(target_os = "macos") {
-            env::home_dir().map(|home| home.join("Library/Caches"))
-        } else {
-            variable("XDG_CACHE_HOME").or_else(|| env::home_dir().map(|home| home.join(".cache")))
-        };
-        let folder = variable("SONODICT_CACHE_DIR").or(platform.map(|folder| folder.join("sonodict")))?;
+        let chosen = env::var_os("SONODICT_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("sonodict")))?;
         let megabytes = env::var("SONODICT_CACHE_MB").ok().and_then(|text| text.trim().parse().ok());
         Some(Self::new(folder, megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1_000_000)))
     }

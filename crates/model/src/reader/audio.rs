@@ -10,7 +10,7 @@ const HELD_VALUES: usize = 2 << 20;
 /// The transform is fastest on pieces of at least this many samples.
 const PIECE_SAMPLES: usize = 1 << 16;
 /// Part of every cache key. Raise it when a front end or a decoder starts to give other values.
-const CACHE_VERSION: u32 = 1;
+const CACHE_VERSION: u32 = 2;
 
 impl Reader {
     pub(super) fn stream_file(&self, path: &Path, ctx: &Context, visit: Visit) -> Result<()> {
@@ -18,7 +18,6 @@ impl Reader {
             (None, Some(preferred)) if AudioReader::open(path, None)?.channels() > 1 => Some(preferred),
             (stated, _) => stated,
         };
-        let mut audio = AudioReader::open(path, channel)?;
         let settings = format!("{CACHE_VERSION} {:?} {:?}", self.front_end, channel);
         let cache =
             self.reading.cache.as_ref().and_then(|cache| Some((cache, CacheKey::new(path, &settings).ok()?)));
@@ -26,6 +25,8 @@ impl Reader {
             warnings.iter().for_each(|warning| ctx.warn(warning));
             return visit(&frames);
         }
+        // Only now, so that the key vouches for every byte that is decoded.
+        let mut audio = AudioReader::open(path, channel)?;
 
         let bands = self.axes.frequencies_hz.as_ref().map_or(1, Vec::len);
         let block = |mut values: Vec<f32>, peak: f32| {

@@ -3,7 +3,7 @@
 use super::{MatMut, MatRef};
 
 /// `values` as a matrix of `rows` rows.
-pub fn columns_of<T>(values: &[T], rows: usize) -> MatRef<'_, T> {
+pub fn columns_of<T: Copy>(values: &[T], rows: usize) -> MatRef<'_, T> {
     MatRef::from_column_major_slice(values, rows, values.len() / rows)
 }
 

@@ -1,8 +1,8 @@
 //! What differs between `f32` and `f64` below the generic code.
 
-use super::elementary;
+use super::multiply::multiply;
+use super::{MatMut, MatRef, elementary};
 use crate::Values;
-use faer::{Accum, MatMut, MatRef, Par};
 use pulp::Simd;
 
 mod sealed {
@@ -58,11 +58,10 @@ macro_rules! element {
             #[inline(always)]
             fn ln_fast(self) -> Self { $ln(self) }
             fn into_values(values: Vec<Self>) -> Values { Values::$variant(values) }
-            // Not generic and never inlined, so that faer is compiled here and nowhere else.
+            // Not generic and never inlined, so that the product is compiled here and nowhere else.
             #[inline(never)]
             fn matmul(out: MatMut<'_, Self>, add: bool, a: MatRef<'_, Self>, b: MatRef<'_, Self>, scale: Self) {
-                let mode = if add { Accum::Add } else { Accum::Replace };
-                faer::linalg::matmul::matmul(out, mode, a, b, scale, Par::Seq);
+                multiply(out, add, a, b, scale);
             }
 
             #[inline(always)]

@@ -1,25 +1,10 @@
 //! Matrix products. Work is cut at fixed sizes and summed in a fixed order, so that no result
 //! depends on the number of threads.
-#![allow(unsafe_code)]
 
+use super::{MatMut, MatRef, view_mut};
 use crate::{DMatrix, DMatrixView, Real};
-use faer::{MatMut, MatRef};
-use nalgebra::{Dim, Matrix, RawStorage};
 use rayon::prelude::*;
 use std::ops::Range;
-
-/// A nalgebra matrix or view as an operand. `transpose`, `subcols` and `subrows` on it are free.
-pub fn view<T: Real, R: Dim, C: Dim, S: RawStorage<T, R, C>>(matrix: &Matrix<T, R, C, S>) -> MatRef<'_, T> {
-    let ((rows, columns), (down, across)) = (matrix.shape(), matrix.strides());
-    // SAFETY: the pointer, shape and strides are those of `matrix`, which stays borrowed.
-    unsafe { MatRef::from_raw_parts(matrix.as_ptr(), rows, columns, down as isize, across as isize) }
-}
-
-/// A matrix as the output of a product.
-pub fn view_mut<T: Real>(matrix: &mut DMatrix<T>) -> MatMut<'_, T> {
-    let (rows, columns) = matrix.shape();
-    MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, columns)
-}
 
 /// A copy of a view, a column at a time. nalgebra's `into_owned` goes value by value, which is far slower.
 pub fn copied<T: Real>(matrix: DMatrixView<'_, T>) -> DMatrix<T> {

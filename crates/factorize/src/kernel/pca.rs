@@ -71,7 +71,7 @@ impl<T: Real> Fit<T> for KernelPca {
         // In whitened coordinates this is plain PCA.
         let (rows, rounded) = (kernel.landmarks.nrows(), whitener.map(T::of));
         let scatter = Scatter::of_source(data, rows, |columns| kernel.project(&rounded, columns), ctx)?;
-        let found = scatter.principal()?;
+        let found = scatter.principal(self.atoms.unwrap_or(DEFAULT_ATOMS))?;
 
         let kept = found.significant::<T>().min(self.atoms.unwrap_or(DEFAULT_ATOMS));
         let axes = found

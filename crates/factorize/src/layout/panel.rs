@@ -84,7 +84,7 @@ pub(crate) fn live_lanes(index: usize, columns: usize) -> usize {
 }
 
 /// The first `live` lanes as an operand of a matrix product.
-pub(crate) fn operand<T>(rows: &[Row<T>], live: usize) -> MatRef<'_, T> {
+pub(crate) fn operand<T: Real>(rows: &[Row<T>], live: usize) -> MatRef<'_, T> {
     MatRef::from_row_major_slice(rows.as_flattened(), rows.len(), WIDTH).subcols(0, live)
 }
 

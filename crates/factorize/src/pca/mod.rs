@@ -73,7 +73,7 @@ impl<T: Real> Fit<T> for Pca {
             Principal::of_tall(&*data.read_all()?)?
         } else if rows <= MOST_ROWS {
             let copy = |block: &[T]| DMatrix::from_column_slice(rows, block.len() / rows, block);
-            Scatter::of_source(data, rows, copy, ctx)?.principal()?
+            Scatter::of_source(data, rows, copy, ctx)?.principal(self.atoms.unwrap_or(DEFAULT_ATOMS))?
         } else {
             let problem = format!("the covariance of {rows} rows is too large");
             return Err(Error::data(problem, format!("keep to {MOST_ROWS} rows")));

@@ -1,6 +1,6 @@
 //! The mean and scatter matrix of columns that come in blocks, and their principal axes.
 
-use sonodict_core::kernels::{gemm, product, sum_blocks, symmetric_eigen, vectorized, view, view_mut};
+use sonodict_core::kernels::{gemm, leading_eigen, product, sum_blocks, vectorized, view, view_mut};
 use sonodict_core::{Clips, Context, DMatrix, Error, Real, Result, Source, check};
 
 /// Columns whose products are summed in the data's precision. Blocks are added in double precision.
@@ -83,8 +83,9 @@ impl Scatter {
         self
     }
 
-    pub fn principal(self) -> Result<Principal> {
-        let (variances, mut axes) = spectrum(&self.lower, self.count)?;
+    /// All the variances, and the first `count` axes.
+    pub fn principal(self, count: usize) -> Result<Principal> {
+        let (variances, mut axes) = spectrum(&self.lower, self.count, count)?;
         orient(&mut axes);
         Ok(Principal { columns: self.count, mean: self.mean, variances, axes })
     }
@@ -96,7 +97,7 @@ impl Principal {
         let (mut centred, columns) = (clips.matrix().map(T::as_f64), clips.columns());
         let (mean, peak) = normalise(centred.as_mut_slice(), clips.rows());
         let gram = product(view(&centred).transpose(), view(&centred)) * peak * peak;
-        let (variances, mixtures) = spectrum(&gram, columns)?;
+        let (variances, mixtures) = spectrum(&gram, columns, columns)?;
         let mut found = Self { columns, mean, variances, axes: product(view(&centred), view(&mixtures)) };
         let kept = found.significant::<f64>();
         for (index, mut axis) in found.axes.column_iter_mut().enumerate() {
@@ -113,13 +114,13 @@ impl Principal {
     }
 }
 
-/// The eigenvalues, as variances of `count` samples, and eigenvectors of the lower triangle of `products`.
-fn spectrum(products: &DMatrix<f64>, count: usize) -> Result<(Vec<f64>, DMatrix<f64>)> {
+/// The eigenvalues, as variances of `count` samples, and `axes` eigenvectors of the lower triangle.
+fn spectrum(products: &DMatrix<f64>, count: usize, axes: usize) -> Result<(Vec<f64>, DMatrix<f64>)> {
     let scale = products.diagonal().max().max(f64::MIN_POSITIVE);
     if !products.iter().all(|sum| sum.is_finite()) {
         return Err(Error::data("the data's variance overflows", "scale the input down"));
     }
-    let (values, vectors) = symmetric_eigen(&(products / scale))?;
+    let (values, vectors) = leading_eigen(&(products / scale), axes)?;
     let variance = |value: &f64| value.max(0.0) * scale / (count.max(2) - 1) as f64;
     Ok((values.iter().map(variance).collect(), vectors))
 }

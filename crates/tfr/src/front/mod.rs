@@ -11,7 +11,6 @@ mod stream;
 mod tape;
 #[cfg(test)]
 mod tests;
-mod transpose;
 
 pub use cqt::{Cqt, CqtMode};
 pub use mel::Mel;

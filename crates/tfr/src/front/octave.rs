@@ -7,9 +7,8 @@ use super::CqtMode;
 use super::bank::{Bank, Timing, workspace};
 use super::correlate::{BANDS, Filters, half_width};
 use super::tape::Tape;
-use super::transpose::transpose;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, transpose};
 use std::ops::Range;
 
 /// Positions in the shortest window. A click then reads the same within 4 % wherever it falls.
@@ -158,7 +157,8 @@ impl<T: Real> Octave<T> {
         let origin = centre(first);
         let start = |column: usize| (centre(first + column as u64) - origin) as usize;
         let shape = (self.rows, count + 2 * self.half / self.rows);
-        transpose::<T, S>(start, tape.since(origin - self.half as i64), shape, sheet, self.pitch);
+        let signal = tape.since(origin - self.half as i64);
+        transpose::<T, S>(|column| &signal[start(column)..], shape, sheet, self.pitch);
     }
 
     /// Writes a row of `powers` for each band.

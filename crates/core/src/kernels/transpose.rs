@@ -1,17 +1,16 @@
-//! Lays stretches of a signal side by side, so that a vector holds the same sample of each.
+//! Lays stretches of values side by side, so that a vector holds one value of each.
 
-use sonodict_core::Real;
-use sonodict_core::kernels::Simd;
+use crate::Real;
+use pulp::Simd;
 
 /// Columns are moved this many at a time, so rows need room for a whole number of them.
-const GROUP: usize = 8;
+pub(super) const GROUP: usize = 8;
 
-/// Writes the `rows` samples from `start(column)` on down each of `columns` columns of `out`, whose
+/// Writes the first `rows` values of `source(column)` down each of `columns` columns of `out`, whose
 /// rows are `pitch` apart.
 #[inline(always)]
-pub(super) fn transpose<T: Real, S: Simd>(
-    start: impl Fn(usize) -> usize,
-    signal: &[T],
+pub fn transpose<'a, T: Real, S: Simd>(
+    source: impl Fn(usize) -> &'a [T],
     (rows, columns): (usize, usize),
     out: &mut [T],
     pitch: usize,
@@ -19,9 +18,9 @@ pub(super) fn transpose<T: Real, S: Simd>(
     #[cfg(target_arch = "x86_64")]
     let shuffles = avx::Shuffles::for_kernel::<T, S>(rows);
     for first in (0..columns).step_by(GROUP) {
-        let mut stretches = [&signal[..rows]; GROUP];
+        let mut stretches = [&[][..]; GROUP];
         for (column, stretch) in stretches.iter_mut().enumerate() {
-            *stretch = &signal[start((first + column).min(columns - 1))..][..rows];
+            *stretch = &source((first + column).min(columns - 1))[..rows];
         }
         #[cfg(target_arch = "x86_64")]
         if let Some(shuffles) = shuffles {
@@ -39,13 +38,13 @@ pub(super) fn transpose<T: Real, S: Simd>(
 #[cfg(target_arch = "x86_64")]
 mod avx {
     use super::GROUP;
-    use sonodict_core::Real;
-    use sonodict_core::kernels::pulp::{bytemuck, x86::V3};
-    use sonodict_core::kernels::{Simd, Vector};
+    use crate::Real;
+    use crate::kernels::Vector;
+    use pulp::{Simd, x86::V3};
     use std::arch::x86_64::__m256;
 
     /// Moves four rows of single precision at a time, where copying value by value would cost half as
-    /// much as the filters themselves.
+    /// much as the constant-Q filters themselves.
     #[derive(Clone, Copy)]
     pub struct Shuffles(V3);
 

@@ -2,16 +2,14 @@
 
 use super::MAGIC;
 use crate::file;
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use serde::Deserialize;
 use sonodict_core::{Error, Result, limits};
 use std::fmt::Display;
-
+use std::ops::Range;
 use std::path::Path;
 
 /// NumPy's own reader has this limit.
 const LONGEST_HEADER: u64 = 10_000;
-/// A header of numbers has two brackets, and the parser's time grows exponentially with their nesting.
-const MOST_BRACKETS: usize = 6;
 
 /// The shape and precision of an array, known without reading its values.
 ///
@@ -62,29 +60,45 @@ pub fn header(path: impl AsRef<Path>) -> Result<Header> {
     parse(&start, length).map_err(|error| error.in_file(path))
 }
 
-fn parse(start: &[u8], file_length: u64) -> Result<Header> {
-    let bytes = header_bytes(start)?;
-    if bytes.iter().skip(10).filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
+/// The entries of a header.
+#[derive(Deserialize)]
+struct Fields {
+    descr: String,
+    fortran_order: bool,
+    shape: Vec<u64>,
+}
+
+/// The header is a Python dictionary, which for an array of numbers differs from JSON only in spelling.
+fn fields(text: &[u8]) -> Result<Fields> {
+    let compact: String = String::from_utf8_lossy(text).split_ascii_whitespace().collect();
+    let spellings =
+        [("'", "\""), ("(", "["), (")", "]"), (",]", "]"), (",}", "}"), ("True", "true"), ("False", "false")];
+    let json = spellings.iter().fold(compact, |text, (python, json)| text.replace(python, json));
+    if json.contains(r#""descr":["#) {
         return Err(not_numbers("records"));
     }
-    // The parser multiplies the axes unchecked.
-    let parsed = std::panic::catch_unwind(|| NpyHeader::from_reader(bytes));
-    let Ok(Ok(parsed)) = parsed else { return Err(damaged("its header cannot be read")) };
-    let (rows, columns) = matrix_shape(parsed.shape())?;
-    let DType::Plain(kind) = parsed.dtype() else { return Err(not_numbers("records")) };
-    let (number, width) = match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Float, width @ (2 | 4 | 8)) => (Number::Float, width),
-        (TypeChar::Int, width @ (1 | 2 | 4 | 8)) => (Number::Signed, width),
-        (TypeChar::Uint | TypeChar::Bool, width @ (1 | 2 | 4 | 8)) => (Number::Unsigned, width),
-        (TypeChar::Complex, _) => {
+    serde_json::from_str(&json).map_err(|_| damaged("its header cannot be read"))
+}
+
+fn parse(start: &[u8], file_length: u64) -> Result<Header> {
+    let text = header_text(start)?;
+    let Fields { descr, fortran_order, shape } = fields(&start[text.clone()])?;
+    let (rows, columns) = matrix_shape(&shape)?;
+    let (number, width) = match descr.as_bytes() {
+        [b'<' | b'>', b'f', width @ (b'2' | b'4' | b'8')] => (Number::Float, width - b'0'),
+        [b'<' | b'>', b'i', width @ (b'2' | b'4' | b'8')] => (Number::Signed, width - b'0'),
+        [b'<' | b'>', b'u', width @ (b'2' | b'4' | b'8')] => (Number::Unsigned, width - b'0'),
+        [b'<' | b'>' | b'|', b'i', b'1'] => (Number::Signed, 1),
+        [b'<' | b'>' | b'|', b'u' | b'b', b'1'] => (Number::Unsigned, 1),
+        [_, b'c', ..] => {
             return Err(Error::data(
                 "the array holds complex values",
                 "save their magnitudes, `numpy.abs(x)`",
             ));
         }
-        _ => return Err(not_numbers(format!("values of type `{kind}`"))),
+        _ => return Err(not_numbers(format!("values of type `{}`", descr.escape_debug()))),
     };
-    let (offset, needed) = (bytes.len() as u64, rows * columns * width);
+    let (offset, needed) = (text.end as u64, rows * columns * u64::from(width));
     let held = file_length.saturating_sub(offset);
     if held < needed {
         return Err(damaged(format!(
@@ -95,26 +109,26 @@ fn parse(start: &[u8], file_length: u64) -> Result<Header> {
         rows: rows as usize,
         columns: columns as usize,
         number,
-        width: width as usize,
-        big_endian: kind.endianness() == Endianness::Big,
-        column_major: parsed.order() == Order::Fortran,
+        width: width.into(),
+        big_endian: descr.starts_with('>'),
+        column_major: fortran_order,
         offset,
     })
 }
 
-/// The parser allocates whatever length a header claims, so the claim is checked first.
-fn header_bytes(start: &[u8]) -> Result<&[u8]> {
-    let length = match start.strip_prefix(MAGIC) {
-        Some(&[1, _, a, b, ..]) => 10 + u64::from(u16::from_le_bytes([a, b])),
-        Some(&[_, _, a, b, c, d, ..]) => 12 + u64::from(u32::from_le_bytes([a, b, c, d])),
-        Some(_) => LONGEST_HEADER,
+/// Where the header's text lies in `start`.
+fn header_text(start: &[u8]) -> Result<Range<usize>> {
+    let (first, length): (usize, _) = match start.strip_prefix(MAGIC) {
+        Some(&[1, 0, a, b, ..]) => (10, u32::from_le_bytes([a, b, 0, 0])),
+        Some(&[2 | 3, 0, a, b, c, d, ..]) => (12, u32::from_le_bytes([a, b, c, d])),
+        Some(_) => return Err(damaged("its header is cut short or of an unknown version")),
         None if start.starts_with(b"PK") => {
             return Err(Error::data("it is an archive, such as .npz", "save one array with `numpy.save`"));
         }
         None => return Err(Error::data("it is not a .npy array", "save it with `numpy.save`")),
     };
-    let bytes = usize::try_from(length).ok().and_then(|length| start.get(..length));
-    bytes.ok_or_else(|| damaged("its header is cut short or too long"))
+    let text = first..first.saturating_add(length as usize);
+    (text.end <= start.len()).then_some(text).ok_or_else(|| damaged("its header is cut short or too long"))
 }
 
 fn matrix_shape(shape: &[u64]) -> Result<(u64, u64)> {

@@ -112,12 +112,23 @@ fn a_header_that_claims_more_than_the_file_holds_is_refused_by_the_header_alone(
 }
 
 #[test]
-fn a_view_is_written_as_an_independent_reader_expects() {
+fn a_view_is_written_byte_for_byte_as_numpy_does() {
     let (scratch, whole) = (Scratch::new(), DMatrix::from_fn(5, 4, |row, column| (10 * row + column) as f64));
     write(scratch.path("v.npy"), whole.view((1, 1), (3, 2))).unwrap();
-    let file = npyz::NpyFile::new(std::fs::File::open(scratch.path("v.npy")).unwrap()).unwrap();
-    assert_eq!((file.shape(), file.order()), ([3, 2].as_slice(), npyz::Order::Fortran));
-    assert_eq!(file.into_vec::<f64>().unwrap(), [11.0, 21.0, 31.0, 12.0, 22.0, 32.0]);
+    // What `numpy.save` writes for this matrix in Fortran order.
+    let text = format!("{:117}\n", "{'descr': '<f8', 'fortran_order': True, 'shape': (3, 2), }");
+    let values = [11.0f64, 21.0, 31.0, 12.0, 22.0, 32.0].map(f64::to_le_bytes);
+    let expected = [b"\x93NUMPY\x01\x00\x76\x00", text.as_bytes(), values.as_flattened()].concat();
+    assert_eq!(std::fs::read(scratch.path("v.npy")).unwrap(), expected);
+}
+
+#[test]
+fn every_version_and_spelling_of_a_header_is_read() {
+    let text = br#"{ "shape":(1,2,), "descr" : "|u1","fortran_order":False}"#;
+    let length = text.len() as u8;
+    for prefix in [&[1, 0, length, 0][..], &[2, 0, length, 0, 0, 0], &[3, 0, length, 0, 0, 0]] {
+        assert_eq!(read_bytes(&[MAGIC, prefix, text, &[7, 9]].concat()).unwrap().as_slice(), [7.0, 9.0]);
+    }
 }
 
 #[test]

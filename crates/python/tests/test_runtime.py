@@ -27,6 +27,8 @@ def test_other_threads_run_during_an_endless_fit_and_ctrl_c_ends_it(planted):
             seen = frame.f_lasti
 
     thread = threading.Thread(target=interrupt_inside_the_extension)
+    # A shell's background jobs start with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     thread.start()
     try:
         with pytest.raises(KeyboardInterrupt):
@@ -34,6 +36,7 @@ def test_other_threads_run_during_an_endless_fit_and_ctrl_c_ends_it(planted):
     finally:
         done.set()
         thread.join()
+        signal.signal(signal.SIGINT, handler)
     assert NMF(3, max_iter=2).fit(planted[0]).n_iter_ == 2
 
 

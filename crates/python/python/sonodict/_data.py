@@ -13,6 +13,13 @@ from . import _native
 from ._recordings import Reading, Recording, Recordings, as_recordings
 
 
+def numbered(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The classes in sorted order, and the place of each label among them."""
+    labels = column_or_1d(y, warn=True)
+    check_classification_targets(labels)
+    return np.unique(labels, return_inverse=True)
+
+
 @dataclass(frozen=True)
 class Data:
     """A corpus, and its classes as the caller's own values in sorted order."""
@@ -32,9 +39,7 @@ class Data:
             return cls(corpus, list(corpus.paths()), np.array(corpus.classes()))
         if y is None:
             raise ValueError("the recordings have no labels; give `y`, or the path of a data set as `X`")
-        recordings, labels = as_recordings(X, sr), column_or_1d(y, warn=True)
-        check_classification_targets(labels)
-        classes, numbers = np.unique(labels, return_inverse=True)
+        recordings, (classes, numbers) = as_recordings(X, sr), numbered(y)
         names = [str(label) for label in classes]
         sources = None if groups is None else [str(group) for group in column_or_1d(groups)]
         corpus = _native.Corpus(recordings, [names[number] for number in numbers], sources, reading)

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from . import _native, _recipes
 from ._clips import Clips, Floats
@@ -32,8 +31,9 @@ class Learner(TransformerMixin, BaseEstimator):
     _kinds: ClassVar[Sequence[str]]
     _nonnegative: ClassVar[bool] = True
 
-    random_state: _recipes.RandomState
-    settings: _recipes.Settings
+    def _keep(self, arguments: dict[str, Any]) -> None:
+        """Stores a constructor's arguments unchanged. scikit-learn reads their names from its signature."""
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -64,12 +64,3 @@ class Learner(TransformerMixin, BaseEstimator):
     def _atoms(self, clips: Clips) -> Floats:
         """Atoms x rows, in the precision of `clips`."""
         return np.asarray(self._step.atoms(clips.blocks[0].dtype == np.float64))
-
-    def _samples(self, X: object, *, reset: bool) -> Clips:
-        """Checks a matrix of samples x features as scikit-learn does."""
-        if not reset:
-            check_is_fitted(self)
-        matrix = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], order="C")
-        if self._nonnegative:
-            check_non_negative(matrix, f"{type(self).__name__} (input X)")
-        return Clips.of_rows(matrix)

@@ -6,25 +6,36 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
 from ._clips import Clips, Floats
 from ._learner import Learner
 from ._recipes import RandomState, Settings
 
 
-class _Encoder(ClassNamePrefixFeaturesOutMixin, Learner):
+class OfRows(ClassNamePrefixFeaturesOutMixin, Learner):
+    def transform(self, X: ArrayLike) -> Floats:
+        """Samples x components. A sample's result does not depend on the other samples."""
+        samples = self._samples(X, reset=False)
+        return self._step.transform(samples).blocks[0]
+
+    def _samples(self, X: object, *, reset: bool) -> Clips:
+        """Checks a matrix of samples x features as scikit-learn does."""
+        if not reset:
+            check_is_fitted(self)
+        matrix = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], order="C")
+        if self._nonnegative:
+            check_non_negative(matrix, f"{type(self).__name__} (input X)")
+        return Clips.of_rows(matrix)
+
+
+class _Encoder(OfRows):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learns from `X`: samples x features. `y` is ignored."""
         samples = self._samples(X, reset=True)
         self._learn(samples)
         self._describe(samples)
         return self
-
-    def transform(self, X: ArrayLike) -> Floats:
-        """Samples x components. A sample's result does not depend on the other samples."""
-        samples = self._samples(X, reset=False)
-        return self._step.transform(samples).blocks[0]
 
     def _describe(self, samples: Clips) -> None:
         self.n_components_ = self._step.transform(samples.picked([0])).rows
@@ -85,13 +96,7 @@ class NMF(_Dictionary):
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.beta = beta
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_init = n_init
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())
 
 
 class SparseNMF(_Dictionary):
@@ -124,15 +129,7 @@ class SparseNMF(_Dictionary):
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.sparsity = sparsity
-        self.ridge = ridge
-        self.beta = beta
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_init = n_init
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())
 
 
 class KernelPCA(_Kernel):
@@ -162,11 +159,7 @@ class KernelPCA(_Kernel):
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.gamma = gamma
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())
 
 
 class KernelNMF(_Kernel):
@@ -196,12 +189,4 @@ class KernelNMF(_Kernel):
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.gamma = gamma
-        self.n_landmarks = n_landmarks
-        self.sparsity = sparsity
-        self.ridge = ridge
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())

@@ -52,14 +52,7 @@ class ConvNMF(_OfSpectrograms):
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.atom_frames = atom_frames
-        self.beta = beta
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_init = n_init
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())
 
     def fit(self, X: Iterable[ArrayLike], y: object = None) -> Self:
         """Learns one dictionary from all spectrograms of `X`. `y` is ignored."""
@@ -110,15 +103,7 @@ class Tucker2(_OfSpectrograms):
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.n_time_components = n_time_components
-        self.n_frames = n_frames
-        self.sparsity = sparsity
-        self.ridge = ridge
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())
 
     def fit(self, X: Iterable[ArrayLike], y: object = None) -> Self:
         """Learns both dictionaries from the spectrograms of `X`. `y` is ignored."""

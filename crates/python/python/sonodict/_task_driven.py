@@ -4,18 +4,19 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_consistent_length
 
-from ._clips import Clips, Floats
-from ._learner import Learner
+from ._clips import Floats
+from ._data import numbered
+from ._matrices import OfRows
 from ._recipes import RandomState, Settings
 
 
-class TaskDrivenClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Learner):
+class TaskDrivenClassifier(ClassifierMixin, OfRows):
     """Logistic regression on standardised sparse codes, with a dictionary trained on the same loss.
 
+    `transform` gives the sparse codes.
     Each row has a label of its own. For clips of many frames, use `SoundClassifier("nonneg-tdl")`.
 
     Parameters
@@ -38,6 +39,7 @@ class TaskDrivenClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Lea
 
     _kinds = ("tdl", "standardize", "logistic")
     _nonnegative = False
+    signed: bool | None
 
     def __init__(
         self,
@@ -52,35 +54,19 @@ class TaskDrivenClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Lea
         random_state: RandomState = 0,
         settings: Settings = None,
     ) -> None:
-        self.n_components = n_components
-        self.sparsity = sparsity
-        self.ridge = ridge
-        self.C = C
-        self.signed = signed
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
-        self.settings = settings
+        self._keep(locals())
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learns from `X`, samples x features, and a label for each sample."""
-        matrix, labels = validate_data(self, X, y, dtype=[np.float64, np.float32], order="C")
-        check_classification_targets(labels)
-        classes, numbers = np.unique(labels, return_inverse=True)
+        samples, (classes, numbers) = self._samples(X, reset=True), numbered(y)
+        check_consistent_length(samples.lengths, numbers)
         if len(classes) < 2:
             raise ValueError("the samples are all of one class; add samples of a second class")
-        samples = Clips.of_rows(matrix)
-        signed = bool(matrix.min() < 0) if self.signed is None else self.signed
-        self._steps = self._learn(
-            samples, (numbers.tolist(), range(len(matrix)), len(classes)), signed=signed
-        )
+        signed = bool(samples.blocks[0].min() < 0) if self.signed is None else self.signed
+        targets = (numbers.tolist(), range(len(numbers)), len(classes))
+        self._steps = self._learn(samples, targets, signed=signed)
         self.classes_, self.components_ = classes, self._atoms(samples)
         return self
-
-    def transform(self, X: ArrayLike) -> Floats:
-        """The sparse codes: samples x components."""
-        samples = self._samples(X, reset=False)
-        return self._step.transform(samples).blocks[0]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Samples x `classes_`."""

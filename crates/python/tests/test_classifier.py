@@ -102,6 +102,11 @@ def test_missing_and_damaged_files_raise_the_usual_exceptions(trained, tmp_path)
         ([np.ones((3, 4))] * 2, [0], "1 labels for 2 clips"),
         ([np.ones((3, 4))] * 2, [0, 0], "single class"),
         ([np.ones((3, 4)), -np.ones((3, 4))], [0, 1], "clip 1.*decibels"),
+        ([np.ones((3, 4))] * 3, ["a", np.nan, "b"], "label at index 1 is nan"),
+        ([np.ones((3, 4))] * 3, ["a", "b", None], "label at index 2 is None"),
+        ([np.ones((3, 4))] * 3, np.ma.masked_equal([0, 1, -1], -1), "masked"),
+        ([np.ma.masked_equal(np.eye(3), 1)] * 2, [0, 1], "masked"),
+        ([(np.ma.masked_equal(np.arange(9.0), 1), 8000)] * 2, [0, 1], "masked"),
         ([np.zeros(800)] * 2, [0, 1], "`sr`"),
         (np.zeros(800), [0, 1], "list of paths"),
     ],
@@ -109,3 +114,8 @@ def test_missing_and_damaged_files_raise_the_usual_exceptions(trained, tmp_path)
 def test_bad_training_data_is_named(recipe, X, y, words):
     with pytest.raises(ValueError, match=words):
         SoundClassifier(recipe).fit(X, y)
+
+
+def test_recordings_without_a_group_are_not_taken_for_one_group(recipe):
+    with pytest.raises(ValueError, match="group at index 0 is nan"):
+        SoundClassifier(recipe).fit([np.ones((3, 4))] * 2, [0, 1], [np.nan, np.nan])

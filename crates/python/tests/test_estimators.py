@@ -98,3 +98,17 @@ def test_a_warning_points_at_the_caller(planted):
     with pytest.warns(SonodictWarning, match="sparsity") as caught:
         SparseNMF(2, sparsity=1e6).fit(planted[0])
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("estimator", ALL, ids=repr)
+def test_a_mask_is_refused_unless_it_hides_nothing(estimator, planted):
+    X, y = planted
+    fitted, masked = clone(estimator).fit(np.ma.masked_less(X, 0), y), np.ma.masked_greater(X, 0.5)
+    for call in (lambda: clone(estimator).fit(masked, y), lambda: fitted.transform(list(masked))):
+        with pytest.raises(ValueError, match="masked"):
+            call()
+
+
+def test_a_missing_label_is_no_class(planted):
+    with pytest.raises(ValueError, match="label at index 119"):
+        TaskDrivenClassifier(4).fit(planted[0], ["a", "b"] * 59 + ["a", np.nan])

@@ -3,16 +3,24 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
+Values = TypeVar("Values")
 
 # The hop only matters to steps that have settings in seconds, and no estimator has one.
 _PLAIN_AXES = json.dumps({"hop-seconds": 1.0})
+
+
+def unmasked(values: Values) -> Values:
+    """Refuses masked values, since NumPy's conversions drop a mask and keep what it hid."""
+    if any(map(np.ma.is_masked, values if isinstance(values, list | tuple) else [values])):
+        raise ValueError("an array has masked values; replace them with `filled()`, or leave them out")
+    return values
 
 
 def as_floats(values: ArrayLike, dtype: type[np.floating[Any]] | None = None) -> Floats:
@@ -41,7 +49,7 @@ class Clips:
     @classmethod
     def of_spectrograms(cls, spectrograms: Iterable[ArrayLike]) -> Self:
         """A clip for each array of bands x frames. They stay float32 if all of them are."""
-        arrays = [np.asarray(spectrogram) for spectrogram in spectrograms]
+        arrays = [np.asarray(unmasked(spectrogram)) for spectrogram in spectrograms]
         if not arrays:
             raise ValueError("there are no spectrograms; give at least one")
         for index, array in enumerate(arrays):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils.validation import check_array, check_is_fitted, check_non_negative, validate_data
 
-from ._clips import Clips, Floats
+from ._clips import Clips, Floats, unmasked
 from ._learner import Learner
 from ._recipes import RandomState, Settings
 
@@ -23,7 +23,7 @@ class OfRows(ClassNamePrefixFeaturesOutMixin, Learner):
         """Checks a matrix of samples x features as scikit-learn does."""
         if not reset:
             check_is_fitted(self)
-        matrix = validate_data(self, X, reset=reset, dtype=[np.float64, np.float32], order="C")
+        matrix = validate_data(self, unmasked(X), reset=reset, dtype=[np.float64, np.float32], order="C")
         if self._nonnegative:
             check_non_negative(matrix, f"{type(self).__name__} (input X)")
         return Clips.of_rows(matrix)
@@ -53,7 +53,7 @@ class _Dictionary(_Encoder):
     def inverse_transform(self, X: ArrayLike) -> Floats:
         """The samples that the activations `X` stand for."""
         check_is_fitted(self)
-        return np.asarray(check_array(X) @ self.components_)
+        return np.asarray(check_array(unmasked(X)) @ self.components_)
 
 
 class _Kernel(_Encoder):

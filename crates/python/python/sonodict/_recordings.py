@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._clips import Floats, as_floats
+from ._clips import Floats, as_floats, unmasked
 
 Path: TypeAlias = str | os.PathLike[str]
 Recordings: TypeAlias = Path | Iterable[Path | ArrayLike | tuple[ArrayLike, int]]
@@ -38,7 +38,7 @@ def as_rate(sr: float) -> int:
 
 def as_samples(y: ArrayLike, dtype: type[np.float32] | None = None) -> Floats:
     """Mono audio. Integers are refused, because their full scale is anyone's guess."""
-    samples = np.asarray(y)
+    samples = np.asarray(unmasked(y))
     if samples.dtype.kind != "f":
         raise TypeError(f"the samples are of type {samples.dtype}; give floats from -1 to 1")
     if samples.ndim != 1:
@@ -54,7 +54,7 @@ def as_recordings(X: Recordings, sr: float | None) -> list[Recording]:
             recordings.append(os.fspath(item))
         elif isinstance(item, tuple) and len(item) == 2 and np.ndim(item[0]) > np.ndim(item[1]) == 0:
             recordings.append((as_samples(item[0], np.float32), as_rate(item[1])))
-        elif (array := np.asarray(item)).ndim == 2:
+        elif (array := np.asarray(unmasked(item))).ndim == 2:
             recordings.append(as_floats(array.T, np.float32))
         elif array.ndim != 1:
             raise ValueError(

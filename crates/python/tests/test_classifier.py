@@ -55,6 +55,19 @@ def test_saving_and_pickling_keep_every_bit(trained, paths, tmp_path):
         assert (copy.recipe_, copy.classes_.tolist()) == (trained.recipe_, ["high", "low", "middle"])
 
 
+def test_saving_replaces_only_a_model_or_an_empty_file_unless_forced(trained, paths, tmp_path):
+    file = tmp_path / "file"
+    file.touch()
+    trained.save(file)
+    trained.save(file)
+    file.write_bytes(paths[0].read_bytes())
+    with pytest.raises(FileExistsError, match="force"):
+        trained.save(file)
+    assert file.read_bytes() == paths[0].read_bytes()
+    trained.save(file, force=True)
+    assert SoundClassifier.load(file).recipe_ == trained.recipe_
+
+
 def test_the_command_line_and_python_read_each_other(command_line, trained, recipe, folder, paths, tmp_path):
     trained.save(tmp_path / "ours")
     rows = list(csv.DictReader(command_line("predict", tmp_path / "ours", *paths).splitlines()))

@@ -1,6 +1,8 @@
 """From recordings to labels."""
 
+import errno
 import json
+import os
 from typing import Any, Self
 
 import numpy as np
@@ -78,9 +80,15 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self._model.features(as_recordings(X, self.sr), self._reading())
 
-    def save(self, path: Path) -> None:
-        """Writes a model file, in which labels are text."""
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Writes a model file, in which labels are text. It replaces any other file only with `force`."""
         check_is_fitted(self)
+        if not force and os.path.isfile(path) and os.path.getsize(path) > 0:
+            try:
+                _native.Model.load(path)
+            except ValueError as error:
+                remedy = "it does not open as a model; name another file, or replace it with `force=True`"
+                raise FileExistsError(errno.EEXIST, remedy, os.fspath(path)) from error
         self._model.save(path)
 
     @classmethod

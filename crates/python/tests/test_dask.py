@@ -50,6 +50,15 @@ def test_many_shards_on_a_scheduler_given_by_address_train_the_same_model(cluste
         assert_alike(other.fit(clone(alone), *tones), alone, *tones)
 
 
+def test_a_cluster_with_no_worker_yet_gets_work_for_many(recipe, paths, tones):
+    classifier = SoundClassifier(recipe).fit(paths, tones[1])
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with Cluster(n_workers=0, **options) as cluster:
+        assert len(cluster._runs(paths)) >= len(paths) // 2
+        cluster.client.cluster.adapt(minimum=0, maximum=1)
+        np.testing.assert_array_equal(cluster.predict(classifier, paths), tones[1])
+
+
 def test_a_learner_without_statistics_is_given_the_clips(cluster, recipe, tones):
     alone = SoundClassifier(recipe.replace(SPARSE_NMF, 'kind = "nmf"\natoms = 8\n')).fit(*tones)
     assert_alike(cluster.fit(clone(alone), *tones), alone, *tones)

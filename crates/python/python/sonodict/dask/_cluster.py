@@ -1,5 +1,8 @@
 """The jobs that a cluster runs."""
 
+# Before Dask 2025.11, `Future[...]` cannot be evaluated.
+from __future__ import annotations
+
 import math
 import os
 import time
@@ -20,6 +23,9 @@ from . import _tasks
 from ._shards import Shards, Traffic, identity, submit
 
 Classifier = TypeVar("Classifier", bound=SoundClassifier)
+
+# For a cluster with no worker yet. Waiting would not do: an adaptive one starts none until it has tasks.
+_EXPECTED_THREADS = 32
 
 
 class Fold(NamedTuple):
@@ -156,7 +162,7 @@ class Cluster:
 
     def _runs(self, recordings: list[Recording]) -> list[list[Recording]]:
         """A run for each worker thread, or more if they would be too long. Workers start in any folder."""
-        threads = max(1, sum(self.client.nthreads().values()))
+        threads = sum(self.client.nthreads().values()) or _EXPECTED_THREADS
         size = min(self.shard_clips, math.ceil(len(recordings) / threads))
         recordings = [os.path.abspath(each) if isinstance(each, str) else each for each in recordings]
         return [recordings[start : start + size] for start in range(0, len(recordings), size)]

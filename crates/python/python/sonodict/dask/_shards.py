@@ -1,5 +1,8 @@
 """Clips that live on workers. The extension fits on them as on any other source."""
 
+# Before Dask 2025.11, `Future[...]` cannot be evaluated.
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -91,7 +94,7 @@ class Shards:
         self.traffic.statistics_bytes += sum(counts)
         return bytes(merged)
 
-    def transformed(self, stages: Sequence[_native.Fitted]) -> "Shards | Clips":
+    def transformed(self, stages: Sequence[_native.Fitted]) -> Shards | Clips:
         """The clips after `stages`. Once each is one vector, they are cheaper to fetch than to visit."""
         shared = submit(self.client, identity, stages)
         futures = [submit(self.client, _tasks.transform, shard, shared) for shard in self.futures]

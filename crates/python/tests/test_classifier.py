@@ -7,7 +7,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
 import sonodict
-from sonodict import SoundClassifier
+from sonodict import SonodictWarning, SoundClassifier
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +29,32 @@ def test_a_folder_paths_and_samples_train_one_model(trained, recipe, tones, path
         np.testing.assert_allclose(
             SoundClassifier(recipe, sr=sr).fit(X, labels).predict_proba(X), expected, atol=1e-3
         )
+
+
+@pytest.mark.parametrize("layout", [np.stack, np.column_stack])
+def test_channels_are_averaged_or_picked_in_either_layout(recipe, tones, layout):
+    classifier = SoundClassifier(recipe, sr=8000).fit(*tones)
+    left, right = tones[0][0][0][:4000], tones[0][-1][0][:4000]
+    stereo = layout([left, right])
+    for channel, mono in [(None, (left + right) / 2), (1, right)]:
+        features = classifier.set_params(channel=channel).features([stereo, (stereo, 8000), mono])
+        np.testing.assert_array_equal(features[:2], features[[2, 2]])
+    with pytest.raises(ValueError, match="no channel 1"):
+        classifier.predict([layout([left])])
+    with pytest.warns(SonodictWarning, match="cancel"):
+        classifier.set_params(channel=None).predict([layout([left, -left])])
+    with pytest.raises(ValueError, match="`sr`"):
+        classifier.set_params(sr=None).predict([stereo])
+
+
+def test_no_spectrogram_is_taken_for_channels_nor_channels_for_many_recordings(recipe, tones):
+    classifier = SoundClassifier(recipe, sr=8000).fit(*tones)
+    magnitudes = sonodict.cqt(*tones[0][0], fmin=100, fmax=3200, bands_per_octave=6)
+    assert classifier.predict([magnitudes, magnitudes[:, 10:12]]).tolist() == ["high", "high"]
+    with pytest.raises(ValueError, match="decibels"):
+        classifier.predict([np.tile(20 * np.log10(magnitudes) + 30, 20)])
+    with pytest.raises(ValueError, match="put it in a list"):
+        classifier.predict(np.column_stack([tones[0][0][0]] * 2))
 
 
 def test_spectrograms_are_recordings_too(trained, recipe, tones, paths):

@@ -13,14 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 from . import _native, _recipes
 from ._clips import Floats
 from ._data import Data
-from ._recordings import Path, Reading, Recordings, as_recordings
+from ._recordings import Path, Reading, Recording, Recordings, as_recordings
 
 
 class SoundClassifier(ClassifierMixin, BaseEstimator):
     """Labels recordings with a recipe. Its model files are those of the command line.
 
     A recording is the path of an audio or `.npy` file, a `(samples, rate)` pair, samples at the rate
-    `sr`, or a magnitude spectrogram of bands x frames.
+    `sr`, or a magnitude spectrogram of bands x frames. Samples are `(n,)`, `(n, channels)` or
+    `(channels, n)`.
 
     Parameters
     ----------
@@ -28,7 +29,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
     settings : keys to change, as `--set` does: `{"atoms": 64}`.
     sr : the rate in Hz of recordings that are bare arrays of samples.
     frame_seconds : the hop of recordings that are spectrograms. `None` takes 0.06, or a model's own.
-    channel : the channel of audio files to take, counted from 0. `None` averages them.
+    channel : the channel of audio to take, counted from 0. `None` averages them.
     cache : whether to keep the spectrograms of audio files on disk, where the command line does.
     random_state : the seed.
 
@@ -69,7 +70,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Recordings) -> Floats:
         """Recordings x `classes_`."""
         check_is_fitted(self)
-        return self._model.probabilities(as_recordings(X, self.sr), self._reading())[:, self._columns]
+        return self._model.probabilities(self._recordings(X), self._reading())[:, self._columns]
 
     def predict(self, X: Recordings) -> NDArray[Any]:
         """The most probable label of each recording."""
@@ -78,7 +79,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
     def features(self, X: Recordings) -> Floats:
         """Recordings x features: the vectors that the recipe's classifiers are given."""
         check_is_fitted(self)
-        return self._model.features(as_recordings(X, self.sr), self._reading())
+        return self._model.features(self._recordings(X), self._reading())
 
     def save(self, path: Path, *, force: bool = False) -> None:
         """Writes a model file, in which labels are text. It replaces any other file only with `force`."""
@@ -108,6 +109,9 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
 
     def _reading(self) -> Reading:
         return Reading(self.channel, self.frame_seconds, self.cache)
+
+    def _recordings(self, X: Recordings) -> list[Recording]:
+        return as_recordings(X, self.sr, self.channel)
 
     def _data(self, X: Recordings, y: ArrayLike | None, groups: ArrayLike | None) -> Data:
         return Data.of(X, y, groups, self.sr, self._reading())

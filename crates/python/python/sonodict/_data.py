@@ -50,7 +50,7 @@ class Data:
             return cls(corpus, list(corpus.paths()), np.array(corpus.classes()))
         if y is None:
             raise ValueError("the recordings have no labels; give `y`, or the path of a data set as `X`")
-        recordings, (classes, numbers) = as_recordings(X, sr), numbered(y)
+        recordings, (classes, numbers) = as_recordings(X, sr, reading.channel), numbered(y)
         names = [str(label) for label in classes]
         sources = None if groups is None else [str(group) for group in _complete(groups, "group")]
         corpus = _native.Corpus(recordings, [names[number] for number in numbers], sources, reading)

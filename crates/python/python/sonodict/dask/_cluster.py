@@ -18,7 +18,7 @@ from .. import _native, _recipes
 from .._classifier import SoundClassifier
 from .._clips import Floats
 from .._data import Data
-from .._recordings import Recording, Recordings, as_recordings
+from .._recordings import Recording, Recordings
 from . import _tasks
 from ._shards import Shards, Traffic, identity, submit
 
@@ -176,7 +176,7 @@ class Cluster:
 
     def _map(self, task: Callable[..., Floats], classifier: SoundClassifier, X: Recordings) -> Floats:
         check_is_fitted(classifier)
-        runs, reading = self._runs(as_recordings(X, classifier.sr)), classifier._reading()
+        runs, reading = self._runs(classifier._recordings(X)), classifier._reading()
         model = submit(self.client, identity, classifier._model)
         return np.concatenate(
             self.client.gather([submit(self.client, task, model, run, reading) for run in runs])

@@ -27,17 +27,14 @@ pub(crate) fn power_sums<T: Real>(values: &[T], rows: usize) -> DMatrix<f64> {
     let block = |columns: std::ops::Range<usize>| {
         let mut sums = DMatrix::zeros(rows, 2);
         let (first, second) = sums.as_mut_slice().split_at_mut(rows);
-        vectorized(
-            #[inline(always)]
-            || {
-                for column in values[columns.start * rows..columns.end * rows].chunks_exact(rows) {
-                    for ((first, second), value) in first.iter_mut().zip(&mut *second).zip(column) {
-                        *first += value.as_f64();
-                        *second += value.as_f64() * value.as_f64();
-                    }
+        vectorized!(|| {
+            for column in values[columns.start * rows..columns.end * rows].chunks_exact(rows) {
+                for ((first, second), value) in first.iter_mut().zip(&mut *second).zip(column) {
+                    *first += value.as_f64();
+                    *second += value.as_f64() * value.as_f64();
                 }
-            },
-        );
+            }
+        });
         sums
     };
     sum_blocks(values.len() / rows, 256, block, |left, right| left + right)

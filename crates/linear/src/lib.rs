@@ -11,7 +11,6 @@ mod lbfgs;
 mod logistic;
 mod mixtures;
 mod scores;
-mod softmax;
 mod standardize;
 mod svm;
 mod tiles;
@@ -26,4 +25,4 @@ pub use svm::{Svm, SvmModel};
 
 // For the other sonodict crates, and outside the compatibility promise.
 #[doc(hidden)]
-pub use {columns::column_labels, logistic::LogisticStepper, softmax::softmax_columns};
+pub use {columns::column_labels, logistic::LogisticStepper};

@@ -67,7 +67,8 @@ pub(crate) fn score<T: Real, S: Simd>(
 }
 
 /// Replaces each vector's scores by their softmax times its factor, and returns their log-sum-exp as
-/// two terms: the top score, and the rest.
+/// two terms: the top score, and the rest. Training spends much of its time here, so unlike the plain
+/// [`softmax`](sonodict_core::kernels::softmax) this one works on whole padded vectors.
 #[inline(always)]
 pub(crate) fn softmax<T: Real, S: Simd>(simd: S, scores: &mut [T], factors: &[T; TILE]) -> [[T; TILE]; 2] {
     let (width, lanes) = (scores.len() / TILE, Vector::<T, S>::LANES);

@@ -10,8 +10,7 @@ use sonodict_core::Real;
 use sonodict_core::kernels::{Simd, Vector};
 
 /// An atom with its sign: twice the atom's index, plus one if its activation is negative.
-#[doc(hidden)]
-pub type Member = u32;
+pub(super) type Member = u32;
 
 /// The solver's state. Its vectors of `f64` have an entry for each member, and then zeros.
 pub(super) struct ActiveSet<'a, T> {
@@ -97,7 +96,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         if self.members.len() == size {
             return false;
         }
-        self.settle(simd);
+        self.walk_to_target(simd);
         if !independent && self.members.len() <= size {
             self.reenter(simd, correlations, member);
         }
@@ -194,7 +193,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// Adds the atom that `excess` has just measured, and moves the target. Returns whether it is
     /// independent of the members. One that is not is added only if its excess is clear of the
     /// members' `tolerance`, and as if it lay just outside their span: the target then runs far along the
-    /// dependence, and `settle` swaps a member out.
+    /// dependence, and `walk_to_target` swaps a member out.
     #[inline(always)]
     fn push<S: Simd>(&mut self, simd: S, member: Member, excess: f64, tolerance: f64) -> bool {
         let (size, lanes) = (self.members.len(), Vector::<f64, S>::LANES);
@@ -231,7 +230,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
 
     /// Walks to the target, dropping each member that reaches zero on the way.
     #[inline(always)]
-    fn settle<S: Simd>(&mut self, simd: S) {
+    fn walk_to_target<S: Simd>(&mut self, simd: S) {
         let lanes = Vector::<f64, S>::LANES;
         let (zero, never) = (Vector::splat(simd, 0.0), Vector::splat(simd, -2.0));
         while self.lowest_target(simd) < 0.0 {
@@ -310,7 +309,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
                 let excess = self.excess(simd, correlations, member as usize / 2, Some(member % 2 == 1)).1;
                 self.push(simd, member, excess, 0.0);
                 self.point[self.members.len() - 1] = value;
-                self.settle(simd);
+                self.walk_to_target(simd);
             },
         );
     }

@@ -1,9 +1,10 @@
 //! One thread's access to the solver, for trainers: sparse codes, warm starts and derivatives.
 
+use super::Supports;
 use super::active_set::{ActiveSet, Member};
 use super::gram::Gram;
 use crate::layout::aligned::Aligned;
-use sonodict_core::kernels::{Simd, WithSimd, dispatch};
+use sonodict_core::kernels::{Simd, dispatched};
 use sonodict_core::{Error, Real, Result};
 
 /// The columns whose correlations are formed at once.
@@ -31,30 +32,19 @@ impl<'a, T: Real> Encoder<'a, T> {
 
     /// Encodes whole, finite `columns` in order, and shows `visit` each one's index and code.
     ///
-    /// `start` gets a column's index and the support of the column before it, and may edit that into a
-    /// guess at this column's support. Any guess gives the same objective. An empty one is a cold start.
+    /// Each column starts from its entry in `start`, or cold if it has none. Any gives the same objective.
     pub fn encode(
         &mut self,
         columns: &[T],
-        start: &mut dyn FnMut(usize, &mut Vec<Member>),
+        start: &Supports,
         visit: &mut dyn FnMut(usize, Code<'_, T>),
     ) -> Result<()> {
-        struct Solve<'s, 'a, T>(&'s mut ActiveSet<'a, T>, &'s [T], &'s [Member]);
-        impl<T: Real> WithSimd for Solve<'_, '_, T> {
-            type Output = bool;
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) -> bool {
-                self.0.solve(simd, self.1, self.2)
-            }
-        }
-
-        let (gram, mut guess) = (self.gram, Vec::new());
+        let (gram, mut guesses) = (self.gram, start.columns());
         for (block, columns) in columns.chunks(BLOCK * gram.rows).enumerate() {
             gram.correlate(columns, &mut self.correlations);
             let correlations = self.correlations.chunks_exact(gram.width).take(columns.len() / gram.rows);
             for (index, correlations) in (block * BLOCK..).zip(correlations) {
-                start(index, &mut guess);
-                let solved = dispatch(Solve(&mut self.solver, correlations, &guess));
+                let solved = solve(&mut self.solver, correlations, guesses.next().unwrap_or_default());
                 let code = Code { gram, solver: &self.solver };
                 if !solved || !code.entries().all(|(_, value)| value.is_finite()) {
                     return Err(Error::data(
@@ -62,7 +52,6 @@ impl<'a, T: Real> Encoder<'a, T> {
                         "scale the input down or the atoms up",
                     ));
                 }
-                guess.clone_from(&self.solver.members);
                 visit(index, code);
             }
         }
@@ -70,9 +59,20 @@ impl<'a, T: Real> Encoder<'a, T> {
     }
 }
 
+dispatched!(
+    fn solve<T: Real, S: Simd>(
+        simd: S,
+        solver: &mut ActiveSet<'_, T>,
+        products: &[T],
+        start: &[Member],
+    ) -> bool {
+        solver.solve(simd, products, start)
+    }
+);
+
 impl<T: Real> Code<'_, T> {
     /// The active atoms with their signs, to start a later solve from.
-    pub fn support(&self) -> &[Member] {
+    pub(super) fn support(&self) -> &[Member] {
         &self.solver.members
     }
 

@@ -6,7 +6,7 @@
 use super::{ElasticNet, largest::Largest};
 use crate::layout::aligned::Aligned;
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, length};
+use sonodict_core::kernels::{Simd, Vector, dispatched, length};
 use sonodict_core::{DMatrix, Real};
 
 /// Rows of atoms are padded to a multiple of four of the widest vectors.
@@ -69,20 +69,16 @@ impl<T: Real> Gram<T> {
     /// Writes `width` correlations for each column. A library product picks its kernel by the shape;
     /// this one gives a column the same bits in any batch, so that ties break in the same way.
     pub fn correlate(&self, columns: &[T], out: &mut [T]) {
-        struct Correlate<'a, T>(&'a Gram<T>, &'a [T], &'a mut [T]);
-        impl<T: Real> WithSimd for Correlate<'_, T> {
-            type Output = ();
-            #[inline(always)]
-            fn with_simd<S: Simd>(self, simd: S) {
-                let Self(gram, columns, out) = self;
+        dispatched!(
+            fn kernel<T: Real, S: Simd>(simd: S, gram: &Gram<T>, columns: &[T], out: &mut [T]) {
                 if S::REGISTER_COUNT >= 32 {
                     gram.correlate_tiles::<S, 4>(simd, columns, out);
                 } else {
                     gram.correlate_tiles::<S, 2>(simd, columns, out);
                 }
             }
-        }
-        dispatch(Correlate(self, columns, out));
+        );
+        kernel(self, columns, out);
     }
 
     #[inline(always)]

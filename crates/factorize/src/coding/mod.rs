@@ -5,11 +5,12 @@ mod encoder;
 mod factor;
 mod gram;
 mod largest;
+mod supports;
 #[cfg(test)]
 mod tests;
 
-pub use active_set::Member;
 pub use encoder::{Code, Encoder};
+pub use supports::Supports;
 
 use crate::atoms::check_dictionary;
 use gram::Gram;
@@ -109,7 +110,7 @@ impl<T: Real> SparseCoder<T> {
         codes.par_chunks_mut(atoms * BLOCK).zip(values.par_chunks(rows * BLOCK)).try_for_each_init(
             || self.encoder(),
             |encoder, (codes, values)| {
-                encoder.encode(values, &mut |_, guess| guess.clear(), &mut |index, code| {
+                encoder.encode(values, &Supports::default(), &mut |index, code| {
                     code.entries().for_each(|(atom, value)| codes[index * atoms + atom] = value);
                 })
             },

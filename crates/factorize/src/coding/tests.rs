@@ -123,12 +123,12 @@ fn any_warm_start_ends_at_an_optimum() {
     for settings in all_penalties() {
         let coder = settings.coder(w.clone()).unwrap();
         let (mut random, mut codes) = (Random::new(0, 0), DMatrix::zeros(50, 40));
-        let mut start = |index: usize, guess: &mut Vec<Member>| {
-            guess.extend((0..index).map(|_| random.below(140) as Member));
-        };
+        // Up to 39 words a column, of which some name no atom, and then the word that ends a column.
+        let words = |count| Vec::from_iter((0..count).map(|_| random.below(140) as u32).chain([u32::MAX]));
+        let start: Supports = (0..40).flat_map(words).collect();
         let mut visit =
             |index, code: Code<f32>| code.entries().for_each(|(atom, h)| codes[(atom, index)] = h);
-        coder.encoder().encode(v.as_slice(), &mut start, &mut visit).unwrap();
+        coder.encoder().encode(v.as_slice(), &start, &mut visit).unwrap();
         assert!(violation(&coder, &v, &codes) < 1e-4, "{settings:?}");
     }
 }

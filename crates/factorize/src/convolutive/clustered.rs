@@ -4,7 +4,7 @@ use super::{ConvNmf, ConvNmfModel};
 use crate::{Factorize, KMeans};
 use rayon::prelude::*;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Error, Featurizer, Fit, Fitted, Real, Restore, Result, Save, Source,
+    Axes, Clips, Context, DMatrix, Error, Featurizer, Fit, Fitted, Pool, Real, Restore, Result, Save, Source,
     State, check, parameters,
 };
 
@@ -37,7 +37,7 @@ parameters! {
         beta: f64 = 0.0,
         /// The most passes over each segment.
         iterations: usize = 20,
-        /// A segment's training stops when an iteration lowers the objective by less than this share.
+        /// A segment stops when five iterations gain, on average, at most this share of the objective.
         tolerance: f64 = 1e-3,
         /// The number of runs on each segment, of which the best is kept.
         restarts: usize = 1,
@@ -50,26 +50,9 @@ impl sonodict_core::Settings for ClusteredNmf {}
 
 impl ClusteredNmf {
     fn factoriser(&self) -> ConvNmf {
-        let Self {
-            local_atoms: atoms,
-            atom_frames,
-            beta,
-            iterations,
-            tolerance,
-            restarts,
-            encoding_iterations,
-            ..
-        } = *self;
-        ConvNmf {
-            atoms,
-            atom_frames,
-            beta,
-            iterations,
-            tolerance,
-            restarts,
-            encoding_iterations,
-            encoding_tolerance: 0.0,
-        }
+        let shape = ConvNmf::default().atoms(self.local_atoms).atom_frames(self.atom_frames).beta(self.beta);
+        let training = shape.iterations(self.iterations).tolerance(self.tolerance).restarts(self.restarts);
+        training.encoding_iterations(self.encoding_iterations).encoding_tolerance(0.0)
     }
 
     /// The segments of clip `index` that are not digital silence.
@@ -161,17 +144,10 @@ impl<T: Real> ClusteredNmfModel<T> {
     }
 }
 
-fn mean_over_time<T: Real>(activations: DMatrix<T>) -> DMatrix<T> {
-    let mut sums = vec![0.0; activations.nrows()];
-    for column in activations.as_slice().chunks_exact(sums.len()) {
-        sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += value.as_f64());
-    }
-    DMatrix::from_fn(sums.len(), 1, |atom, _| T::of(sums[atom] / activations.ncols() as f64))
-}
-
 impl<T: Real> Featurizer<T> for ClusteredNmfModel<T> {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
-        Ok(self.dictionary.encode(clips, Axes::default(), mean_over_time)?.into_matrix())
+        let mean = |codes| Pool::default().features(&Clips::single(codes, Axes::default())?);
+        Ok(self.dictionary.encode(clips, Axes::default(), mean)?.into_matrix())
     }
 
     fn atoms(&self) -> Option<DMatrix<T>> {

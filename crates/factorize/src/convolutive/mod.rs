@@ -42,7 +42,7 @@ parameters! {
         beta: f64 = 1.0,
         /// The most passes over the data.
         iterations: usize = 100,
-        /// Training stops when an iteration lowers the objective by less than this share. 0 never stops it.
+        /// Stop when five iterations gain, on average, at most this share of the objective; 0 runs them all.
         tolerance: f64 = 1e-4,
         /// The number of runs from random patches of the data, of which the best is kept.
         restarts: usize = 1,

@@ -75,7 +75,7 @@ impl<T: Real> ConvNmfModel<T> {
         &self,
         clips: &Clips<T>,
         axes: Axes,
-        summary: fn(DMatrix<T>) -> DMatrix<T>,
+        summary: fn(DMatrix<T>) -> Result<DMatrix<T>>,
     ) -> Result<Clips<T>> {
         let (frames, atoms) = (self.settings.atom_frames, self.dictionary.ncols());
         check::rows(clips.rows(), self.rows())?;
@@ -99,7 +99,7 @@ impl<T: Real> ConvNmfModel<T> {
                     *value = if *value > T::of(2.0 * FLOOR) { *value * level * to_given } else { T::zero() };
                 }
             }
-            Ok(summary(codes))
+            summary(codes)
         })
     }
 }
@@ -107,7 +107,7 @@ impl<T: Real> ConvNmfModel<T> {
 impl<T: Real> Stage<T> for ConvNmfModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::size(self.dictionary.ncols(), clips.columns())?;
-        self.encode(clips, Axes::new(clips.axes().hop_seconds), |activations| activations)
+        self.encode(clips, Axes::new(clips.axes().hop_seconds), Ok)
     }
 
     fn atoms(&self) -> Option<DMatrix<T>> {

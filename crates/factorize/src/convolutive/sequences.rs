@@ -99,19 +99,16 @@ impl<T: Real> Sequences<T> {
         };
         let update = |advanced: &mut Slopes<T>, (index, values): (usize, &mut Panel<T>)| {
             let Place { clip, live } = &self.places[index];
-            let later = |distance: usize| slopes[..clip.end].get(index + distance);
-            let pull = stack(
-                Shift::Advance,
-                self.frames,
-                |distance| Some(&later(distance)?.pull),
-                &mut advanced.pull,
-            );
-            let push = stack(
-                Shift::Advance,
-                self.frames,
-                |distance| Some(&later(distance)?.push),
-                &mut advanced.push,
-            );
+            let advance = |part: fn(&Slopes<T>) -> &Panel<T>, out| {
+                stack(
+                    Shift::Advance,
+                    self.frames,
+                    |distance| slopes[..clip.end].get(index + distance).map(part),
+                    out,
+                )
+            };
+            let (pull, push) =
+                (advance(|s| &s.pull, &mut advanced.pull), advance(|s| &s.push, &mut advanced.push));
             updater
                 .update([pull, push], &[T::zero(); WIDTH], &last[index], values)
                 .map(|row| total(row, *live))

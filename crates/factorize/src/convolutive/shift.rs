@@ -38,22 +38,19 @@ pub(super) fn stack<'a, T: Real>(
 /// Windows onto two consecutive panels.
 #[inline(never)]
 fn slide<T: Real>([left, right]: [Option<&Panel<T>>; 2], rows: usize, shift: Shift, copies: &mut [Row<T>]) {
-    vectorized(
-        #[inline(always)]
-        || {
-            let (zeros, count) = ([T::zero(); WIDTH], copies.len() / rows);
-            let mut pair = Panel::zeros(2);
-            let pair = &mut pair[..2];
-            for row in 0..rows {
-                pair[0] = *left.map_or(&zeros, |panel| &panel[row]);
-                pair[1] = *right.map_or(&zeros, |panel| &panel[row]);
-                for copy in 0..count {
-                    let start = if shift == Shift::Delay { WIDTH - copy } else { copy };
-                    copies[copy * rows + row].copy_from_slice(&pair.as_flattened()[start..][..WIDTH]);
-                }
+    vectorized!(|| {
+        let (zeros, count) = ([T::zero(); WIDTH], copies.len() / rows);
+        let mut pair = Panel::zeros(2);
+        let pair = &mut pair[..2];
+        for row in 0..rows {
+            pair[0] = *left.map_or(&zeros, |panel| &panel[row]);
+            pair[1] = *right.map_or(&zeros, |panel| &panel[row]);
+            for copy in 0..count {
+                let start = if shift == Shift::Delay { WIDTH - copy } else { copy };
+                copies[copy * rows + row].copy_from_slice(&pair.as_flattened()[start..][..WIDTH]);
             }
-        },
-    );
+        }
+    });
 }
 
 /// The columns that a clip takes up in panels.

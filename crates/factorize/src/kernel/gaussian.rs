@@ -2,13 +2,13 @@
 
 use super::whiten::whitener;
 use rayon::prelude::*;
-use sonodict_core::kernels::{MatMut, MatRef, gemm, product, vectorized, view, view_mut};
+use sonodict_core::kernels::{
+    columns_of, columns_of_mut, gaussian_from_products, gemm, product, squared_distance, vectorized, view,
+};
 use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
 
 /// The most landmarks. Fitting holds a few square matrices of this size.
 pub(super) const MOST_LANDMARKS: usize = 8192;
-/// The exponent below which the kernel is zero, so that no product of it is denormal.
-const NEGLIGIBLE: f64 = -36.0;
 /// Columns whose kernel values are in cache at once.
 const BLOCK: usize = 192;
 
@@ -80,7 +80,7 @@ impl<T: Real> Gaussian<T> {
         let (scaled, squares) = self.in_units::<f64>(self.landmarks.as_slice());
         let mut gram = product(view(&scaled).transpose(), view(&scaled)) * 2.0;
         gram.as_mut_slice().par_chunks_mut(squares.len()).zip(&squares).for_each(|(column, square)| {
-            exponentiate(column, &squares, std::slice::from_ref(square));
+            gaussian_from_products(column, &squares, std::slice::from_ref(square));
         });
         // Landmarks may repeat. The small excess bounds how much `P` can amplify the rounding of `T`.
         gram.fill_diagonal(1.0 + (100.0 * T::epsilon().as_f64()).max(1e-10));
@@ -94,21 +94,13 @@ impl<T: Real> Gaussian<T> {
     /// `weights k(x)` for each `x` of `columns`, on this thread. `weights` is outputs x landmarks.
     fn project_into(&self, weights: &DMatrix<T>, columns: &[T], out: &mut [T]) {
         let (landmarks, rows) = self.doubled.shape();
-        let mut values = DMatrix::zeros(landmarks, BLOCK.min(columns.len() / rows));
+        let mut values = vec![T::zero(); landmarks * BLOCK.min(columns.len() / rows)];
         for (columns, out) in columns.chunks(rows * BLOCK).zip(out.chunks_mut(weights.nrows() * BLOCK)) {
-            let count = columns.len() / rows;
-            let (scaled, squares) = vectorized(
-                #[inline(always)]
-                || self.in_units::<T>(columns),
-            );
-            gemm(view_mut(&mut values).subcols_mut(0, count), view(&self.doubled), view(&scaled));
-            vectorized(
-                #[inline(always)]
-                || exponentiate(values.as_mut_slice(), &self.squares, &squares),
-            );
-            let values =
-                MatRef::from_column_major_slice(&values.as_slice()[..landmarks * count], landmarks, count);
-            gemm(MatMut::from_column_major_slice_mut(out, weights.nrows(), count), view(weights), values);
+            let (scaled, squares) = vectorized!(|| self.in_units::<T>(columns));
+            let values = &mut values[..landmarks * scaled.ncols()];
+            gemm(columns_of_mut(values, landmarks), view(&self.doubled), view(&scaled));
+            gaussian_from_products(values, &self.squares, &squares);
+            gemm(columns_of_mut(out, weights.nrows()), view(weights), columns_of(values, landmarks));
         }
     }
 
@@ -133,18 +125,6 @@ impl<T: Real> Gaussian<T> {
     }
 }
 
-/// Turns doubled inner products into kernel values, given the squared lengths for rows and for columns.
-#[inline(always)]
-fn exponentiate<T: Real>(products: &mut [T], of_rows: &[T], of_columns: &[T]) {
-    for (column, &own) in products.chunks_exact_mut(of_rows.len()).zip(of_columns) {
-        for (value, &other) in column.iter_mut().zip(of_rows) {
-            let exponent = *value - other - own;
-            let kernel = if exponent < T::zero() { exponent } else { T::zero() }.exp_fast();
-            *value = if exponent > T::of(NEGLIGIBLE) { kernel } else { T::zero() };
-        }
-    }
-}
-
 /// The median over pairs of distinct columns, each with its next few, if there is such a pair.
 fn median_squared_distance<T: Real>(columns: &DMatrix<T>) -> Option<f64> {
     const PAIRS: usize = 8192;
@@ -152,7 +132,7 @@ fn median_squared_distance<T: Real>(columns: &DMatrix<T>) -> Option<f64> {
     let mut distances = Vec::new();
     for (index, a) in columns.iter().enumerate() {
         for b in columns[index + 1..].iter().take(PAIRS.div_ceil(columns.len())).filter(|b| *b != a) {
-            distances.push(a.iter().zip(*b).map(|(a, b)| (a.as_f64() - b.as_f64()).powi(2)).sum::<f64>());
+            distances.push(squared_distance(a, b));
         }
     }
     let middle = distances.len() / 2;

@@ -4,7 +4,7 @@ use super::atoms::Atoms;
 use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
 use super::sample::sample;
 use crate::{ElasticNet, Factorize, SparseCoder};
-use sonodict_core::kernels::{product, view};
+use sonodict_core::kernels::{Stopping, product, view};
 use sonodict_core::{
     Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
 };
@@ -41,7 +41,7 @@ sonodict_core::parameters! {
         ridge: f64 = 0.0,
         /// The most updates of the atoms.
         iterations: usize = 10,
-        /// The relative fall of the objective below which training stops. At 0 every iteration runs.
+        /// Stop when an update lowers the objective by at most this share of it; 0 runs every update.
         tolerance: f64 = 0.01,
     }
 }
@@ -91,10 +91,8 @@ impl<T: Real> Fit<T> for KernelNmf {
             let cross = product(view(&images), view(&codes).transpose());
 
             let objective = self.objective(&atoms.images, &cross, &codes);
-            let stalled =
-                |last: &f64| self.tolerance > 0.0 && last - objective <= self.tolerance * last.abs();
-            trace.converged = trace.objective.last().is_some_and(stalled);
             trace.objective.push(objective);
+            trace.converged = Stopping::Fall.is_met(&trace.objective, self.tolerance);
             if trace.converged || trace.objective.len() > self.iterations {
                 if codes.iter().all(|code| code.is_zero()) {
                     ctx.warn(format!("`sparsity`: at {} all codes vanish; lower it below 1", self.sparsity));

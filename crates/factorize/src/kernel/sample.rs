@@ -1,6 +1,5 @@
 //! A uniform sample of the columns of a source, in one pass and bounded memory.
 
-use crate::pca::scatter::no_clips;
 use sonodict_core::{Context, DMatrix, Real, Result, Source, check};
 
 /// Up to `capacity` columns in random order, so that the first few are a uniform sample too; and the
@@ -10,6 +9,7 @@ pub(super) fn sample<T: Real>(
     capacity: usize,
     ctx: &Context,
 ) -> Result<(DMatrix<T>, usize)> {
+    check::some_clips(data.len())?;
     let (mut values, mut rows, mut seen) = (Vec::new(), None, 0);
     let mut random = ctx.random(0);
     data.for_each_batch(|indices, clips| {
@@ -30,5 +30,5 @@ pub(super) fn sample<T: Real>(
         }
         ctx.progress("sampling", indices[0] + indices.len(), data.len())
     })?;
-    Ok((DMatrix::from_vec(rows.ok_or_else(no_clips)?, seen.min(capacity), values), seen))
+    Ok((DMatrix::from_vec(rows.unwrap_or(0), seen.min(capacity), values), seen))
 }

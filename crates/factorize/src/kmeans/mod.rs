@@ -39,7 +39,7 @@ parameters! {
         soft: bool = false,
         /// The most passes over the data.
         iterations: usize = 50,
-        /// Training stops when an iteration lowers the objective by less than this share. 0 never stops it.
+        /// Stop when an iteration gains at most this share of the objective that it reaches; 0 runs them all.
         tolerance: f64 = 1e-3,
         /// The number of runs, of which the best is kept.
         restarts: usize = 1,

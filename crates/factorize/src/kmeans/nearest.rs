@@ -49,61 +49,55 @@ impl<T: Real> Centres<T> {
 
     /// Indices are held as reals, which share the lanes of the scores and are exact at any allowed size.
     fn winners(&self, panel: &[Row<T>]) -> Row<T> {
-        vectorized(
-            #[inline(always)]
-            || {
-                let (mut best, mut winners) = ([T::infinity(); WIDTH], [T::zero(); WIDTH]);
-                self.packed.for_each_row(
-                    panel,
-                    #[inline(always)]
-                    |atom, products| {
-                        let (half_square, index) = (self.half_squares[atom], T::of(atom as f64));
-                        for lane in 0..WIDTH {
-                            let score = half_square - products[lane];
-                            // Indices rise, so the winner is a running maximum, which needs no masked store.
-                            let claim = if score < best[lane] { index } else { T::zero() };
-                            winners[lane] = if claim > winners[lane] { claim } else { winners[lane] };
-                            best[lane] = if score < best[lane] { score } else { best[lane] };
-                        }
-                    },
-                );
-                winners
-            },
-        )
+        vectorized!(|| {
+            let (mut best, mut winners) = ([T::infinity(); WIDTH], [T::zero(); WIDTH]);
+            self.packed.for_each_row(
+                panel,
+                #[inline(always)]
+                |atom, products| {
+                    let (half_square, index) = (self.half_squares[atom], T::of(atom as f64));
+                    for lane in 0..WIDTH {
+                        let score = half_square - products[lane];
+                        // Indices rise, so the winner is a running maximum, which needs no masked store.
+                        let claim = if score < best[lane] { index } else { T::zero() };
+                        winners[lane] = if claim > winners[lane] { claim } else { winners[lane] };
+                        best[lane] = if score < best[lane] { score } else { best[lane] };
+                    }
+                },
+            );
+            winners
+        })
     }
 
     /// For up to [`WIDTH`] `points`, by how much each centre is nearer than the mean centre, or zero.
     pub(super) fn margins(&self, points: &[T]) -> Panel<T> {
         let (panel, mut out) = (self.panel(points), Panel::zeros(self.half_squares.len()));
-        vectorized(
-            #[inline(always)]
-            || {
-                let (mut squares, mut sums) = ([T::zero(); WIDTH], [T::zero(); WIDTH]);
-                for row in panel.iter() {
-                    squares.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value * value);
-                }
-                self.packed.for_each_row(
-                    &panel,
-                    #[inline(always)]
-                    |atom, products| {
-                        let (half_square, mut distances) = (self.half_squares[atom], *products);
-                        for lane in 0..WIDTH {
-                            let square = squares[lane] + T::of(2.0) * (half_square - products[lane]);
-                            distances[lane] = square.max(T::zero()).sqrt();
-                            sums[lane] += distances[lane];
-                        }
-                        out[atom] = distances;
-                    },
-                );
-                let (count, unit) = (T::of(out.len() as f64), self.gain.recip());
-                let means = sums.map(|sum| sum / count);
-                for row in out.iter_mut() {
-                    row.iter_mut()
-                        .zip(means)
-                        .for_each(|(value, mean)| *value = (mean - *value).max(T::zero()) * unit);
-                }
-            },
-        );
+        vectorized!(|| {
+            let (mut squares, mut sums) = ([T::zero(); WIDTH], [T::zero(); WIDTH]);
+            for row in panel.iter() {
+                squares.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value * value);
+            }
+            self.packed.for_each_row(
+                &panel,
+                #[inline(always)]
+                |atom, products| {
+                    let (half_square, mut distances) = (self.half_squares[atom], *products);
+                    for lane in 0..WIDTH {
+                        let square = squares[lane] + T::of(2.0) * (half_square - products[lane]);
+                        distances[lane] = square.max(T::zero()).sqrt();
+                        sums[lane] += distances[lane];
+                    }
+                    out[atom] = distances;
+                },
+            );
+            let (count, unit) = (T::of(out.len() as f64), self.gain.recip());
+            let means = sums.map(|sum| sum / count);
+            for row in out.iter_mut() {
+                row.iter_mut()
+                    .zip(means)
+                    .for_each(|(value, mean)| *value = (mean - *value).max(T::zero()) * unit);
+            }
+        });
         out
     }
 }

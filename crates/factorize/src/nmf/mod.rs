@@ -46,7 +46,7 @@ parameters! {
         beta: f64 = 2.0,
         /// The most passes over the data.
         iterations: usize = 100,
-        /// Training stops when an iteration lowers the objective by less than this share. 0 never stops it.
+        /// Stop when five iterations gain, on average, at most this share of the objective; 0 runs them all.
         tolerance: f64 = 1e-4,
         /// The number of runs, of which the best is kept. All but the first start at random.
         restarts: usize = 1,

@@ -78,35 +78,29 @@ impl<T: Real> LeastSquares<T> {
 
     /// Half of each column's squared error.
     pub(super) fn costs(&self, data: &[Row<T>], activations: &[Row<T>]) -> Row<T> {
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut sums = [T::zero(); WIDTH];
-                self.synthesis.for_each_row(
-                    activations,
-                    #[inline(always)]
-                    |row, fit| {
-                        for ((sum, &value), &fit) in sums.iter_mut().zip(&data[row]).zip(fit) {
-                            *sum += (value - fit) * (value - fit);
-                        }
-                    },
-                );
-                sums.map(|sum| sum * T::of(0.5))
-            },
-        )
+        vectorized!(|| {
+            let mut sums = [T::zero(); WIDTH];
+            self.synthesis.for_each_row(
+                activations,
+                #[inline(always)]
+                |row, fit| {
+                    for ((sum, &value), &fit) in sums.iter_mut().zip(&data[row]).zip(fit) {
+                        *sum += (value - fit) * (value - fit);
+                    }
+                },
+            );
+            sums.map(|sum| sum * T::of(0.5))
+        })
     }
 
     pub(super) fn targets(&self, data: &[Row<T>], targets: &mut [Row<T>]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                self.analysis.for_each_row(
-                    data,
-                    #[inline(always)]
-                    |atom, row| targets[atom] = *row,
-                )
-            },
-        );
+        vectorized!(|| {
+            self.analysis.for_each_row(
+                data,
+                #[inline(always)]
+                |atom, row| targets[atom] = *row,
+            )
+        });
     }
 }
 
@@ -122,7 +116,11 @@ impl<T: Real> Scheme<T> for Hals<'_, T> {
             let update = |index: usize| {
                 let (data, live) = (&self.0.data[index], live_lanes(index, self.0.columns));
                 let mut values = Panel::copy_of(&lead.previous[index]);
-                continue_line(lead.current[index].as_flattened(), values.as_flattened_mut(), lead.momentum);
+                hals::extrapolate(
+                    lead.current[index].as_flattened(),
+                    values.as_flattened_mut(),
+                    lead.momentum,
+                );
                 solver.targets(data, &mut targets);
                 for _ in 0..ACTIVATION_SWEEPS {
                     solver.sweeper.sweep(&targets, &mut values);
@@ -143,7 +141,7 @@ impl<T: Real> Scheme<T> for Hals<'_, T> {
     }
 
     fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
-        continue_line(current.as_slice(), previous.as_mut_slice(), momentum);
+        hals::extrapolate(current.as_slice(), previous.as_mut_slice(), momentum);
     }
 
     fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64> {
@@ -156,19 +154,6 @@ impl<T: Real> Scheme<T> for Hals<'_, T> {
     fn reseed(&self, dictionary: &mut DMatrix<T>, atom: usize, draw: u64) -> bool {
         self.0.reseed(dictionary, atom, draw)
     }
-}
-
-/// Replaces `previous` by the nonnegative point ahead of `current`.
-fn continue_line<T: Real>(current: &[T], previous: &mut [T], momentum: T) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for (value, &current) in previous.iter_mut().zip(current) {
-                let ahead = current + momentum * (current - *value);
-                *value = if ahead > T::zero() { ahead } else { T::zero() };
-            }
-        },
-    );
 }
 
 /// Multiplicative updates. The penalty is `sum of norm(atom) * activation`, which no rescaling of an

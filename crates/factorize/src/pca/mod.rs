@@ -6,8 +6,8 @@ pub(crate) mod tests;
 
 use crate::Factorize;
 use rayon::prelude::*;
-use scatter::{Principal, Scatter, no_clips};
-use sonodict_core::kernels::{MatMut, MatRef, gemm, view};
+use scatter::{Principal, Scatter};
+use sonodict_core::kernels::{columns_of, columns_of_mut, gemm, view};
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace,
     check,
@@ -65,9 +65,7 @@ impl<T: Real> Fit<T> for Pca {
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<PcaModel<T>>> {
         self.atoms.map_or(Ok(()), |atoms| check::atoms("atoms", atoms))?;
-        if data.is_empty() {
-            return Err(no_clips());
-        }
+        check::some_clips(data.len())?;
         let rows = data.read(&[0])?.rows();
         let found = if rows > TALL && has_fewer_columns(data, rows.min(MOST_ROWS))? {
             Principal::of_tall(&*data.read_all()?)?
@@ -145,20 +143,14 @@ impl<T: Real> Stage<T> for PcaModel<T> {
         check::rows(clips.rows(), rows)?;
         check::size(atoms, clips.columns())?;
         let mut codes = vec![T::zero(); atoms * clips.columns()];
-        codes.par_chunks_mut(atoms * BLOCK).zip(clips.as_slice().par_chunks(rows * BLOCK)).for_each(
-            |(out, block)| {
-                let (mut centred, count) = (block.to_vec(), block.len() / rows);
-                for column in centred.chunks_exact_mut(rows) {
-                    column.iter_mut().zip(&self.mean).for_each(|(value, &mean)| *value -= mean);
-                }
-                let centred = MatRef::from_column_major_slice(&centred, rows, count);
-                gemm(
-                    MatMut::from_column_major_slice_mut(out, atoms, count),
-                    view(&self.dictionary).transpose(),
-                    centred,
-                );
-            },
-        );
+        let blocks = codes.par_chunks_mut(atoms * BLOCK).zip(clips.as_slice().par_chunks(rows * BLOCK));
+        blocks.for_each(|(out, block)| {
+            let mut centred = block.to_vec();
+            for column in centred.chunks_exact_mut(rows) {
+                column.iter_mut().zip(&self.mean).for_each(|(value, &mean)| *value -= mean);
+            }
+            gemm(columns_of_mut(out, atoms), view(&self.dictionary).transpose(), columns_of(&centred, rows));
+        });
         clips.with_columns(DMatrix::from_vec(atoms, clips.columns(), codes))
     }
 

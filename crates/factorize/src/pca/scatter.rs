@@ -32,6 +32,7 @@ impl Scatter {
         map: impl Fn(&[T]) -> DMatrix<T> + Sync,
         ctx: &Context,
     ) -> Result<Self> {
+        check::some_clips(data.len())?;
         let mut total: Option<Self> = None;
         data.for_each_batch(|indices, clips: &Clips<T>| {
             check::rows(clips.rows(), rows)?;
@@ -45,15 +46,12 @@ impl Scatter {
             });
             ctx.progress("covariance", indices[0] + indices.len(), data.len())
         })?;
-        total.ok_or_else(no_clips)
+        Ok(total.expect("there is a clip, and so a batch"))
     }
 
     fn of_block<T: Real>(mut block: DMatrix<T>) -> Self {
         let (rows, count) = block.shape();
-        let (mean, scale) = vectorized(
-            #[inline(always)]
-            || normalise(block.as_mut_slice(), rows),
-        );
+        let (mean, scale) = vectorized!(|| centre_and_scale(block.as_mut_slice(), rows));
         let (mut products, columns) = (DMatrix::zeros(rows, rows), view(&block));
         for first in (0..rows).step_by(STRIP) {
             let (height, width) = (rows - first, STRIP.min(rows - first));
@@ -95,7 +93,7 @@ impl Principal {
     /// From the products of columns instead of rows, for tall data. An axis along which nothing varies is zero.
     pub fn of_tall<T: Real>(clips: &Clips<T>) -> Result<Self> {
         let (mut centred, columns) = (clips.matrix().map(T::as_f64), clips.columns());
-        let (mean, peak) = normalise(centred.as_mut_slice(), clips.rows());
+        let (mean, peak) = centre_and_scale(centred.as_mut_slice(), clips.rows());
         let gram = product(view(&centred).transpose(), view(&centred)) * peak * peak;
         let (variances, mixtures) = spectrum(&gram, columns, columns)?;
         let mut found = Self { columns, mean, variances, axes: product(view(&centred), view(&mixtures)) };
@@ -153,8 +151,4 @@ fn normalise<T: Real>(values: &mut [T], rows: usize) -> (Vec<f64>, f64) {
         column.iter_mut().zip(&mean).for_each(|(value, mean)| *value = T::of((value.as_f64() - mean) * gain));
     }
     (mean, peak)
-}
-
-pub(crate) fn no_clips() -> Error {
-    Error::data("there are no clips to learn from", "give at least one")
 }

@@ -68,30 +68,27 @@ impl Divergence {
         let mut sums = [T::zero(); WIDTH];
         macro_rules! for_each_value {
             (|$v:ident, $y:ident| $pull_push_cost:expr, $has_push:literal) => {
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        let mut costs = [T::zero(); WIDTH];
-                        dictionary.for_each_row(
-                            activations,
-                            #[inline(always)]
-                            |row, fit| {
-                                let (data, mut ups, mut downs) = (data[row], *fit, *fit);
-                                for lane in 0..WIDTH {
-                                    let ($v, $y) = (data[lane] + floor, fit[lane] + floor);
-                                    let (up, down, cost) = $pull_push_cost;
-                                    (ups[lane], downs[lane]) = (up, down);
-                                    costs[lane] += if EXACT { cost } else { (up - down) * ($v - $y) };
-                                }
-                                pull[row] = ups;
-                                if $has_push {
-                                    push[row] = downs;
-                                }
-                            },
-                        );
-                        sums = costs;
-                    },
-                )
+                vectorized!(|| {
+                    let mut costs = [T::zero(); WIDTH];
+                    dictionary.for_each_row(
+                        activations,
+                        #[inline(always)]
+                        |row, fit| {
+                            let (data, mut ups, mut downs) = (data[row], *fit, *fit);
+                            for lane in 0..WIDTH {
+                                let ($v, $y) = (data[lane] + floor, fit[lane] + floor);
+                                let (up, down, cost) = $pull_push_cost;
+                                (ups[lane], downs[lane]) = (up, down);
+                                costs[lane] += if EXACT { cost } else { (up - down) * ($v - $y) };
+                            }
+                            pull[row] = ups;
+                            if $has_push {
+                                push[row] = downs;
+                            }
+                        },
+                    );
+                    sums = costs;
+                })
             };
         }
         if self.beta == 1.0 {

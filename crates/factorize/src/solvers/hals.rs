@@ -4,7 +4,7 @@
 use crate::layout::packed::{Packed, STRIP, tile};
 use crate::layout::panel::{Panel, Row, WIDTH};
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, vectorized};
 use sonodict_core::{DMatrix, Real};
 
 /// A Gram matrix with each row divided by its diagonal entry, ready for sweeps.
@@ -41,6 +41,16 @@ impl<T: Real> Sweeper<T> {
     pub(crate) fn sweep(&self, targets: &[Row<T>], values: &mut [Row<T>]) -> Row<T> {
         dispatch(Sweep { scaled: &self.scaled, targets, values })
     }
+}
+
+/// Replaces `previous` by the nonnegative point ahead of `current`.
+pub(crate) fn extrapolate<T: Real>(current: &[T], previous: &mut [T], momentum: T) {
+    vectorized!(|| {
+        for (value, &current) in previous.iter_mut().zip(current) {
+            let ahead = current + momentum * (current - *value);
+            *value = if ahead > T::zero() { ahead } else { T::zero() };
+        }
+    });
 }
 
 /// Improves `factor` (rows x atoms) in `|V - factor H|^2`, given `cross = V H'` and `gram = H H'`.

@@ -88,37 +88,33 @@ impl<T: Real> Updater<T> {
         last: &[Row<T>],
         values: &mut [Row<T>],
     ) -> Progress<Row<T>> {
-        vectorized(
-            #[inline(always)]
-            || {
-                let [mut from_last, mut from_ahead, mut energy] = [[T::zero(); WIDTH]; 3];
-                let (mut pulls, mut pushes) = (Strip::zeros(), Strip::zeros());
-                for strip in 0..values.len().div_ceil(STRIP) {
-                    self.pull.multiply_strip(strip, fit_pull, &mut pulls);
-                    self.push.as_ref().unwrap_or(&self.pull).multiply_strip(strip, fit_push, &mut pushes);
-                    for (atom, (pull, push)) in
-                        (strip * STRIP..values.len()).zip(pulls.0.iter().zip(&mut pushes.0))
-                    {
-                        let (ahead, last, norm, mut new) =
-                            (values[atom], last[atom], self.norms[atom], *pull);
-                        for lane in 0..WIDTH {
-                            push[lane] += norm * penalties[lane];
-                            new[lane] = ratio(pull[lane], push[lane]);
-                        }
-                        raise(&mut new, self.exponent);
-                        for lane in 0..WIDTH {
-                            new[lane] = at_least_floor(ahead[lane] * new[lane]);
-                            let descent = pull[lane] - push[lane];
-                            from_last[lane] += descent * (new[lane] - last[lane]);
-                            from_ahead[lane] += descent * (new[lane] - ahead[lane]);
-                            energy[lane] += push[lane] * ahead[lane];
-                        }
-                        values[atom] = new;
+        vectorized!(|| {
+            let [mut from_last, mut from_ahead, mut energy] = [[T::zero(); WIDTH]; 3];
+            let (mut pulls, mut pushes) = (Strip::zeros(), Strip::zeros());
+            for strip in 0..values.len().div_ceil(STRIP) {
+                self.pull.multiply_strip(strip, fit_pull, &mut pulls);
+                self.push.as_ref().unwrap_or(&self.pull).multiply_strip(strip, fit_push, &mut pushes);
+                for (atom, (pull, push)) in
+                    (strip * STRIP..values.len()).zip(pulls.0.iter().zip(&mut pushes.0))
+                {
+                    let (ahead, last, norm, mut new) = (values[atom], last[atom], self.norms[atom], *pull);
+                    for lane in 0..WIDTH {
+                        push[lane] += norm * penalties[lane];
+                        new[lane] = ratio(pull[lane], push[lane]);
                     }
+                    raise(&mut new, self.exponent);
+                    for lane in 0..WIDTH {
+                        new[lane] = at_least_floor(ahead[lane] * new[lane]);
+                        let descent = pull[lane] - push[lane];
+                        from_last[lane] += descent * (new[lane] - last[lane]);
+                        from_ahead[lane] += descent * (new[lane] - ahead[lane]);
+                        energy[lane] += push[lane] * ahead[lane];
+                    }
+                    values[atom] = new;
                 }
-                Progress { from_last, from_ahead, energy }
-            },
-        )
+            }
+            Progress { from_last, from_ahead, energy }
+        })
     }
 }
 
@@ -154,18 +150,15 @@ fn ahead<T: Real>(current: T, previous: T, momentum: T) -> T {
 /// Replaces `previous` by the point ahead of `current`, with each column's own momentum.
 #[inline(never)]
 pub(crate) fn extrapolate<T: Real>(current: &[Row<T>], previous: &mut [Row<T>], momentum: &Row<T>) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for (current, previous) in current.iter().zip(previous) {
-                let mut row = *previous;
-                for lane in 0..WIDTH {
-                    row[lane] = ahead(current[lane], row[lane], momentum[lane]);
-                }
-                *previous = row;
+    vectorized!(|| {
+        for (current, previous) in current.iter().zip(previous) {
+            let mut row = *previous;
+            for lane in 0..WIDTH {
+                row[lane] = ahead(current[lane], row[lane], momentum[lane]);
             }
-        },
-    );
+            *previous = row;
+        }
+    });
 }
 
 /// The point from which a training pass updates panel `index`.
@@ -206,37 +199,31 @@ pub(crate) fn improve<T: Real>(dictionary: &mut DMatrix<T>, sums: &Sums<T>, expo
     let columns =
         dictionary.as_mut_slice().chunks_exact_mut(rows).zip(sums.linear.as_slice().chunks_exact(rows));
     let mut ratios = vec![T::zero(); rows];
-    vectorized(
-        #[inline(always)]
-        || {
-            for ((atom, pull), push) in columns.zip(pushes).skip(frozen) {
-                if let [push] = *push {
-                    ratios.fill(push)
-                } else {
-                    ratios.copy_from_slice(push)
-                }
-                for (push, &pull) in ratios.iter_mut().zip(pull) {
-                    *push = ratio(pull, *push);
-                }
-                raise(&mut ratios, T::of(exponent));
-                for (value, &ratio) in atom.iter_mut().zip(&ratios) {
-                    *value = at_least_floor(*value * ratio);
-                }
+    vectorized!(|| {
+        for ((atom, pull), push) in columns.zip(pushes).skip(frozen) {
+            if let [push] = *push {
+                ratios.fill(push)
+            } else {
+                ratios.copy_from_slice(push)
             }
-        },
-    );
+            for (push, &pull) in ratios.iter_mut().zip(pull) {
+                *push = ratio(pull, *push);
+            }
+            raise(&mut ratios, T::of(exponent));
+            for (value, &ratio) in atom.iter_mut().zip(&ratios) {
+                *value = at_least_floor(*value * ratio);
+            }
+        }
+    });
 }
 
 /// Replaces `previous` by the dictionary ahead of `current`.
 pub(crate) fn extrapolate_dictionary<T: Real>(current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for (previous, &current) in previous.as_mut_slice().iter_mut().zip(current.as_slice()) {
-                *previous = ahead(current, *previous, momentum);
-            }
-        },
-    );
+    vectorized!(|| {
+        for (previous, &current) in previous.as_mut_slice().iter_mut().zip(current.as_slice()) {
+            *previous = ahead(current, *previous, momentum);
+        }
+    });
 }
 
 /// Each column's share of the sum of `fit^beta`.

@@ -1,7 +1,7 @@
 //! Unit-length atoms: their start, their projection and their update from running sums.
 
 use crate::project_atom;
-use sonodict_core::kernels::{MatMut, gemm_add, vectorized, view};
+use sonodict_core::kernels::{columns_of_mut, gemm_add, vectorized, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result, Source, check};
 
@@ -74,36 +74,29 @@ pub(super) fn sweep<T: Real>(
             mixes[(atom, place)] = T::zero();
         }
         let wanted = &mut wanted[..count * rows];
-        let out = MatMut::from_column_major_slice_mut(wanted, rows, count);
-        gemm_add(out, -T::one(), view(dictionary), view(&mixes).subcols(0, count));
+        gemm_add(columns_of_mut(wanted, rows), -T::one(), view(dictionary), view(&mixes).subcols(0, count));
         for place in 0..count {
             let atom = &mut dictionary.as_mut_slice()[(first + place) * rows..][..rows];
             let (own, later) = wanted[place * rows..].split_at_mut(rows);
             moved.copy_from_slice(atom);
             project_atom(atom, own, signed);
-            vectorized(
-                #[inline(always)]
-                || {
-                    moved.iter_mut().zip(&*atom).for_each(|(old, &new)| *old = new - *old);
-                    for (other, wanted) in (place + 1..).zip(later.chunks_exact_mut(rows)) {
-                        let mix = mixes[(first + place, other)];
-                        wanted.iter_mut().zip(&moved).for_each(|(wanted, &moved)| *wanted -= mix * moved);
-                    }
-                },
-            );
+            vectorized!(|| {
+                moved.iter_mut().zip(&*atom).for_each(|(old, &new)| *old = new - *old);
+                for (other, wanted) in (place + 1..).zip(later.chunks_exact_mut(rows)) {
+                    let mix = mixes[(first + place, other)];
+                    wanted.iter_mut().zip(&moved).for_each(|(wanted, &moved)| *wanted -= mix * moved);
+                }
+            });
         }
     }
 }
 
 /// Values that would make slow subnormal products become zero.
 fn scale_into<T: Real>(out: &mut [T], values: &[f64], gain: f64) {
-    vectorized(
-        #[inline(always)]
-        || {
-            for (out, value) in out.iter_mut().zip(values) {
-                let value = value * gain;
-                *out = T::of(if value.abs() > 1e-18 { value } else { 0.0 });
-            }
-        },
-    );
+    vectorized!(|| {
+        for (out, value) in out.iter_mut().zip(values) {
+            let value = value * gain;
+            *out = T::of(if value.abs() > 1e-18 { value } else { 0.0 });
+        }
+    });
 }

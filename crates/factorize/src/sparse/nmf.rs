@@ -2,7 +2,7 @@
 
 use super::SparseTrainer;
 use super::online::Online;
-use crate::{ElasticNet, Factorize, Factors, Nmf, NmfModel, SparseCoder};
+use crate::{Factorize, Factors, Nmf, NmfModel, SparseCoder, SparsePca};
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, check,
 };
@@ -13,7 +13,7 @@ sonodict_core::parameters! {
     /// Sparse NMF: minimises `D_beta(V | WH) + sparsity sum(H) + ridge/2 |H|^2` over nonnegative codes `H`
     /// and nonnegative atoms `W` of unit length, where `D_2 = 1/2 |V - WH|^2`.
     ///
-    /// At `beta = 2` it streams mini-batches: exact codes by the [`ElasticNet`], then coordinate descent on
+    /// At `beta = 2` it streams mini-batches: exact codes by the [`ElasticNet`](crate::ElasticNet), then coordinate descent on
     /// the atoms from running sums (Mairal, Bach, Ponce and Sapiro, 2010). A pass costs about one encoding
     /// of the data, and memory does not grow with the data. The trace has the objective of each pass, in
     /// which a column counts as it was when visited; `factorize` ends it with that of the factors.
@@ -38,6 +38,7 @@ sonodict_core::parameters! {
         /// The most passes over the data.
         iterations: usize = 20,
         /// Stop when a pass changes the objective by less than this share of it; 0 runs every pass.
+        /// Any `beta` but 2 has the rule of [`Nmf`].
         tolerance: f64 = 1e-4,
         /// The number of starts, of which the best is kept.
         restarts: usize = 1,
@@ -64,19 +65,12 @@ impl SparseNmf {
     }
 
     fn online(&self) -> Online {
-        let &Self {
-            atoms,
-            sparsity,
-            ridge,
-            iterations,
-            tolerance,
-            restarts,
-            batch_columns,
-            clip_columns,
-            ..
-        } = self;
-        let penalties = ElasticNet { sparsity, ridge, signed: false };
-        Online { atoms, penalties, iterations, tolerance, restarts, batch_columns, clip_columns }
+        let model = SparsePca::default().atoms(self.atoms).sparsity(self.sparsity).ridge(self.ridge);
+        let passes = model.iterations(self.iterations).tolerance(self.tolerance).restarts(self.restarts);
+        Online {
+            settings: passes.batch_columns(self.batch_columns).clip_columns(self.clip_columns),
+            signed: false,
+        }
     }
 
     /// The dense solver, if `beta` needs it.
@@ -126,7 +120,7 @@ impl<T: Real> Factorize<T> for SparseNmf {
         check::nonnegative("the dictionary of sparse NMF", dictionary.as_slice(), dictionary.nrows())?;
         Ok(SparseNmfModel(match self.dense()? {
             Some(dense) => Solver::Dense(dense.with_penalty(dictionary, self.sparsity)?),
-            None => Solver::Exact(self.online().penalties.coder(dictionary)?),
+            None => Solver::Exact(self.online().penalties().coder(dictionary)?),
         }))
     }
 }

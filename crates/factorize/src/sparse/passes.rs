@@ -34,9 +34,7 @@ impl Passes {
 
     /// Fails for values that `new` cannot give.
     pub fn check(&self) -> Result<()> {
-        if self.clips == 0 {
-            return Err(Error::data("there is no clip to learn from", "give at least one"));
-        }
+        check::some_clips(self.clips)?;
         check::within("clips", self.clips, 1..=u32::MAX as usize)?;
         check::within("batches", self.batches, self.clips.div_ceil(1 << 24)..=self.clips)?;
         check::within("iterations", self.passes, 1..=1 << 30)?;
@@ -61,6 +59,11 @@ impl Passes {
     /// The batches in all passes.
     pub fn steps(&self) -> usize {
         self.passes.saturating_mul(self.batches)
+    }
+
+    /// Whether less than three quarters of the batches are done.
+    pub fn in_first_three_quarters(&self) -> bool {
+        4 * self.step < 3 * self.steps()
     }
 
     /// The passes done.

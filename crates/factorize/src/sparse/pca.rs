@@ -2,7 +2,7 @@
 
 use super::SparseTrainer;
 use super::online::Online;
-use crate::{ElasticNet, Factorize, Factors, SparseCoder};
+use crate::{Factorize, Factors, SparseCoder};
 use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source};
 
 sonodict_core::parameters! {
@@ -48,10 +48,7 @@ impl SparsePca {
     }
 
     fn online(&self) -> Online {
-        let &Self { atoms, sparsity, ridge, iterations, tolerance, restarts, batch_columns, clip_columns } =
-            self;
-        let penalties = ElasticNet { sparsity, ridge, signed: true };
-        Online { atoms, penalties, iterations, tolerance, restarts, batch_columns, clip_columns }
+        Online { settings: self.clone(), signed: true }
     }
 }
 
@@ -73,6 +70,6 @@ impl<T: Real> Factorize<T> for SparsePca {
     }
 
     fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
-        self.online().penalties.coder(dictionary)
+        self.online().penalties().coder(dictionary)
     }
 }

@@ -1,8 +1,8 @@
 //! What a batch of columns contributes to the dictionary's update.
 
-use crate::coding::SparseCoder;
+use crate::coding::{SparseCoder, Supports};
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, WithSimd, axpy, dispatch, length, vectorized};
+use sonodict_core::kernels::{Simd, axpy, dispatched, length, vectorized};
 use sonodict_core::{DMatrix, Real, Result, Statistics};
 
 /// The columns that one task encodes.
@@ -21,7 +21,7 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
     let (rows, atoms) = coder.dictionary().shape();
     let encode = |encoder: &mut crate::Encoder<T>, columns: &[T]| {
         let (mut codes, mut residual) = (Codes::default(), vec![T::zero(); rows]);
-        encoder.encode(columns, &mut |_, guess| guess.clear(), &mut |index, code| {
+        encoder.encode(columns, &Supports::default(), &mut |index, code| {
             let start = codes.entries.len();
             codes.entries.extend(code.entries());
             codes.ends.push(codes.entries.len());
@@ -51,15 +51,12 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
     let cross = || {
         let mut cross = vec![0.0; rows * atoms];
         for (code, column) in codes().zip(columns.chunks_exact(rows)) {
-            vectorized(
-                #[inline(always)]
-                || {
-                    for &(atom, value) in code {
-                        let sums = cross[atom * rows..][..rows].iter_mut().zip(column);
-                        sums.for_each(|(sum, entry)| *sum += value.as_f64() * entry.as_f64());
-                    }
-                },
-            );
+            vectorized!(|| {
+                for &(atom, value) in code {
+                    let sums = cross[atom * rows..][..rows].iter_mut().zip(column);
+                    sums.for_each(|(sum, entry)| *sum += value.as_f64() * entry.as_f64());
+                }
+            });
         }
         DMatrix::from_vec(rows, atoms, cross)
     };
@@ -70,18 +67,14 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
 
 /// The elastic net's objective for one column, which becomes its residual.
 pub(super) fn objective<T: Real>(coder: &SparseCoder<T>, column: &mut [T], code: &[(usize, T)]) -> f64 {
-    struct Subtract<'a, T>(&'a [T], &'a mut [T], &'a [(usize, T)]);
-    impl<T: Real> WithSimd for Subtract<'_, T> {
-        type Output = ();
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) {
-            let Self(dictionary, column, code) = self;
+    dispatched!(
+        fn subtract<T: Real, S: Simd>(simd: S, atoms: &[T], column: &mut [T], code: &[(usize, T)]) {
             for &(atom, value) in code {
-                axpy(simd, column, -value, &dictionary[atom * column.len()..]);
+                axpy(simd, column, -value, &atoms[atom * column.len()..]);
             }
         }
-    }
-    dispatch(Subtract(coder.dictionary().as_slice(), column, code));
+    );
+    subtract(coder.dictionary().as_slice(), column, code);
     let settings = coder.settings();
     let penalty = |size: f64| size * (settings.sparsity + 0.5 * settings.ridge * size);
     0.5 * length(column).powi(2) + code.iter().map(|(_, value)| penalty(value.as_f64().abs())).sum::<f64>()

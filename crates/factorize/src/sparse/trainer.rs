@@ -3,8 +3,9 @@
 use super::online::Online;
 use super::passes::Passes;
 use super::{atoms, sums};
-use crate::{SparseCoder, project_atom};
+use crate::{SparseCoder, SparsePca, project_atom};
 use serde::{Deserialize, Serialize};
+use sonodict_core::kernels::Stopping;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,
     Trainer, check,
@@ -46,29 +47,20 @@ struct Course {
 }
 
 impl<T: Real> SparseTrainer<T> {
-    pub(super) fn new(settings: &Online, data: &dyn Source<T>, ctx: &Context) -> Result<Self> {
-        settings.check()?;
-        let &Online { atoms, tolerance, clip_columns, .. } = settings;
-        let (dictionary, length) = atoms::draw(data, atoms, settings.penalties.signed, &mut ctx.random(0))?;
+    pub(super) fn new(online: &Online, data: &dyn Source<T>, ctx: &Context) -> Result<Self> {
+        online.check()?;
+        let SparsePca { atoms, tolerance, clip_columns, restarts, iterations, batch_columns, .. } =
+            online.settings;
+        let (dictionary, length) = atoms::draw(data, atoms, online.signed, &mut ctx.random(0))?;
         let length = length.min(clip_columns.map_or(length, |most| most as f64));
-        let measures = settings.restarts > 1;
-        let count = settings.iterations + usize::from(measures);
-        let passes = Passes::new(data.len(), length, settings.batch_columns, count, ctx.random(1).bits())?;
+        let measures = restarts > 1;
+        let count = iterations + usize::from(measures);
+        let passes = Passes::new(data.len(), length, batch_columns, count, ctx.random(1).bits())?;
         let trace = Trace::new(Vec::new(), false);
-        Ok(Self {
-            gram: DMatrix::zeros(atoms, atoms),
-            cross: DMatrix::zeros(dictionary.nrows(), atoms),
-            coder: settings.penalties.coder(dictionary)?,
-            course: Course {
-                passes,
-                tolerance,
-                clip_columns,
-                measures,
-                revivals: vec![],
-                objective: 0.0,
-                trace,
-            },
-        })
+        let course =
+            Course { passes, tolerance, clip_columns, measures, revivals: vec![], objective: 0.0, trace };
+        let (gram, cross) = (DMatrix::zeros(atoms, atoms), DMatrix::zeros(dictionary.nrows(), atoms));
+        Ok(Self { coder: online.penalties().coder(dictionary)?, course, gram, cross })
     }
 
     /// The dictionary so far, and the objective of each pass.
@@ -87,7 +79,7 @@ impl<T: Real> SparseTrainer<T> {
 
     /// The weight of this batch against all earlier ones, whose codes are out of date. It acts as a step
     /// size: large to travel, then small to average out the batches' noise, down to a memory of one pass.
-    fn novelty(&self) -> f64 {
+    fn forgetting_factor(&self) -> f64 {
         let passes = &self.course.passes;
         let learning = passes.steps() - usize::from(self.course.measures) * passes.batches();
         let left = 1.0 - passes.step() as f64 / learning as f64;
@@ -95,15 +87,11 @@ impl<T: Real> SparseTrainer<T> {
     }
 
     fn update(&mut self, statistics: &Statistics) -> Result<()> {
-        let (novelty, settings) = (self.novelty(), self.coder.settings());
+        let (weight, settings) = (self.forgetting_factor(), self.coder.settings());
         for (mean, name) in [(&mut self.gram, "gram"), (&mut self.cross, "cross")] {
-            let sum = statistics.sum(name)?;
-            if sum.shape() != mean.shape() {
-                let problem = format!("the statistic `{name}` does not fit this trainer");
-                return Err(Error::data(problem, "step the whole trainer whose copies computed it"));
-            }
+            let sum = statistics.sum_of_shape(name, mean.shape())?;
             let pairs = mean.as_mut_slice().iter_mut().zip(sum.as_slice());
-            pairs.for_each(|(mean, sum)| *mean = (1.0 - novelty) * *mean + novelty * sum);
+            pairs.for_each(|(mean, sum)| *mean = (1.0 - weight) * *mean + weight * sum);
         }
         let mut dictionary = self.coder.dictionary().clone();
         atoms::sweep(&mut dictionary, &self.gram, &self.cross, settings.signed);
@@ -111,11 +99,8 @@ impl<T: Real> SparseTrainer<T> {
         for &(atom, id) in self.course.revivals.iter().filter(|(atom, _)| dead[*atom]) {
             if let Some(column) = statistics.by_clip.get(&id).filter(|column| column.len() == rows) {
                 let mut column: Vec<T> = column.iter().map(|&value| T::of(value)).collect();
-                project_atom(
-                    &mut dictionary.as_mut_slice()[atom * rows..][..rows],
-                    &mut column,
-                    settings.signed,
-                );
+                let atom = &mut dictionary.as_mut_slice()[atom * rows..][..rows];
+                project_atom(atom, &mut column, settings.signed);
             }
         }
         self.coder = settings.coder(dictionary)?;
@@ -125,9 +110,8 @@ impl<T: Real> SparseTrainer<T> {
     fn end_pass(&mut self) {
         let course = &mut self.course;
         course.trace.objective.push(std::mem::take(&mut course.objective));
-        let settled = |[before, now]: &[f64; 2]| (before - now).abs() <= course.tolerance * before;
         let learning = !course.trace.converged && course.passes.remaining() >= usize::from(course.measures);
-        if learning && course.tolerance > 0.0 && course.trace.objective.last_chunk().is_some_and(settled) {
+        if learning && Stopping::Change.is_met(&course.trace.objective, course.tolerance) {
             course.trace.converged = true;
             // Mini-batches still need a pass of small steps.
             let more = usize::from(course.passes.batches() > 1) + usize::from(course.measures);
@@ -183,7 +167,7 @@ impl<T: Real> Trainer<T> for SparseTrainer<T> {
         }
         // Dead atoms start again from columns of the data, until too little is left to fit them.
         let (passes, dead) = (&self.course.passes, atoms::dead(&self.gram));
-        let mut donors = passes.batch().filter(|_| 4 * (passes.steps() - passes.step()) > passes.steps());
+        let mut donors = passes.batch().filter(|_| passes.in_first_three_quarters());
         donors.iter_mut().for_each(|donors| passes.random(passes.step()).shuffle(donors));
         let dead = (0..dead.len()).filter(|&atom| dead[atom]);
         self.course.revivals = dead.zip(donors.unwrap_or_default()).collect();

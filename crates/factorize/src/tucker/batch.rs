@@ -5,14 +5,13 @@ use super::coder::{Coder, Effort};
 use super::dictionaries::{Dictionaries, Moments, SPECTRAL, TEMPORAL};
 use super::stack::{Block, Stack};
 use super::{Guide, Tucker2, Tucker2Model, start};
+use crate::solvers::{descent::STOPPING, hals};
 use rayon::prelude::*;
-use sonodict_core::kernels::{normalize_columns, sum_blocks};
+use sonodict_core::kernels::{Budget, normalize_columns, sum_blocks};
 use sonodict_core::{Context, DMatrix, Error, Fitted, Real, Result, Trace, check};
 
 /// Sweeps over the cores in one iteration. They go on from the last iteration's cores.
 const SWEEPS: usize = 3;
-/// Iterations over which the fall of the objective is measured, so that one restart does not end the fit.
-const WINDOW: usize = 5;
 /// The default `sparsity`, as a share of the data's root mean square.
 const SPARSITY: f64 = 0.02;
 
@@ -98,11 +97,10 @@ impl<T: Real> Problem<T> {
     }
 
     fn descend(&self, mut point: Point<T>, settings: &Tucker2, ctx: &Context) -> Result<(Point<T>, Trace)> {
-        let mut objective: Vec<f64> = Vec::new();
         let mut previous: Option<Point<T>> = None;
         let (mut momentum, mut ceiling) = (0.5f64, 1.0f64);
-        for iteration in 0..settings.iterations {
-            ctx.progress("tucker", iteration, settings.iterations)?;
+        let budget = Budget { iterations: settings.iterations, tolerance: settings.tolerance };
+        let trace = STOPPING.iterate(budget, "tucker", ctx, &mut |objective| {
             let plain = previous.is_none();
             let mut trial =
                 previous.take().map_or_else(|| point.clone(), |old| old.reflect(&point, momentum));
@@ -115,22 +113,16 @@ impl<T: Real> Problem<T> {
                 ));
             }
             if plain || value <= last {
-                objective.push(value);
                 previous = Some(std::mem::replace(&mut point, trial));
                 (momentum, ceiling) = (ceiling.min(1.05 * momentum), (1.01 * ceiling).min(1.0));
+                Ok(value)
             } else {
                 // The leap overshot. The next iteration is a plain one, which cannot.
-                objective.push(last);
                 (momentum, ceiling) = (momentum / 1.5, momentum);
+                Ok(last)
             }
-            if let [.., then, _, _, _, _, now] = objective[..]
-                && settings.tolerance > 0.0
-                && then - now <= WINDOW as f64 * settings.tolerance * now.abs()
-            {
-                return Ok((point, Trace::new(objective, true)));
-            }
-        }
-        Ok((point, Trace::new(objective, false)))
+        })?;
+        Ok((point, trace))
     }
 
     /// Updates the cores, the spectral and the temporal dictionaries and their sizes. Returns the objective.
@@ -143,17 +135,10 @@ impl<T: Real> Problem<T> {
         let coder = Coder::new(terms, self.sparsity, self.ridge);
         let grams: Vec<_> = terms.iter().map(|term| term.gram(TEMPORAL)).collect();
         let improve = |block: usize| {
-            let pooled: Vec<_> = terms
-                .iter()
-                .zip(&self.stacks)
-                .map(|(term, stack)| term.pool_time(&stack.blocks[block]))
-                .collect();
+            let pool = |at: usize| terms[at].pool_time(&self.stacks[at].blocks[block]);
+            let pooled: Vec<_> = (0..terms.len()).map(pool).collect();
             let mut projected = terms[0].project(&pooled[0]);
-            terms
-                .iter()
-                .zip(&pooled)
-                .skip(1)
-                .for_each(|(term, pooled)| projected.0 += term.project(pooled).0);
+            (1..terms.len()).for_each(|at| projected.0 += terms[at].project(&pooled[at]).0);
             let mut cores = cores[block].clone();
             coder.improve(&mut cores, &projected, Effort::Sweeps(sweeps));
             let moments =
@@ -207,12 +192,8 @@ impl<T: Real> Problem<T> {
 impl<T: Real> Point<T> {
     /// The point beyond `current` on the line from `self`, kept nonnegative.
     fn reflect(mut self, current: &Self, momentum: f64) -> Self {
-        let momentum = T::of(momentum);
         let leap = |old: &mut DMatrix<T>, new: &DMatrix<T>| {
-            for (old, &new) in old.as_mut_slice().iter_mut().zip(new.as_slice()) {
-                let beyond = new + momentum * (new - *old);
-                *old = if beyond > T::zero() { beyond } else { T::zero() };
-            }
+            hals::extrapolate(new.as_slice(), old.as_mut_slice(), T::of(momentum))
         };
         for (old, new) in self.terms.iter_mut().zip(&current.terms) {
             old.atoms.iter_mut().zip(&new.atoms).for_each(|(old, new)| leap(old, new));

@@ -8,7 +8,7 @@
 
 use super::dictionaries::Dictionaries;
 use super::stack::{Block, LANES};
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::kernels::{Simd, Vector, dispatched};
 use sonodict_core::{DMatrix, Real};
 
 /// Spectral atoms whose slopes stay in registers together.
@@ -86,7 +86,7 @@ impl<T: Real> Coder<T> {
 
     /// Improves `cores`, given the `projected` clips. Both are time atoms x spectral atoms.
     pub fn improve(&self, cores: &mut Block<T>, projected: &Block<T>, effort: Effort) {
-        dispatch(Improve { coder: self, cores, projected, effort });
+        improve(self, cores, projected, effort);
     }
 
     /// Cores from a cold start.
@@ -198,19 +198,14 @@ impl<T: Real> Coder<T> {
     }
 }
 
-struct Improve<'a, T> {
-    coder: &'a Coder<T>,
-    cores: &'a mut Block<T>,
-    projected: &'a Block<T>,
-    effort: Effort,
-}
-
-impl<T: Real> WithSimd for Improve<'_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { coder, cores, projected, effort } = self;
+dispatched!(
+    fn improve<T: Real, S: Simd>(
+        simd: S,
+        coder: &Coder<T>,
+        cores: &mut Block<T>,
+        projected: &Block<T>,
+        effort: Effort,
+    ) {
         let (zero, sparsity) = (Vector::splat(simd, T::zero()), Vector::splat(simd, coder.sparsity));
         let mut core = vec![zero; coder.width * coder.height];
         let mut target = core.clone();
@@ -241,4 +236,4 @@ impl<T: Real> WithSimd for Improve<'_, T> {
             }
         }
     }
-}
+);

@@ -6,7 +6,6 @@ mod coder;
 mod dictionaries;
 mod model;
 mod online;
-mod resize;
 mod stack;
 mod start;
 #[cfg(test)]
@@ -20,6 +19,8 @@ use stack::Stack;
 
 /// The most values that the batch solver holds before the online form takes over.
 const BATCH_VALUES: usize = 1 << 26;
+/// The most frames that a clip can be resized to.
+const MOST_FRAMES: usize = 1 << 20;
 
 sonodict_core::parameters! {
     /// Nonnegative Tucker-2 dictionary learning. With each clip `S` resized to one length, it minimises
@@ -62,7 +63,7 @@ sonodict_core::parameters! {
         temporal_penalty: Option<f64> = None,
         /// The most iterations of the batch solver, which also gives the online form its start.
         iterations: usize = 200,
-        /// The batch solver stops when an iteration lowers the objective by less than this share of it.
+        /// The batch solver stops when five iterations gain, on average, at most this share of the objective.
         /// With 0 it runs every iteration.
         tolerance: f64 = 1e-4,
         /// Encoding a clip stops when no entry of its core moves by more than this share of the largest.
@@ -98,7 +99,7 @@ impl Tucker2 {
     pub fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;
         check::atoms("time-atoms", self.time_atoms)?;
-        check::within("frames", self.frames.unwrap_or(1), 1..=resize::MOST_FRAMES)?;
+        check::within("frames", self.frames.unwrap_or(1), 1..=MOST_FRAMES)?;
         check::not_negative("sparsity", self.sparsity.unwrap_or_default())?;
         check::not_negative("ridge", self.ridge)?;
         check::not_negative("spectral-penalty", self.spectral_penalty.unwrap_or_default())?;
@@ -126,14 +127,12 @@ impl Tucker2 {
                 ));
             }
         }
-        if data.is_empty() {
-            return Err(Error::data("there are no clips", "give at least one"));
-        }
+        check::some_clips(data.len())?;
         let count = data.len().min(15);
         let sample = data.read(&(0..count).map(|turn| data.len() / count * turn).collect::<Vec<_>>())?;
         let mut lengths: Vec<usize> = sample.lengths().collect();
         lengths.sort_unstable();
-        Ok((sample.rows(), self.frames.unwrap_or(lengths[lengths.len() / 2].min(resize::MOST_FRAMES))))
+        Ok((sample.rows(), self.frames.unwrap_or(lengths[lengths.len() / 2].min(MOST_FRAMES))))
     }
 
     /// Runs the batch solver on all of `data`, whose cores must also explain `guide`.

@@ -3,9 +3,10 @@
 use super::Tucker2;
 use super::coder::{Coder, Effort};
 use super::dictionaries::{Dictionaries, SPECTRAL, TEMPORAL};
-use super::resize::resize;
 use super::stack::{Block, LANES, Stack};
+use crate::atoms::check_nonnegative_dictionary;
 use rayon::prelude::*;
+use sonodict_core::kernels::{Filter, resample};
 use sonodict_core::{Clips, DMatrix, Error, Featurizer, Real, Restore, Result, Save, Source, State, check};
 
 /// The two dictionaries that [`Tucker2`] learns. A clip's features are its core, column after column:
@@ -34,13 +35,7 @@ impl Tucker2 {
         temporal: DMatrix<T>,
     ) -> Result<Tucker2Model<T>> {
         let atoms = [spectral, temporal];
-        for atoms in &atoms {
-            if atoms.is_empty() {
-                return Err(Error::data("a dictionary is empty", "give it at least one row and one atom"));
-            }
-            check::finite(atoms.as_slice(), atoms.nrows())?;
-            check::nonnegative("Tucker-2", atoms.as_slice(), atoms.nrows())?;
-        }
+        atoms.iter().try_for_each(check_nonnegative_dictionary)?;
         let penalties = [self.spectral_penalty, self.temporal_penalty].map(Option::unwrap_or_default);
         let model = Tucker2Model::new(self.clone(), Dictionaries { atoms, penalties });
         model.settings.check()?;
@@ -92,9 +87,9 @@ impl<T: Real> Tucker2Model<T> {
         let mut total = 0.0;
         data.for_each_batch(|_, clips| {
             for (index, core) in self.cores(clips)?.iter().enumerate() {
-                let clip = resize(clips.clip_slice(index), clips.rows(), temporal.nrows()).map(T::as_f64);
+                let clip = resample(clips.clip_slice(index), clips.rows(), temporal.nrows(), Filter::Area);
                 let core = core.map(T::as_f64);
-                let residual = clip - &spectral * &core * temporal.transpose();
+                let residual = clip.map(T::as_f64) - &spectral * &core * temporal.transpose();
                 total +=
                     0.5 * (residual.norm_squared() + ridge * core.norm_squared()) + sparsity * core.sum();
             }

@@ -10,7 +10,7 @@ use sonodict_core::kernels::sum_blocks;
 use sonodict_core::random::Random;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,
-    Trainer,
+    Trainer, check,
 };
 
 /// The clips from which the batch solver makes the first dictionaries.
@@ -72,9 +72,7 @@ impl<T: Real> Tucker2Trainer<T> {
     pub fn resume(model: &Tucker2Model<T>, clips: usize, epochs: usize, ctx: &Context) -> Result<Self> {
         let settings = model.settings().clone().epochs(epochs);
         settings.check()?;
-        if clips == 0 {
-            return Err(Error::data("there are no clips", "give at least one"));
-        }
+        check::some_clips(clips)?;
         let schedule = Schedule { clips, seed: ctx.seed(), steps: 0, objective: Vec::new() };
         Ok(Self { model: Tucker2Model::new(settings, model.dictionaries.clone()), schedule, running: None })
     }
@@ -132,7 +130,7 @@ impl<T: Real> Trainer<T> for Tucker2Trainer<T> {
     fn step(&mut self, statistics: Statistics, _ctx: &Context) -> Result<()> {
         let batch = Sums::from_statistics(&statistics, &self.model)?;
         let &[clips @ 1.0..=f64::MAX, energy] = statistics.sum("totals")?.as_slice() else {
-            return Err(foreign());
+            return Err(Error::data("the statistics count no clip", "give those that this trainer computed"));
         };
         let batch = batch.times(1.0 / clips);
         let term = &self.model.dictionaries;
@@ -187,10 +185,6 @@ fn scattered(count: usize, random: &mut Random) -> impl Fn(usize) -> usize + use
 const NAMES: [&str; 6] =
     ["spectral-gram", "spectral-cross", "temporal-gram", "temporal-cross", "core-sums", "core-squares"];
 
-fn foreign() -> Error {
-    Error::data("the statistics do not fit this Tucker-2 model", "give those that this trainer computed")
-}
-
 impl Sums {
     fn plus(self, other: Self) -> Self {
         let ([a, b], [c, d]) = (self.moments, other.moments);
@@ -209,9 +203,7 @@ impl Sums {
     }
 
     fn from_statistics<T: Real>(statistics: &Statistics, model: &Tucker2Model<T>) -> Result<Self> {
-        let sum = |index: usize, shape| {
-            Some(statistics.sum(NAMES[index])?.clone()).filter(|sum| sum.shape() == shape).ok_or_else(foreign)
-        };
+        let sum = |index: usize, shape| statistics.sum_of_shape(NAMES[index], shape).cloned();
         let moments = |mode: usize| -> Result<_> {
             let (rows, atoms) = model.dictionaries.atoms[mode].shape();
             Ok(Moments { gram: sum(2 * mode, (atoms, atoms))?, cross: sum(2 * mode + 1, (rows, atoms))? })

@@ -3,9 +3,8 @@
 //! One clip's matrices are too small to keep a processor busy. Interleaved, a product along either mode
 //! is one tall matrix product, and coordinate descent runs on many clips at once.
 
-use super::resize::resize;
 use rayon::prelude::*;
-use sonodict_core::kernels::{MatRef, gemm, view, view_mut};
+use sonodict_core::kernels::{Filter, MatRef, gemm, resample, view, view_mut};
 use sonodict_core::{Clips, DMatrix, Real, Result, Source, check};
 
 /// The clips in a block.
@@ -80,7 +79,7 @@ impl<T: Real> Stack<T> {
         let block = |first: usize| {
             let (mut block, mut energy) = (Block::zeros(clips.rows(), frames), 0.0);
             for (lane, index) in (first..clips.len()).take(LANES).enumerate() {
-                let clip = resize(clips.clip_slice(index), clips.rows(), frames);
+                let clip = resample(clips.clip_slice(index), clips.rows(), frames, Filter::Area);
                 for (entry, &value) in block.entries_mut().iter_mut().zip(clip.as_slice()) {
                     entry[lane] = value;
                     energy += value.as_f64() * value.as_f64();

@@ -4,7 +4,7 @@ use super::dictionaries::{Dictionaries, SPECTRAL, TEMPORAL};
 use super::stack::{Block, Stack};
 use super::*;
 use approx::assert_relative_eq;
-use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_core::kernels::{Filter, for_each_instruction_set, resample};
 use sonodict_core::random::Random;
 use sonodict_core::{Axes, Featurizer, Piece, Registry, Restore, Save, Statistics, Trainer, conformance};
 use std::borrow::Cow;
@@ -170,7 +170,7 @@ fn both_dictionaries_may_be_overcomplete() {
     let clips = planted::<f32>(30, 0.1);
     let model = fit(&small().atoms(27).time_atoms(9).frames(Some(6)), &clips).model;
     assert_eq!((model.spectral_atoms().shape(), model.temporal_atoms().shape()), ((20, 27), (6, 9)));
-    let resized = resize::resize(clips.clip_slice(3), 20, 6);
+    let resized = resample(clips.clip_slice(3), 20, 6, Filter::Area);
     let core = &model.cores(&clips).unwrap()[3];
     let residual = model.spectral_atoms() * core * model.temporal_atoms().transpose() - &resized;
     assert!(residual.norm() < 0.15 * resized.norm());
@@ -235,7 +235,7 @@ fn bad_settings_and_data_are_named() {
 
 #[test]
 fn resizing_averages_over_the_time_covered() {
-    let resized = |values: &[f64], frames| resize::resize(values, 1, frames);
+    let resized = |values: &[f64], frames| resample(values, 1, frames, Filter::Area);
     assert_relative_eq!(resized(&[3.0, 0.0, 6.0], 2).as_slice(), [2.0, 4.0].as_slice());
     assert_relative_eq!(resized(&[2.0, 4.0], 3).as_slice(), [2.0, 3.0, 4.0].as_slice());
     assert_eq!(resized(&[1.0, 5.0, 2.0], 3).as_slice(), [1.0, 5.0, 2.0]);

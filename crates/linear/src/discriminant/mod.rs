@@ -5,14 +5,13 @@ mod solve;
 #[cfg(test)]
 mod tests;
 
+use crate::tiles::ABSENT;
 use crate::{LogisticModel, column_labels};
 use scatter::Scatter;
 use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Source, check, parameters};
 
 /// The widest mean gap in log probability between a class's mean vector and the other classes.
 const WIDEST_MARGIN: f64 = 12.0;
-/// The intercept of a class with no training vector.
-const ABSENT: f64 = -1e30;
 
 parameters! {
     /// Linear discriminant analysis with shrinkage, which suits many more features than clips.

@@ -30,7 +30,7 @@ fn the_posterior_is_that_of_gaussians_with_one_shrunk_covariance() {
         let gap = x.column(column) - means.column(class);
         -0.5 * gap.dot(&(&precision * &gap))
     });
-    assert!((probabilities(&data) - crate::softmax_columns(scores).unwrap()).amax() < 1e-7);
+    assert!((probabilities(&data) - sonodict_core::kernels::softmax_columns(scores).unwrap()).amax() < 1e-7);
 }
 
 #[test]

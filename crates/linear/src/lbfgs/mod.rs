@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use sonodict_core::kernels::{self, Simd, WithSimd, dispatch, vectorized};
+use sonodict_core::kernels::{self, Simd, dispatched, vectorized};
 use sonodict_core::{DMatrix, Real, Restore, Result, Save, State};
 use std::collections::VecDeque;
 
@@ -178,23 +178,14 @@ fn difference<T: Real>(a: &[T], b: &[T]) -> Vec<T> {
     a.iter().zip(b).map(|(&a, &b)| a - b).collect()
 }
 
-fn dot<T: Real>(a: &[T], b: &[T]) -> T {
-    struct Dot<'a, T>(&'a [T], &'a [T]);
-    impl<T: Real> WithSimd for Dot<'_, T> {
-        type Output = T;
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) -> T {
-            kernels::dot(simd, self.0, self.1)
-        }
+dispatched!(
+    fn dot<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> T {
+        kernels::dot(simd, a, b)
     }
-    dispatch(Dot(a, b))
-}
+);
 
 fn axpy<T: Real>(y: &mut [T], scale: T, x: &[T]) {
-    vectorized(
-        #[inline(always)]
-        move || y.iter_mut().zip(x).for_each(|(y, &x)| *y += scale * x),
-    );
+    vectorized!(move || y.iter_mut().zip(x).for_each(|(y, &x)| *y += scale * x));
 }
 
 impl<T: Real> Save for Lbfgs<T> {

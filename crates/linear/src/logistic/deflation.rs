@@ -2,7 +2,7 @@
 
 use crate::axes::leading_axes;
 use crate::tiles::TILE;
-use sonodict_core::kernels::{MatMut, MatRef, gemm_add, product, view};
+use sonodict_core::kernels::{columns_of, columns_of_mut, gemm_add, product, view};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result};
 
@@ -50,9 +50,8 @@ impl<T: Real> Deflation<T> {
         let (features, directions) = (self.directions.nrows(), view(&self.directions));
         let width = gradient.len() / (features + 1);
         let (weights, intercepts) = gradient.split_at_mut(width * features);
-        let shares = product(MatRef::from_column_major_slice(weights, width, features), directions);
-        let weights = MatMut::from_column_major_slice_mut(weights, width, features);
-        gemm_add(weights, -T::one(), view(&shares), directions.transpose());
+        let shares = product(columns_of(weights, width), directions);
+        gemm_add(columns_of_mut(weights, width), -T::one(), view(&shares), directions.transpose());
         intercepts.iter_mut().for_each(|slope| *slope *= self.level);
     }
 }

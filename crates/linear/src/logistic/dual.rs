@@ -6,14 +6,14 @@
 //! makes it a step. So L-BFGS takes the path that it would take on the weights, at one product with `K` an
 //! iteration.
 
-use super::kernel::Residuals;
+use super::kernel::differentiate;
 use super::problem::{Classes, TYPICAL_CURVATURE};
 use super::{Logistic, LogisticModel};
 use crate::Objective;
 use crate::columns::Moments;
 use crate::tiles::TILE;
 use rayon::prelude::*;
-use sonodict_core::kernels::{MatMut, MatRef, dispatch, gemm, product, view};
+use sonodict_core::kernels::{MatRef, columns_of, columns_of_mut, gemm, product, view};
 use sonodict_core::{DMatrix, Real, Targets};
 
 /// Past this many vectors, forming `K` costs more than it saves.
@@ -63,7 +63,7 @@ impl<'a, T: Real> Dual<'a, T> {
     }
 
     fn matrix<'b>(&self, values: &'b [T]) -> MatRef<'b, T> {
-        MatRef::from_column_major_slice(&values[..self.half()], self.classes.mask.len(), self.gram.nrows())
+        columns_of(&values[..self.half()], self.classes.mask.len())
     }
 
     pub fn model(&self, point: &[T]) -> LogisticModel<T> {
@@ -81,7 +81,7 @@ fn gram<T: Real>(vectors: &DMatrix<T>) -> DMatrix<T> {
     let mut gram = DMatrix::zeros(count, count);
     gram.as_mut_slice().par_chunks_mut(count * PANEL).enumerate().for_each(|(panel, out)| {
         let (start, width) = (panel * PANEL, out.len() / count);
-        let below = MatMut::from_column_major_slice_mut(out, count, width).subrows_mut(start, count - start);
+        let below = columns_of_mut(out, count).subrows_mut(start, count - start);
         gemm(below, vectors.subcols(start, count - start).transpose(), vectors.subcols(start, width));
     });
     gram.fill_upper_triangle_with_lower_triangle();
@@ -100,11 +100,7 @@ impl<T: Real> Objective<T> for Dual<'_, T> {
                 *shifted = score + intercept + mask;
             }
         }
-        let loss = dispatch(Residuals {
-            scores: &mut residuals,
-            labels: self.classes.labels,
-            shares: &self.classes.shares,
-        });
+        let loss = differentiate(&mut residuals, &self.classes);
 
         let (halves, totals) = gradient.split_at_mut(2 * half);
         totals.fill(T::zero());

@@ -1,60 +1,47 @@
 //! The cross-entropy and its gradient, in one pass over the vectors.
 
-use crate::tiles::{TILE, accumulate, padded, score, softmax};
+use super::problem::Classes;
+use crate::tiles::{TILE, accumulate, score, softmax};
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, WithSimd};
+use sonodict_core::kernels::{Simd, dispatched};
 
-/// Gives the weighted cross-entropy of some tiles, and its gradient in the weights.
-pub(super) struct CrossEntropy<'a, T> {
-    pub tiles: &'a [[T; TILE]],
-    pub labels: &'a [usize],
-    /// What the loss of a vector of each class is multiplied by.
-    pub shares: &'a [f64],
-    /// Added to the scores: 0 for a real class, and far below for the others.
-    pub mask: &'a [T],
-    pub weights: &'a [T],
-}
-
-impl<T: Real> WithSimd for CrossEntropy<'_, T> {
-    type Output = (f64, Vec<T>);
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let width = self.mask.len();
+dispatched!(
+    /// Gives the weighted cross-entropy of some tiles, and its gradient in the weights.
+    pub(super) fn loss_and_gradient<T: Real, S: Simd>(
+        simd: S,
+        tiles: &[[T; TILE]],
+        labels: &[usize],
+        classes: &Classes<'_, T>,
+        weights: &[T],
+    ) -> (f64, Vec<T>) {
+        let width = classes.mask.len();
         let mut scores = vec![T::zero(); TILE * width];
-        let (mut loss, mut gradient) = (0.0, vec![T::zero(); self.weights.len()]);
-        for (tile, labels) in
-            self.tiles.chunks_exact(self.weights.len() / width).zip(self.labels.chunks(TILE))
-        {
-            score(simd, self.weights, self.mask, tile, &mut scores);
-            loss += residuals(simd, &mut scores, labels, self.shares);
+        let (mut loss, mut gradient) = (0.0, vec![T::zero(); weights.len()]);
+        for (tile, labels) in tiles.chunks_exact(weights.len() / width).zip(labels.chunks(TILE)) {
+            score(simd, weights, &classes.mask, tile, &mut scores);
+            loss += residuals(simd, &mut scores, labels, &classes.shares);
             accumulate(simd, &scores, tile, &mut gradient);
         }
         (loss, gradient)
     }
-}
+);
 
-/// Gives the weighted cross-entropy of whole tiles of scores, and replaces them by its derivative.
-pub(super) struct Residuals<'a, T> {
-    pub scores: &'a mut [T],
-    pub labels: &'a [usize],
-    pub shares: &'a [f64],
-}
-
-impl<T: Real> WithSimd for Residuals<'_, T> {
-    type Output = f64;
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+dispatched!(
+    /// Gives the weighted cross-entropy of whole tiles of scores, and replaces them by its derivative.
+    pub(super) fn differentiate<T: Real, S: Simd>(
+        simd: S,
+        scores: &mut [T],
+        classes: &Classes<'_, T>,
+    ) -> f64 {
         let mut loss = 0.0;
         for (scores, labels) in
-            self.scores.chunks_exact_mut(TILE * padded(self.shares.len())).zip(self.labels.chunks(TILE))
+            scores.chunks_exact_mut(TILE * classes.mask.len()).zip(classes.labels.chunks(TILE))
         {
-            loss += residuals(simd, scores, labels, self.shares);
+            loss += residuals(simd, scores, labels, &classes.shares);
         }
         loss
     }
-}
+);
 
 #[inline(always)]
 fn residuals<T: Real, S: Simd>(simd: S, scores: &mut [T], labels: &[usize], shares: &[f64]) -> f64 {

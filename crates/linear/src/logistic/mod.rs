@@ -11,12 +11,11 @@ mod tests;
 pub use stepper::LogisticStepper;
 
 use crate::columns::Moments;
-use crate::softmax::softmax_columns;
 use crate::tiles::ABSENT;
 use crate::{Lbfgs, Objective, column_labels};
 use dual::Dual;
 use problem::{Coordinates, Problem, check_vectors};
-use sonodict_core::kernels::{product, view};
+use sonodict_core::kernels::{Stopping, product, softmax_columns, view};
 use sonodict_core::{
     Classifier, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Restore, Result, Save, Source,
     State, Targets, Trace, check, parameters,
@@ -45,7 +44,7 @@ parameters! {
         class_weights: bool = false,
         /// The most L-BFGS iterations.
         classifier_iterations: usize = 500,
-        /// Stop when four iterations lower the objective by less than this share of it.
+        /// Stop when four iterations together lower the objective by at most this share of the value reached.
         classifier_tolerance: f64 = 1e-4,
     }
 }
@@ -106,8 +105,8 @@ impl Logistic {
         while !trace.converged && trace.objective.len() <= self.classifier_iterations {
             let value = solver.step(problem);
             trace.objective.extend(value);
-            let settled = |&[before, .., now]: &[f64; 5]| before - now < self.classifier_tolerance * now;
-            trace.converged = value.is_none() || trace.objective.last_chunk().is_some_and(settled);
+            trace.converged =
+                value.is_none() || Stopping::FallOver(4).is_met(&trace.objective, self.classifier_tolerance);
             ctx.check_cancelled()?;
         }
         Ok((solver, trace))

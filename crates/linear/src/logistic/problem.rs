@@ -1,12 +1,12 @@
 //! The objective of logistic regression on given vectors, in well-scaled coordinates.
 
 use super::deflation::Deflation;
-use super::kernel::CrossEntropy;
+use super::kernel::loss_and_gradient;
 use super::{Logistic, LogisticModel};
 use crate::Objective;
 use crate::columns::{Moments, class_weights};
 use crate::tiles::{self, ABSENT, TILE, padded};
-use sonodict_core::kernels::{dispatch, sum_blocks};
+use sonodict_core::kernels::sum_blocks;
 use sonodict_core::{DMatrix, Error, Real, Result, Targets, check};
 
 /// The second derivative of a vector's loss in one of its scores, near the solution.
@@ -61,7 +61,9 @@ impl Coordinates {
 /// The labels, and what each class counts for.
 pub(super) struct Classes<'a, T> {
     pub labels: &'a [usize],
+    /// What the loss of a vector of each class is multiplied by.
     pub shares: Vec<f64>,
+    /// Added to the scores: 0 for a real class, and far below for the others.
     pub mask: Vec<T>,
 }
 
@@ -120,13 +122,8 @@ impl<T: Real> Objective<T> for Problem<'_, T> {
     fn evaluate(&self, point: &[T], gradient: &mut [T]) -> f64 {
         let (features, width) = (self.penalties.len(), self.classes.mask.len());
         let block = |vectors: std::ops::Range<usize>| {
-            dispatch(CrossEntropy {
-                tiles: &self.tiles[vectors.start / TILE * features..vectors.end.div_ceil(TILE) * features],
-                labels: &self.classes.labels[vectors],
-                shares: &self.classes.shares,
-                mask: &self.classes.mask,
-                weights: point,
-            })
+            let tiles = &self.tiles[vectors.start / TILE * features..vectors.end.div_ceil(TILE) * features];
+            loss_and_gradient(tiles, &self.classes.labels[vectors], &self.classes, point)
         };
         let (mut value, sums) = sum_blocks(self.classes.labels.len(), 20 * TILE, block, tiles::add);
         let columns =

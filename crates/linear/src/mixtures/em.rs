@@ -1,10 +1,9 @@
 //! One diagonal mixture, fitted to standardised vectors by expectation-maximisation.
 
 use super::GaussianMixtures;
-use super::kernel::{Densities, Expectation};
+use super::kernel::{Densities, expectation};
 use crate::tiles::{self, ABSENT, TILE, padded};
-use sonodict_core::kernels::{dispatch, sum_blocks};
-use sonodict_core::random::Random;
+use sonodict_core::kernels::{Stopping, kmeans_plus_plus, sum_blocks};
 use sonodict_core::{Context, DMatrix, Fitted, Real, Restore, Result, Save, State, Trace};
 
 /// Weighted Gaussians with diagonal covariances. One with no component finds everything impossible.
@@ -29,44 +28,34 @@ impl Mixture {
         frames: &Frames<T>,
         ctx: &Context,
     ) -> Result<Fitted<Self>> {
-        let mut mixture = Self::seeded(settings, frames, &mut ctx.random(0));
+        let mut mixture = Self::seeded(settings, frames, ctx)?;
         let mut trace = Trace::new(Vec::new(), frames.count == 0);
         while !trace.converged && trace.objective.len() < settings.classifier_iterations {
             let (likelihood, sums) = mixture.expect(frames);
             mixture.maximise(&sums, frames.count, settings.variance_floor);
-            let tolerance = settings.classifier_tolerance * frames.count as f64;
-            trace.converged =
-                trace.objective.last().is_some_and(|before| (before + likelihood).abs() < tolerance);
             trace.objective.push(-likelihood);
+            let tolerance = settings.classifier_tolerance * frames.count as f64;
+            trace.converged = Stopping::AbsoluteChange.is_met(&trace.objective, tolerance);
             ctx.check_cancelled()?;
         }
         Ok(Fitted::new(mixture, trace))
     }
 
     /// Components at k-means++ seeds, drawn from a sample of the frames.
-    fn seeded<T: Real>(settings: &GaussianMixtures, frames: &Frames<T>, random: &mut Random) -> Self {
-        let components = settings.components.min(frames.count);
+    fn seeded<T: Real>(settings: &GaussianMixtures, frames: &Frames<T>, ctx: &Context) -> Result<Self> {
+        let (components, mut random) = (settings.components.min(frames.count), ctx.random(0));
         let (features, chosen) = (frames.features, random.sample(frames.count, 64 * components));
         let sample = DMatrix::from_fn(features, chosen.len(), |feature, index| {
             frames.tiles[chosen[index] / TILE * (features + 1) + feature][chosen[index] % TILE].as_f64()
         });
-        let mut distances = vec![1e100; chosen.len()];
-        let mut means = DMatrix::zeros(features, components);
-        for mut mean in means.column_iter_mut() {
-            let mut left = random.uniform::<f64>() * distances.iter().sum::<f64>();
-            let drawn = distances.iter().position(|distance| {
-                left -= distance;
-                left < 0.0
-            });
-            mean.copy_from(&sample.column(drawn.unwrap_or(0)));
-            for (distance, vector) in distances.iter_mut().zip(sample.column_iter()) {
-                *distance = distance.min(vector.iter().zip(&mean).map(|(a, b)| (a - b) * (a - b)).sum());
-            }
-        }
+        let points: Vec<_> = sample.as_slice().chunks_exact(features).collect();
+        let first = (random.uniform::<f64>() * points.len() as f64) as usize;
+        let (seeds, squares) = kmeans_plus_plus(&points, components, first, &mut random, ctx)?;
+        let means = DMatrix::from_vec(features, components, seeds);
         // Wider components would all claim every frame, and stall as copies of one another.
-        let variance = distances.iter().sum::<f64>() / (2 * sample.len()).max(1) as f64;
+        let variance = squares / (2 * sample.len()).max(1) as f64;
         let variances = DMatrix::from_element(features, components, variance.max(settings.variance_floor));
-        Self { weights: vec![1.0 / components as f64; components], means, variances }
+        Ok(Self { weights: vec![1.0 / components as f64; components], means, variances })
     }
 
     pub fn densities<T: Real>(&self) -> Densities<T> {
@@ -93,12 +82,8 @@ impl Mixture {
         let block = |vectors: std::ops::Range<usize>| {
             let mut likelihoods = vec![T::zero(); vectors.len()];
             let mut sums = vec![T::zero(); densities.weights.len()];
-            dispatch(Expectation {
-                densities: &densities,
-                tiles: &frames.tiles[vectors.start / TILE * (frames.features + 1)..],
-                likelihoods: &mut likelihoods,
-                sums: Some(&mut sums),
-            });
+            let tiles = &frames.tiles[vectors.start / TILE * (frames.features + 1)..];
+            expectation(&densities, tiles, &mut likelihoods, &mut sums);
             (likelihoods.iter().map(|likelihood| likelihood.as_f64()).sum(), sums)
         };
         sum_blocks(frames.count, 64 * TILE, block, tiles::add)

@@ -3,7 +3,7 @@
 
 use crate::tiles::{TILE, accumulate, score, softmax};
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, WithSimd};
+use sonodict_core::kernels::{Simd, dispatched};
 
 /// A mixture's log-densities as `offsets + weights (x, 1, x^2)`.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,27 +12,21 @@ pub(super) struct Densities<T> {
     pub offsets: Vec<T>,
 }
 
-/// Writes the log-likelihood of each vector, and adds to `sums`, if given, `(x, 1, x^2)` weighted by each
-/// component's responsibility.
-pub(super) struct Expectation<'a, T> {
-    pub densities: &'a Densities<T>,
-    pub tiles: &'a [[T; TILE]],
-    pub likelihoods: &'a mut [T],
-    pub sums: Option<&'a mut [T]>,
-}
-
-impl<T: Real> WithSimd for Expectation<'_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let Densities { weights, offsets } = self.densities;
+dispatched!(
+    /// Writes the log-likelihood of each vector, and adds to `sums`, unless it is empty, `(x, 1, x^2)`
+    /// weighted by each component's responsibility.
+    pub(super) fn expectation<T: Real, S: Simd>(
+        simd: S,
+        densities: &Densities<T>,
+        tiles: &[[T; TILE]],
+        likelihoods: &mut [T],
+        sums: &mut [T],
+    ) {
+        let Densities { weights, offsets } = densities;
         let features = weights.len() / offsets.len() / 2;
         let mut powers = vec![[T::zero(); TILE]; 2 * features + 1];
         let mut scores = vec![T::zero(); TILE * offsets.len()];
-        for (tile, likelihoods) in
-            self.tiles.chunks_exact(features + 1).zip(self.likelihoods.chunks_mut(TILE))
-        {
+        for (tile, likelihoods) in tiles.chunks_exact(features + 1).zip(likelihoods.chunks_mut(TILE)) {
             let (plain, squares) = powers.split_at_mut(features + 1);
             plain.copy_from_slice(tile);
             for (square, &value) in squares.as_flattened_mut().iter_mut().zip(tile.as_flattened()) {
@@ -45,9 +39,9 @@ impl<T: Real> WithSimd for Expectation<'_, T> {
             for ((likelihood, top), rest) in likelihoods.iter_mut().zip(tops).zip(rests) {
                 *likelihood = top + rest;
             }
-            if let Some(sums) = &mut self.sums {
+            if !sums.is_empty() {
                 accumulate(simd, &scores, &powers, sums);
             }
         }
     }
-}
+);

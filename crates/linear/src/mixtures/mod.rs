@@ -6,11 +6,11 @@ mod kernel;
 mod tests;
 
 use crate::tiles::{self, TILE};
-use crate::{Standardize, StandardizeModel, softmax_columns};
+use crate::{Standardize, StandardizeModel};
 use em::{Frames, Mixture};
-use kernel::{Densities, Expectation};
+use kernel::{Densities, expectation};
 use rayon::prelude::*;
-use sonodict_core::kernels::{copied, dispatch};
+use sonodict_core::kernels::{copied, softmax_columns};
 use sonodict_core::{
     Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Source,
     State, Trace, check, parameters,
@@ -123,7 +123,7 @@ impl<T: Real> GaussianMixturesModel<T> {
             let tiles =
                 pack(copied(vectors.columns(block * BLOCK, likelihoods.len())).as_slice(), &self.scaling);
             for (class, densities) in self.densities.iter().enumerate() {
-                dispatch(Expectation { densities, tiles: &tiles, likelihoods: &mut likelihoods, sums: None });
+                expectation(densities, &tiles, &mut likelihoods, &mut []);
                 for (column, &likelihood) in out.chunks_exact_mut(classes).zip(&likelihoods) {
                     column[class] = likelihood - volume;
                 }

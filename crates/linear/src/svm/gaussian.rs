@@ -1,6 +1,6 @@
 //! The Gaussian kernel as a matrix product.
 
-use sonodict_core::kernels::{MatMut, gemm, length, vectorized, view};
+use sonodict_core::kernels::{columns_of_mut, gaussian_from_products, gemm, length, view};
 use sonodict_core::{DMatrix, Error, Real, Result};
 
 /// Vectors in units in which the kernel is `exp(-|x - y|^2 / 2)`.
@@ -48,23 +48,9 @@ impl<T: Real> Points<T> {
         if out.is_empty() {
             return;
         }
-        let count = out.len() / self.len();
-        gemm(
-            MatMut::from_column_major_slice_mut(out, self.len(), count),
-            view(&self.vectors).transpose(),
-            view(&other.vectors).subcols(start, count),
-        );
-        vectorized(
-            #[inline(always)]
-            move || {
-                for (column, &theirs) in out.chunks_exact_mut(self.len()).zip(&other.half_norms[start..]) {
-                    for (value, &ours) in column.iter_mut().zip(&self.half_norms) {
-                        // The lower bound keeps denormals out of later products.
-                        *value = (*value - ours - theirs).min(T::zero()).max(T::of(-50.0)).exp_fast();
-                    }
-                }
-            },
-        );
+        let theirs = view(&other.vectors).subcols(start, out.len() / self.len());
+        gemm(columns_of_mut(out, self.len()), view(&self.vectors).transpose(), theirs);
+        gaussian_from_products(out, &self.half_norms, &other.half_norms[start..]);
     }
 
     /// The kernel between these points, by row, and `other`'s.

@@ -57,18 +57,15 @@ impl Dual {
         let size = self.gradient.len();
         let (coefficients, lower, upper) =
             (&self.coefficients[..size], &self.lower[..size], &self.upper[..size]);
-        let (up, down) = vectorized(
-            #[inline(always)]
-            || {
-                let (mut up, mut down) = (i64::MIN, i64::MAX);
-                for (index, &gradient) in self.gradient.iter().enumerate() {
-                    let rank = ranked(gradient as f32, index);
-                    up = up.max(if coefficients[index] < upper[index] { rank } else { i64::MIN });
-                    down = down.min(if coefficients[index] > lower[index] { rank } else { i64::MAX });
-                }
-                (up, down)
-            },
-        );
+        let (up, down) = vectorized!(|| {
+            let (mut up, mut down) = (i64::MIN, i64::MAX);
+            for (index, &gradient) in self.gradient.iter().enumerate() {
+                let rank = ranked(gradient as f32, index);
+                up = up.max(if coefficients[index] < upper[index] { rank } else { i64::MIN });
+                down = down.min(if coefficients[index] > lower[index] { rank } else { i64::MAX });
+            }
+            (up, down)
+        });
         (up != i64::MIN && down != i64::MAX).then_some((up as u32 as usize, down as u32 as usize))
     }
 
@@ -77,19 +74,15 @@ impl Dual {
         let (size, top) = (self.gradient.len(), self.gradient[up]);
         let (coefficients, lower, column) =
             (&self.coefficients[..size], &self.lower[..size], &column[..size]);
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut best = i64::MIN;
-                for (index, &gradient) in self.gradient.iter().enumerate() {
-                    let slope = (top - gradient) as f32;
-                    let rank =
-                        ranked(slope * slope.abs() / (1.000_001 - column[index].as_f64() as f32), index);
-                    best = best.max(if coefficients[index] > lower[index] { rank } else { i64::MIN });
-                }
-                best as u32 as usize
-            },
-        )
+        vectorized!(|| {
+            let mut best = i64::MIN;
+            for (index, &gradient) in self.gradient.iter().enumerate() {
+                let slope = (top - gradient) as f32;
+                let rank = ranked(slope * slope.abs() / (1.000_001 - column[index].as_f64() as f32), index);
+                best = best.max(if coefficients[index] > lower[index] { rank } else { i64::MIN });
+            }
+            best as u32 as usize
+        })
     }
 
     fn exchange<T: Real>(&mut self, up: usize, down: usize, [rising, falling]: [&[T]; 2]) {
@@ -102,14 +95,11 @@ impl Dual {
         self.coefficients[down] =
             if step == below { self.lower[down] } else { self.coefficients[down] - step };
         let gradient = self.gradient.as_mut_slice();
-        vectorized(
-            #[inline(always)]
-            move || {
-                for ((gradient, a), b) in gradient.iter_mut().zip(rising).zip(falling) {
-                    *gradient -= step * (a.as_f64() - b.as_f64());
-                }
-            },
-        );
+        vectorized!(move || {
+            for ((gradient, a), b) in gradient.iter_mut().zip(rising).zip(falling) {
+                *gradient -= step * (a.as_f64() - b.as_f64());
+            }
+        });
     }
 
     /// The constant of the decision function.

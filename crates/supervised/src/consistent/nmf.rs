@@ -1,6 +1,7 @@
 //! Label-consistent NMF.
 
 use super::block_sizes;
+use sonodict_core::kernels::normalize_columns;
 use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source, check};
 use sonodict_factorize::{Factorize, SparseNmf, SparseNmfModel};
 use std::borrow::Cow;
@@ -65,9 +66,9 @@ impl<T: Real> Fit<T> for SupervisedNmf {
         let Fitted { model, trace, .. } = settings.fit(&stacked, ctx)?;
 
         let both = model.dictionary();
-        let mut atoms = both.rows(0, both.nrows() - stacked.levels.len()).map(T::as_f64);
-        atoms.column_iter_mut().for_each(|mut atom| _ = atom.try_normalize_mut(0.0));
-        Ok(Fitted::new(settings.with_dictionary(atoms.map(T::of))?, trace))
+        let mut atoms = both.rows(0, both.nrows() - stacked.levels.len()).into_owned();
+        normalize_columns(&mut atoms);
+        Ok(Fitted::new(settings.with_dictionary(atoms)?, trace))
     }
 }
 

@@ -48,8 +48,7 @@ sonodict_core::parameters! {
         label_penalty: Option<f64> = None,
         /// The most iterations.
         iterations: usize = 200,
-        /// Training stops when an iteration lowers the objective by less than this share of it. With 0 it
-        /// runs every iteration.
+        /// Stop when five iterations gain, on average, at most this share of the objective; 0 runs them all.
         tolerance: f64 = 1e-4,
         /// Encoding a clip stops when no entry of its core moves by more than this share of the largest.
         core_tolerance: f64 = 5e-4,

@@ -94,18 +94,17 @@ impl<T: Real> Fit<T> for Mlp {
             let mut loss = 0.0;
             for batch in random.permutation(labels.len()).chunks(self.batch_columns) {
                 let (passes, seed) = (&mut passes[..batch.len().div_ceil(BLOCK)], random.bits());
-                passes.par_iter_mut().zip(batch.par_chunks(BLOCK)).enumerate().for_each(
-                    |(block, (pass, columns))| {
-                        pass.forward(
-                            &layers,
-                            &clips,
-                            columns,
-                            self.dropout,
-                            &mut Random::new(seed, block as u64),
-                        );
-                        pass.backward(&layers, columns.iter().map(|&column| labels[column]), self.dropout);
-                    },
-                );
+                let blocks = passes.par_iter_mut().zip(batch.par_chunks(BLOCK)).enumerate();
+                blocks.for_each(|(block, (pass, columns))| {
+                    pass.forward(
+                        &layers,
+                        &clips,
+                        columns,
+                        self.dropout,
+                        &mut Random::new(seed, block as u64),
+                    );
+                    pass.backward(&layers, columns.iter().map(|&column| labels[column]), self.dropout);
+                });
                 loss += passes.iter().map(|pass| pass.loss).sum::<f64>();
                 adam.step(&mut layers, passes, batch.len());
                 ctx.check_cancelled()?;

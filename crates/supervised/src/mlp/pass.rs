@@ -1,6 +1,6 @@
 //! One block of columns through the network and back.
 
-use sonodict_core::kernels::{MatMut, MatRef, gemm, gemm_add, vectorized, view};
+use sonodict_core::kernels::{columns_of, columns_of_mut, cross_entropy, gemm, gemm_add, vectorized, view};
 use sonodict_core::random::Random;
 use sonodict_core::{Clips, DMatrix, Real};
 use std::ops::Range;
@@ -37,21 +37,13 @@ impl<T: Real> Pass<T> {
                 match index.checked_sub(1) {
                     None => input[..width].copy_from_slice(&clips.as_slice()[column * width..][..width]),
                     Some(below) => {
-                        rectify(
-                            &mut input[..width],
-                            &self.outputs[below][place * width..],
-                            dropout,
-                            random.bits(),
-                        );
+                        let values = &self.outputs[below][place * width..];
+                        rectify(&mut input[..width], values, dropout, random.bits());
                     }
                 }
             }
             self.outputs[index].resize(units * columns.len(), T::zero());
-            gemm(
-                MatMut::from_column_major_slice_mut(&mut self.outputs[index], units, columns.len()),
-                view(layer),
-                MatRef::from_column_major_slice(input, width + 1, columns.len()),
-            );
+            gemm(columns_of_mut(&mut self.outputs[index], units), view(layer), columns_of(input, width + 1));
         }
     }
 
@@ -69,11 +61,8 @@ impl<T: Real> Pass<T> {
             let (units, width) = (layers[index].nrows(), layers[index].ncols() - 1);
             let (below, above) = self.outputs.split_at_mut(index);
             let below = &mut below[index - 1];
-            gemm(
-                MatMut::from_column_major_slice_mut(below, width, self.columns),
-                view(&layers[index]).subcols(0, width).transpose(),
-                MatRef::from_column_major_slice(&above[0], units, self.columns),
-            );
+            let weights = view(&layers[index]).subcols(0, width);
+            gemm(columns_of_mut(below, width), weights.transpose(), columns_of(&above[0], units));
             // A unit that was dropped or not active passed on a 0, and passes nothing back.
             for (slopes, inputs) in
                 below.chunks_exact_mut(width).zip(self.inputs[index].chunks_exact(width + 1))
@@ -88,9 +77,9 @@ impl<T: Real> Pass<T> {
     /// Adds `scale` times the loss's gradient in some columns of a layer's weights.
     pub fn add_gradient(&self, layer: usize, columns: Range<usize>, scale: T, gradient: &mut [T]) {
         let (slopes, inputs) = (&self.outputs[layer], &self.inputs[layer]);
-        let slopes = MatRef::from_column_major_slice(slopes, slopes.len() / self.columns, self.columns);
-        let inputs = MatRef::from_column_major_slice(inputs, inputs.len() / self.columns, self.columns);
-        let gradient = MatMut::from_column_major_slice_mut(gradient, slopes.nrows(), columns.len());
+        let slopes = columns_of(slopes, slopes.len() / self.columns);
+        let inputs = columns_of(inputs, inputs.len() / self.columns);
+        let gradient = columns_of_mut(gradient, slopes.nrows());
         gemm_add(gradient, scale, slopes, inputs.subrows(columns.start, columns.len()).transpose());
     }
 }
@@ -98,15 +87,12 @@ impl<T: Real> Pass<T> {
 /// Rectifies, drops units at random, and scales up the rest so that prediction needs no correction.
 fn rectify<T: Real>(out: &mut [T], values: &[T], dropout: f64, seed: u64) {
     let (gain, threshold) = (T::of(1.0 / (1.0 - dropout)), (dropout * 2f64.powi(32)) as u32);
-    vectorized(
-        #[inline(always)]
-        move || {
-            for (unit, (out, &value)) in out.iter_mut().zip(values).enumerate() {
-                let kept = scramble((seed as u32).wrapping_add(unit as u32)) >= threshold;
-                *out = if kept & (value > T::zero()) { value * gain } else { T::zero() };
-            }
-        },
-    );
+    vectorized!(move || {
+        for (unit, (out, &value)) in out.iter_mut().zip(values).enumerate() {
+            let kept = scramble((seed as u32).wrapping_add(unit as u32)) >= threshold;
+            *out = if kept & (value > T::zero()) { value * gain } else { T::zero() };
+        }
+    });
 }
 
 /// MurmurHash3's mixer. Unlike a generator it has no state, so a loop over it vectorises.
@@ -115,16 +101,4 @@ fn scramble(counter: u32) -> u32 {
     let bits = (counter ^ (counter >> 16)).wrapping_mul(0x85eb_ca6b);
     let bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
     bits ^ (bits >> 16)
-}
-
-/// Returns the loss of one column's scores, and replaces them by its derivative.
-fn cross_entropy<T: Real>(scores: &mut [T], label: usize) -> f64 {
-    let top = scores.iter().copied().fold(T::neg_infinity(), T::max);
-    let own = scores[label] - top;
-    // The bound changes no sum, and keeps slow denormals out of the way back.
-    scores.iter_mut().for_each(|score| *score = (*score - top).max(T::of(-36.0)).exp_fast());
-    let total: T = scores.iter().copied().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
-    scores[label] -= T::one();
-    (total.ln() - own).as_f64()
 }

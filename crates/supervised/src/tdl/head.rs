@@ -1,6 +1,6 @@
 //! The classifier on top of the pooled codes.
 
-use sonodict_core::kernels::vectorized;
+use sonodict_core::kernels::{cross_entropy, vectorized};
 use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result, State, check};
 use sonodict_linear::{LogisticModel, Standardize};
 
@@ -16,13 +16,13 @@ pub(super) struct Head {
     deviations: Vec<f64>,
 }
 
-/// Scores feature vectors, and sums their loss and its gradient in the head's weights. Most features are
-/// zero, and only the others cost time.
-pub(super) struct Judge<'a> {
+/// The cross-entropy of feature vectors and its gradient in the head's weights, as running sums. Most
+/// features are zero, and only the others cost time.
+pub(super) struct Loss<'a> {
     head: &'a Head,
     /// The scores of a vector of zeros.
     resting: Vec<f64>,
-    pub loss: f64,
+    pub total: f64,
     /// The sum of `errors [features; 1]'`, before standardising, if the gradient is wanted.
     products: Option<DMatrix<f64>>,
     /// Room for a vector's features that are not zero, and for its errors.
@@ -66,7 +66,7 @@ impl Head {
         0.5 * self.weights.columns(0, self.features()).norm_squared()
     }
 
-    pub fn judge(&self, with_gradient: bool) -> Judge<'_> {
+    pub fn loss(&self, with_gradient: bool) -> Loss<'_> {
         let (classes, inputs) = self.weights.shape();
         let silence = self.means.iter().zip(&self.deviations).map(|(mean, deviation)| -mean / deviation);
         let mut resting = vec![0.0; classes];
@@ -74,7 +74,7 @@ impl Head {
             add_scaled(&mut resting, value, weights);
         }
         let products = with_gradient.then(|| DMatrix::zeros(classes, inputs));
-        Judge { head: self, errors: resting.clone(), resting, loss: 0.0, products, active: Vec::new() }
+        Loss { head: self, errors: resting.clone(), resting, total: 0.0, products, active: Vec::new() }
     }
 
     pub fn save(&self) -> State {
@@ -95,18 +95,12 @@ impl Head {
     }
 }
 
-impl Judge<'_> {
+impl Loss<'_> {
     /// Counts `share` of a vector's loss, and writes the gradient of that to `slope` for each feature
     /// that is not zero. The others come from inactive atoms, which pass no gradient on.
-    pub fn score<T: Real>(
-        &mut self,
-        features: &[T],
-        label: usize,
-        share: f64,
-        slope: &mut [T],
-    ) -> Result<()> {
+    pub fn add<T: Real>(&mut self, features: &[T], label: usize, share: f64, slope: &mut [T]) -> Result<()> {
         check::rows(features.len(), self.head.features())?;
-        let Self { head, resting, loss, products, active, errors } = self;
+        let Self { head, resting, total, products, active, errors } = self;
         let (classes, deviations) = (resting.len(), &head.deviations);
         let weights = |feature: usize| &head.weights.as_slice()[feature * classes..][..classes];
         find_nonzero(features, active);
@@ -115,13 +109,8 @@ impl Judge<'_> {
         for &feature in &*active {
             add_scaled(errors, features[feature].as_f64() / deviations[feature], weights(feature));
         }
-        let top = errors.iter().copied().fold(f64::MIN, f64::max);
-        let own = errors[label] - top;
-        errors.iter_mut().for_each(|score| *score = (*score - top).exp());
-        let total: f64 = errors.iter().sum();
-        errors.iter_mut().for_each(|error| *error *= share / total);
-        errors[label] -= share;
-        *loss += share * (total.ln() - own);
+        *total += share * cross_entropy(errors, label);
+        errors.iter_mut().for_each(|error| *error *= share);
 
         for &feature in &*active {
             let pull: f64 = weights(feature).iter().zip(&*errors).map(|(weight, error)| weight * error).sum();
@@ -150,19 +139,16 @@ impl Judge<'_> {
 
 fn find_nonzero<T: Real>(values: &[T], places: &mut Vec<usize>) {
     places.clear();
-    vectorized(
-        #[inline(always)]
-        || {
-            for (first, values) in (0..).step_by(32).zip(values.chunks(32)) {
-                let bit = |(place, value): (usize, &T)| u32::from(!value.is_zero()) << place;
-                let mut bits = values.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
-                while bits != 0 {
-                    places.push(first + bits.trailing_zeros() as usize);
-                    bits &= bits - 1;
-                }
+    vectorized!(|| {
+        for (first, values) in (0..).step_by(32).zip(values.chunks(32)) {
+            let bit = |(place, value): (usize, &T)| u32::from(!value.is_zero()) << place;
+            let mut bits = values.iter().enumerate().map(bit).fold(0, |bits, bit| bits | bit);
+            while bits != 0 {
+                places.push(first + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
             }
-        },
-    );
+        }
+    });
 }
 
 #[inline]

@@ -1,11 +1,11 @@
 //! The part of the trainer that computes statistics, which is all that a worker needs.
 
-use super::gradient::ClipCodes;
-use super::head::{Head, Judge};
+use super::gradient::{ClipCodes, backward};
+use super::head::{Head, Loss};
 use super::{Tdl, TdlGradient, TdlUpdate};
 use sonodict_core::kernels::sum_blocks;
 use sonodict_core::{Clips, DMatrix, Error, Pooling, Real, Restore, Result, Save, State, Statistics};
-use sonodict_factorize::{Member, SparseCoder, check_batch};
+use sonodict_factorize::{SparseCoder, Supports, check_batch};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ pub(super) struct Task<T: Real> {
 pub(super) struct Known {
     pub label: usize,
     /// The supports of its last codes, which start the next ones. Empty if they are not kept.
-    pub supports: Vec<Member>,
+    pub supports: Supports,
 }
 
 /// The sums of some clips, and their entries of [`Statistics::by_clip`].
@@ -36,12 +36,27 @@ struct Part<T> {
     reports: Vec<(usize, Vec<f64>)>,
 }
 
-/// The features and the supports in a clip's report, which holds the number of features and then both.
-pub(super) fn read_report(statistics: &Statistics, id: usize) -> Result<(&[f64], &[f64])> {
-    let report = statistics.by_clip.get(&id).and_then(|report| report.split_first());
-    report.and_then(|(&features, rest)| rest.split_at_checked(features as usize)).ok_or_else(|| {
-        Error::data(format!("the statistics lack clip {id}"), "merge those of every clip in the batch")
-    })
+/// What the trainer is told of one clip.
+pub(super) struct Report {
+    pub features: Vec<f64>,
+    pub supports: Supports,
+}
+
+impl Report {
+    /// As an entry of [`Statistics::by_clip`]: the number of features, the features, then the supports.
+    fn entry(self) -> Vec<f64> {
+        let words = self.supports.words().iter().map(|&word| f64::from(word));
+        [self.features.len() as f64].into_iter().chain(self.features).chain(words).collect()
+    }
+
+    pub fn read(statistics: &Statistics, id: usize) -> Result<Self> {
+        let entry = statistics.by_clip.get(&id).and_then(|entry| entry.split_first());
+        let parts = entry.and_then(|(&features, rest)| rest.split_at_checked(features as usize));
+        let (features, words) = parts.ok_or_else(|| {
+            Error::data(format!("the statistics lack clip {id}"), "merge those of every clip in the batch")
+        })?;
+        Ok(Self { features: features.to_vec(), supports: words.iter().map(|&word| word as u32).collect() })
+    }
 }
 
 impl<T: Real> Task<T> {
@@ -73,8 +88,8 @@ impl<T: Real> Task<T> {
 
     fn part(&self, ids: &[usize], clips: &Clips<T>, range: Range<usize>) -> Result<Part<T>> {
         let (dictionary, pool) = (self.coder.dictionary(), self.settings.pool());
-        let mut judge =
-            self.head.as_ref().map(|head| head.judge(self.settings.update == TdlUpdate::Stochastic));
+        let mut loss =
+            self.head.as_ref().map(|head| head.loss(self.settings.update == TdlUpdate::Stochastic));
         let mut part = Part {
             gradient: vec![T::zero(); dictionary.len()],
             head_gradient: DMatrix::zeros(0, 0),
@@ -89,19 +104,17 @@ impl<T: Real> Task<T> {
             })?;
             let encoded = ClipCodes::new(&mut encoder, dictionary.shape(), clip, &known.supports)?;
             let features = pool.forward(encoded.codes.as_view())?;
-            if let Some(judge) = &mut judge {
-                let slopes = self.slopes(judge, &encoded.codes, &features, known.label)?;
-                encoded.backward(dictionary, clip, &slopes, &mut part.gradient);
+            if let Some(loss) = &mut loss {
+                let slopes = self.slopes(loss, &encoded.codes, &features, known.label)?;
+                backward(&encoded, dictionary, clip, slopes.as_slice(), &mut part.gradient);
             }
-            let mut report = vec![features.len() as f64];
-            report.extend(features.iter().map(|value| value.as_f64()));
-            if self.room || !known.supports.is_empty() {
-                report.extend(encoded.supports.iter().map(|&member| f64::from(member)));
-            }
-            part.reports.push((id, report));
+            let features = features.iter().map(|value| value.as_f64()).collect();
+            let wanted = self.room || !known.supports.words().is_empty();
+            let supports = if wanted { encoded.supports } else { Supports::default() };
+            part.reports.push((id, Report { features, supports }.entry()));
         }
-        part.loss = judge.as_ref().map_or(0.0, |judge| judge.loss);
-        if let Some(gradient) = judge.and_then(Judge::gradient) {
+        part.loss = loss.as_ref().map_or(0.0, |loss| loss.total);
+        if let Some(gradient) = loss.and_then(Loss::gradient) {
             part.head_gradient = gradient;
         }
         Ok(part)
@@ -110,7 +123,7 @@ impl<T: Real> Task<T> {
     /// The gradient of a clip's loss in its codes.
     fn slopes(
         &self,
-        judge: &mut Judge,
+        loss: &mut Loss,
         codes: &DMatrix<T>,
         features: &[T],
         label: usize,
@@ -118,18 +131,18 @@ impl<T: Real> Task<T> {
         let (pool, (atoms, columns)) = (self.settings.pool(), codes.shape());
         let mut slope = vec![T::zero(); features.len()];
         if self.settings.gradient == TdlGradient::Clip {
-            judge.score(features, label, 1.0, &mut slope)?;
+            loss.add(features, label, 1.0, &mut slope)?;
             return pool.backward(codes.as_view(), &slope);
         }
         let (mut slopes, share) = (vec![T::zero(); codes.len()], 1.0 / columns as f64);
         for (column, slopes) in slopes.chunks_exact_mut(atoms).enumerate() {
             if pool.pooling == [Pooling::Mean] {
                 // The mean of one column is that column.
-                judge.score(&codes.as_slice()[column * atoms..][..atoms], label, share, slopes)?;
+                loss.add(&codes.as_slice()[column * atoms..][..atoms], label, share, slopes)?;
             } else {
                 let code = codes.columns(column, 1);
                 slope.fill(T::zero());
-                judge.score(&pool.forward(code)?, label, share, &mut slope)?;
+                loss.add(&pool.forward(code)?, label, share, &mut slope)?;
                 slopes.copy_from_slice(pool.backward(code, &slope)?.as_slice());
             }
         }
@@ -140,9 +153,9 @@ impl<T: Real> Task<T> {
     pub fn save<'a>(&self, ids: impl IntoIterator<Item = &'a usize>) -> Result<State> {
         let known: Vec<_> = ids.into_iter().filter_map(|id| self.clips.get_key_value(id)).collect();
         let table: Vec<_> =
-            known.iter().flat_map(|&(&id, known)| [id, known.label, known.supports.len()]).collect();
+            known.iter().flat_map(|&(&id, known)| [id, known.label, known.supports.words().len()]).collect();
         let members: Vec<_> =
-            known.iter().flat_map(|(_, known)| &known.supports).map(|&m| m as usize).collect();
+            known.iter().flat_map(|(_, known)| known.supports.words()).map(|&m| m as usize).collect();
         let state = State::new("tdl-task").with("settings", &self.settings).with("room", &self.room);
         let state = state
             .with_indices("clips", &table)
@@ -155,19 +168,15 @@ impl<T: Real> Task<T> {
         let settings: Tdl = state.get("settings")?;
         settings.check().map_err(|cause| state.damaged(cause))?;
         let head = state.parts.get(1).map(Head::restore).transpose()?;
-        let members: Vec<_> = state.indices("supports")?.iter().map(|&member| member as Member).collect();
+        let members = state.indices("supports")?;
         let (mut rest, mut clips) = (members.as_slice(), BTreeMap::new());
         for &[id, label, count] in state.indices("clips")?.as_chunks().0 {
-            let supports = rest.split_off(..count).ok_or_else(|| state.damaged("it is cut short"))?.to_vec();
+            let words = rest.split_off(..count).ok_or_else(|| state.damaged("it is cut short"))?;
+            let supports = words.iter().map(|&word| word as u32).collect();
             state.check_shapes(head.as_ref().is_none_or(|head| label < head.weights.nrows()))?;
             clips.insert(id, Known { label, supports });
         }
-        Ok(Self {
-            settings,
-            coder: SparseCoder::restore(state.part(0)?)?,
-            head,
-            clips,
-            room: state.get("room")?,
-        })
+        let coder = SparseCoder::restore(state.part(0)?)?;
+        Ok(Self { settings, coder, head, clips, room: state.get("room")? })
     }
 }

@@ -27,7 +27,7 @@ fn random_task(settings: Tdl, clips: &Clips<f64>) -> Task<f64> {
     let mut head =
         Head::new(&settings.pool().features(&coder.transform(clips).unwrap()).unwrap(), 3).unwrap();
     head.weights.apply(|weight| *weight = 0.1 * random.normal::<f64>());
-    let clips = (0..3).map(|label| (label, Known { label, supports: Vec::new() })).collect();
+    let clips = (0..3).map(|label| (label, Known { label, supports: Default::default() })).collect();
     Task { settings, coder, head: Some(head), clips, room: true }
 }
 

@@ -1,15 +1,15 @@
 //! The steps of task-driven dictionary learning.
 
 use super::head::Head;
-use super::task::{Known, Task, read_report};
+use super::task::{Known, Report, Task};
 use super::{Tdl, TdlUpdate};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::length;
+use sonodict_core::kernels::{Stopping, length};
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Targets,
     Trace, Trainer, check,
 };
-use sonodict_factorize::{Member, Passes, SparseCoder, project_atom};
+use sonodict_factorize::{Passes, SparseCoder, Supports, project_atom};
 use sonodict_linear::{Logistic, LogisticStepper};
 
 /// The most entries of supports kept as warm starts: 16 MB, or about 250,000 columns.
@@ -59,17 +59,16 @@ impl<T: Real> TdlTrainer<T> {
         let length = sample.columns() as f64 / sample.len() as f64;
         let seed = ctx.random(3).bits();
         let passes = Passes::new(data.len(), length, settings.batch_columns, settings.iterations + 1, seed)?;
-        let clips =
-            targets.labels().iter().map(|&label| Known { label, supports: Vec::new() }).enumerate().collect();
+        let clips = targets
+            .labels()
+            .iter()
+            .map(|&label| Known { label, supports: Supports::default() })
+            .enumerate()
+            .collect();
         let trace = Trace::new(Vec::new(), false);
+        let coder = settings.penalties().coder(dictionary)?;
         Ok(Self {
-            task: Task {
-                coder: settings.penalties().coder(dictionary)?,
-                settings,
-                head: None,
-                clips,
-                room: true,
-            },
+            task: Task { settings, coder, head: None, clips, room: true },
             course: Course { passes, classes: targets.classes(), kept_members: 0, loss: 0.0, trace },
             features: DMatrix::zeros(0, 0),
             classifier: None,
@@ -84,7 +83,7 @@ impl<T: Real> TdlTrainer<T> {
     /// Keeps each clip's features and, while there is room, its supports.
     fn remember(&mut self, ids: &[usize], statistics: &Statistics) -> Result<()> {
         for &id in ids {
-            let (features, supports) = read_report(statistics, id)?;
+            let Report { features, supports } = Report::read(statistics, id)?;
             if self.features.is_empty() {
                 check::size(features.len(), self.task.clips.len())?;
                 self.features = DMatrix::zeros(features.len(), self.task.clips.len());
@@ -93,12 +92,12 @@ impl<T: Real> TdlTrainer<T> {
                 let problem = format!("clips give {} and {} features", self.features.nrows(), features.len());
                 return Err(Error::setting("pooling", problem, "resize the clips first, or choose \"mean\""));
             }
-            self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, &from)| *to = T::of(from));
+            self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, from)| *to = T::of(from));
             if let Some(known) = self.task.clips.get_mut(&id) {
-                let others = self.course.kept_members.saturating_sub(known.supports.len());
-                let fits = others.saturating_add(supports.len()) <= KEPT_MEMBERS;
-                known.supports = supports.iter().filter(|_| fits).map(|&member| member as Member).collect();
-                self.course.kept_members = others + known.supports.len();
+                let others = self.course.kept_members.saturating_sub(known.supports.words().len());
+                let fits = others.saturating_add(supports.words().len()) <= KEPT_MEMBERS;
+                known.supports = if fits { supports } else { Supports::default() };
+                self.course.kept_members = others + known.supports.words().len();
                 self.task.room &= fits;
             }
         }
@@ -114,7 +113,7 @@ impl<T: Real> TdlTrainer<T> {
             * (0.1 * settings.iterations as f64 * passes.batches() as f64 / taken as f64).min(1.0);
 
         let mut dictionary = coder.dictionary().clone();
-        let (rows, gradient) = (dictionary.nrows(), fitting(statistics, "gradient", dictionary.shape())?);
+        let (rows, gradient) = (dictionary.nrows(), statistics.sum_of_shape("gradient", dictionary.shape())?);
         let mut wanted = vec![T::zero(); rows];
         for (atom, slope) in
             dictionary.as_mut_slice().chunks_exact_mut(rows).zip(gradient.as_slice().chunks_exact(rows))
@@ -131,7 +130,7 @@ impl<T: Real> TdlTrainer<T> {
         *coder = coder.settings().coder(dictionary)?;
 
         if settings.update == TdlUpdate::Stochastic {
-            head.weights -= fitting(statistics, "head-gradient", head.weights.shape())? * step;
+            head.weights -= statistics.sum_of_shape("head-gradient", head.weights.shape())? * step;
             // The penalty's step is implicit, so that no strength of it overshoots.
             let shrinkage = 1.0 + step * clips as f64 / (settings.c * passes.clips() as f64);
             head.weights.columns_mut(0, head.features()).apply(|weight| *weight /= shrinkage);
@@ -168,13 +167,6 @@ impl<T: Real> TdlTrainer<T> {
     }
 }
 
-fn fitting<'a>(statistics: &'a Statistics, name: &str, shape: (usize, usize)) -> Result<&'a DMatrix<f64>> {
-    statistics.sum(name).ok().filter(|sum| sum.shape() == shape).ok_or_else(|| {
-        let problem = format!("the statistic `{name}` does not fit this trainer");
-        Error::data(problem, "step the trainer whose copies computed it")
-    })
-}
-
 impl<T: Real> Trainer<T> for TdlTrainer<T> {
     fn next_batch(&self) -> Option<Vec<usize>> {
         self.course.passes.batch()
@@ -200,12 +192,8 @@ impl<T: Real> Trainer<T> for TdlTrainer<T> {
             let objective = self.follow(ctx)?;
             let (trace, tolerance) = (&mut self.course.trace, self.task.settings.tolerance);
             trace.objective.extend(objective);
-            let settled = |[before, now]: &[f64; 2]| (before - now).abs() <= tolerance * before;
             // Codes are measured before their step, so the first pass over a single batch shows no change.
-            if tolerance > 0.0
-                && trace.objective.len() > 2
-                && trace.objective.last_chunk().is_some_and(settled)
-            {
+            if trace.objective.len() > 2 && Stopping::Change.is_met(&trace.objective, tolerance) {
                 trace.converged = true;
                 self.course.passes.end_after(0);
             }

@@ -72,10 +72,7 @@ impl<T: Real> Stage<T> for Compress {
         check::nonnegative("compression", clips.as_slice(), clips.rows())?;
         clips.map(clips.axes().clone(), |index| {
             let mut values = clips.clip_slice(index).to_vec();
-            vectorized(
-                #[inline(always)]
-                || self.compress(&mut values, clips.rows(), clips.axes().hop_seconds),
-            );
+            vectorized!(|| self.compress(&mut values, clips.rows(), clips.axes().hop_seconds));
             Ok(DMatrix::from_vec(clips.rows(), clips.span(index).len(), values))
         })
     }
@@ -137,18 +134,15 @@ impl Compress {
 /// Magnitudes in decibels, raised to a floor `floor_db` below the largest; and that floor in decibels.
 pub(super) fn decibels<T: Real>(magnitudes: &[T], floor_db: f64) -> (Vec<T>, T) {
     let (mut values, scale) = (magnitudes.to_vec(), T::of(20.0 / std::f64::consts::LN_10));
-    vectorized(
-        #[inline(always)]
-        || {
-            let floor = floor(magnitudes, floor_db);
-            apply(
-                &mut values,
-                #[inline(always)]
-                |x| scale * x.max(floor).ln_fast(),
-            );
-            (values, scale * floor.ln_fast())
-        },
-    )
+    vectorized!(|| {
+        let floor = floor(magnitudes, floor_db);
+        apply(
+            &mut values,
+            #[inline(always)]
+            |x| scale * x.max(floor).ln_fast(),
+        );
+        (values, scale * floor.ln_fast())
+    })
 }
 
 /// The level `floor_db` below the largest of `values`, or below one if all are zero. It is a normal number.

@@ -1,5 +1,6 @@
 //! Resampling of spectrograms to one shape.
 
+use sonodict_core::kernels::{Filter, resample};
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Stage, check, limits};
 
 sonodict_core::parameters! {
@@ -34,7 +35,11 @@ impl<T: Real> Stage<T> for Resize {
         let bands = self.resize_bands.unwrap_or(clips.rows());
         check::size(bands.max(clips.rows()), self.resize_frames.saturating_mul(clips.len()))?;
         let mut axes = Axes::new(1.0 / self.resize_frames as f64);
-        axes.frequencies_hz = clips.axes().frequencies_hz.as_ref().map(|hz| resample(hz, 1, bands));
+        axes.frequencies_hz = clips
+            .axes()
+            .frequencies_hz
+            .as_ref()
+            .map(|hz| resample(hz, 1, bands, Filter::Triangle).data.into());
         clips
             .map(axes, |index| Ok(resize(clips.clip_slice(index), clips.rows(), (bands, self.resize_frames))))
     }
@@ -42,28 +47,9 @@ impl<T: Real> Stage<T> for Resize {
 
 /// A column-major matrix of `rows` rows, resampled to another shape.
 pub(super) fn resize<T: Real>(values: &[T], rows: usize, (bands, frames): (usize, usize)) -> DMatrix<T> {
-    let in_time = DMatrix::from_vec(rows, frames, resample(values, rows, frames));
+    let in_time = resample(values, rows, frames, Filter::Triangle);
     if bands == rows {
         return in_time;
     }
-    DMatrix::from_vec(frames, bands, resample(in_time.transpose().as_slice(), frames, bands)).transpose()
-}
-
-/// A column-major matrix of `rows` rows, resampled to `count` columns.
-fn resample<T: Real>(values: &[T], rows: usize, count: usize) -> Vec<T> {
-    let columns = values.len() / rows;
-    let step = columns as f64 / count as f64;
-    let width = step.max(1.0);
-    let mut out = vec![T::zero(); rows * count];
-    for (index, out) in out.chunks_exact_mut(rows).enumerate() {
-        let centre = (index as f64 + 0.5) * step - 0.5;
-        let near = (centre - width).ceil() as usize..columns.min((centre + width) as usize + 1);
-        let height = |column: usize| (1.0 - (column as f64 - centre).abs() / width).max(0.0);
-        let total: f64 = near.clone().map(height).sum();
-        for column in near {
-            let weight = T::of(height(column) / total);
-            out.iter_mut().zip(&values[column * rows..]).for_each(|(out, &value)| *out += weight * value);
-        }
-    }
-    out
+    resample(in_time.transpose().as_slice(), frames, bands, Filter::Triangle).transpose()
 }

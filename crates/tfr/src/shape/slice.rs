@@ -1,6 +1,7 @@
 //! Averaging over slices of time.
 
-use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
+use sonodict_core::kernels::combine_columns;
+use sonodict_core::{Clips, Real, Result, Stage, check};
 use std::ops::Range;
 
 sonodict_core::parameters! {
@@ -31,18 +32,10 @@ impl<T: Real> Stage<T> for Slice {
         let (rows, mut axes) = (clips.rows(), clips.axes().clone());
         axes.hop_seconds = self.slice_seconds.max(axes.hop_seconds);
         let slice_frames = axes.hop_seconds / clips.axes().hop_seconds;
+        let mean = |span: Range<usize>| span.clone().map(move |frame| (frame, 1.0 / span.len() as f64));
         clips.map(axes, |index| {
-            let (clip, frames) = (clips.clip_slice(index), clips.span(index).len());
-            let spans = slice_spans(frames, slice_frames);
-            let slices = spans.len();
-            let mut means = vec![T::zero(); rows * slices];
-            for (mean, Range { start: first, end }) in means.chunks_exact_mut(rows).zip(spans) {
-                let weight = T::of(1.0 / (end - first) as f64);
-                for column in clip[first * rows..end * rows].chunks_exact(rows) {
-                    mean.iter_mut().zip(column).for_each(|(mean, &value)| *mean += weight * value);
-                }
-            }
-            Ok(DMatrix::from_vec(rows, slices, means))
+            let spans = slice_spans(clips.span(index).len(), slice_frames);
+            Ok(combine_columns(clips.clip_slice(index), rows, spans.map(mean)))
         })
     }
 }

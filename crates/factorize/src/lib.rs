@@ -8,6 +8,8 @@
 mod atoms;
 mod coding;
 mod convolutive;
+#[cfg(test)]
+mod fixtures;
 mod kernel;
 mod kmeans;
 mod layout;

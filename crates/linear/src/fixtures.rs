@@ -1,6 +1,8 @@
 //! Data for the tests: scikit-learn's answers from `tests/fixtures/generate.py`, and random classes.
 
 use serde::de::DeserializeOwned;
+pub use sonodict_core::fixtures::*;
+pub use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::random::Random;
 use sonodict_core::{Clips, DMatrix, Labelled, Real, Targets, serde_json};
 
@@ -39,8 +41,4 @@ pub fn assert_close<T: Real>(found: &DMatrix<T>, expected: &DMatrix<T>, toleranc
     for (found, expected) in found.iter().zip(expected) {
         assert!((*found - *expected).abs().as_f64() <= tolerance, "{found} is not {expected}");
     }
-}
-
-pub fn never_rises(objective: &[f64], slack: f64) -> bool {
-    objective.windows(2).all(|pair| pair[1] <= pair[0] + slack)
 }

@@ -1,12 +1,12 @@
 use super::*;
-use sonodict_core::kernels::{for_each_instruction_set, length};
+use crate::fixtures::*;
+use sonodict_core::kernels::length;
 use sonodict_core::random::Random;
 use sonodict_core::{Piece, Registry, conformance};
 
 /// Positive and strongly correlated, as spectra are, unless `centred`.
 fn random<T: Real>(rows: usize, columns: usize, centred: bool, seed: u64) -> DMatrix<T> {
-    let mut random = Random::new(seed, 0);
-    DMatrix::from_fn(rows, columns, |_, _| if centred { random.normal() } else { random.uniform() })
+    if centred { normal(rows, columns, seed) } else { uniform(rows, columns, seed) }
 }
 
 fn double<T: Real>(matrix: &DMatrix<T>) -> DMatrix<f64> {
@@ -150,5 +150,6 @@ fn the_coder_conforms() {
     let mut registry = Registry::<f32>::empty();
     registry.stage::<SparseCoder>();
     let coder = ElasticNet::default().sparsity(0.1).coder(random(12, 20, false, 16)).unwrap();
-    conformance::check(&Piece::stage(coder), conformance::sample(12, 6, 3).clips(), &registry).unwrap();
+    conformance::check(&Piece::stage(coder), conformance::sample::<f32>(12, 6, 3).clips(), &registry)
+        .unwrap();
 }

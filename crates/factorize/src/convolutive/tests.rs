@@ -1,10 +1,9 @@
 use super::shift::{side_by_side, stacked};
 use super::*;
+use crate::fixtures::*;
 use crate::layout::panel::Panel;
-use crate::nmf::tests::{divergence, joined, uniform};
 use crate::solvers::multiplicative::Updater;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Featurizer, Piece, Pool, Registry, Stage, conformance};
+use sonodict_core::{Featurizer, Pool, Stage, conformance};
 
 const BETAS: [f64; 6] = [-1.0, 0.0, 0.5, 1.0, 2.0, 3.0];
 
@@ -34,10 +33,10 @@ fn small(beta: f64) -> ConvNmf {
 
 #[test]
 fn an_update_is_the_joint_one_on_every_instruction_set() {
-    let (data, codes) = (uniform::<f64>(5, 150, 1), uniform::<f64>(2, 150, 2));
+    let (data, codes) = (positive::<f64>(5, 150, 1), positive::<f64>(2, 150, 2));
     let data = &data / data.max();
     for (frames, beta) in [(1, 0.0), (3, 0.0), (3, 1.0), (3, 1.5), (70, 1.0), (70, 2.0)] {
-        let atoms = uniform::<f64>(5 * frames, 2, 3);
+        let atoms = positive::<f64>(5 * frames, 2, 3);
         let fit = convolve(&atoms, frames, &codes);
         let pull = correlate(&atoms, frames, &data.zip_map(&fit, |v, y| v * y.powf(beta - 2.0)));
         let expected = codes.component_mul(&pull).component_div(&correlate(
@@ -64,7 +63,7 @@ fn an_update_is_the_joint_one_on_every_instruction_set() {
 
 #[test]
 fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
-    let data = uniform::<f64>(7, 100, 4);
+    let data = positive::<f64>(7, 100, 4);
     let data = &data / data.max();
     for beta in BETAS {
         let sequences = Sequences::new(&[data.as_slice()], 7, 4, Divergence::new(beta).unwrap());
@@ -86,14 +85,9 @@ fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
 fn planted_moving_atoms_are_recovered() {
     // One sweep rises and one falls, over the same rows: only their order in time tells them apart.
     let sweeps = DMatrix::from_fn(16, 2, |at, atom| 0.01 + f64::from(at % 4 == [at / 4, 3 - at / 4][atom]));
-    let data = convolve(&sweeps, 4, &uniform::<f64>(2, 200, 5).map(|x| if x > 0.93 { x } else { 1e-3 }));
+    let data = convolve(&sweeps, 4, &positive::<f64>(2, 200, 5).map(|x| if x > 0.93 { x } else { 1e-3 }));
     for beta in [1.0, 2.0] {
-        let factors = small(beta)
-            .atoms(2)
-            .iterations(100)
-            .restarts(10)
-            .factorize(data.clone(), &Context::default())
-            .unwrap();
+        let factors = small(beta).atoms(2).iterations(100).restarts(10).factors(data.clone());
         let (found, fit) =
             (factors.model.dictionary(), factors.model.reconstruct(factors.activations.as_view()).unwrap());
         assert!((&fit - convolve(found, 4, &factors.activations)).amax() < 1e-12);
@@ -107,11 +101,9 @@ fn planted_moving_atoms_are_recovered() {
 
 #[test]
 fn scaling_the_data_scales_the_activations() {
-    let data = uniform::<f32>(6, 40, 6);
+    let data = positive::<f32>(6, 40, 6);
     for beta in BETAS {
-        let run = |scale: f32| {
-            small(beta).factorize(&data * scale, &Context::default()).unwrap().activations / scale
-        };
+        let run = |scale: f32| small(beta).factors(&data * scale).activations / scale;
         let codes = run(1.0);
         assert!(
             [1e-10, 1e10].into_iter().all(|scale| (run(scale) - &codes).norm() < 1e-2 * codes.norm()),
@@ -122,12 +114,12 @@ fn scaling_the_data_scales_the_activations() {
 
 #[test]
 fn zero_rows_and_columns_and_short_clips_stay_finite() {
-    let mut data = uniform::<f32>(6, 30, 7);
+    let mut data = positive::<f32>(6, 30, 7);
     data.row_mut(2).fill(0.0);
     data.columns_mut(20, 10).fill(0.0);
     for beta in BETAS {
         for data in [data.clone(), data.clone() * 0.0, data.columns(0, 2).into_owned()] {
-            let factors = small(beta).factorize(data, &Context::default()).unwrap();
+            let factors = small(beta).factors(data);
             assert!(
                 factors.trace.objective.iter().all(|value| value.is_finite())
                     && factors.activations.min() >= 0.0
@@ -138,11 +130,11 @@ fn zero_rows_and_columns_and_short_clips_stay_finite() {
 
 #[test]
 fn bad_input_is_named() {
-    let (data, ctx) = (uniform::<f32>(6, 9, 8), Context::default());
-    assert!(small(1.0).factorize(-data.clone(), &ctx).unwrap_err().to_string().contains("negative"));
+    let data = positive::<f32>(6, 9, 8);
+    assert!(small(1.0).complaint(-data.clone()).contains("negative"));
     assert!(small(1.0).with_dictionary(data.clone()).unwrap_err().to_string().contains("`atom-frames`"));
     let silence = Clips::from_columns(data * 0.0).unwrap();
-    assert!(ClusteredNmf::default().fit(&silence, &ctx).unwrap_err().to_string().contains("silence"));
+    assert!(ClusteredNmf::default().refusal(&silence).contains("silence"));
 }
 
 #[test]
@@ -150,7 +142,7 @@ fn clustered_features_are_mean_activations_that_tell_classes_apart() {
     let data = conformance::sample::<f64>(12, 9, 3);
     let settings = ClusteredNmf::default().atoms(6).local_atoms(2);
     for settings in [settings.clone(), settings.atom_frames(1).segment_seconds(0.5)] {
-        let model = settings.fit(&data, &Context::default()).unwrap().model;
+        let model = settings.fitted(&data).model;
         let features = model.features(data.clips()).unwrap();
         let pooled = Pool::default().features(&model.encoder().transform(data.clips()).unwrap()).unwrap();
         assert!((&features - pooled).amax() < 1e-12);
@@ -161,20 +153,18 @@ fn clustered_features_are_mean_activations_that_tell_classes_apart() {
 
 #[test]
 fn the_learners_conform() {
-    let mut registry = Registry::<f32>::empty();
-    registry.stage::<ConvNmfModel>().featurizer::<ClusteredNmfModel>();
-    let data = conformance::sample(12, 20, 3);
-    conformance::check_learner(&small(1.0).iterations(5), Piece::stage, &data, &registry).unwrap();
+    let data = conformance::sample::<f32>(12, 20, 3);
+    small(1.0).iterations(5).conforms_as_stage(&data);
     // More centres than there are local atoms.
     let clustered = ClusteredNmf::default().atoms(50).local_atoms(2).iterations(5);
-    conformance::check_learner(&clustered, Piece::featurizer, &data, &registry).unwrap();
+    clustered.conforms_as_featurizer(&data);
 }
 
 #[test]
 fn atoms_drawn_from_silence_start_apart() {
     let data = DMatrix::from_fn(4, 400, |row, column| f32::from(column < 6 && row == column / 3));
     let settings = ConvNmf::default().atoms(2).atom_frames(2).iterations(100);
-    let fitted = settings.fit(&Clips::from_columns(data).unwrap(), &Context::default()).unwrap();
+    let fitted = settings.fitted(&Clips::from_columns(data).unwrap());
     let atoms = fitted.model.dictionary();
     assert!(atoms.column(0).dot(&atoms.column(1)) < 0.5 * atoms.column(0).norm() * atoms.column(1).norm());
 }

@@ -1,14 +1,8 @@
 use super::*;
-use crate::pca::tests::{distance_to_fixture, fixture, gaussian};
+use crate::fixtures::*;
 use crate::{Factorize, Factors};
 use approx::assert_relative_eq;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Clips, Context, DMatrix, Observer, Piece, Real, Registry, Save, conformance};
-use std::sync::{Arc, Mutex};
-
-fn fitted<T: Real, F: Factorize<T>>(learner: F, data: DMatrix<T>) -> Factors<F::Model, T> {
-    learner.factorize(data, &Context::default()).unwrap()
-}
+use sonodict_core::{Clips, Context, DMatrix, Registry, Save, conformance};
 
 fn kernel(a: &DMatrix<f64>, b: &DMatrix<f64>, gamma: f64) -> DMatrix<f64> {
     DMatrix::from_fn(a.ncols(), b.ncols(), |i, j| (-gamma * (a.column(i) - b.column(j)).norm_squared()).exp())
@@ -25,7 +19,7 @@ fn kernel_pca_agrees_with_scikit_learn_on_unseen_data() {
 fn a_few_landmarks_give_nearly_the_exact_inner_products() {
     let (data, pca) = (gaussian(3, 300).cast::<f32>(), KernelPca::default().atoms(Some(12)));
     let [exact, few] = [None, Some(150)].map(|landmarks| {
-        let components = fitted(pca.clone().gamma(Some(0.2)).landmarks(landmarks), data.clone()).activations;
+        let components = pca.clone().gamma(Some(0.2)).landmarks(landmarks).factors(data.clone()).activations;
         components.tr_mul(&components)
     });
     assert!((&few - &exact).norm() < 0.02 * exact.norm() && few != exact);
@@ -34,8 +28,8 @@ fn a_few_landmarks_give_nearly_the_exact_inner_products() {
 #[test]
 fn the_default_width_follows_the_scale_and_offset_of_the_data() {
     let data = fixture("seen", 6).cast::<f32>();
-    let pca = |data| fitted(KernelPca::default().atoms(Some(4)), data).activations;
-    let nmf = |data| fitted(KernelNmf::default().atoms(4), data).activations;
+    let pca = |data| KernelPca::default().atoms(Some(4)).factors(data).activations;
+    let nmf = |data| KernelNmf::default().atoms(4).factors(data).activations;
     for changed in [&data * 1e-10, &data * 1e10, data.add_scalar(1000.0)] {
         assert_relative_eq!(pca(changed.clone()), pca(data.clone()), epsilon = 1e-3);
         assert_relative_eq!(nmf(changed), nmf(data.clone()), epsilon = 1e-3);
@@ -45,12 +39,12 @@ fn the_default_width_follows_the_scale_and_offset_of_the_data() {
 #[test]
 fn repeated_and_silent_columns_give_only_the_components_that_exist() {
     let three_points = DMatrix::from_fn(4, 60, |row, column| (row * (column % 3)) as f32);
-    assert_eq!(fitted(KernelPca::default(), three_points.clone()).activations.nrows(), 2);
-    let padded = fitted(KernelPca::default().atoms(Some(5)), three_points).activations;
+    assert_eq!(KernelPca::default().factors(three_points.clone()).activations.nrows(), 2);
+    let padded = KernelPca::default().atoms(Some(5)).factors(three_points).activations;
     assert_eq!(padded.rows(2, 3).amax(), 0.0);
     for columns in [1, 7] {
-        assert!(fitted(KernelPca::default(), DMatrix::<f32>::zeros(3, columns)).activations.amax() < 1e-3);
-        let codes = fitted(KernelNmf::default().atoms(9), DMatrix::<f32>::zeros(3, columns)).activations;
+        assert!(KernelPca::default().factors(DMatrix::<f32>::zeros(3, columns)).activations.amax() < 1e-3);
+        let codes = KernelNmf::default().atoms(9).factors(DMatrix::<f32>::zeros(3, columns)).activations;
         assert!((codes.column(0).sum() - 1.0).abs() < 1e-3);
     }
 }
@@ -61,7 +55,7 @@ fn kernel_nmf_lowers_the_objective_that_it_states() {
         let data = gaussian(4, 90);
         let nmf =
             KernelNmf::default().atoms(8).landmarks(Some(30)).sparsity(sparsity).ridge(ridge).tolerance(0.0);
-        let Factors { model, activations: codes, trace, .. } = fitted(nmf, data.clone());
+        let Factors { model, activations: codes, trace, .. } = nmf.factors(data.clone());
         assert!(trace.objective.len() == 11 && trace.objective.is_sorted_by(|a, b| b <= a));
         assert!(trace.objective[10] < 0.9 * trace.objective[0]);
         assert!(codes.min() >= 0.0 && model.mixtures().min() >= 0.0);
@@ -80,7 +74,7 @@ fn kernel_nmf_lowers_the_objective_that_it_states() {
 fn kernel_nmf_gives_planted_clusters_atoms_of_their_own() {
     let data =
         gaussian(3, 90).map_with_location(|row, column, noise| f64::from(row == column % 3) + 0.03 * noise);
-    let codes = fitted(KernelNmf::default().atoms(9), data).activations;
+    let codes = KernelNmf::default().atoms(9).factors(data).activations;
     let mut owners = [None; 9];
     for (column, code) in codes.column_iter().enumerate() {
         assert_eq!(*owners[code.imax()].get_or_insert(column % 3), column % 3);
@@ -101,18 +95,13 @@ fn the_sample_is_uniform_and_repeats_no_column() {
 
 #[test]
 fn bad_settings_are_named_in_an_error_or_a_warning() {
-    #[derive(Default)]
-    struct Warnings(Mutex<String>);
-    impl Observer for Warnings {
-        fn warning(&self, message: &str) {
-            self.0.lock().unwrap().push_str(message);
-        }
-    }
     fn complaints(learner: impl Factorize<f32>) -> String {
-        let warnings = Arc::new(Warnings::default());
-        let outcome =
-            learner.factorize(gaussian(3, 20).cast(), &Context::default().with_observer(warnings.clone()));
-        outcome.err().map_or_else(|| warnings.0.lock().unwrap().clone(), |error| error.to_string())
+        let mut error = String::new();
+        let warned = warnings(|ctx| {
+            error.extend(learner.factorize(gaussian(3, 20).cast(), ctx).err().map(|cause| cause.to_string()));
+            Ok(())
+        });
+        warned + &error
     }
     assert!(complaints(KernelPca::default().atoms(Some(21))).contains("at most 20"));
     assert!(complaints(KernelPca::default().atoms(Some(9)).landmarks(Some(5))).contains("5 landmarks"));
@@ -126,13 +115,13 @@ fn bad_settings_are_named_in_an_error_or_a_warning() {
 
 #[test]
 fn both_learners_conform_and_refuse_a_damaged_state() {
-    let (mut registry, data) = (Registry::<f32>::empty(), conformance::sample(12, 60, 3));
+    let (mut registry, data) = (Registry::<f32>::empty(), conformance::sample::<f32>(12, 60, 3));
     registry.stage::<KernelPcaModel>().stage::<KernelNmfModel>();
     let pca = KernelPca::default().atoms(Some(10)).landmarks(Some(40));
     let nmf = KernelNmf::default().atoms(10).landmarks(Some(40));
-    conformance::check_learner(&pca, Piece::stage, &data, &registry).unwrap();
-    conformance::check_learner(&nmf, Piece::stage, &data, &registry).unwrap();
-    for state in [fitted(pca, gaussian(3, 20)).model.save(), fitted(nmf, gaussian(3, 20)).model.save()] {
+    pca.conforms_as_stage(&data);
+    nmf.conforms_as_stage(&data);
+    for state in [pca.factors(gaussian(3, 20)).model.save(), nmf.factors(gaussian(3, 20)).model.save()] {
         let state = state.unwrap();
         assert!(registry.restore(&state.clone().with("gamma", &-1.0)).is_err());
         assert!(registry.restore(&state.with_vector("landmarks", &[0.0f32; 3])).is_err());

@@ -6,7 +6,7 @@ mod sample;
 mod schemes;
 mod start;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod train;
 
 pub use model::NmfModel;

@@ -1,43 +1,19 @@
 use super::train::{Given, Training};
 use super::*;
+use crate::fixtures::*;
 use crate::layout::panel::{Panel, WIDTH, total};
 use crate::solvers::divergence::Divergence;
 use crate::solvers::hals;
 use crate::solvers::multiplicative::Updater;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
-use sonodict_core::{Clips, Observer, Piece, Registry, Restore, Save, Stage, conformance};
-use std::sync::{Arc, Mutex};
+use sonodict_core::{Clips, Restore, Save, Stage, conformance};
 
 const BETAS: [f64; 7] = [-1.0, 0.0, 0.5, 1.0, 1.5, 2.0, 3.0];
 
-pub(crate) fn uniform<T: Real>(rows: usize, columns: usize, seed: u64) -> DMatrix<T> {
-    let mut random = Random::new(seed, 0);
-    DMatrix::from_fn(rows, columns, |_, _| T::of(0.05 + random.uniform::<f64>()))
-}
-
-/// The divergence by its definition.
-pub(crate) fn divergence(beta: f64, data: &DMatrix<f64>, fit: &DMatrix<f64>) -> f64 {
-    let one = |v: f64, y: f64| match beta {
-        0.0 => v / y - (v / y).ln() - 1.0,
-        1.0 => v * (v / y).ln() - v + y,
-        _ => {
-            (v.powf(beta) + (beta - 1.0) * y.powf(beta) - beta * v * y.powf(beta - 1.0))
-                / (beta * (beta - 1.0))
-        }
-    };
-    data.zip_map(fit, one).sum()
-}
-
-pub(crate) fn joined(panels: &[Panel<f64>], columns: usize) -> DMatrix<f64> {
-    DMatrix::from_fn(panels[0].len(), columns, |row, column| panels[column / WIDTH][row][column % WIDTH])
-}
-
 /// Four atoms that each have rows of their own, and data in which each often sounds alone.
 fn planted(columns: usize) -> (DMatrix<f32>, DMatrix<f32>) {
-    let atoms = uniform::<f32>(16, 4, 1)
+    let atoms = positive::<f32>(16, 4, 1)
         .map_with_location(|row, atom, x| if row % 4 == atom { 1.0 + x } else { 0.02 });
-    let data = &atoms * uniform::<f32>(4, columns, 2).map(|x| if x > 0.6 { x } else { 1e-3 });
+    let data = &atoms * positive::<f32>(4, columns, 2).map(|x| if x > 0.6 { x } else { 1e-3 });
     (atoms, data)
 }
 
@@ -58,7 +34,7 @@ fn random_starts_part_two_sounds_in_mostly_silence() {
 #[test]
 fn a_sweep_is_plain_coordinate_descent_on_every_instruction_set() {
     let (codes, data, start) =
-        (uniform::<f64>(13, 30, 1), uniform::<f64>(70, 30, 2), uniform::<f64>(70, 13, 3));
+        (positive::<f64>(13, 30, 1), positive::<f64>(70, 30, 2), positive::<f64>(70, 13, 3));
     let (cross, gram, mut expected) =
         (&data * codes.transpose(), &codes * codes.transpose(), start.clone() * 0.1);
     for atom in (2..13).chain(2..13) {
@@ -76,7 +52,7 @@ fn a_sweep_is_plain_coordinate_descent_on_every_instruction_set() {
 #[test]
 fn an_update_is_the_textbook_one_on_every_instruction_set() {
     let (atoms, codes, data) =
-        (uniform::<f64>(11, 7, 1), uniform::<f64>(7, 50, 2) * 0.2, uniform::<f64>(11, 50, 3));
+        (positive::<f64>(11, 7, 1), positive::<f64>(7, 50, 2) * 0.2, positive::<f64>(11, 50, 3));
     let panel = |matrix: &DMatrix<f64>| {
         Panel::<f32>::cut(matrix.clone().cast().as_slice(), matrix.nrows(), 1.0).remove(0)
     };
@@ -102,7 +78,7 @@ fn an_update_is_the_textbook_one_on_every_instruction_set() {
 
 #[test]
 fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
-    let data = uniform::<f64>(9, 150, 4);
+    let data = positive::<f64>(9, 150, 4);
     let data = &data / data.max();
     for (beta, sparsity) in BETAS.into_iter().flat_map(|beta| [(beta, 0.0), (beta, 0.2)]) {
         let objective = small(beta).objective(sparsity).unwrap();
@@ -122,10 +98,10 @@ fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
 
 #[test]
 fn the_trace_agrees_with_the_returned_factors() {
-    let data = uniform::<f64>(9, 100, 5) * 7.0;
+    let data = positive::<f64>(9, 100, 5) * 7.0;
     // Far below 1 a column's problem has several minima, and a cold start may find another.
     for beta in BETAS.into_iter().filter(|&beta| beta >= 0.0) {
-        let factors = small(beta).iterations(200).factorize(data.clone(), &Context::default()).unwrap();
+        let factors = small(beta).iterations(200).factors(data.clone());
         let recomputed = divergence(beta, &data, &(factors.model.dictionary() * &factors.activations));
         assert!((factors.trace.objective.last().unwrap() / recomputed - 1.0).abs() < 0.01, "beta {beta}");
         assert_eq!(factors.activations, factors.model.transform_matrix(data.as_view()).unwrap());
@@ -136,7 +112,7 @@ fn the_trace_agrees_with_the_returned_factors() {
 fn planted_atoms_are_recovered_with_and_without_a_pilot() {
     for (beta, columns) in BETAS[1..].iter().map(|&beta| (beta, 200)).chain([(1.0, 4200), (2.0, 4200)]) {
         let (atoms, data) = planted(columns);
-        let factors = small(beta).iterations(100).factorize(data.clone(), &Context::default()).unwrap();
+        let factors = small(beta).iterations(100).factors(data.clone());
         let found = factors.model.dictionary();
         assert!((found * &factors.activations - &data).norm() < 0.01 * data.norm(), "beta {beta}");
         for atom in atoms.column_iter() {
@@ -147,7 +123,7 @@ fn planted_atoms_are_recovered_with_and_without_a_pilot() {
 
 #[test]
 fn encodings_meet_the_optimality_conditions() {
-    let (atoms, data) = (uniform::<f64>(10, 5, 6).map(|x| x * x), uniform::<f64>(10, 20, 7) * 3.0);
+    let (atoms, data) = (positive::<f64>(10, 5, 6).map(|x| x * x), positive::<f64>(10, 20, 7) * 3.0);
     for (beta, sparsity) in [(2.0, 0.0), (2.0, 0.3), (1.0, 0.0), (1.0, 0.3), (0.0, 0.1), (0.5, 0.0)] {
         let settings = small(beta).encoding_iterations(3000).encoding_tolerance(1e-12);
         let codes =
@@ -161,7 +137,7 @@ fn encodings_meet_the_optimality_conditions() {
 
 #[test]
 fn scaling_the_data_scales_the_activations() {
-    let data = uniform::<f32>(8, 60, 8);
+    let data = positive::<f32>(8, 60, 8);
     for (beta, sparsity) in BETAS.into_iter().flat_map(|beta| [(beta, 0.0), (beta, 0.1)]) {
         let run = |scale: f32| {
             let clips = Clips::from_columns(&data * scale).unwrap();
@@ -180,12 +156,12 @@ fn scaling_the_data_scales_the_activations() {
 
 #[test]
 fn zero_rows_and_columns_and_silence_stay_finite() {
-    let mut data = uniform::<f32>(8, 30, 9);
+    let mut data = positive::<f32>(8, 30, 9);
     data.row_mut(2).fill(0.0);
     data.column_mut(5).fill(0.0);
     for beta in BETAS.into_iter().chain([-3.0, 1e-9, 6.0]) {
         for data in [data.clone(), data.clone() * 0.0, data.view((0, 0), (1, 6)).into_owned()] {
-            let factors = small(beta).atoms(10).factorize(data, &Context::default()).unwrap();
+            let factors = small(beta).atoms(10).factors(data);
             assert!(factors.trace.objective.iter().all(|value| value.is_finite()), "beta {beta}");
             assert!(factors.model.dictionary().column_iter().all(|atom| (atom.norm() - 1.0).abs() < 1e-5));
             assert!(factors.activations.min() >= 0.0 && factors.activations.column(5).max() == 0.0);
@@ -195,9 +171,9 @@ fn zero_rows_and_columns_and_silence_stay_finite() {
 
 #[test]
 fn a_column_has_the_same_bits_in_any_batch() {
-    let data = uniform::<f32>(8, 90, 10);
+    let data = positive::<f32>(8, 90, 10);
     for beta in [0.0, 1.0, 2.0] {
-        let model = small(beta).with_dictionary(uniform::<f32>(8, 12, 11)).unwrap();
+        let model = small(beta).with_dictionary(positive::<f32>(8, 12, 11)).unwrap();
         let together = model.transform_matrix(data.as_view()).unwrap();
         assert_eq!(model.transform_matrix(data.columns(70, 3)).unwrap(), together.columns(70, 3));
     }
@@ -229,53 +205,45 @@ fn dead_atoms_are_reseeded() {
 
 #[test]
 fn restarts_keep_the_best_run() {
-    let clips = Clips::from_columns(uniform::<f32>(12, 40, 12)).unwrap();
+    let clips = Clips::from_columns(positive::<f32>(12, 40, 12)).unwrap();
     let last = |restarts| {
         let settings = small(2.0).start(NmfStart::Random).iterations(3).restarts(restarts);
-        settings.fit(&clips, &Context::default()).unwrap().trace.objective[2]
+        settings.fitted(&clips).trace.objective[2]
     };
     assert!(last(3) <= last(1) && last(12) <= last(3) && last(12) < last(1));
 }
 
 #[test]
 fn a_penalty_makes_codes_sparser_and_too_much_is_reported() {
-    struct Warnings(Mutex<Vec<String>>);
-    impl Observer for Warnings {
-        fn warning(&self, message: &str) {
-            self.0.lock().unwrap().push(message.into());
-        }
-    }
-    let warnings = Arc::new(Warnings(Mutex::default()));
-    let ctx = Context::default().with_observer(warnings.clone());
-    let clips = Clips::from_columns(uniform::<f32>(10, 80, 13).map(|x| x * x)).unwrap();
+    let clips = Clips::from_columns(positive::<f32>(10, 80, 13).map(|x| x * x)).unwrap();
+    let fit =
+        |sparsity, ctx: &Context| small(1.0).atoms(12).iterations(100).fit_penalised(&clips, sparsity, ctx);
     let active = |sparsity| {
-        let model = small(1.0).atoms(12).iterations(100).fit_penalised(&clips, sparsity, &ctx).unwrap().model;
+        let model = fit(sparsity, &Context::default()).unwrap().model;
         assert!(model.dictionary().column_iter().all(|atom| (atom.norm() - 1.0).abs() < 1e-5));
         let codes = model.transform(&clips).unwrap().into_matrix();
         codes.iter().filter(|&&code| code > 0.01 * codes.max()).count()
     };
-    assert!(active(3.0) < active(0.01) * 2 / 3 && warnings.0.lock().unwrap().is_empty());
-    active(1e6);
-    assert!(warnings.0.lock().unwrap()[0].contains("`sparsity` = 1000000"));
+    assert!(
+        active(3.0) < active(0.01) * 2 / 3 && warnings(|ctx| fit(3.0, ctx).and(fit(0.01, ctx))).is_empty()
+    );
+    assert!(warnings(|ctx| fit(1e6, ctx)).contains("`sparsity` = 1000000"));
 }
 
 #[test]
 fn bad_input_is_named() {
-    let error = |settings: Nmf, data| settings.factorize(data, &Context::default()).unwrap_err().to_string();
-    let data = uniform::<f32>(3, 5, 14);
-    assert!(error(small(1.0), -data.clone()).contains("negative"));
-    assert!(error(small(f64::NAN), data.clone()).contains("`beta`"));
-    assert!(error(small(1.0).atoms(0), data.clone()).contains("`atoms`"));
+    let data = positive::<f32>(3, 5, 14);
+    assert!(small(1.0).complaint(-data.clone()).contains("negative"));
+    assert!(small(f64::NAN).complaint(data.clone()).contains("`beta`"));
+    assert!(small(1.0).atoms(0).complaint(data.clone()).contains("`atoms`"));
     let state = small(1.0).with_dictionary(data.clone()).unwrap().save().unwrap();
     assert!(NmfModel::<f32>::restore(&state.with_matrix("dictionary", &-data)).is_err());
 }
 
 #[test]
 fn the_learner_conforms() {
-    let mut registry = Registry::<f32>::empty();
-    registry.stage::<NmfModel>();
     for (beta, clips) in [(0.0, 30), (1.0, 200), (1.5, 30), (2.0, 200)] {
-        let data = conformance::sample(12, clips, 3);
-        conformance::check_learner(&small(beta).iterations(2), Piece::stage, &data, &registry).unwrap();
+        let data = conformance::sample::<f32>(12, clips, 3);
+        small(beta).iterations(2).conforms_as_stage(&data);
     }
 }

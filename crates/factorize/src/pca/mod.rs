@@ -2,7 +2,7 @@
 
 pub(crate) mod scatter;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 use crate::Factorize;
 use rayon::prelude::*;

@@ -135,7 +135,7 @@ fn orient(axes: &mut DMatrix<f64>) {
 /// Centres columns of `rows` rows and divides them by their peak, so that no product overflows or
 /// vanishes. Returns their mean and that peak.
 #[inline(always)]
-fn normalise<T: Real>(values: &mut [T], rows: usize) -> (Vec<f64>, f64) {
+fn centre_and_scale<T: Real>(values: &mut [T], rows: usize) -> (Vec<f64>, f64) {
     let count = (values.len() / rows) as f64;
     let (mut mean, mut peaks) = (vec![0.0; rows], vec![0.0; rows]);
     for column in values.chunks_exact(rows) {

@@ -1,6 +1,6 @@
 use super::*;
-use crate::{Factorize, SparseCoder};
-use sonodict_core::kernels::for_each_instruction_set;
+use crate::fixtures::*;
+use crate::Factorize;
 use sonodict_core::random::Random;
 use sonodict_core::*;
 use std::sync::{Arc, Mutex};
@@ -64,11 +64,11 @@ fn planted_atoms_are_recovered() {
         (found.transpose() * atoms).column_iter().map(|cosines| cosines.amax()).fold(1.0, f64::min)
     };
     let (data, atoms) = planted(600, false);
-    let factors = small().iterations(15).restarts(3).factorize(data, &Context::default()).unwrap();
+    let factors = small().iterations(15).restarts(3).factors(data);
     assert!(worst(factors.model.dictionary(), atoms) > 0.98);
     let (data, atoms) = planted(600, true);
     let settings = SparsePca::default().atoms(6).sparsity(0.1).batch_columns(64).restarts(3);
-    assert!(worst(settings.factorize(data, &Context::default()).unwrap().model.dictionary(), atoms) > 0.98);
+    assert!(worst(settings.factors(data).model.dictionary(), atoms) > 0.98);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn in_one_batch_the_objective_never_rises_and_ends_on_that_of_the_factors() {
     let (data, _) = planted(80, false);
     for restarts in [1, 2] {
         let settings = small().atoms(9).ridge(0.05).iterations(25).batch_columns(80).restarts(restarts);
-        let factors = settings.factorize(data.clone(), &Context::default()).unwrap();
+        let factors = settings.factors(data.clone());
         let (w, h, trace) = (factors.model.dictionary(), &factors.activations, &factors.trace.objective);
         assert!(trace.len() == 26 && trace.windows(2).all(|pair| pair[1] <= pair[0] * (1.0 + 1e-10)));
         let objective = 0.5 * (&data - w * h).norm_squared() + 0.1 * h.sum() + 0.025 * h.norm_squared();
@@ -87,9 +87,7 @@ fn in_one_batch_the_objective_never_rises_and_ends_on_that_of_the_factors() {
 
 #[test]
 fn the_tolerance_ends_training_early() {
-    let fitted =
-        small().iterations(500).tolerance(1e-2).factorize(planted(200, false).0, &Context::default());
-    let trace = fitted.unwrap().trace;
+    let trace = small().iterations(500).tolerance(1e-2).factors(planted(200, false).0).trace;
     assert!(trace.converged && trace.objective.len() < 50);
 }
 
@@ -98,7 +96,7 @@ fn scaling_the_data_and_the_penalty_scales_only_the_codes() {
     let data = planted(200, false).0;
     let run = |scale: f64| {
         let data = data.map(|value| (value * scale) as f32);
-        small().sparsity(0.1 * scale).factorize(data, &Context::default()).unwrap().activations / scale as f32
+        small().sparsity(0.1 * scale).factors(data).activations / scale as f32
     };
     assert!((run(1e-10) - run(1.0)).amax() < 1e-2 && (run(1e10) - run(1.0)).amax() < 1e-2);
 }
@@ -106,9 +104,8 @@ fn scaling_the_data_and_the_penalty_scales_only_the_codes() {
 #[test]
 fn a_higher_penalty_gives_sparser_codes() {
     let active = |sparsity| {
-        let factors =
-            small().atoms(10).sparsity(sparsity).factorize(planted(200, false).0, &Context::default());
-        factors.unwrap().activations.iter().filter(|&&value| value > 0.0).count()
+        let factors = small().atoms(10).sparsity(sparsity).factors(planted(200, false).0);
+        factors.activations.iter().filter(|&&value| value > 0.0).count()
     };
     assert!(active(0.0) > active(0.3) && active(0.3) > active(1.5));
 }
@@ -119,7 +116,7 @@ fn silence_and_more_atoms_than_columns_give_unit_atoms() {
     data.row_mut(3).fill(0.0);
     data.column_mut(4).fill(0.0);
     for data in [data, DMatrix::zeros(12, 9)] {
-        let factors = small().atoms(20).factorize(data, &Context::default()).unwrap();
+        let factors = small().atoms(20).factors(data);
         assert!(factors.model.dictionary().column_iter().all(|atom| (atom.norm() - 1.0).abs() < 1e-9));
         assert_eq!(factors.activations.column(4).sum(), 0.0);
     }
@@ -127,14 +124,7 @@ fn silence_and_more_atoms_than_columns_give_unit_atoms() {
 
 #[derive(Default)]
 struct Record {
-    warnings: Mutex<String>,
     states: Mutex<Vec<(u64, State)>>,
-}
-
-impl Observer for Record {
-    fn warning(&self, message: &str) {
-        self.warnings.lock().unwrap().push_str(message);
-    }
 }
 
 impl Checkpoints for Record {
@@ -150,12 +140,8 @@ impl Checkpoints for Record {
 
 #[test]
 fn a_penalty_that_silences_every_code_is_named() {
-    let record = Arc::new(Record::default());
-    let ctx = Context::default().with_observer(record.clone());
-    small().factorize(planted(30, false).0, &ctx).unwrap();
-    assert!(record.warnings.lock().unwrap().is_empty());
-    small().sparsity(1e3).factorize(planted(30, false).0, &ctx).unwrap();
-    assert!(record.warnings.lock().unwrap().contains("`sparsity` 1000"));
+    let said = |settings: SparseNmf| warnings(|ctx| settings.factorize(planted(30, false).0, ctx));
+    assert!(said(small()).is_empty() && said(small().sparsity(1e3)).contains("`sparsity` 1000"));
 }
 
 #[test]
@@ -175,43 +161,28 @@ fn training_resumes_from_a_checkpoint_to_the_same_bits() {
 fn workers_that_share_each_batch_learn_the_same_dictionary() {
     let (data, ctx) = (conformance::sample::<f64>(10, 30, 3), Context::default());
     let settings = small().clip_columns(Some(7));
-    let mut trainer = settings.trainer(&data, &ctx).unwrap();
-    while let Some(ids) = trainer.next_batch() {
-        let mut statistics = Statistics::default();
-        for ids in ids.chunks(3) {
-            let mut worker = SparseTrainer::restore(&trainer.save_for_statistics(ids).unwrap()).unwrap();
-            let part = worker.statistics(ids, &data.read(ids).unwrap()).unwrap();
-            assert!(worker.step(part.clone(), &ctx).is_err());
-            statistics.merge(part).unwrap();
-        }
-        trainer.step(statistics, &ctx).unwrap();
-    }
+    let trainer = train_on_workers(settings.trainer(&data, &ctx).unwrap(), &data);
     let alone = settings.fit(&data, &ctx).unwrap().model;
     assert!((trainer.finish().model.dictionary() - alone.dictionary()).amax() < 1e-9);
 }
 
 #[test]
 fn bad_values_and_settings_are_named() {
-    let message =
-        |settings: SparseNmf, data| settings.factorize(data, &Context::default()).unwrap_err().to_string();
     let good = planted(20, false).0;
-    assert!(message(small(), planted(20, true).0).contains("negative"));
-    assert!(message(small().atoms(0), good.clone()).contains("atoms"));
-    assert!(message(small().beta(1.0).ridge(0.1), good.clone()).contains("ridge"));
-    assert!(message(small().beta(f64::NAN), good.clone()).contains("beta"));
-    assert!(message(small().batch_columns(0), good).contains("batch-columns"));
+    assert!(small().complaint(planted(20, true).0).contains("negative"));
+    assert!(small().atoms(0).complaint(good.clone()).contains("atoms"));
+    assert!(small().beta(1.0).ridge(0.1).complaint(good.clone()).contains("ridge"));
+    assert!(small().beta(f64::NAN).complaint(good.clone()).contains("beta"));
+    assert!(small().batch_columns(0).complaint(good).contains("batch-columns"));
     let signed = Clips::from_columns(planted(20, true).0).unwrap();
-    assert!(small().fit(&signed, &Context::default()).unwrap_err().to_string().contains("clip 0"));
+    assert!(small().refusal(&signed).contains("clip 0"));
 }
 
 #[test]
 fn the_learners_conform() {
-    let mut registry = Registry::<f32>::empty();
-    registry.stage::<SparseNmfModel>().stage::<SparseCoder>();
-    let data = conformance::sample(12, 18, 3);
+    let data = conformance::sample::<f32>(12, 18, 3);
     for beta in [2.0, 1.0] {
-        conformance::check_learner(&small().beta(beta), Piece::stage, &data, &registry).unwrap();
+        small().beta(beta).conforms_as_stage(&data);
     }
-    conformance::check_learner(&SparsePca::default().atoms(14).iterations(2), Piece::stage, &data, &registry)
-        .unwrap();
+    SparsePca::default().atoms(14).iterations(2).conforms_as_stage(&data);
 }

@@ -3,15 +3,12 @@ use super::coder::{Coder, Effort};
 use super::dictionaries::{Dictionaries, SPECTRAL, TEMPORAL};
 use super::stack::{Block, Stack};
 use super::*;
+use crate::fixtures::*;
 use approx::assert_relative_eq;
-use sonodict_core::kernels::{Filter, for_each_instruction_set, resample};
+use sonodict_core::kernels::{Filter, resample};
 use sonodict_core::random::Random;
-use sonodict_core::{Axes, Featurizer, Piece, Registry, Restore, Save, Statistics, Trainer, conformance};
+use sonodict_core::{Axes, Featurizer, Restore, Save, Statistics, Trainer, conformance};
 use std::borrow::Cow;
-
-fn uniform<T: Real>(rows: usize, columns: usize, random: &mut Random) -> DMatrix<T> {
-    DMatrix::from_fn(rows, columns, |_, _| random.uniform())
-}
 
 /// Atoms that are each alone in some rows, which makes them identifiable.
 fn bumps(rows: usize, atoms: usize) -> DMatrix<f64> {
@@ -34,9 +31,9 @@ impl<T: Real> Source<T> for Planted {
 
     fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
         let clip = |&index: &usize| {
-            let mut random = Random::new(1, index as u64);
-            let core = uniform::<f64>(5, 3, &mut random).map(|value| (value - 0.7).max(0.0) * 10.0);
-            (bumps(20, 5) * core * bumps(15, 3).transpose() + uniform(20, 15, &mut random) * self.noise)
+            let seed = 2 * index as u64;
+            let core = uniform::<f64>(5, 3, seed).map(|value| (value - 0.7).max(0.0) * 10.0);
+            (bumps(20, 5) * core * bumps(15, 3).transpose() + uniform(20, 15, seed + 1) * self.noise)
                 .map(T::of)
         };
         Clips::from_matrices(&indices.iter().map(clip).collect::<Vec<_>>(), Axes::default()).map(Cow::Owned)
@@ -51,22 +48,18 @@ fn small() -> Tucker2 {
     Tucker2::default().atoms(5).time_atoms(3)
 }
 
-fn fit<T: Real>(settings: &Tucker2, data: &dyn Source<T>) -> Fitted<Tucker2Model<T>> {
-    settings.fit(data, &Context::default()).unwrap()
-}
-
 /// Two stacks, as with labels, and a random point.
 fn guided(seed: u64) -> (Problem<f64>, Point<f64>) {
-    let mut random = Random::new(seed, 0);
+    let mut seeds = Random::new(seed, 0);
     let (mut stacks, mut terms) = (Vec::new(), Vec::new());
     for (rows, frames) in [(7, 5), (3, 4)] {
         let clips =
-            Clips::new(uniform(rows, 16 * frames, &mut random), [frames; 16], Axes::default()).unwrap();
+            Clips::new(uniform(rows, 16 * frames, seeds.bits()), [frames; 16], Axes::default()).unwrap();
         stacks.push(Stack::new(&clips, frames).unwrap());
-        let atoms = [uniform(rows, 11, &mut random), uniform(frames, 6, &mut random)];
+        let atoms = [uniform(rows, 11, seeds.bits()), uniform(frames, 6, seeds.bits())];
         terms.push(Dictionaries { atoms, penalties: [0.02, 0.03] });
     }
-    let cores = vec![Block(uniform(6 * 16, 11, &mut random) * 0.05)];
+    let cores = vec![Block(uniform(6 * 16, 11, seeds.bits()) * 0.05)];
     (Problem { stacks, sparsity: 0.1, ridge: 0.05 }, Point { terms, cores })
 }
 
@@ -86,12 +79,11 @@ fn objective(problem: &Problem<f64>, point: &Point<f64>) -> f64 {
 }
 
 fn slope(problem: &Problem<f64>, point: &Point<f64>, value: impl Fn(&mut Point<f64>) -> &mut f64) -> f64 {
-    let at = |shift: f64| {
+    finite_difference(1e-4, |shift| {
         let mut moved = point.clone();
         *value(&mut moved) += shift;
         objective(problem, &moved)
-    };
-    (at(1e-4) - at(-1e-4)) / 2e-4
+    })
 }
 
 #[test]
@@ -147,7 +139,7 @@ fn an_iteration_reports_the_true_objective_and_never_raises_it() {
 #[test]
 fn the_trace_never_rises_and_ends_at_the_models_objective() {
     let clips = planted::<f64>(40, 0.3);
-    let Fitted { model, trace, .. } = fit(&small().iterations(120).tolerance(0.0), &clips);
+    let Fitted { model, trace, .. } = small().iterations(120).tolerance(0.0).fitted(&clips);
     assert_eq!(trace.objective.len(), 120);
     assert!(trace.objective.windows(2).all(|pair| pair[1] <= pair[0] * (1.0 + 1e-12)));
     assert_relative_eq!(model.objective(&clips).unwrap(), trace.objective[119], max_relative = 1e-3);
@@ -155,7 +147,7 @@ fn the_trace_never_rises_and_ends_at_the_models_objective() {
 
 #[test]
 fn planted_dictionaries_are_recovered() {
-    let model = fit::<f32>(&small().sparsity(Some(0.01)).iterations(500), &planted(60, 0.0)).model;
+    let model = small().sparsity(Some(0.01)).iterations(500).fitted(&planted::<f32>(60, 0.0)).model;
     for (truth, found) in [(bumps(20, 5), model.spectral_atoms()), (bumps(15, 3), model.temporal_atoms())] {
         for atom in truth.column_iter() {
             let found = found.map(f64::from);
@@ -168,7 +160,7 @@ fn planted_dictionaries_are_recovered() {
 #[test]
 fn both_dictionaries_may_be_overcomplete() {
     let clips = planted::<f32>(30, 0.1);
-    let model = fit(&small().atoms(27).time_atoms(9).frames(Some(6)), &clips).model;
+    let model = small().atoms(27).time_atoms(9).frames(Some(6)).fitted(&clips).model;
     assert_eq!((model.spectral_atoms().shape(), model.temporal_atoms().shape()), ((20, 27), (6, 9)));
     let resized = resample(clips.clip_slice(3), 20, 6, Filter::Area);
     let core = &model.cores(&clips).unwrap()[3];
@@ -181,7 +173,7 @@ fn both_dictionaries_may_be_overcomplete() {
 fn more_sparsity_gives_fewer_entries_and_not_larger_atoms() {
     let clips = planted::<f32>(30, 0.5);
     let used = |sparsity| {
-        let model = fit(&small().atoms(8).sparsity(Some(sparsity)), &clips).model;
+        let model = small().atoms(8).sparsity(Some(sparsity)).fitted(&clips).model;
         assert!(model.spectral_atoms().norm_squared() < 2.0 * 8.0);
         model.features(&clips).unwrap().iter().filter(|&&value| value > 0.0).count()
     };
@@ -193,7 +185,7 @@ fn the_answer_scales_with_the_input() {
     let clips = planted::<f32>(20, 0.2);
     let value = |scale: f32| {
         let scaled = clips.with_columns(clips.matrix() * scale).unwrap();
-        fit(&small(), &scaled).model.objective(&scaled).unwrap() / f64::from(scale).powi(2)
+        small().fitted(&scaled).model.objective(&scaled).unwrap() / f64::from(scale).powi(2)
     };
     assert_relative_eq!(value(1e-10), value(1.0), max_relative = 1e-2);
     assert_relative_eq!(value(1e10), value(1.0), max_relative = 1e-2);
@@ -208,7 +200,7 @@ fn silence_and_single_frames_give_finite_features() {
     for matrices in [vec![&gappy, &silent, &single], vec![&silent], vec![&single]] {
         let clips = Clips::from_matrices(matrices, Axes::default()).unwrap();
         for online in [false, true] {
-            let features = fit(&small().online(Some(online)), &clips).model.features(&clips).unwrap();
+            let features = small().online(Some(online)).fitted(&clips).model.features(&clips).unwrap();
             assert_eq!(features.max() > 0.0, clips.matrix().max() > 0.0);
         }
     }
@@ -218,7 +210,7 @@ fn silence_and_single_frames_give_finite_features() {
 fn bad_settings_and_data_are_named() {
     let clips = planted::<f32>(3, 0.1);
     let fails = |settings: Tucker2, clips: &Clips, word: &str| {
-        let message = settings.fit(clips, &Context::default()).unwrap_err().to_string();
+        let message = settings.refusal(clips);
         assert!(message.contains(word), "{message}");
     };
     fails(small().time_atoms(0), &clips, "time-atoms");
@@ -229,7 +221,7 @@ fn bad_settings_and_data_are_named() {
     fails(small(), &clips.with_columns(clips.matrix() * 1e30).unwrap(), "too large");
     fails(small(), &clips.select(&[]).unwrap(), "no clips");
     let state =
-        fit(&small(), &clips).model.save().unwrap().with_matrix("temporal", &DMatrix::<f32>::zeros(2, 2));
+        small().fitted(&clips).model.save().unwrap().with_matrix("temporal", &DMatrix::<f32>::zeros(2, 2));
     assert!(Tucker2Model::<f32>::restore(&state).is_err());
 }
 
@@ -243,26 +235,25 @@ fn resizing_averages_over_the_time_covered() {
 
 #[test]
 fn both_forms_conform() {
-    let (mut registry, data) = (Registry::<f32>::empty(), conformance::sample(12, 37, 3));
-    registry.featurizer::<Tucker2Model>();
+    let data = conformance::sample::<f32>(12, 37, 3);
     for online in [false, true] {
         let settings = small().iterations(20).online(Some(online));
-        conformance::check_learner(&settings, Piece::featurizer, &data, &registry).unwrap();
+        settings.conforms_as_featurizer(&data);
     }
 }
 
 #[test]
 fn the_online_form_is_within_two_percent_of_the_batch_objective() {
     let data = planted::<f32>(700, 0.5);
-    let batch = fit(&small(), &data).model;
-    let online = fit(&batch.settings().clone().online(Some(true)), &data).model;
+    let batch = small().fitted(&data).model;
+    let online = batch.settings().clone().online(Some(true)).fitted(&data).model;
     assert!(online.objective(&data).unwrap() < 1.02 * batch.objective(&data).unwrap());
 }
 
 #[test]
 fn training_goes_on_from_a_saved_model() {
     let (data, ctx) = (planted::<f32>(300, 0.5), Context::default());
-    let rough = fit(&small().iterations(1), &planted::<f32>(2, 0.5)).model;
+    let rough = small().iterations(1).fitted(&planted::<f32>(2, 0.5)).model;
     let saved = Tucker2Model::restore(&rough.save().unwrap()).unwrap();
     let resumed =
         train(Tucker2Trainer::resume(&saved, 300, 12, &ctx).unwrap(), &data, &ctx).unwrap().finish();

@@ -1,19 +1,21 @@
 use super::*;
+use crate::fixtures::*;
 use sonodict_core::random::Random;
-use sonodict_core::{Classifier, Clips, Labelled, Piece, Registry, Targets, conformance};
+use sonodict_core::{Classifier, Clips, Labelled, conformance};
 
 /// Overlapping classes 0 to 2, of `classes` in all.
 fn blobs(features: usize, vectors: usize, classes: usize, scale: f64) -> Labelled<Clips<f64>> {
     let mut random = Random::new(1, 0);
     let value = |row, column| scale * (3.0 + f64::from(row % 3 == column % 3) + random.normal::<f64>());
-    let clips = Clips::from_columns(DMatrix::from_fn(features, vectors, value)).unwrap();
-    Labelled::new(clips, Targets::new((0..vectors).map(|index| index % 3).collect(), classes).unwrap())
-        .unwrap()
+    labelled(
+        DMatrix::from_fn(features, vectors, value),
+        &Vec::from_iter((0..vectors).map(|at| at % 3)),
+        classes,
+    )
 }
 
 fn probabilities(data: &Labelled<Clips<f64>>) -> DMatrix<f64> {
-    let model =
-        Discriminant::default().classifier_tolerance(1e-10).fit(data, &Context::default()).unwrap().model;
+    let model = Discriminant::default().classifier_tolerance(1e-10).fitted(data).model;
     model.probabilities(data.clips().matrix()).unwrap()
 }
 
@@ -35,9 +37,9 @@ fn the_posterior_is_that_of_gaussians_with_one_shrunk_covariance() {
 
 #[test]
 fn the_objective_never_rises() {
-    let trace = Discriminant::default().fit(&blobs(200, 30, 3, 1.0), &Context::default()).unwrap().trace;
+    let trace = Discriminant::default().fitted(&blobs(200, 30, 3, 1.0)).trace;
     assert!(trace.converged && trace.objective.len() > 2);
-    assert!(trace.objective.windows(2).all(|pair| pair[1] <= pair[0]));
+    assert!(never_rises(&trace.objective, 0.0));
 }
 
 #[test]
@@ -85,8 +87,6 @@ fn identical_vectors_leave_all_classes_equally_likely() {
 
 #[test]
 fn the_discriminant_conforms() {
-    let mut registry = Registry::<f32>::empty();
-    registry.classifier::<LogisticModel>();
-    let data = conformance::sample(12, 9, 3);
-    conformance::check_learner(&Discriminant::default(), Piece::classifier, &data, &registry).unwrap();
+    let data = conformance::sample::<f32>(12, 9, 3);
+    Discriminant::default().conforms_as_classifier(&data);
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::fixtures::never_rises;
+use crate::fixtures::*;
 
 fn rosenbrock(x: &[f64], gradient: &mut [f64]) -> f64 {
     let (valley, offset) = (x[1] - x[0] * x[0], x[0] - 1.0);

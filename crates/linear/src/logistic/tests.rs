@@ -1,10 +1,9 @@
 use super::*;
-use crate::fixtures::{assert_close, blobs, labelled, matrix, never_rises, training};
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Piece, Registry, conformance};
+use crate::fixtures::*;
+use sonodict_core::conformance;
 
 fn probabilities<T: Real>(settings: &Logistic, data: &dyn Source<T>, test: &DMatrix<T>) -> DMatrix<T> {
-    settings.fit(data, &Context::default()).unwrap().model.probabilities(test.as_view()).unwrap()
+    settings.fitted(data).model.probabilities(test.as_view()).unwrap()
 }
 
 /// The documented objective, written plainly.
@@ -43,12 +42,12 @@ fn the_gradient_agrees_with_finite_differences() {
         let mut gradient = vec![0.0; point.len()];
         problem.evaluate(point.as_slice(), &mut gradient);
         for (index, slope) in gradient.iter().enumerate() {
-            let value = |shift: f64| {
+            let numeric = finite_difference(1e-5, |shift| {
                 let mut moved = point.clone();
                 moved[index] += shift;
                 problem.evaluate(moved.as_slice(), &mut vec![0.0; moved.len()])
-            };
-            assert!(((value(1e-5) - value(-1e-5)) / 2e-5 - slope).abs() < 1e-8);
+            });
+            assert!((numeric - slope).abs() < 1e-8);
         }
     });
 }
@@ -60,8 +59,7 @@ fn tall_and_wide_problems_fall_to_the_minimum_of_the_documented_objective() -> R
         vectors.row_mut(1).fill(0.0);
         vectors.column_mut(2).fill(0.0);
         let settings = Logistic::default().c(0.1).classifier_tolerance(0.0);
-        let Fitted { model, trace, .. } =
-            settings.fit(&labelled(vectors.clone(), &labels, 3), &Context::default())?;
+        let Fitted { model, trace, .. } = settings.fitted(&labelled(vectors.clone(), &labels, 3));
         assert!(trace.converged && never_rises(&trace.objective, 0.0));
         assert!((objective(&model, &vectors, &labels, 0.1) - trace.objective.last().unwrap()).abs() < 1e-10);
 
@@ -121,13 +119,10 @@ fn single_steps_follow_moving_features_and_resume_bit_for_bit() -> Result<()> {
 }
 
 #[test]
-fn logistic_regression_conforms() -> Result<()> {
-    let mut registry = Registry::<f32>::empty();
-    registry.classifier::<LogisticModel>();
-    for data in [conformance::sample(12, 30, 3), conformance::sample(400, 3, 3)] {
-        conformance::check_learner(&Logistic::default(), Piece::classifier, &data, &registry)?;
+fn logistic_regression_conforms() {
+    for data in [conformance::sample::<f32>(12, 30, 3), conformance::sample::<f32>(400, 3, 3)] {
+        Logistic::default().conforms_as_classifier(&data);
     }
-    Ok(())
 }
 
 #[test]

@@ -1,10 +1,9 @@
 use super::*;
-use crate::fixtures::{assert_close, blobs, labelled, matrix, never_rises, training};
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Axes, Piece, Registry, conformance};
+use crate::fixtures::*;
+use sonodict_core::{Axes, conformance};
 
 fn fit<T: Real>(components: usize, data: &dyn Source<T>) -> Fitted<GaussianMixturesModel<T>> {
-    GaussianMixtures::default().components(components).fit(data, &Context::default()).unwrap()
+    GaussianMixtures::default().components(components).fitted(data)
 }
 
 #[test]
@@ -82,11 +81,9 @@ fn classes_that_are_silent_tiny_or_absent_work() -> Result<()> {
 }
 
 #[test]
-fn the_mixtures_conform() -> Result<()> {
-    let mut registry = Registry::<f32>::empty();
-    registry.classifier::<GaussianMixturesModel>();
+fn the_mixtures_conform() {
     let settings = GaussianMixtures::default().components(3).classifier_iterations(5);
-    conformance::check_learner(&settings, Piece::classifier, &conformance::sample(6, 80, 2), &registry)
+    settings.conforms_as_classifier(&conformance::sample::<f32>(6, 80, 2));
 }
 
 #[test]

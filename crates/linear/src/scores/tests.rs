@@ -1,5 +1,5 @@
 use super::*;
-use crate::fixtures::fixture;
+use crate::fixtures::*;
 use approx::assert_abs_diff_eq;
 
 #[test]

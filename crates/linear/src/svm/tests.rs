@@ -1,11 +1,10 @@
 use super::*;
 use crate::calibration_error;
-use crate::fixtures::{assert_close, blobs, labelled, matrix, training};
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Classifier, Piece, Registry, Restore, Save, conformance};
+use crate::fixtures::*;
+use sonodict_core::{Classifier, Restore, Save, conformance};
 
 fn fit<T: Real>(settings: &Svm, data: &dyn Source<T>) -> SvmModel<T> {
-    let fitted = settings.fit(data, &Context::default()).unwrap();
+    let fitted = settings.fitted(data);
     assert!(fitted.trace.converged);
     fitted.model
 }
@@ -110,17 +109,14 @@ fn classes_of_one_vector_or_none_and_identical_vectors_work() -> Result<()> {
 }
 
 #[test]
-fn the_svm_conforms() -> Result<()> {
-    let mut registry = Registry::<f32>::empty();
-    registry.classifier::<SvmModel>();
-    conformance::check_learner(&Svm::default(), Piece::classifier, &conformance::sample(12, 9, 3), &registry)
+fn the_svm_conforms() {
+    Svm::default().conforms_as_classifier(&conformance::sample::<f32>(12, 9, 3));
 }
 
 #[test]
 fn bad_settings_and_states_are_errors() -> Result<()> {
     for gamma in [0.0, f64::NAN, 1e300] {
-        let error = Svm::default().svm_gamma(Some(gamma)).fit(&training::<f32>(), &Context::default());
-        assert!(error.unwrap_err().to_string().contains("svm-gamma"));
+        assert!(Svm::default().svm_gamma(Some(gamma)).refusal(&training::<f32>()).contains("svm-gamma"));
     }
     let state = fit::<f32>(&Svm::default(), &training()).save()?;
     assert!(SvmModel::<f32>::restore(&state.with_indices("counts", &[usize::MAX, 1, 1, 1])).is_err());

@@ -1,10 +1,9 @@
 use super::*;
+use sonodict_core::fixtures::*;
 use sonodict_core::random::Random;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Piece, Pool, Registry, Stage, Targets,
-    conformance,
+    Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Pool, Stage, Targets, conformance,
 };
-use sonodict_factorize::{SparseNmfModel, Tucker2Model};
 
 /// Two loud bands that say nothing, and two faint ones that give the class.
 fn faint_classes() -> Labelled<Clips<f64>> {
@@ -35,7 +34,7 @@ fn the_label_tensor_separates_features_that_use_no_label() {
     let data = faint_classes();
     let score = |weight| {
         let settings = SupervisedTucker2::default().atoms(2).time_atoms(1).label_weight(weight);
-        separation(&settings.fit(&data, &Context::default()).unwrap().model.features(data.clips()).unwrap())
+        separation(&settings.fitted(&data).model.features(data.clips()).unwrap())
     };
     assert!(score(3.0) > 2.0 * score(0.0), "{} against {}", score(3.0), score(0.0));
 }
@@ -45,7 +44,7 @@ fn the_label_matrix_separates_codes_that_use_no_label() {
     let data = faint_classes();
     let score = |weight| {
         let settings = SupervisedNmf::default().atoms(2).sparsity(0.01).label_weight(weight).restarts(3);
-        let model = settings.fit(&data, &Context::default()).unwrap().model;
+        let model = settings.fitted(&data).model;
         assert_eq!(model.dictionary().shape(), (4, 2));
         separation(&Pool::default().features(&model.transform(data.clips()).unwrap()).unwrap())
     };
@@ -55,7 +54,7 @@ fn the_label_matrix_separates_codes_that_use_no_label() {
 #[test]
 fn the_supervised_tucker_objective_never_rises() {
     let settings = SupervisedTucker2::default().atoms(14).time_atoms(7).frames(Some(5)).label_weight(0.5);
-    let trace = settings.fit(&conformance::sample::<f64>(12, 20, 3), &Context::default()).unwrap().trace;
+    let trace = settings.fitted(&conformance::sample::<f64>(12, 20, 3)).trace;
     assert!(trace.objective.windows(2).all(|pair| pair[1] <= pair[0] * (1.0 + 1e-12)));
     assert!(trace.objective[trace.objective.len() - 1] < 0.9 * trace.objective[0]);
 }
@@ -64,9 +63,9 @@ fn the_supervised_tucker_objective_never_rises() {
 fn few_atoms_a_lone_clip_and_an_absent_class_work() {
     let clips = conformance::sample::<f32>(12, 6, 3).clips().clone();
     let data = Labelled::new(clips, Targets::new(vec![0, 0, 1, 1, 1, 4], 5).unwrap()).unwrap();
-    let tucker = SupervisedTucker2::default().atoms(2).time_atoms(1).fit(&data, &Context::default()).unwrap();
+    let tucker = SupervisedTucker2::default().atoms(2).time_atoms(1).fitted(&data);
     assert!(tucker.model.features(data.clips()).unwrap().max() > 0.0);
-    let nmf = SupervisedNmf::default().atoms(2).fit(&data, &Context::default()).unwrap();
+    let nmf = SupervisedNmf::default().atoms(2).fitted(&data);
     assert!(nmf.model.transform(data.clips()).unwrap().matrix().max() > 0.0);
 }
 
@@ -82,17 +81,12 @@ fn missing_labels_and_bad_weights_are_named() {
 
 #[test]
 fn supervised_tucker_conforms() {
-    let mut registry = Registry::<f32>::empty();
-    registry.featurizer::<Tucker2Model>();
     let settings = SupervisedTucker2::default().atoms(6).time_atoms(4).iterations(20);
-    conformance::check_learner(&settings, Piece::featurizer, &conformance::sample(12, 37, 3), &registry)
-        .unwrap();
+    settings.conforms_as_featurizer(&conformance::sample::<f32>(12, 37, 3));
 }
 
 #[test]
 fn supervised_nmf_conforms() {
-    let mut registry = Registry::<f32>::empty();
-    registry.stage::<SparseNmfModel>();
     let settings = SupervisedNmf::default().atoms(6).iterations(3);
-    conformance::check_learner(&settings, Piece::stage, &conformance::sample(12, 37, 3), &registry).unwrap();
+    settings.conforms_as_stage(&conformance::sample::<f32>(12, 37, 3));
 }

@@ -1,6 +1,7 @@
 use super::*;
+use sonodict_core::conformance;
+use sonodict_core::fixtures::*;
 use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::{Piece, Registry, conformance};
 use sonodict_linear::Logistic;
 
 fn small() -> Mlp {
@@ -25,15 +26,12 @@ fn the_gradient_agrees_with_finite_differences_under_dropout() -> Result<()> {
         run(&layers).add_gradient(index, 0..layer.ncols(), 1.0, &mut gradient);
         assert!(gradient.iter().any(|slope| slope.abs() > 1e-2));
         for (place, slope) in gradient.iter().enumerate() {
-            let loss = |shift: f64| {
+            let numeric = finite_difference(1e-6, |shift| {
                 let mut moved = layers.clone();
                 moved[index][place] += shift;
                 run(&moved).loss
-            };
-            assert!(
-                ((loss(1e-6) - loss(-1e-6)) / 2e-6 - slope).abs() < 1e-7,
-                "layer {index}, weight {place}"
-            );
+            });
+            assert!((numeric - slope).abs() < 1e-7, "layer {index}, weight {place}");
         }
     }
     Ok(())
@@ -80,10 +78,8 @@ fn the_loss_falls_and_the_features_separate_the_classes() -> Result<()> {
 }
 
 #[test]
-fn the_perceptron_conforms() -> Result<()> {
-    let mut registry = Registry::<f32>::empty();
-    registry.stage::<MlpModel>();
-    conformance::check_learner(&small(), Piece::stage, &conformance::sample(9, 15, 3), &registry)
+fn the_perceptron_conforms() {
+    small().conforms_as_stage(&conformance::sample::<f32>(9, 15, 3));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use super::head::Head;
 use super::task::{Known, Task};
 use super::*;
+use sonodict_core::fixtures::*;
 use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::random::Random;
 use sonodict_core::*;
@@ -51,7 +52,7 @@ fn assert_gradients_match_differences(settings: Tdl) {
             }
             measure(&moved).sum("loss").unwrap()[0]
         };
-        let (expected, found) = ((loss(STEP) - loss(-STEP)) / (2.0 * STEP), gradient.dot(&direction));
+        let (expected, found) = (finite_difference(STEP, loss), gradient.dot(&direction));
         assert!(
             (found - expected).abs() < 1e-4 * expected.abs(),
             "{name}: {found} {expected} {:?}",
@@ -84,8 +85,7 @@ fn the_gradient_goes_through_any_pooling() {
 fn the_loss_falls_further_than_with_a_fixed_dictionary() {
     let data = conformance::sample::<f32>(10, 40, 4);
     for settings in [small(), original()] {
-        let trace =
-            |step| settings.clone().step_size(step).fit(&data, &Context::default()).unwrap().trace.objective;
+        let trace = |step| settings.clone().step_size(step).fitted(&data).trace.objective;
         let (learned, fixed) = (trace(0.003), trace(0.0));
         assert!(learned.last() < learned.first() && learned.last() < fixed.last(), "{learned:?} {fixed:?}");
     }
@@ -94,14 +94,14 @@ fn the_loss_falls_further_than_with_a_fixed_dictionary() {
 #[test]
 fn a_set_of_one_batch_trains_past_its_first_step() {
     let (data, settings) = (conformance::sample::<f32>(8, 12, 3), small().batch_columns(1 << 20));
-    let losses = settings.tolerance(1e-6).fit(&data, &Context::default()).unwrap().trace.objective;
+    let losses = settings.tolerance(1e-6).fitted(&data).trace.objective;
     assert!(losses.len() == 5 && losses[4] < losses[0], "{losses:?}");
 }
 
 #[test]
 fn atoms_stay_nonnegative_and_of_unit_length_at_any_step_size() {
     let data = conformance::sample::<f32>(10, 20, 4);
-    let model = small().step_size(1e6).fit(&data, &Context::default()).unwrap().model;
+    let model = small().step_size(1e6).fitted(&data).model;
     assert!(model.dictionary().min() >= 0.0);
     assert!(model.dictionary().column_iter().all(|atom| (atom.norm() - 1.0).abs() < 1e-5));
 }
@@ -112,7 +112,7 @@ fn scaling_the_data_and_the_penalty_changes_no_atom() {
     let run = |scale: f64| {
         let clips = data.clips().with_columns(data.clips().matrix() * scale).unwrap();
         let data = Labelled::new(clips, data.targets().unwrap().clone()).unwrap();
-        small().sparsity(0.1 * scale).fit(&data, &Context::default()).unwrap().model.dictionary().clone()
+        small().sparsity(0.1 * scale).fitted(&data).model.dictionary().clone()
     };
     assert!((run(1e-10) - run(1.0)).amax() < 1e-5 && (run(1e10) - run(1.0)).amax() < 1e-5);
 }
@@ -123,7 +123,7 @@ fn silence_and_vanished_codes_are_ordinary() {
     let silence = data.clips().with_columns(data.clips().matrix() * 0.0).unwrap();
     let silence = Labelled::new(silence, data.targets().unwrap().clone()).unwrap();
     for (settings, data) in [(small(), &silence), (original(), &silence), (small().sparsity(1e6), &data)] {
-        let trace = settings.fit(data, &Context::default()).unwrap().trace.objective;
+        let trace = settings.fitted(data).trace.objective;
         assert!((trace[trace.len() - 1] - 3f64.ln()).abs() < 1e-2, "{trace:?}");
     }
 }
@@ -132,11 +132,7 @@ fn silence_and_vanished_codes_are_ordinary() {
 fn a_trainer_restored_at_every_step_ends_on_the_same_bits() {
     let (data, ctx) = (conformance::sample::<f32>(10, 20, 4), Context::default());
     for settings in [small(), original()] {
-        let mut trainer = settings.trainer(&data, &ctx).unwrap();
-        while let Some(ids) = trainer.next_batch() {
-            trainer.step(data.statistics(&trainer, &ids, &ids).unwrap(), &ctx).unwrap();
-            trainer = TdlTrainer::restore(&trainer.save().unwrap()).unwrap();
-        }
+        let trainer = train_restoring(settings.trainer(&data, &ctx).unwrap(), &data);
         let (resumed, whole) = (trainer.finish(), settings.fit(&data, &ctx).unwrap());
         assert_eq!((resumed.model.dictionary(), resumed.trace), (whole.model.dictionary(), whole.trace));
     }
@@ -145,17 +141,7 @@ fn a_trainer_restored_at_every_step_ends_on_the_same_bits() {
 #[test]
 fn workers_that_share_each_batch_learn_the_same_dictionary() {
     let (data, ctx) = (conformance::sample::<f64>(10, 20, 4), Context::default());
-    let mut trainer = small().trainer(&data, &ctx).unwrap();
-    while let Some(ids) = trainer.next_batch() {
-        let mut statistics = Statistics::default();
-        for ids in ids.chunks(3) {
-            let mut worker = TdlTrainer::restore(&trainer.save_for_statistics(ids).unwrap()).unwrap();
-            let part = worker.statistics(ids, &data.read(ids).unwrap()).unwrap();
-            assert!(worker.step(part.clone(), &ctx).is_err());
-            statistics.merge(part).unwrap();
-        }
-        trainer.step(statistics, &ctx).unwrap();
-    }
+    let trainer = train_on_workers(small().trainer(&data, &ctx).unwrap(), &data);
     let alone = small().fit(&data, &ctx).unwrap().model;
     assert!((trainer.finish().model.dictionary() - alone.dictionary()).amax() < 1e-8);
 }
@@ -163,22 +149,17 @@ fn workers_that_share_each_batch_learn_the_same_dictionary() {
 #[test]
 fn bad_data_and_settings_are_named() {
     let data = conformance::sample::<f32>(6, 12, 3);
-    let message = |settings: Tdl, data: &dyn Source<f32>| {
-        settings.fit(data, &Context::default()).unwrap_err().to_string()
-    };
-    assert!(message(small(), data.clips()).contains("no labels"));
-    assert!(message(small(), &conformance::sample(6, 4, 1)).contains("single class"));
-    assert!(message(small().step_size(f64::NAN), &data).contains("step-size"));
-    assert!(message(small().pooling(vec![Pooling::Flatten]), &data).contains("pooling"));
-    assert!(message(original().pooling(vec![Pooling::Flux]), &data).contains("gradient"));
+
+    assert!(small().refusal(data.clips()).contains("no labels"));
+    assert!(small().refusal(&conformance::sample::<f32>(6, 4, 1)).contains("single class"));
+    assert!(small().step_size(f64::NAN).refusal(&data).contains("step-size"));
+    assert!(small().pooling(vec![Pooling::Flatten]).refusal(&data).contains("pooling"));
+    assert!(original().pooling(vec![Pooling::Flux]).refusal(&data).contains("gradient"));
 }
 
 #[test]
 fn both_algorithms_conform() {
-    let mut registry = Registry::<f32>::empty();
-    registry.stage::<SparseCoder>();
     for settings in [small(), original()] {
-        conformance::check_learner(&settings, Piece::stage, &conformance::sample(12, 18, 3), &registry)
-            .unwrap();
+        settings.conforms_as_stage(&conformance::sample::<f32>(12, 18, 3));
     }
 }

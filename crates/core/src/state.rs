@@ -226,3 +226,34 @@ impl State {
         Error::data(format!("the saved `{}` is damaged: {why}", self.kind), "restore a copy or train again")
     }
 }
+
+/// Implements `Save` and `Restore` for a model generic in `T`, from one list of its saved fields. Each is a
+/// `setting`, a `vector` or a `matrix`, and is saved under its own name. The body checks what was read
+/// from `state`, and builds the model.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! saved_as_fields {
+    ($model:ident, $kind:literal, |$state:ident, $($field:ident: $form:ident),+| $restore:expr) => {
+        impl<T: $crate::Real> $crate::Save for $model<T> {
+            fn save(&self) -> $crate::Result<$crate::State> {
+                let state = $crate::State::new($kind);
+                $(let state = $crate::saved_as_fields!(@write $form)(state, stringify!($field), &self.$field);)+
+                Ok(state)
+            }
+        }
+
+        impl<T: $crate::Real> $crate::Restore for $model<T> {
+            const KIND: &'static str = $kind;
+            fn restore($state: &$crate::State) -> $crate::Result<Self> {
+                $(let $field = $crate::saved_as_fields!(@read $form)($state, stringify!($field))?;)+
+                $restore
+            }
+        }
+    };
+    (@write setting) => { $crate::State::with };
+    (@write vector) => { $crate::State::with_vector };
+    (@write matrix) => { $crate::State::with_matrix };
+    (@read setting) => { $crate::State::get };
+    (@read vector) => { $crate::State::vector };
+    (@read matrix) => { $crate::State::matrix::<T> };
+}

@@ -39,16 +39,13 @@ pub fn normalize_columns<T: Real>(matrix: &mut DMatrix<T>) -> Vec<f64> {
 
 /// `|a - b|^2`.
 pub fn squared_distance<T: Real>(a: &[T], b: &[T]) -> f64 {
-    vectorized(
-        #[inline(always)]
-        || {
-            let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-            let square = |a: T, b: T| (a.as_f64() - b.as_f64()) * (a.as_f64() - b.as_f64());
-            let mut sums = [0.0; 16];
-            for (a, b) in a.iter().zip(b) {
-                (0..16).for_each(|lane| sums[lane] += square(a[lane], b[lane]));
-            }
-            sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| square(a, b)).sum::<f64>()
-        },
-    )
+    vectorized!(|| {
+        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+        let square = |a: T, b: T| (a.as_f64() - b.as_f64()) * (a.as_f64() - b.as_f64());
+        let mut sums = [0.0; 16];
+        for (a, b) in a.iter().zip(b) {
+            (0..16).for_each(|lane| sums[lane] += square(a[lane], b[lane]));
+        }
+        sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| square(a, b)).sum::<f64>()
+    })
 }

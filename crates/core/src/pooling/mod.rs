@@ -120,9 +120,7 @@ impl Pool {
     }
 
     fn width<T>(&self, frames: Frames<T>) -> Result<usize> {
-        if self.pooling.is_empty() {
-            return Err(Error::setting("pooling", "the list is empty", "name a summary, such as \"mean\""));
-        }
+        check::listed("pooling", &self.pooling, "name a summary, such as \"mean\"")?;
         if self.pooling.contains(&Pooling::Covariance) && frames.rows > covariance::MOST_ROWS {
             let problem = format!("the covariance of {} rows is too large", frames.rows);
             return Err(Error::setting(

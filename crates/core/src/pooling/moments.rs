@@ -12,17 +12,14 @@ fn average<'a, T: Real, U: Real>(
     term: impl Fn(f64, f64) -> f64,
 ) -> Vec<f64> {
     let (mut sums, mut count) = (vec![0.0; rows], 0usize);
-    vectorized(
-        #[inline(always)]
-        || {
-            for (column, other) in columns {
-                count += 1;
-                for ((sum, value), other) in sums.iter_mut().zip(column).zip(other) {
-                    *sum += term(value.as_f64(), other.as_f64());
-                }
+    vectorized!(|| {
+        for (column, other) in columns {
+            count += 1;
+            for ((sum, value), other) in sums.iter_mut().zip(column).zip(other) {
+                *sum += term(value.as_f64(), other.as_f64());
             }
-        },
-    );
+        }
+    });
     sums.iter().map(|sum| sum / count.max(1) as f64).collect()
 }
 

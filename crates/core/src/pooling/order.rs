@@ -8,16 +8,13 @@ pub(super) const LEVELS: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 
 pub(super) fn max<T: Real>(frames: Frames<T>) -> Vec<T> {
     let mut largest = frames.values[..frames.rows].to_vec();
-    vectorized(
-        #[inline(always)]
-        || {
-            for column in frames.iter() {
-                for (largest, &value) in largest.iter_mut().zip(column) {
-                    *largest = if value > *largest { value } else { *largest };
-                }
+    vectorized!(|| {
+        for column in frames.iter() {
+            for (largest, &value) in largest.iter_mut().zip(column) {
+                *largest = if value > *largest { value } else { *largest };
             }
-        },
-    );
+        }
+    });
     largest
 }
 
@@ -32,26 +29,23 @@ fn neighbours(level: f64, count: usize) -> [(usize, f64); 2] {
 fn sort_rows<T: Real>(frames: Frames<T>) -> Vec<T> {
     let (mut sorted, rows, count) = (frames.values.to_vec(), frames.rows, frames.count());
     let top = count.next_power_of_two() / 2;
-    vectorized(
-        #[inline(always)]
-        || {
-            let mut bit = top;
-            while bit > 0 {
-                let (mut span, mut wanted, mut gap) = (top, 0, bit);
-                while gap > 0 {
-                    for first in (0..count - gap).filter(|first| first & bit == wanted) {
-                        let (low, high) = sorted[first * rows..].split_at_mut(gap * rows);
-                        for (low, high) in low.iter_mut().zip(&mut high[..rows]) {
-                            let (a, b) = (*low, *high);
-                            (*low, *high) = (if a < b { a } else { b }, if a > b { a } else { b });
-                        }
+    vectorized!(|| {
+        let mut bit = top;
+        while bit > 0 {
+            let (mut span, mut wanted, mut gap) = (top, 0, bit);
+            while gap > 0 {
+                for first in (0..count - gap).filter(|first| first & bit == wanted) {
+                    let (low, high) = sorted[first * rows..].split_at_mut(gap * rows);
+                    for (low, high) in low.iter_mut().zip(&mut high[..rows]) {
+                        let (a, b) = (*low, *high);
+                        (*low, *high) = (if a < b { a } else { b }, if a > b { a } else { b });
                     }
-                    (gap, span, wanted) = (span - bit, span / 2, bit);
                 }
-                bit /= 2;
+                (gap, span, wanted) = (span - bit, span / 2, bit);
             }
-        },
-    );
+            bit /= 2;
+        }
+    });
     sorted
 }
 

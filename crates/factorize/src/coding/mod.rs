@@ -16,7 +16,7 @@ use crate::atoms::check_dictionary;
 use gram::Gram;
 use rayon::prelude::*;
 use sonodict_core::kernels::copied;
-use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Restore, Result, Save, Stage, State, check};
+use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Result, Stage, check};
 use std::sync::Arc;
 
 sonodict_core::parameters! {
@@ -130,19 +130,10 @@ impl<T: Real> Stage<T> for SparseCoder<T> {
     }
 }
 
-impl<T: Real> Save for SparseCoder<T> {
-    fn save(&self) -> Result<State> {
-        Ok(State::new(Self::KIND)
-            .with("settings", &self.settings)
-            .with_matrix("dictionary", &self.dictionary))
+sonodict_core::saved_as_fields!(
+    SparseCoder,
+    "sparse-coder",
+    |state, settings: setting, dictionary: matrix| {
+        ElasticNet::coder(&settings, dictionary).map_err(|cause| state.damaged(cause))
     }
-}
-
-impl<T: Real> Restore for SparseCoder<T> {
-    const KIND: &'static str = "sparse-coder";
-
-    fn restore(state: &State) -> Result<Self> {
-        let settings: ElasticNet = state.get("settings")?;
-        settings.coder(state.matrix("dictionary")?).map_err(|cause| state.damaged(cause))
-    }
-}
+);

@@ -7,9 +7,7 @@ use crate::atoms::{check_nonnegative_dictionary, unit_atoms};
 use crate::layout::panel::WIDTH;
 use crate::solvers::multiplicative::{FLOOR, Updater};
 use sonodict_core::kernels::{Budget, gemm_add, view, view_mut};
-use sonodict_core::{
-    Axes, Clips, DMatrix, DMatrixView, Error, Real, Restore, Result, Save, Stage, State, check,
-};
+use sonodict_core::{Axes, Clips, DMatrix, DMatrixView, Error, Real, Result, Stage, check};
 
 /// The dictionary that [`ConvNmf`] learns. As a [`Stage`], it gives the strength with which each atom
 /// starts at each column of a clip.
@@ -115,18 +113,6 @@ impl<T: Real> Stage<T> for ConvNmfModel<T> {
     }
 }
 
-impl<T: Real> Save for ConvNmfModel<T> {
-    fn save(&self) -> Result<State> {
-        Ok(State::new(Self::KIND)
-            .with("settings", &self.settings)
-            .with_matrix("dictionary", &self.dictionary))
-    }
-}
-
-impl<T: Real> Restore for ConvNmfModel<T> {
-    const KIND: &'static str = "conv-nmf";
-
-    fn restore(state: &State) -> Result<Self> {
-        Self::new(&state.get("settings")?, state.matrix("dictionary")?).map_err(|cause| state.damaged(cause))
-    }
-}
+sonodict_core::saved_as_fields!(ConvNmfModel, "conv-nmf", |state, settings: setting, dictionary: matrix| {
+    Self::new(&settings, dictionary).map_err(|cause| state.damaged(cause))
+});

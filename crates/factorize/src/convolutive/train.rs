@@ -67,10 +67,6 @@ impl<T: Real> Scheme<T> for Sequences<T> {
         multiplicative::improve(dictionary, sums, self.divergence.exponent(), 0);
     }
 
-    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
-        multiplicative::extrapolate_dictionary(current, previous, momentum);
-    }
-
     fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64> {
         let (by_frame, atoms) = (multiplicative::usage(dictionary, sums), dictionary.ncols() / self.frames);
         (0..atoms).map(|atom| by_frame[atom..].iter().step_by(atoms).sum()).collect()

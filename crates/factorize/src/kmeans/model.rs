@@ -5,7 +5,7 @@ use super::nearest::Centres;
 use crate::atoms::check_dictionary;
 use crate::layout::panel::WIDTH;
 use rayon::prelude::*;
-use sonodict_core::{Clips, DMatrix, Real, Restore, Result, Save, Stage, State, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
 
 /// The centres that [`KMeans`] finds. As a [`Stage`], it turns columns into their activations.
 ///
@@ -80,16 +80,6 @@ fn length_along<T: Real>(column: &[T], centre: &[T]) -> T {
     T::of(inner(column).max(0.0) / inner(centre).max(f64::MIN_POSITIVE))
 }
 
-impl<T: Real> Save for KMeansModel<T> {
-    fn save(&self) -> Result<State> {
-        Ok(State::new(Self::KIND).with("settings", &self.settings).with_matrix("centres", &self.centres))
-    }
-}
-
-impl<T: Real> Restore for KMeansModel<T> {
-    const KIND: &'static str = "k-means";
-
-    fn restore(state: &State) -> Result<Self> {
-        Self::new(&state.get("settings")?, state.matrix("centres")?).map_err(|cause| state.damaged(cause))
-    }
-}
+sonodict_core::saved_as_fields!(KMeansModel, "k-means", |state, settings: setting, centres: matrix| {
+    Self::new(&settings, centres).map_err(|cause| state.damaged(cause))
+});

@@ -5,7 +5,7 @@ use super::encode::Encoder;
 use super::schemes::Objective;
 use crate::atoms::check_nonnegative_dictionary;
 use sonodict_core::kernels::Budget;
-use sonodict_core::{Clips, DMatrix, Real, Restore, Result, Save, Stage, State, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
 
 /// The dictionary that [`Nmf`] learns. As a [`Stage`], it turns columns into their activations.
 ///
@@ -55,18 +55,10 @@ impl<T: Real> Stage<T> for NmfModel<T> {
     }
 }
 
-impl<T: Real> Save for NmfModel<T> {
-    fn save(&self) -> Result<State> {
-        let state = State::new(Self::KIND).with("settings", &self.settings).with("sparsity", &self.sparsity);
-        Ok(state.with_matrix("dictionary", &self.dictionary))
+sonodict_core::saved_as_fields!(
+    NmfModel,
+    "nmf",
+    |state, settings: setting, sparsity: setting, dictionary: matrix| {
+        Self::new(&settings, dictionary, sparsity).map_err(|cause| state.damaged(cause))
     }
-}
-
-impl<T: Real> Restore for NmfModel<T> {
-    const KIND: &'static str = "nmf";
-
-    fn restore(state: &State) -> Result<Self> {
-        Self::new(&state.get("settings")?, state.matrix("dictionary")?, state.get("sparsity")?)
-            .map_err(|cause| state.damaged(cause))
-    }
-}
+);

@@ -198,10 +198,6 @@ impl<T: Real> Scheme<T> for Multiplicative<'_, T> {
         multiplicative::improve(dictionary, sums, exponent, self.0.frozen);
     }
 
-    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
-        multiplicative::extrapolate_dictionary(current, previous, momentum);
-    }
-
     fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64> {
         multiplicative::usage(dictionary, sums)
     }

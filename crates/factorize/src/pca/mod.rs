@@ -8,10 +8,7 @@ use crate::Factorize;
 use rayon::prelude::*;
 use scatter::{Principal, Scatter};
 use sonodict_core::kernels::{columns_of, columns_of_mut, gemm, view};
-use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace,
-    check,
-};
+use sonodict_core::{Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, Stage, Trace, check};
 
 /// The most components that are kept when their number is not set. Later ones are mostly noise, which
 /// a standardiser would raise to the level of the rest.
@@ -159,22 +156,11 @@ impl<T: Real> Stage<T> for PcaModel<T> {
     }
 }
 
-impl<T: Real> Save for PcaModel<T> {
-    fn save(&self) -> Result<State> {
-        Ok(State::new(Self::KIND)
-            .with_vector("mean", &self.mean)
-            .with_matrix("dictionary", &self.dictionary)
-            .with_vector("variances", &self.variances))
-    }
-}
-
-impl<T: Real> Restore for PcaModel<T> {
-    const KIND: &'static str = "pca";
-
-    fn restore(state: &State) -> Result<Self> {
-        let (mean, variances) = (state.vector("mean")?, state.vector("variances")?);
-        let dictionary = state.matrix("dictionary")?;
+sonodict_core::saved_as_fields!(
+    PcaModel,
+    "pca",
+    |state, mean: vector, dictionary: matrix, variances: vector| {
         state.check_shapes(!dictionary.is_empty() && dictionary.shape() == (mean.len(), variances.len()))?;
         Ok(Self { mean, dictionary, variances })
     }
-}
+);

@@ -1,6 +1,7 @@
 //! Alternating minimisation with momentum on both factors, and a guard that discards any step that
 //! raises the objective.
 
+use super::multiplicative;
 use crate::layout::panel::Panel;
 use sonodict_core::kernels::{Budget, Stopping, sum_blocks};
 use sonodict_core::{Context, DMatrix, Real, Result, Trace};
@@ -65,8 +66,10 @@ pub(crate) trait Scheme<T: Real> {
     fn pass(&self, dictionary: &DMatrix<T>, lead: &Lead<T>) -> Pass<T>;
     /// Updates the dictionary. Unless `careful`, the step may be longer than is provably safe.
     fn improve(&self, dictionary: &mut DMatrix<T>, sums: &Sums<T>, careful: bool);
-    /// Replaces `previous` by the dictionary ahead of `current`.
-    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T);
+    /// Replaces `previous` by the dictionary ahead of `current`: by default, as multiplicative updates need.
+    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
+        multiplicative::extrapolate_dictionary(current, previous, momentum);
+    }
     /// Each atom's part in the fit, in any unit.
     fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64>;
     /// Replaces `atom` by a piece of the data, which `draw` picks. False if the atom is frozen.

@@ -1,6 +1,6 @@
 use super::*;
-use crate::fixtures::*;
 use crate::Factorize;
+use crate::fixtures::*;
 use sonodict_core::random::Random;
 use sonodict_core::*;
 use std::sync::{Arc, Mutex};

@@ -17,8 +17,8 @@ use dual::Dual;
 use problem::{Coordinates, Problem, check_vectors};
 use sonodict_core::kernels::{Stopping, product, softmax_columns, view};
 use sonodict_core::{
-    Classifier, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Restore, Result, Save, Source,
-    State, Targets, Trace, check, parameters,
+    Classifier, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Result, Source, Targets, Trace,
+    check, parameters,
 };
 
 parameters! {
@@ -193,20 +193,7 @@ impl<T: Real> Classifier<T> for LogisticModel<T> {
     }
 }
 
-impl<T: Real> Save for LogisticModel<T> {
-    fn save(&self) -> Result<State> {
-        Ok(State::new(Self::KIND)
-            .with_matrix("weights", &self.weights)
-            .with_vector("intercepts", &self.intercepts))
-    }
-}
-
-impl<T: Real> Restore for LogisticModel<T> {
-    const KIND: &'static str = "logistic";
-
-    fn restore(state: &State) -> Result<Self> {
-        let model = Self { weights: state.matrix("weights")?, intercepts: state.vector("intercepts")? };
-        state.check_shapes(!model.weights.is_empty() && model.weights.nrows() == model.intercepts.len())?;
-        Ok(model)
-    }
-}
+sonodict_core::saved_as_fields!(LogisticModel, "logistic", |state, weights: matrix, intercepts: vector| {
+    state.check_shapes(!weights.is_empty() && weights.nrows() == intercepts.len())?;
+    Ok(Self { weights, intercepts })
+});

@@ -1,6 +1,7 @@
 use super::*;
 use crate::fixtures::*;
 use sonodict_core::conformance;
+use sonodict_core::{Restore, Save};
 
 fn probabilities<T: Real>(settings: &Logistic, data: &dyn Source<T>, test: &DMatrix<T>) -> DMatrix<T> {
     settings.fitted(data).model.probabilities(test.as_view()).unwrap()

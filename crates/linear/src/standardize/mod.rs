@@ -185,23 +185,14 @@ impl<T: Real> Stage<T> for StandardizeModel<T> {
     }
 }
 
-impl<T: Real> Save for StandardizeModel<T> {
-    fn save(&self) -> Result<State> {
-        Ok(State::new(Self::KIND)
-            .with_vector("means", &self.means)
-            .with_vector("deviations", &self.deviations))
-    }
-}
-
-impl<T: Real> Restore for StandardizeModel<T> {
-    const KIND: &'static str = "standardize";
-
-    fn restore(state: &State) -> Result<Self> {
-        let model = Self { means: state.vector("means")?, deviations: state.vector("deviations")? };
-        state.check_shapes(model.means.len() == model.deviations.len())?;
-        if !model.deviations.iter().all(|&deviation| deviation > T::zero()) {
+sonodict_core::saved_as_fields!(
+    StandardizeModel,
+    "standardize",
+    |state, means: vector, deviations: vector| {
+        state.check_shapes(means.len() == deviations.len())?;
+        if !deviations.iter().all(|&deviation| deviation > T::zero()) {
             return Err(state.damaged("a deviation is not above zero"));
         }
-        Ok(model)
+        Ok(Self { means, deviations })
     }
-}
+);

@@ -127,10 +127,11 @@ impl<T: Real> Fit<T> for ClusteredNmf {
 /// activations, and holds the activations of only one clip for each thread.
 ///
 /// ```
-/// # use sonodict_factorize::{Clips, ClusteredNmfModel, DMatrix, Result, Stage};
-/// fn over_time(model: &ClusteredNmfModel, clips: &Clips) -> Result<Clips> {
-///     model.encoder().transform(clips)
-/// }
+/// # use sonodict_core::*;
+/// let data = conformance::sample::<f32>(12, 6, 3);
+/// let model = sonodict_factorize::ClusteredNmf::default().atoms(8).fit(&data, &Context::default())?.model;
+/// assert_eq!(model.encoder().transform(data.clips())?.clip(0).shape(), (8, 20));
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClusteredNmfModel<T: Real = f32> {

@@ -51,11 +51,11 @@ impl sonodict_core::Settings for KernelNmf {}
 /// The atoms that [`KernelNmf`] learned. As a [`Stage`] it maps each column to its nonnegative code.
 ///
 /// ```
-/// # use sonodict_factorize::{DMatrix, KernelNmfModel};
-/// /// For each atom, a sum of the landmarks that it is made of.
-/// fn prototypes(model: &KernelNmfModel) -> DMatrix<f32> {
-///     model.landmarks() * model.mixtures()
-/// }
+/// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelNmf};
+/// let model = KernelNmf::default().atoms(2).factorize(DMatrix::<f32>::identity(3, 3), &Context::default())?.model;
+/// let prototypes = model.landmarks() * model.mixtures();
+/// assert_eq!(prototypes.shape(), (3, 2));
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct KernelNmfModel<T: Real = f32> {

@@ -9,8 +9,10 @@ use sonodict_core::{DMatrix, Real, Result};
 /// How [`Nmf`](super::Nmf) chooses its first atoms.
 ///
 /// ```
-/// # use sonodict_factorize::{Nmf, NmfStart};
-/// let settings = Nmf::default().start(NmfStart::Random).restarts(5);
+/// # use sonodict_factorize::{Context, DMatrix, Factorize, Nmf, NmfStart};
+/// let nmf = Nmf::default().atoms(2).start(NmfStart::Random).restarts(5);
+/// assert!(nmf.factorize(DMatrix::<f32>::identity(2, 2), &Context::default())?.activations.max() > 0.99);
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -45,10 +45,10 @@ impl sonodict_core::Settings for Pca {}
 /// The mean and principal axes that [`Pca`] found. As a [`Stage`] it centres and projects each column.
 ///
 /// ```
-/// # use sonodict_factorize::{DMatrix, PcaModel};
-/// fn reconstruct(model: &PcaModel, activations: &DMatrix<f32>) -> DMatrix<f32> {
-///     (model.dictionary() * activations).map_with_location(|row, _, value| value + model.mean()[row])
-/// }
+/// # use sonodict_factorize::{Context, DMatrix, Factorize, Pca};
+/// let factors = Pca::default().factorize(DMatrix::from_vec(1, 2, vec![3.0, 7.0]), &Context::default())?;
+/// assert_eq!((factors.model.mean()[0], factors.activations.as_slice()), (5.0, &[-2.0, 2.0][..]));
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct PcaModel<T: Real = f32> {

@@ -16,8 +16,10 @@ use sonodict_factorize::{ElasticNet, SparseCoder, SparseNmf, SparsePca};
 /// What the loss behind the dictionary's gradient is measured on.
 ///
 /// ```
+/// # use sonodict_core::*;
 /// # use sonodict_supervised::{Tdl, TdlGradient};
-/// let exact = Tdl::default().gradient(TdlGradient::Clip);
+/// let exact = Tdl::default().atoms(4).gradient(TdlGradient::Clip).pooling(vec![Pooling::Flux]);
+/// assert!(exact.fit(&conformance::sample::<f32>(8, 6, 3), &Context::default()).is_ok());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,8 +35,10 @@ pub enum TdlGradient {
 /// How the classifier follows the dictionary.
 ///
 /// ```
-/// # use sonodict_supervised::{Tdl, TdlGradient, TdlUpdate};
-/// let original = Tdl::default().signed(true).update(TdlUpdate::Stochastic);
+/// # use sonodict_core::*;
+/// # use sonodict_supervised::{Tdl, TdlUpdate};
+/// let original = Tdl::default().atoms(4).signed(true).update(TdlUpdate::Stochastic);
+/// assert!(original.fit(&conformance::sample::<f32>(8, 6, 3), &Context::default()).is_ok());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

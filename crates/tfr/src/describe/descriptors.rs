@@ -7,8 +7,11 @@ use sonodict_core::{Clips, DMatrix, Error, Real, Result, Stage, check};
 /// One way in which [`Describe`] sums up a band. None is negative unless the mean is.
 ///
 /// ```
+/// # use sonodict_core::*;
 /// # use sonodict_tfr::{Describe, Descriptor};
 /// let rhythm = Describe::default().descriptors(vec![Descriptor::Modulation]).modulation_octaves(4);
+/// assert_eq!(rhythm.transform_matrix(DMatrix::<f32>::zeros(3, 50).as_view())?.nrows(), 4 * 3);
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

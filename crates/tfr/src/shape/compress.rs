@@ -7,8 +7,11 @@ use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
 /// The curve that [`Compress`] applies to a magnitude `x`.
 ///
 /// ```
+/// # use sonodict_core::*;
 /// # use sonodict_tfr::{Compress, Compression};
 /// let cube_root = Compress::default().compression(Compression::Root).exponent(1.0 / 3.0);
+/// assert!((cube_root.transform_matrix(DMatrix::from_element(1, 1, 8.0f32).as_view())?[0] - 2.0).abs() < 1e-5);
+/// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

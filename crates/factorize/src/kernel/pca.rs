@@ -3,7 +3,7 @@
 use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
 use super::sample::sample;
 use crate::Factorize;
-use crate::pca::{check_components, scatter::Scatter};
+use crate::pca::{check_components, scatter::Scatter, sign::leads_negative};
 use sonodict_core::kernels::{product, view};
 use sonodict_core::{
     Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
@@ -21,7 +21,8 @@ sonodict_core::parameters! {
     /// The components are sought in the span of randomly chosen landmarks (Williams and Seeger, 2001), which
     /// is exact when every column is one. Fitting takes two passes over the data, `1.5 landmarks^2`
     /// multiplications a column, and memory that does not grow with the data. A component along which
-    /// nothing varies is left out, or reads zero if `atoms` asks for it.
+    /// nothing varies is left out, or reads zero if `atoms` asks for it. Each component is positive at
+    /// the landmark where it is largest, as in scikit-learn.
     ///
     /// ```
     /// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelPca};
@@ -82,7 +83,7 @@ impl<T: Real> Fit<T> for KernelPca {
         let weights = product(view(&axes).transpose(), view(&whitener)).map(T::of);
         let offset = |axis: &[f64]| T::of(axis.iter().zip(&found.mean).map(|(a, b)| a * b).sum());
         let offsets = axes.as_slice().chunks_exact(axes.nrows()).map(offset).collect();
-        Ok(Fitted::new(KernelPcaModel { kernel, weights, offsets }, Trace::default()))
+        Ok(Fitted::new(KernelPcaModel { kernel, weights, offsets }.oriented(), Trace::default()))
     }
 
     fn uses_labels(&self) -> bool {
@@ -118,17 +119,36 @@ impl<T: Real> KernelPcaModel<T> {
     pub fn landmarks(&self) -> &DMatrix<T> {
         &self.kernel.landmarks
     }
+
+    fn components(&self, columns: &[T]) -> DMatrix<T> {
+        let mut components = self.kernel.project(&self.weights, columns);
+        for column in components.as_mut_slice().chunks_exact_mut(self.offsets.len()) {
+            column.iter_mut().zip(&self.offsets).for_each(|(value, &offset)| *value -= offset);
+        }
+        components
+    }
+
+    /// Fixes each component's sign by its values at the landmarks, which are sorted so that their order
+    /// breaks no tie. The axes themselves will not do: their coordinates depend on that order.
+    fn oriented(mut self) -> Self {
+        let mut landmarks: Vec<_> =
+            self.landmarks().as_slice().chunks_exact(self.landmarks().nrows()).collect();
+        landmarks.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+        for (atom, values) in self.components(&landmarks.concat()).row_iter().enumerate() {
+            if leads_negative(values.iter().copied()) {
+                self.weights.row_mut(atom).apply(|weight| *weight = -*weight);
+                self.offsets[atom] = -self.offsets[atom];
+            }
+        }
+        self
+    }
 }
 
 impl<T: Real> Stage<T> for KernelPcaModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::rows(clips.rows(), self.landmarks().nrows())?;
         check::size(self.offsets.len(), clips.columns())?;
-        let mut components = self.kernel.project(&self.weights, clips.as_slice());
-        for column in components.as_mut_slice().chunks_exact_mut(self.offsets.len()) {
-            column.iter_mut().zip(&self.offsets).for_each(|(value, &offset)| *value -= offset);
-        }
-        clips.with_columns(components)
+        clips.with_columns(self.components(clips.as_slice()))
     }
 }
 

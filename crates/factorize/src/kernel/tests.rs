@@ -1,8 +1,9 @@
 use super::*;
 use crate::fixtures::*;
-use crate::{Factorize, Factors};
+use crate::{Factorize, Factors, Pca};
 use approx::assert_relative_eq;
-use sonodict_core::{Clips, Context, DMatrix, Registry, Save, conformance};
+use sonodict_core::random::Random;
+use sonodict_core::{Clips, Context, DMatrix, Registry, Save, Stage, conformance};
 
 fn kernel(a: &DMatrix<f64>, b: &DMatrix<f64>, gamma: f64) -> DMatrix<f64> {
     DMatrix::from_fn(a.ncols(), b.ncols(), |i, j| (-gamma * (a.column(i) - b.column(j)).norm_squared()).exp())
@@ -13,6 +14,23 @@ fn kernel_pca_agrees_with_scikit_learn_on_unseen_data() {
     let pca = KernelPca::default().atoms(Some(4)).gamma(Some(0.02));
     assert!(distance_to_fixture::<f64>(&pca, "kernel-pca") < 1e-7);
     for_each_instruction_set(|| assert!(distance_to_fixture::<f32>(&pca, "kernel-pca") < 1e-4));
+}
+
+#[test]
+fn signs_ignore_the_order_of_the_columns_even_in_a_tie() {
+    let mirrored = DMatrix::from_fn(2, 30, |row, column| [0.1, -0.1][row] * (column as f32 - 14.5));
+    let kernel_pca = KernelPca::default().atoms(Some(3)).gamma(Some(0.5));
+    for data in [positive(4, 30, 1), mirrored] {
+        let components = |seed| {
+            let shuffled = data.select_columns(&Random::new(seed, 0).permutation(30));
+            let models: [&dyn Stage<f32>; 2] =
+                [&kernel_pca.factors(shuffled.clone()).model, &Pca::default().factors(shuffled).model];
+            models.map(|model| model.transform_matrix(data.as_view()).unwrap())
+        };
+        for seed in 1..8 {
+            assert!(components(seed).iter().zip(components(0)).all(|(a, b)| (a - b).amax() < 1e-2));
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Principal component analysis.
 
 pub(crate) mod scatter;
+pub(crate) mod sign;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +25,7 @@ sonodict_core::parameters! {
     ///
     /// One pass over the data sums the covariance, at `rows^2 / 2` multiplications a column and in memory
     /// that does not grow with the data; then one eigendecomposition gives the atoms exactly (Hotelling, 1933).
-    /// Each atom's largest entry is positive.
+    /// Each atom's largest entry is positive; in a tie, the first of them.
     ///
     /// ```
     /// # use sonodict_factorize::{Context, DMatrix, Factorize, Pca};
@@ -80,8 +81,13 @@ impl<T: Real> Fit<T> for Pca {
             if rows <= found.columns { "rows" } else { "columns" },
         )?;
         let mean = found.mean.into_iter().map(T::of).collect();
-        let (dictionary, variances) =
+        let (mut dictionary, variances) =
             (found.axes.columns(0, atoms).map(T::of), found.variances[..atoms].to_vec());
+        for atom in dictionary.as_mut_slice().chunks_exact_mut(rows) {
+            if sign::leads_negative(atom.iter().copied()) {
+                atom.iter_mut().for_each(|value| *value = -*value);
+            }
+        }
         Ok(Fitted::new(PcaModel { mean, dictionary, variances }, Trace::default()))
     }
 

@@ -83,8 +83,7 @@ impl Scatter {
 
     /// All the variances, and the first `count` axes.
     pub fn principal(self, count: usize) -> Result<Principal> {
-        let (variances, mut axes) = spectrum(&self.lower, self.count, count)?;
-        orient(&mut axes);
+        let (variances, axes) = spectrum(&self.lower, self.count, count)?;
         Ok(Principal { columns: self.count, mean: self.mean, variances, axes })
     }
 }
@@ -101,7 +100,6 @@ impl Principal {
         for (index, mut axis) in found.axes.column_iter_mut().enumerate() {
             axis *= if index < kept { axis.norm().recip() } else { 0.0 };
         }
-        orient(&mut found.axes);
         Ok(found)
     }
 
@@ -121,15 +119,6 @@ fn spectrum(products: &DMatrix<f64>, count: usize, axes: usize) -> Result<(Vec<f
     let (values, vectors) = leading_eigen(&(products / scale), axes)?;
     let variance = |value: &f64| value.max(0.0) * scale / (count.max(2) - 1) as f64;
     Ok((values.iter().map(variance).collect(), vectors))
-}
-
-/// Makes the largest entry of each axis positive, so that signs never flip between runs.
-fn orient(axes: &mut DMatrix<f64>) {
-    for mut axis in axes.column_iter_mut() {
-        if axis[axis.iamax()] < 0.0 {
-            axis.neg_mut();
-        }
-    }
 }
 
 /// Centres columns of `rows` rows and divides them by their peak, so that no product overflows or

@@ -84,10 +84,10 @@ pub fn memory<V>(key: &str, arrays: &[&[usize]]) -> Result<()> {
     Err(Error::setting(key, problem, "lower it, or use fewer or shorter clips"))
 }
 
-/// Refuses a size that is above both [`limits::SIZE_ON_ANY_DATA`] and the `available` `what`. It would
-/// cost minutes and gigabytes, and learn nothing that a smaller one does not.
+/// Refuses a size that is above both [`limits::SIZE_ON_ANY_DATA`] and four times the `available` `what`.
+/// It would cost minutes and gigabytes, and learn nothing that a smaller one does not.
 pub fn supported(key: &str, value: usize, available: usize, what: &str) -> Result<()> {
-    let most = available.max(limits::SIZE_ON_ANY_DATA);
+    let most = available.saturating_mul(4).max(limits::SIZE_ON_ANY_DATA);
     if value <= most {
         return Ok(());
     }

@@ -116,6 +116,7 @@ impl<T: Real> Clips<T> {
         let matrices: Vec<_> = matrices.into_iter().collect();
         let rows = matrices.first().map_or(0, |first| first.nrows());
         matrices.iter().try_for_each(|matrix| check::rows(matrix.nrows(), rows))?;
+        check::size(rows, matrices.iter().map(|matrix| matrix.ncols()).sum())?;
         let values = matrices.iter().map(|matrix| matrix.as_slice()).collect::<Vec<_>>().concat();
         let whole = DMatrix::from_vec(rows, values.len() / rows.max(1), values);
         Self::new(whole, matrices.iter().map(|matrix| matrix.ncols()), axes)

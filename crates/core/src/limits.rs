@@ -2,7 +2,7 @@
 
 /// Atoms in a dictionary, components, clusters or units in a layer.
 pub const ATOMS: usize = 16_384;
-/// Atoms or frames that a learner takes even where the data has fewer columns to fill them.
+/// Atoms or frames that a learner takes even where the data has far fewer columns to fill them.
 pub const SIZE_ON_ANY_DATA: usize = 4096;
 /// Bands in a spectrogram.
 pub const BANDS: usize = 16_384;

@@ -5,7 +5,7 @@ mod moments;
 mod order;
 
 use crate::kernels::copied;
-use crate::{Clips, DMatrix, DMatrixView, Error, Featurizer, Real, Result, check};
+use crate::{Clips, DMatrix, DMatrixView, Error, Featurizer, Real, Result, Settings, check};
 use serde::{Deserialize, Serialize};
 
 /// One way to summarise the rows of a clip over time.
@@ -68,7 +68,11 @@ crate::parameters! {
 }
 crate::saved_as_settings!(Pool, "pool");
 
-impl crate::Settings for Pool {}
+impl Settings for Pool {
+    fn check(&self) -> Result<()> {
+        check::listed("pooling", &self.pooling, "name a summary, such as \"mean\"")
+    }
+}
 
 /// A clip as contiguous columns.
 #[derive(Clone, Copy)]
@@ -120,7 +124,7 @@ impl Pool {
     }
 
     fn width<T>(&self, frames: Frames<T>) -> Result<usize> {
-        check::listed("pooling", &self.pooling, "name a summary, such as \"mean\"")?;
+        self.check()?;
         if self.pooling.contains(&Pooling::Covariance) && frames.rows > covariance::MOST_ROWS {
             let problem = format!("the covariance of {} rows is too large", frames.rows);
             return Err(Error::setting(

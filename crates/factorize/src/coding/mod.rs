@@ -16,7 +16,7 @@ use crate::atoms::check_dictionary;
 use gram::Gram;
 use rayon::prelude::*;
 use sonodict_core::kernels::copied;
-use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Result, Stage, check};
+use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Result, Settings, Stage, check};
 use std::sync::Arc;
 
 sonodict_core::parameters! {
@@ -50,13 +50,9 @@ impl ElasticNet {
         self.check()?;
         check::atoms("atoms", dictionary.ncols())?;
         check_dictionary(&dictionary)?;
+        check::size(dictionary.ncols(), dictionary.ncols() + dictionary.nrows())?;
         let gram = Arc::new(Gram::new(&dictionary, self));
         Ok(SparseCoder { settings: self.clone(), dictionary, gram })
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        check::not_negative("sparsity", self.sparsity)?;
-        check::not_negative("ridge", self.ridge)
     }
 }
 
@@ -137,3 +133,10 @@ sonodict_core::saved_as_fields!(
         ElasticNet::coder(&settings, dictionary).map_err(|cause| state.damaged(cause))
     }
 );
+
+impl Settings for ElasticNet {
+    fn check(&self) -> Result<()> {
+        check::not_negative("sparsity", self.sparsity)?;
+        check::not_negative("ridge", self.ridge)
+    }
+}

@@ -4,8 +4,8 @@ use super::{ConvNmf, ConvNmfModel};
 use crate::{Factorize, KMeans};
 use rayon::prelude::*;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Error, Featurizer, Fit, Fitted, Pool, Real, Restore, Result, Save, Source,
-    State, check, parameters,
+    Axes, Clips, Context, DMatrix, Error, Featurizer, Fit, Fitted, Pool, Real, Restore, Result, Save,
+    Settings, Source, State, check, parameters,
 };
 
 parameters! {
@@ -46,7 +46,14 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for ClusteredNmf {}
+impl Settings for ClusteredNmf {
+    fn check(&self) -> Result<()> {
+        check::atoms("atoms", self.atoms)?;
+        check::atoms("local-atoms", self.local_atoms)?;
+        check::not_negative("segment-seconds", self.segment_seconds)?;
+        self.factoriser().check()
+    }
+}
 
 impl ClusteredNmf {
     fn factoriser(&self) -> ConvNmf {
@@ -100,10 +107,7 @@ impl<T: Real> Fit<T> for ClusteredNmf {
     type Model = ClusteredNmfModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<ClusteredNmfModel<T>>> {
-        check::atoms("atoms", self.atoms)?;
-        check::atoms("local-atoms", self.local_atoms)?;
-        check::not_negative("segment-seconds", self.segment_seconds)?;
-        self.factoriser().divergence()?;
+        self.check()?;
         let local = self.local_dictionaries(data, ctx)?;
         let atoms = self.atoms.min(local.ncols());
         if atoms < self.atoms {

@@ -16,7 +16,9 @@ use crate::solvers::divergence::Divergence;
 use crate::{Factorize, Factors};
 use sequences::Sequences;
 use sonodict_core::kernels::Budget;
-use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source, check, parameters};
+use sonodict_core::{
+    Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check, parameters,
+};
 
 parameters! {
     /// Convolutive NMF: minimises `D_beta(V | sum over t of W_t H_t)` over `W, H >= 0`, where `W_t` holds
@@ -53,7 +55,11 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for ConvNmf {}
+impl Settings for ConvNmf {
+    fn check(&self) -> Result<()> {
+        self.divergence().map(drop)
+    }
+}
 
 impl ConvNmf {
     /// Checks the settings, and gives their divergence.
@@ -68,8 +74,10 @@ impl ConvNmf {
     /// Atoms of unit norm with their frames stacked, from clips of nonnegative, column-major values.
     fn learn<T: Real>(&self, clips: &[&[T]], rows: usize, ctx: &Context) -> Result<Fitted<DMatrix<T>>> {
         let divergence = self.divergence()?;
-        check::size(self.atoms, clips.iter().map(|clip| shift::padded_columns(clip.len() / rows)).sum())?;
-        check::size(self.atoms * self.atom_frames, shift::padded_columns(rows))?;
+        let columns = clips.iter().map(|clip| shift::padded_columns(clip.len() / rows)).sum();
+        check::supported("atoms", self.atoms, columns, "columns")?;
+        let dictionaries = [6, self.atoms, self.atom_frames, shift::padded_columns(rows)];
+        check::memory::<T>("atoms", &[&[2, rows, columns], &[3, self.atoms, columns], &dictionaries])?;
         let sequences = Sequences::new(clips, rows, self.atom_frames, divergence);
         let budget = Budget { iterations: self.iterations, tolerance: self.tolerance };
         let run = |_, ctx: &Context| train::run(&sequences, self.atoms, budget, ctx);
@@ -81,6 +89,7 @@ impl<T: Real> Fit<T> for ConvNmf {
     type Model = ConvNmfModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<ConvNmfModel<T>>> {
+        self.check()?;
         let clips = data.read_all()?;
         check::some_clips(clips.len())?;
         check::nonnegative("convolutive NMF", clips.as_slice(), clips.rows())?;

@@ -7,8 +7,8 @@ use sonodict_core::kernels::{
 };
 use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
 
-/// The most landmarks. Fitting holds a few square matrices of this size.
-pub(super) const MOST_LANDMARKS: usize = 8192;
+/// The most atoms, and the most landmarks that are taken unasked.
+pub(super) const MOST_ATOMS: usize = 8192;
 /// Columns whose kernel values are in cache at once.
 const BLOCK: usize = 192;
 
@@ -27,12 +27,16 @@ pub(super) struct Gaussian<T: Real> {
 /// Checks the settings that the kernel methods share.
 pub(super) fn check_kernel(gamma: Option<f64>, landmarks: Option<usize>) -> Result<()> {
     gamma.map_or(Ok(()), |gamma| check::positive("gamma", gamma))?;
-    landmarks.map_or(Ok(()), |count| check::within("landmarks", count, 1..=MOST_LANDMARKS))
+    landmarks.map_or(Ok(()), |count| check::within("landmarks", count, 1..=u32::MAX as usize))
 }
 
 impl<T: Real> Gaussian<T> {
     /// With no `gamma`, the kernel is `1 / e` at the median distance between distinct landmarks.
     pub fn fit(landmarks: DMatrix<T>, gamma: Option<f64>, ctx: &Context) -> Result<Self> {
+        // The kernel matrix, its factor, and what either method derives from them.
+        let count = landmarks.ncols();
+        check::product("landmarks", &[count, count])?;
+        check::memory::<f64>("landmarks", &[&[6, count, count]])?;
         let suited = median_squared_distance(&landmarks).map_or(1.0, f64::recip);
         if !suited.is_normal() {
             return Err(Error::data(

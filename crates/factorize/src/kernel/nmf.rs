@@ -1,12 +1,13 @@
 //! Kernel NMF, with atoms that are nonnegative mixtures of landmarks.
 
 use super::atoms::Atoms;
-use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
+use super::gaussian::{Gaussian, MOST_ATOMS, check_kernel};
 use super::sample::sample;
 use crate::{ElasticNet, Factorize, SparseCoder};
 use sonodict_core::kernels::{Stopping, product, view};
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
+    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, Trace,
+    check,
 };
 
 sonodict_core::parameters! {
@@ -46,7 +47,15 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for KernelNmf {}
+impl Settings for KernelNmf {
+    fn check(&self) -> Result<()> {
+        check::within("atoms", self.atoms, 1..=MOST_ATOMS)?;
+        check_kernel(self.gamma, self.landmarks)?;
+        self.penalties().check()?;
+        check::not_negative("tolerance", self.tolerance)?;
+        check::within("training-columns", self.training_columns.unwrap_or(1), 1..=u32::MAX as usize)
+    }
+}
 
 /// The atoms that [`KernelNmf`] learned. As a [`Stage`] it maps each column to its nonnegative code.
 ///
@@ -70,10 +79,12 @@ impl<T: Real> Fit<T> for KernelNmf {
     type Model = KernelNmfModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelNmfModel<T>>> {
-        let penalties = ElasticNet::default().sparsity(self.sparsity).ridge(self.ridge);
-        let (landmarks, columns) = self.check(&penalties)?;
-        let (columns, _) = sample(data, columns, ctx)?;
+        self.check()?;
+        let landmarks = self.landmarks.unwrap_or((2 * self.atoms).clamp(512, MOST_ATOMS));
+        let (columns, _) = sample(data, self.training_columns.unwrap_or(landmarks.saturating_mul(8)), ctx)?;
         let landmarks = columns.columns(0, landmarks.min(columns.ncols())).into_owned();
+        // The landmarks are the atoms of `cone`.
+        check::atoms("landmarks", landmarks.ncols())?;
         let kernel = Gaussian::fit(landmarks, self.gamma, ctx)?;
         let (gram, whitener) = kernel.gram_and_whitener()?;
         check::size(whitener.nrows().max(self.atoms), columns.ncols())?;
@@ -85,7 +96,7 @@ impl<T: Real> Fit<T> for KernelNmf {
         let mut atoms = Atoms::from_landmarks(&cone, self.atoms);
         let mut trace = Trace::new(Vec::new(), false);
         let coder = loop {
-            let coder = penalties.coder(atoms.images.clone())?;
+            let coder = self.penalties().coder(atoms.images.clone())?;
             let codes = coder.encode(images.as_view())?;
             let usage = product(view(&codes), view(&codes).transpose());
             let cross = product(view(&images), view(&codes).transpose());
@@ -113,16 +124,8 @@ impl<T: Real> Fit<T> for KernelNmf {
 impl<T: Real> Factorize<T> for KernelNmf {}
 
 impl KernelNmf {
-    /// Checks the settings, and returns the most landmarks and training columns.
-    fn check(&self, penalties: &ElasticNet) -> Result<(usize, usize)> {
-        check::within("atoms", self.atoms, 1..=MOST_LANDMARKS)?;
-        check_kernel(self.gamma, self.landmarks)?;
-        penalties.check()?;
-        check::not_negative("tolerance", self.tolerance)?;
-        let landmarks = self.landmarks.unwrap_or((2 * self.atoms).clamp(512, MOST_LANDMARKS));
-        let columns = self.training_columns.unwrap_or(8 * landmarks);
-        check::within("training-columns", columns, 1..=u32::MAX as usize)?;
-        Ok((landmarks, columns))
+    fn penalties(&self) -> ElasticNet {
+        ElasticNet::default().sparsity(self.sparsity).ridge(self.ridge)
     }
 
     /// The mean objective at optimal `codes`. There the quadratic terms equal the linear ones, which

@@ -1,12 +1,13 @@
 //! Kernel principal component analysis.
 
-use super::gaussian::{Gaussian, MOST_LANDMARKS, check_kernel};
+use super::gaussian::{Gaussian, MOST_ATOMS, check_kernel};
 use super::sample::sample;
 use crate::Factorize;
 use crate::pca::{check_components, scatter::Scatter, sign::leads_negative};
 use sonodict_core::kernels::{product, view};
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace, check,
+    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, Trace,
+    check,
 };
 
 /// The most components that are kept when their number is not set.
@@ -37,12 +38,20 @@ sonodict_core::parameters! {
         /// The kernel's sharpness. If there is none: one over the median squared distance between columns.
         gamma: Option<f64> = None,
         /// The number of landmarks. If there is none: all of up to 1024 columns, or else twice the atoms
-        /// and at least 512.
+        /// and at least 512. Any number from that of the columns up gives the exact result.
         landmarks: Option<usize> = None,
     }
 }
 
-impl sonodict_core::Settings for KernelPca {}
+impl Settings for KernelPca {
+    fn check(&self) -> Result<()> {
+        if let Some(atoms) = self.atoms {
+            check::within("atoms", atoms, 1..=MOST_ATOMS)?;
+            check_components(atoms, self.landmarks.unwrap_or(MOST_ATOMS), "landmarks")?;
+        }
+        check_kernel(self.gamma, self.landmarks)
+    }
+}
 
 /// The components that [`KernelPca`] found. As a [`Stage`] it projects each column on them.
 ///
@@ -65,7 +74,7 @@ impl<T: Real> Fit<T> for KernelPca {
     type Model = KernelPcaModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelPcaModel<T>>> {
-        check_kernel(self.gamma, self.landmarks)?;
+        self.check()?;
         let kernel = Gaussian::fit(self.choose_landmarks(data, ctx)?, self.gamma, ctx)?;
         let (_, whitener) = kernel.gram_and_whitener()?;
 
@@ -95,11 +104,7 @@ impl<T: Real> Factorize<T> for KernelPca {}
 
 impl KernelPca {
     fn choose_landmarks<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<DMatrix<T>> {
-        if let Some(atoms) = self.atoms {
-            check::within("atoms", atoms, 1..=MOST_LANDMARKS)?;
-            check_components(atoms, self.landmarks.unwrap_or(MOST_LANDMARKS), "landmarks")?;
-        }
-        let enough = (2 * self.atoms.unwrap_or(DEFAULT_ATOMS)).clamp(512, MOST_LANDMARKS);
+        let enough = (2 * self.atoms.unwrap_or(DEFAULT_ATOMS)).clamp(512, MOST_ATOMS);
         let (chosen, columns) = sample(data, self.landmarks.unwrap_or(enough.max(EXACT)), ctx)?;
         check_components(self.atoms.unwrap_or(1), columns, "columns")?;
         if self.landmarks.is_none() && columns > chosen.ncols() {

@@ -34,6 +34,12 @@ fn signs_ignore_the_order_of_the_columns_even_in_a_tie() {
 }
 
 #[test]
+fn any_number_of_landmarks_from_that_of_the_columns_up_is_exact() {
+    let components = |count| KernelPca::default().landmarks(Some(count)).factors(gaussian(3, 40)).activations;
+    assert_eq!(components(100_000), components(40));
+}
+
+#[test]
 fn a_few_landmarks_give_nearly_the_exact_inner_products() {
     let (data, pca) = (gaussian(3, 300).cast::<f32>(), KernelPca::default().atoms(Some(12)));
     let [exact, few] = [None, Some(150)].map(|landmarks| {

@@ -12,7 +12,9 @@ use crate::Factorize;
 use crate::solvers::budget::{self, best_of};
 use rayon::prelude::*;
 use sonodict_core::kernels::normalize;
-use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
+use sonodict_core::{
+    Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, check, parameters,
+};
 use std::borrow::Cow;
 
 parameters! {
@@ -46,14 +48,14 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for KMeans {}
-
-impl KMeans {
+impl Settings for KMeans {
     fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;
         budget::check_training(self.iterations, self.tolerance, self.restarts)
     }
+}
 
+impl KMeans {
     /// Column-major `values` as they are compared with centres.
     fn points<'a, T: Real>(&self, values: &'a [T], rows: usize) -> Cow<'a, [T]> {
         let mut points = Cow::Borrowed(values);

@@ -5,7 +5,7 @@ use super::nearest::Centres;
 use crate::atoms::check_dictionary;
 use crate::layout::panel::WIDTH;
 use rayon::prelude::*;
-use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 /// The centres that [`KMeans`] finds. As a [`Stage`], it turns columns into their activations.
 ///

@@ -19,7 +19,9 @@ use crate::solvers::descent::Solution;
 use crate::solvers::divergence::Divergence;
 use schemes::Objective;
 use sonodict_core::kernels::{Budget, normalize};
-use sonodict_core::{Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, parameters};
+use sonodict_core::{
+    Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, check, parameters,
+};
 use train::{Given, Training};
 
 parameters! {
@@ -59,7 +61,11 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for Nmf {}
+impl Settings for Nmf {
+    fn check(&self) -> Result<()> {
+        self.objective(0.0).map(drop)
+    }
+}
 
 impl Nmf {
     /// Fits as [`Fit::fit`] does, with `atoms` (rows x at most [`atoms`](Self::atoms)) as the first
@@ -80,6 +86,7 @@ impl Nmf {
         frozen: usize,
         ctx: &Context,
     ) -> Result<Fitted<NmfModel<T>>> {
+        self.check()?;
         check_nonnegative_dictionary(atoms)?;
         check::within("frozen", frozen, 0..=atoms.ncols())?;
         if atoms.ncols() > self.atoms {
@@ -98,6 +105,7 @@ impl Nmf {
         sparsity: f64,
         ctx: &Context,
     ) -> Result<Fitted<NmfModel<T>>> {
+        self.objective(sparsity)?;
         let clips = data.read_all()?;
         self.learn(clips.as_slice(), clips.rows(), sparsity, Given { atoms: &[], frozen: 0 }, ctx)
     }
@@ -127,7 +135,14 @@ impl Nmf {
         let objective = self.objective(sparsity)?;
         check::some_clips(values.len())?;
         check::nonnegative("NMF", values, rows)?;
-        check::size(self.atoms, rows.max(values.len() / rows))?;
+        let (atoms, columns) = (self.atoms, values.len() / rows);
+        check::supported("atoms", atoms, columns, "columns")?;
+        // HALS works on Gram matrices; both solvers keep the activations of three iterations.
+        let grams = if objective.is_least_squares() { 4 } else { 0 };
+        check::memory::<T>(
+            "atoms",
+            &[&[rows, columns], &[3, atoms, columns], &[6, rows, atoms], &[grams, atoms, atoms]],
+        )?;
 
         let training = Training::new(values, rows, objective, given);
         let budget = Budget { iterations: self.iterations, tolerance: self.tolerance };

@@ -8,8 +8,8 @@ mod tests;
 
 use grid::Grid;
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, check, limits,
-    parameters,
+    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, check,
+    limits, parameters,
 };
 
 parameters! {
@@ -60,9 +60,7 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for PatchDictionary {}
-
-impl PatchDictionary {
+impl Settings for PatchDictionary {
     fn check(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;
         check::within("patch-bands", self.patch_bands, 1..=128)?;

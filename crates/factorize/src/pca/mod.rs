@@ -9,7 +9,9 @@ use crate::Factorize;
 use rayon::prelude::*;
 use scatter::{Principal, Scatter};
 use sonodict_core::kernels::{columns_of, columns_of_mut, gemm, view};
-use sonodict_core::{Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, Stage, Trace, check};
+use sonodict_core::{
+    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, Stage, Trace, check,
+};
 
 /// The most components that are kept when their number is not set. Later ones are mostly noise, which
 /// a standardiser would raise to the level of the rest.
@@ -41,7 +43,11 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for Pca {}
+impl Settings for Pca {
+    fn check(&self) -> Result<()> {
+        self.atoms.map_or(Ok(()), |atoms| check::atoms("atoms", atoms))
+    }
+}
 
 /// The mean and principal axes that [`Pca`] found. As a [`Stage`] it centres and projects each column.
 ///
@@ -62,7 +68,7 @@ impl<T: Real> Fit<T> for Pca {
     type Model = PcaModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<PcaModel<T>>> {
-        self.atoms.map_or(Ok(()), |atoms| check::atoms("atoms", atoms))?;
+        self.check()?;
         check::some_clips(data.len())?;
         let rows = data.read(&[0])?.rows();
         let found = if rows > TALL && has_fewer_columns(data, rows.min(MOST_ROWS))? {

@@ -4,7 +4,8 @@ use super::SparseTrainer;
 use super::online::Online;
 use crate::{Factorize, Factors, Nmf, NmfModel, SparseCoder, SparsePca};
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, check,
+    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
+    check,
 };
 
 const NAME: &str = "sparse NMF";
@@ -49,7 +50,11 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for SparseNmf {}
+impl Settings for SparseNmf {
+    fn check(&self) -> Result<()> {
+        self.dense()?.map_or(Ok(()), |dense| dense.check())
+    }
+}
 
 impl SparseNmf {
     /// The trainer of one start at `beta = 2`. It reads at most `atoms` clips of `data`.
@@ -62,6 +67,17 @@ impl SparseNmf {
             ));
         }
         SparseTrainer::new(&self.online(), data, ctx)
+    }
+
+    /// Runs the online method, which with `signed` atoms and codes is [`SparsePca`].
+    #[doc(hidden)]
+    pub fn fit_coder<T: Real>(
+        &self,
+        signed: bool,
+        data: &dyn Source<T>,
+        ctx: &Context,
+    ) -> Result<Fitted<SparseCoder<T>>> {
+        Online { signed, ..self.online() }.fit(data, ctx)
     }
 
     fn online(&self) -> Online {

@@ -4,7 +4,7 @@ use super::{SparsePca, SparseTrainer, sums};
 use crate::solvers::budget::best_of;
 use crate::{ElasticNet, Factors, SparseCoder};
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, Fitted, Real, Result, Source, Stage, check, train};
+use sonodict_core::{Clips, Context, Fitted, Real, Result, Settings, Source, Stage, check, train};
 
 /// The online method. [`SparseNmf`](super::SparseNmf) is [`SparsePca`] with nothing `signed`.
 pub(super) struct Online {

@@ -3,7 +3,7 @@
 use super::SparseTrainer;
 use super::online::Online;
 use crate::{Factorize, Factors, SparseCoder};
-use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source};
+use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source};
 
 sonodict_core::parameters! {
     /// Sparse PCA in its dictionary form: minimises `1/2 |V - WH|^2 + sparsity |H|_1 + ridge/2 |H|^2`
@@ -39,7 +39,11 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for SparsePca {}
+impl Settings for SparsePca {
+    fn check(&self) -> Result<()> {
+        self.online().check()
+    }
+}
 
 impl SparsePca {
     /// The trainer of one start. It reads at most `atoms` clips of `data`.

@@ -174,6 +174,7 @@ fn bad_values_and_settings_are_named() {
     assert!(small().beta(1.0).ridge(0.1).complaint(good.clone()).contains("ridge"));
     assert!(small().beta(f64::NAN).complaint(good.clone()).contains("beta"));
     assert!(small().batch_columns(0).complaint(good).contains("batch-columns"));
+    assert!(small().atoms(16_384).complaint(planted(20, false).0).contains("the data's 20 columns"));
     let signed = Clips::from_columns(planted(20, true).0).unwrap();
     assert!(small().refusal(&signed).contains("clip 0"));
 }

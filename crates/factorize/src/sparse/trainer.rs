@@ -52,6 +52,9 @@ impl<T: Real> SparseTrainer<T> {
         let SparsePca { atoms, tolerance, clip_columns, restarts, iterations, batch_columns, .. } =
             online.settings;
         let (dictionary, length) = atoms::draw(data, atoms, online.signed, &mut ctx.random(0))?;
+        check::supported("atoms", atoms, (length * data.len() as f64).round() as usize, "columns")?;
+        // The running sums, those of a batch, and the coder before and after an update.
+        check::memory::<f64>("atoms", &[&[3, atoms, atoms], &[4, dictionary.nrows(), atoms]])?;
         let length = length.min(clip_columns.map_or(length, |most| most as f64));
         let measures = restarts > 1;
         let count = iterations + usize::from(measures);

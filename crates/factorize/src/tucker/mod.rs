@@ -14,8 +14,10 @@ mod tests;
 pub use model::Tucker2Model;
 pub use online::Tucker2Trainer;
 
-use sonodict_core::{Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Source, check, train};
-use stack::Stack;
+use sonodict_core::{
+    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, check, train,
+};
+use stack::{LANES, Stack};
 
 /// The most values that the batch solver holds before the online form takes over.
 const BATCH_VALUES: usize = 1 << 26;
@@ -78,7 +80,27 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for Tucker2 {}
+impl Settings for Tucker2 {
+    fn check(&self) -> Result<()> {
+        self.check_ranges()?;
+        check::product("time-atoms", &[self.atoms, self.time_atoms, 3 * LANES])?;
+        check::product("frames", &[self.frames.unwrap_or(1), self.time_atoms])?;
+        let cores_pay = self.sparsity != Some(0.0) || self.ridge > 0.0;
+        for (key, penalty) in
+            [("spectral-penalty", self.spectral_penalty), ("temporal-penalty", self.temporal_penalty)]
+        {
+            if cores_pay && penalty == Some(0.0) {
+                let problem = "at 0 the atoms grow without bound to escape the penalties on the cores";
+                return Err(Error::setting(
+                    key,
+                    problem,
+                    "leave it unset, or set `sparsity` and `ridge` to 0",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
 
 /// A second stack that the training cores must explain through two maps of its own.
 #[doc(hidden)]
@@ -94,9 +116,8 @@ pub struct Guide<T> {
 }
 
 impl Tucker2 {
-    /// Checks the settings.
-    #[doc(hidden)]
-    pub fn check(&self) -> Result<()> {
+    /// Checks the settings that a model has too. Given dictionaries need no penalty.
+    fn check_ranges(&self) -> Result<()> {
         check::atoms("atoms", self.atoms)?;
         check::atoms("time-atoms", self.time_atoms)?;
         check::within("frames", self.frames.unwrap_or(1), 1..=MOST_FRAMES)?;
@@ -114,25 +135,26 @@ impl Tucker2 {
     /// Checks that these settings can be fitted to `data`, and gives the shape of its resized clips.
     fn shape<T: Real>(&self, data: &dyn Source<T>) -> Result<(usize, usize)> {
         self.check()?;
-        let cores_pay = self.sparsity != Some(0.0) || self.ridge > 0.0;
-        for (key, penalty) in
-            [("spectral-penalty", self.spectral_penalty), ("temporal-penalty", self.temporal_penalty)]
-        {
-            if cores_pay && penalty == Some(0.0) {
-                let problem = "at 0 the atoms grow without bound to escape the penalties on the cores";
-                return Err(Error::setting(
-                    key,
-                    problem,
-                    "leave it unset, or set `sparsity` and `ridge` to 0",
-                ));
-            }
-        }
         check::some_clips(data.len())?;
         let count = data.len().min(15);
         let sample = data.read(&(0..count).map(|turn| data.len() / count * turn).collect::<Vec<_>>())?;
         let mut lengths: Vec<usize> = sample.lengths().collect();
         lengths.sort_unstable();
-        Ok((sample.rows(), self.frames.unwrap_or(lengths[lengths.len() / 2].min(MOST_FRAMES))))
+        let (bands, median) = (sample.rows(), lengths[lengths.len() / 2]);
+        let frames = self.frames.unwrap_or(median.min(MOST_FRAMES));
+        check::supported("frames", frames, lengths[lengths.len() - 1], "frames in a long clip")?;
+        check::supported("atoms", self.atoms, frames.saturating_mul(data.len()), "frames")?;
+        check::supported(
+            "time-atoms",
+            self.time_atoms,
+            bands.saturating_mul(data.len()),
+            "bands in all clips",
+        )?;
+        // Each mode's moments, in the copies that sums and updates make.
+        for (key, atoms, rows) in [("atoms", self.atoms, bands), ("time-atoms", self.time_atoms, frames)] {
+            check::memory::<f64>(key, &[&[4, atoms, atoms + rows]])?;
+        }
+        Ok((bands, frames))
     }
 
     /// Runs the batch solver on all of `data`, whose cores must also explain `guide`.

@@ -38,7 +38,7 @@ impl Tucker2 {
         atoms.iter().try_for_each(check_nonnegative_dictionary)?;
         let penalties = [self.spectral_penalty, self.temporal_penalty].map(Option::unwrap_or_default);
         let model = Tucker2Model::new(self.clone(), Dictionaries { atoms, penalties });
-        model.settings.check()?;
+        model.settings.check_ranges()?;
         Ok(model)
     }
 }

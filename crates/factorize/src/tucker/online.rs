@@ -71,7 +71,7 @@ impl<T: Real> Tucker2Trainer<T> {
     /// A trainer that takes `model`, with its settings, through `epochs` passes over a source of `clips` clips.
     pub fn resume(model: &Tucker2Model<T>, clips: usize, epochs: usize, ctx: &Context) -> Result<Self> {
         let settings = model.settings().clone().epochs(epochs);
-        settings.check()?;
+        settings.check_ranges()?;
         check::some_clips(clips)?;
         let schedule = Schedule { clips, seed: ctx.seed(), steps: 0, objective: Vec::new() };
         Ok(Self { model: Tucker2Model::new(settings, model.dictionaries.clone()), schedule, running: None })

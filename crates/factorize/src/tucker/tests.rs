@@ -215,6 +215,8 @@ fn bad_settings_and_data_are_named() {
     };
     fails(small().time_atoms(0), &clips, "time-atoms");
     fails(small().frames(Some(0)), &clips, "frames");
+    fails(small().frames(Some(1 << 20)), &clips, "the data's 15 frames");
+    fails(small().atoms(16_384).time_atoms(16_384), &clips, "over the limit");
     fails(small().sparsity(Some(f64::NAN)), &clips, "sparsity");
     fails(small().temporal_penalty(Some(0.0)), &clips, "temporal-penalty");
     fails(small(), &clips.with_columns(-clips.matrix()).unwrap(), "negative");

@@ -8,7 +8,7 @@ mod tests;
 use crate::tiles::ABSENT;
 use crate::{LogisticModel, column_labels};
 use scatter::Scatter;
-use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Source, check, parameters};
+use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check, parameters};
 
 /// The widest mean gap in log probability between a class's mean vector and the other classes.
 const WIDEST_MARGIN: f64 = 12.0;
@@ -44,15 +44,19 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for Discriminant {}
+impl Settings for Discriminant {
+    fn check(&self) -> Result<()> {
+        check::within("shrinkage", self.shrinkage, 1e-6..=1e6)?;
+        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
+        check::not_negative("classifier-tolerance", self.classifier_tolerance)
+    }
+}
 
 impl<T: Real> Fit<T> for Discriminant {
     type Model = LogisticModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        check::within("shrinkage", self.shrinkage, 1e-6..=1e6)?;
-        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
-        check::not_negative("classifier-tolerance", self.classifier_tolerance)?;
+        self.check()?;
         let (targets, clips) = (data.require_targets()?, data.read_all()?);
         check::size(targets.classes(), clips.rows())?;
         let labels = column_labels(&clips, targets);

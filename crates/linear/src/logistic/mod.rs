@@ -17,8 +17,8 @@ use dual::Dual;
 use problem::{Coordinates, Problem, check_vectors};
 use sonodict_core::kernels::{Stopping, product, softmax_columns, view};
 use sonodict_core::{
-    Classifier, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Result, Source, Targets, Trace,
-    check, parameters,
+    Classifier, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Result, Settings, Source, Targets,
+    Trace, check, parameters,
 };
 
 parameters! {
@@ -49,15 +49,15 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for Logistic {}
-
-impl Logistic {
+impl Settings for Logistic {
     fn check(&self) -> Result<()> {
         check::within("c", self.c, 1e-30..=1e30)?;
         check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
         check::not_negative("classifier-tolerance", self.classifier_tolerance)
     }
+}
 
+impl Logistic {
     /// Fits on features x vectors with a target for each vector, from `start` if there is one.
     #[doc(hidden)]
     pub fn fit_columns<T: Real>(

@@ -4,7 +4,7 @@ use super::problem::{Coordinates, Problem, check_vectors};
 use super::{Logistic, LogisticModel};
 use crate::Lbfgs;
 use crate::tiles::ABSENT;
-use sonodict_core::{DMatrix, Real, Restore, Result, Save, State, Targets};
+use sonodict_core::{DMatrix, Real, Restore, Result, Save, Settings, State, Targets};
 
 /// Takes single L-BFGS iterations from a fitted model, and keeps the curvature from one set of features
 /// to the next, as task-driven dictionary learning needs. The features should be standardised.

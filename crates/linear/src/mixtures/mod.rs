@@ -12,8 +12,8 @@ use kernel::{Densities, expectation};
 use rayon::prelude::*;
 use sonodict_core::kernels::{copied, softmax_columns};
 use sonodict_core::{
-    Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Source,
-    State, Trace, check, parameters,
+    Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Settings,
+    Source, State, Trace, check, parameters,
 };
 
 parameters! {
@@ -43,16 +43,20 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for GaussianMixtures {}
+impl Settings for GaussianMixtures {
+    fn check(&self) -> Result<()> {
+        check::atoms("components", self.components)?;
+        check::within("variance-floor", self.variance_floor, 1e-6..=1e6)?;
+        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
+        check::not_negative("classifier-tolerance", self.classifier_tolerance)
+    }
+}
 
 impl<T: Real> Fit<T> for GaussianMixtures {
     type Model = GaussianMixturesModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        check::atoms("components", self.components)?;
-        check::within("variance-floor", self.variance_floor, 1e-6..=1e6)?;
-        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
-        check::not_negative("classifier-tolerance", self.classifier_tolerance)?;
+        self.check()?;
         let (targets, clips) = (data.require_targets()?, data.read_all()?);
         check::size(2 * clips.rows(), targets.classes() * tiles::padded(self.components))?;
         let scaling = Standardize::default().floor(0.0).fit(&*clips, ctx)?.model;

@@ -6,7 +6,7 @@ mod tests;
 use crate::columns::{Moments, power_sums};
 use rayon::prelude::*;
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State,
+    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
     Statistics, Trace, Trainer, check, parameters, train,
 };
 
@@ -34,7 +34,11 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for Standardize {}
+impl Settings for Standardize {
+    fn check(&self) -> Result<()> {
+        check::within("floor", self.floor, 0.0..=1e6)
+    }
+}
 
 impl<T: Real> Fit<T> for Standardize {
     type Model = StandardizeModel<T>;
@@ -70,7 +74,7 @@ pub struct StandardizeTrainer {
 impl StandardizeTrainer {
     /// A trainer for a source of `clips` clips.
     pub fn new(settings: Standardize, clips: usize) -> Result<Self> {
-        check::within("floor", settings.floor, 0.0..=1e6)?;
+        settings.check()?;
         Ok(Self { settings, clips, done: 0, totals: Statistics::default() })
     }
 

@@ -17,7 +17,7 @@ use gaussian::{Embedding, Points};
 use rayon::prelude::*;
 use smo::Dual;
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source, Targets, Trace, check, parameters,
+    Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, Targets, Trace, check, parameters,
 };
 
 /// Held-out margins only set one slope, so their problems are solved roughly.
@@ -53,7 +53,14 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for Svm {}
+impl Settings for Svm {
+    fn check(&self) -> Result<()> {
+        check::within("c", self.c, 1e-12..=1e12)?;
+        self.svm_gamma.map_or(Ok(()), |gamma| check::positive("svm-gamma", gamma))?;
+        check::within("classifier-tolerance", self.classifier_tolerance, 0.0..=1.0)?;
+        check::within("cache-megabytes", self.cache_megabytes, 0..=16_000)
+    }
+}
 
 /// The training vectors of one class.
 struct Class<T> {
@@ -77,10 +84,7 @@ impl<T: Real> Fit<T> for Svm {
     type Model = SvmModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        check::within("c", self.c, 1e-12..=1e12)?;
-        self.svm_gamma.map_or(Ok(()), |gamma| check::positive("svm-gamma", gamma))?;
-        check::within("classifier-tolerance", self.classifier_tolerance, 0.0..=1.0)?;
-        check::within("cache-megabytes", self.cache_megabytes, 0..=16_000)?;
+        self.check()?;
         let (targets, clips) = (data.require_targets()?, data.read_all()?);
         check::size(targets.classes(), clips.columns())?;
 
@@ -142,6 +146,8 @@ impl Svm {
     fn machine<T: Real>(&self, all: &[Class<T>], classes: [usize; 2], ctx: &Context) -> Result<Machine> {
         let pair = classes.map(|class| &all[class]);
         let sizes = pair.map(|class| class.points.len());
+        let values = (sizes[0] + sizes[1]).saturating_pow(2).min(self.budget::<T>());
+        check::memory::<T>("cache-megabytes", &[&[values]])?;
         let mut cache = KernelCache::new(pair, self.budget::<T>());
         let mut dual = Dual::new(sizes, pair.map(|class| class.cost));
         // The solver ranks gradients in single precision, so it cannot see smaller violations.

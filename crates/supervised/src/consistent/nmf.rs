@@ -2,7 +2,7 @@
 
 use super::block_sizes;
 use sonodict_core::kernels::normalize_columns;
-use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source, check};
+use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check};
 use sonodict_factorize::{Factorize, SparseNmf, SparseNmfModel};
 use std::borrow::Cow;
 
@@ -47,22 +47,19 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for SupervisedNmf {}
+impl Settings for SupervisedNmf {
+    fn check(&self) -> Result<()> {
+        self.unsupervised().check()?;
+        check::within("label-weight", self.label_weight, 0.0..=1e3)
+    }
+}
 
 impl<T: Real> Fit<T> for SupervisedNmf {
     type Model = SparseNmfModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        check::atoms("atoms", self.atoms)?;
-        check::within("label-weight", self.label_weight, 0.0..=1e3)?;
-        let settings = SparseNmf::default()
-            .atoms(self.atoms)
-            .sparsity(self.sparsity)
-            .ridge(self.ridge)
-            .iterations(self.iterations)
-            .tolerance(self.tolerance)
-            .restarts(self.restarts);
-        let stacked = self.stack(data)?;
+        self.check()?;
+        let (settings, stacked) = (self.unsupervised(), self.stack(data)?);
         let Fitted { model, trace, .. } = settings.fit(&stacked, ctx)?;
 
         let both = model.dictionary();
@@ -73,6 +70,11 @@ impl<T: Real> Fit<T> for SupervisedNmf {
 }
 
 impl SupervisedNmf {
+    fn unsupervised(&self) -> SparseNmf {
+        let model = SparseNmf::default().atoms(self.atoms).sparsity(self.sparsity).ridge(self.ridge);
+        model.iterations(self.iterations).tolerance(self.tolerance).restarts(self.restarts)
+    }
+
     fn stack<'a, T: Real>(&self, data: &'a dyn Source<T>) -> Result<Stacked<'a, T>> {
         let targets = data.require_targets()?;
         let (labels, sizes) = (targets.labels(), block_sizes(self.atoms, targets.classes()));

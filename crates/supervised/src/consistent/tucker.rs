@@ -1,7 +1,7 @@
 //! Tucker-2 with a label tensor.
 
 use super::block_sizes;
-use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Source, check};
+use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check};
 use sonodict_factorize::{Guide, Tucker2, Tucker2Model};
 
 sonodict_core::parameters! {
@@ -55,7 +55,13 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for SupervisedTucker2 {}
+impl Settings for SupervisedTucker2 {
+    fn check(&self) -> Result<()> {
+        self.unsupervised().check()?;
+        check::within("label-weight", self.label_weight, 0.0..=1e3)?;
+        check::not_negative("label-penalty", self.label_penalty.unwrap_or_default())
+    }
+}
 
 impl SupervisedTucker2 {
     fn unsupervised(&self) -> Tucker2 {
@@ -77,10 +83,7 @@ impl<T: Real> Fit<T> for SupervisedTucker2 {
     type Model = Tucker2Model<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        let settings = self.unsupervised();
-        settings.check()?;
-        check::within("label-weight", self.label_weight, 0.0..=1e3)?;
-        check::not_negative("label-penalty", self.label_penalty.unwrap_or_default())?;
+        self.check()?;
         let targets = data.require_targets()?;
         let (labels, classes) = (targets.labels(), targets.classes());
         check::size(classes * classes, labels.len())?;
@@ -98,7 +101,7 @@ impl<T: Real> Fit<T> for SupervisedTucker2 {
             weight: self.label_weight,
             penalty: self.label_penalty,
         };
-        settings.fit_guided(data, guide, ctx)
+        self.unsupervised().fit_guided(data, guide, ctx)
     }
 }
 

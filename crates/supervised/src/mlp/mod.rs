@@ -10,8 +10,8 @@ use pass::Pass;
 use rayon::prelude::*;
 use sonodict_core::random::Random;
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Source, Stage, State, Trace,
-    check, parameters,
+    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
+    Trace, check, parameters,
 };
 use sonodict_linear::column_labels;
 
@@ -47,9 +47,7 @@ parameters! {
     }
 }
 
-impl sonodict_core::Settings for Mlp {}
-
-impl Mlp {
+impl Settings for Mlp {
     fn check(&self) -> Result<()> {
         if !(1..=64).contains(&self.hidden_units.len()) {
             let problem = format!("there are {} layers", self.hidden_units.len());
@@ -59,15 +57,22 @@ impl Mlp {
         check::within("epochs", self.epochs, 1..=1_000_000)?;
         check::within("dropout", self.dropout, 0.0..=0.99)?;
         check::positive("learning-rate", self.learning_rate)?;
-        check::within("batch-columns", self.batch_columns, 1..=65_536)
+        check::within("batch-columns", self.batch_columns, 1..=65_536)?;
+        // Adam keeps two more values for each weight, and a batch two for each unit and column.
+        check::product(
+            "hidden-units",
+            &[3, self.hidden_units.windows(2).map(|pair| pair[0] * pair[1]).sum()],
+        )?;
+        check::product("batch-columns", &[2, self.batch_columns, self.hidden_units.iter().sum()])
     }
+}
 
+impl Mlp {
     /// Glorot's uniform weights, and biases of 0.
     fn start<T: Real>(&self, inputs: usize, classes: usize, random: &mut Random) -> Result<Vec<DMatrix<T>>> {
         let sizes = [&[inputs], self.hidden_units.as_slice(), &[classes]].concat();
-        // Adam keeps two more values for each weight, and a batch two for each unit and column.
-        check::size(sizes.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum(), 3)?;
-        check::size(sizes.iter().sum(), 2 * self.batch_columns)?;
+        let weights = sizes.windows(2).map(|pair| (pair[0] + 1) * pair[1]).sum();
+        check::memory::<T>("hidden-units", &[&[3, weights], &[2, self.batch_columns, sizes.iter().sum()]])?;
         let layer = |pair: &[usize]| {
             let bound = (6.0 / (pair[0] + pair[1]) as f64).sqrt();
             DMatrix::from_fn(pair[1], pair[0] + 1, |_, input| {
@@ -85,6 +90,9 @@ impl<T: Real> Fit<T> for Mlp {
         self.check()?;
         let (targets, clips) = (data.require_targets()?, data.read_all()?);
         let labels = column_labels(&clips, targets);
+        for &units in &self.hidden_units {
+            check::supported("hidden-units", units, labels.len(), "columns")?;
+        }
         let mut random = ctx.random(0);
         let mut layers = self.start(clips.rows(), targets.classes(), &mut random)?;
         let mut adam = Adam::new(&layers, self.learning_rate);

@@ -88,6 +88,7 @@ fn bad_settings_divergence_and_damaged_states_are_errors() -> Result<()> {
     for (settings, key) in [
         (small().hidden_units(vec![]), "hidden-units"),
         (small().hidden_units(vec![0]), "hidden-units"),
+        (small().hidden_units(vec![16_384; 2]), "hidden-units"),
         (small().dropout(1.0), "dropout"),
         (small().batch_columns(0), "batch-columns"),
         (small().learning_rate(1e30), "learning-rate"),

@@ -10,8 +10,10 @@ mod trainer;
 pub use trainer::TdlTrainer;
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::{Context, Error, Fit, Fitted, Pool, Pooling, Real, Result, Source, check, train};
-use sonodict_factorize::{ElasticNet, SparseCoder, SparseNmf, SparsePca};
+use sonodict_core::{
+    Context, Error, Fit, Fitted, Pool, Pooling, Real, Result, Settings, Source, check, train,
+};
+use sonodict_factorize::{ElasticNet, SparseCoder, SparseNmf};
 
 /// What the loss behind the dictionary's gradient is measured on.
 ///
@@ -101,29 +103,9 @@ sonodict_core::parameters! {
     }
 }
 
-impl sonodict_core::Settings for Tdl {}
-
-impl Tdl {
-    /// Learns the unsupervised dictionary, and returns the trainer that goes on from it.
-    pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<TdlTrainer<T>> {
-        self.check()?;
-        data.require_targets()?;
-        macro_rules! start {
-            ($learner:ty) => {{
-                let learner =
-                    <$learner>::default().atoms(self.atoms).sparsity(self.sparsity).ridge(self.ridge);
-                let learner = learner.iterations(self.start_iterations).restarts(self.restarts);
-                learner.batch_columns(self.batch_columns).fit(data, ctx)?.model.dictionary().clone()
-            }};
-        }
-        let dictionary = if self.signed { start!(SparsePca) } else { start!(SparseNmf) };
-        TdlTrainer::new(self.clone(), dictionary, data, ctx)
-    }
-
+impl Settings for Tdl {
     fn check(&self) -> Result<()> {
-        if self.pooling.is_empty() {
-            return Err(Error::setting("pooling", "the list is empty", "name a summary, such as \"mean\""));
-        }
+        self.pool().check()?;
         let needs_time = |pooling: &Pooling| {
             matches!(pooling, Pooling::Deviation | Pooling::Flux | Pooling::Covariance | Pooling::Flatten)
         };
@@ -136,7 +118,23 @@ impl Tdl {
         check::within("step-size", self.step_size, 0.0..=1e6)?;
         check::within("iterations", self.iterations, 1..=1_000_000)?;
         check::within("start-iterations", self.start_iterations, 1..=1_000_000)?;
-        check::not_negative("tolerance", self.tolerance)
+        check::not_negative("tolerance", self.tolerance)?;
+        self.start().check()
+    }
+}
+
+impl Tdl {
+    /// Learns the unsupervised dictionary, and returns the trainer that goes on from it.
+    pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<TdlTrainer<T>> {
+        self.check()?;
+        data.require_targets()?;
+        let dictionary = self.start().fit_coder(self.signed, data, ctx)?.model.dictionary().clone();
+        TdlTrainer::new(self.clone(), dictionary, data, ctx)
+    }
+
+    fn start(&self) -> SparseNmf {
+        let model = SparseNmf::default().atoms(self.atoms).sparsity(self.sparsity).ridge(self.ridge);
+        model.iterations(self.start_iterations).restarts(self.restarts).batch_columns(self.batch_columns)
     }
 
     fn penalties(&self) -> ElasticNet {

@@ -1,6 +1,6 @@
 //! Giving each column the frames around it.
 
-use sonodict_core::{Clips, DMatrix, Error, Real, Result, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Stacks runs of frames into columns, earliest first, so that any dictionary learns time-frequency
@@ -23,12 +23,16 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Patches, "patches");
 
-impl sonodict_core::Settings for Patches {}
+impl Settings for Patches {
+    fn check(&self) -> Result<()> {
+        check::within("patch-frames", self.patch_frames, 1..=1024)?;
+        check::within("stride-frames", self.stride_frames, 1..=1024)
+    }
+}
 
 impl<T: Real> Stage<T> for Patches {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::within("patch-frames", self.patch_frames, 1..=1024)?;
-        check::within("stride-frames", self.stride_frames, 1..=1024)?;
+        self.check()?;
         let (rows, height) = (clips.rows(), clips.rows() * self.patch_frames);
         check::size(height, clips.columns() / self.stride_frames + clips.len())?;
         clips.map(clips.axes().stacked(self.patch_frames, self.stride_frames), |index| {
@@ -63,14 +67,16 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(TimeScales, "time-scales");
 
-impl sonodict_core::Settings for TimeScales {}
+impl Settings for TimeScales {
+    fn check(&self) -> Result<()> {
+        check::listed("scales-seconds", &self.scales_seconds, "give a length, such as 0.25")?;
+        self.scales_seconds.iter().try_for_each(|&seconds| check::positive("scales-seconds", seconds))
+    }
+}
 
 impl<T: Real> Stage<T> for TimeScales {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        if self.scales_seconds.is_empty() {
-            return Err(Error::setting("scales-seconds", "the list is empty", "give a length, such as 0.25"));
-        }
-        self.scales_seconds.iter().try_for_each(|&seconds| check::positive("scales-seconds", seconds))?;
+        self.check()?;
         let (rows, height) = (clips.rows(), clips.rows() * self.scales_seconds.len());
         check::size(height, clips.columns())?;
         clips.map(clips.axes().stacked(self.scales_seconds.len(), 1), |index| {

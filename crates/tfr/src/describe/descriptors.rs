@@ -2,7 +2,7 @@
 
 use crate::shape::slice_spans;
 use serde::{Deserialize, Serialize};
-use sonodict_core::{Clips, DMatrix, Error, Real, Result, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 /// One way in which [`Describe`] sums up a band. None is negative unless the mean is.
 ///
@@ -49,15 +49,17 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Describe, "describe");
 
-impl sonodict_core::Settings for Describe {}
+impl Settings for Describe {
+    fn check(&self) -> Result<()> {
+        self.slice_seconds.map_or(Ok(()), |seconds| check::positive("slice-seconds", seconds))?;
+        check::within("modulation-octaves", self.modulation_octaves, 1..=24)?;
+        check::listed("descriptors", &self.descriptors, "name one, such as \"mean\"")
+    }
+}
 
 impl<T: Real> Stage<T> for Describe {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        self.slice_seconds.map_or(Ok(()), |seconds| check::positive("slice-seconds", seconds))?;
-        check::within("modulation-octaves", self.modulation_octaves, 1..=24)?;
-        if self.descriptors.is_empty() {
-            return Err(Error::setting("descriptors", "the list is empty", "name one, such as \"mean\""));
-        }
+        self.check()?;
         let blocks =
             |&descriptor| if descriptor == Descriptor::Modulation { self.modulation_octaves } else { 1 };
         let (rows, copies) = (clips.rows(), self.descriptors.iter().map(blocks).sum());

@@ -1,6 +1,6 @@
 //! Normalising loudness.
 
-use sonodict_core::{Clips, Real, Result, Stage, check};
+use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Divides each clip by its root mean square, so that the recording's gain does not matter. Digital
@@ -19,11 +19,15 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Level, "level");
 
-impl sonodict_core::Settings for Level {}
+impl Settings for Level {
+    fn check(&self) -> Result<()> {
+        check::within("level-share", self.level_share, 0.0..=1.0)
+    }
+}
 
 impl<T: Real> Stage<T> for Level {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::within("level-share", self.level_share, 0.0..=1.0)?;
+        self.check()?;
         clips.map(clips.axes().clone(), |index| {
             let power = mean_square(clips.clip_slice(index));
             let gain = if power > 0.0 { power.powf(-0.5 * self.level_share) } else { 1.0 };

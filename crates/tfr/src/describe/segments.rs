@@ -1,7 +1,7 @@
 //! Pooling that keeps the order of events.
 
 use sonodict_core::kernels::{product, view};
-use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Pooling, Real, Result, check};
+use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Pooling, Real, Result, Settings, check};
 
 sonodict_core::parameters! {
     /// Pools each clip into the means of consecutive segments, earliest first, followed by summaries of the
@@ -27,11 +27,15 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Segments, "segments");
 
-impl sonodict_core::Settings for Segments {}
+impl Settings for Segments {
+    fn check(&self) -> Result<()> {
+        check::within("segments", self.segments, 1..=256)
+    }
+}
 
 impl<T: Real> Featurizer<T> for Segments {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
-        check::within("segments", self.segments, 1..=256)?;
+        self.check()?;
         check::size(clips.rows() * self.segments, clips.len())?;
         let pool = Pool::default().pooling(self.pooling.clone());
         let whole =

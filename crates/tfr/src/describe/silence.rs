@@ -1,7 +1,7 @@
 //! Removing silent frames.
 
 use super::level::mean_square;
-use sonodict_core::{Clips, Real, Result, Stage, check};
+use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Drops the frames of a magnitude spectrogram that are far quieter than its loudest, so that padding
@@ -23,11 +23,15 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(DropSilence, "drop-silence");
 
-impl sonodict_core::Settings for DropSilence {}
+impl Settings for DropSilence {
+    fn check(&self) -> Result<()> {
+        check::within("silence-db", self.silence_db, 0.0..=300.0)
+    }
+}
 
 impl<T: Real> Stage<T> for DropSilence {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::within("silence-db", self.silence_db, 0.0..=300.0)?;
+        self.check()?;
         clips.map(clips.axes().clone(), |index| {
             let powers: Vec<f64> =
                 clips.clip_slice(index).chunks_exact(clips.rows()).map(mean_square).collect();

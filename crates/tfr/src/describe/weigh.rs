@@ -1,6 +1,6 @@
 //! Balancing groups of features.
 
-use sonodict_core::{Clips, Real, Result, Stage, check};
+use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Scales standardised rows so that their variances add up to `total_variance`. Branches that are then
@@ -19,11 +19,15 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Weigh, "weigh");
 
-impl sonodict_core::Settings for Weigh {}
+impl Settings for Weigh {
+    fn check(&self) -> Result<()> {
+        check::within("total-variance", self.total_variance, 0.0..=1e12)
+    }
+}
 
 impl<T: Real> Stage<T> for Weigh {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::within("total-variance", self.total_variance, 0.0..=1e12)?;
+        self.check()?;
         let gain = T::of((self.total_variance / clips.rows() as f64).sqrt());
         Clips::new(clips.matrix() * gain, clips.lengths(), clips.axes().clone())
     }

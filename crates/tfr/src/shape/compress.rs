@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sonodict_core::kernels::vectorized;
-use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 /// The curve that [`Compress`] applies to a magnitude `x`.
 ///
@@ -60,15 +60,19 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Compress, "compress");
 
-impl sonodict_core::Settings for Compress {}
-
-impl<T: Real> Stage<T> for Compress {
-    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+impl Settings for Compress {
+    fn check(&self) -> Result<()> {
         check::within("exponent", self.exponent, 0.01..=1.0)?;
         check::within("floor-db", self.floor_db, 0.0..=300.0)?;
         check::positive("pcen-seconds", self.pcen_seconds)?;
         check::within("pcen-gain", self.pcen_gain, 0.0..=1.0)?;
-        check::within("pcen-bias", self.pcen_bias, 0.0..=1e6)?;
+        check::within("pcen-bias", self.pcen_bias, 0.0..=1e6)
+    }
+}
+
+impl<T: Real> Stage<T> for Compress {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        self.check()?;
         if self.compression == Compression::None {
             return Ok(clips.clone());
         }

@@ -2,7 +2,7 @@
 
 use super::compress::decibels;
 use super::resize::resize;
-use sonodict_core::{Axes, Clips, DMatrix, Featurizer, Real, Result, check};
+use sonodict_core::{Axes, Clips, DMatrix, Featurizer, Real, Result, Settings, check};
 use std::f64::consts::TAU;
 
 /// The most that one direction counts in a normalised block, as in Dalal and Triggs (2005).
@@ -47,17 +47,21 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(HogSpd, "hog-spd");
 
-impl sonodict_core::Settings for HogSpd {}
-
-impl<T: Real> Featurizer<T> for HogSpd {
-    fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
+impl Settings for HogSpd {
+    fn check(&self) -> Result<()> {
         check::within("image-bands", self.image_bands, 1..=1024)?;
         check::within("image-frames", self.image_frames, 1..=1024)?;
         check::within("smoothing-passes", self.smoothing_passes, 0..=100)?;
         check::within("cell-pixels", self.cell_pixels, 2..=1024)?;
         check::within("directions", self.directions, 2..=64)?;
         check::within("levels", self.levels, 2..=256)?;
-        check::within("floor-db", self.floor_db, 1.0..=300.0)?;
+        check::within("floor-db", self.floor_db, 1.0..=300.0)
+    }
+}
+
+impl<T: Real> Featurizer<T> for HogSpd {
+    fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
+        self.check()?;
         check::nonnegative("HOG", clips.as_slice(), clips.rows())?;
         let features = clips.map(Axes::default(), |index| {
             let (levels, floor) = decibels(clips.clip_slice(index), self.floor_db);

@@ -2,7 +2,7 @@
 
 use super::compress::decibels;
 use sonodict_core::kernels::{gemm, view, view_mut};
-use sonodict_core::{Axes, Clips, DMatrix, Error, Real, Result, Stage, check};
+use sonodict_core::{Axes, Clips, DMatrix, Error, Real, Result, Settings, Stage, check};
 use std::f64::consts::PI;
 
 sonodict_core::parameters! {
@@ -33,12 +33,20 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Mfcc, "mfcc");
 
-impl sonodict_core::Settings for Mfcc {}
+impl Settings for Mfcc {
+    fn check(&self) -> Result<()> {
+        check::atoms("coefficients", self.coefficients)?;
+        check::within("differences", self.differences, 0..=2)?;
+        check::within("difference-frames", self.difference_frames, 1..=100)?;
+        check::within("floor-db", self.floor_db, 0.0..=300.0)
+    }
+}
 
 impl<T: Real> Stage<T> for Mfcc {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         let (bands, count) = (clips.rows(), self.coefficients);
-        self.check(bands)?;
+        self.check()?;
+        self.check_bands(bands)?;
         check::nonnegative("MFCC", clips.as_slice(), bands)?;
         let cosines = DMatrix::from_fn(count, bands, |order, band| {
             let scale = (if order == 0 { 1.0 } else { 2.0 } / bands as f64).sqrt();
@@ -56,16 +64,12 @@ impl<T: Real> Stage<T> for Mfcc {
 }
 
 impl Mfcc {
-    fn check(&self, bands: usize) -> Result<()> {
-        check::atoms("coefficients", self.coefficients)?;
+    fn check_bands(&self, bands: usize) -> Result<()> {
         if self.coefficients > bands {
             let problem = format!("{} coefficients are more than the {bands} bands", self.coefficients);
             return Err(Error::setting("coefficients", problem, format!("choose at most {bands}")));
         }
-        check::size(self.coefficients, bands)?;
-        check::within("differences", self.differences, 0..=2)?;
-        check::within("difference-frames", self.difference_frames, 1..=100)?;
-        check::within("floor-db", self.floor_db, 0.0..=300.0)
+        check::size(self.coefficients, bands)
     }
 
     /// Fills block number `order` of the rows of `out` from block 0.

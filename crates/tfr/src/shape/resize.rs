@@ -1,7 +1,7 @@
 //! Resampling of spectrograms to one shape.
 
 use sonodict_core::kernels::{Filter, resample};
-use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Stage, check, limits};
+use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Settings, Stage, check, limits};
 
 sonodict_core::parameters! {
     /// Stretches or shrinks every clip to the same number of frames, and optionally of bands.
@@ -26,12 +26,17 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Resize, "resize");
 
-impl sonodict_core::Settings for Resize {}
+impl Settings for Resize {
+    fn check(&self) -> Result<()> {
+        check::within("resize-frames", self.resize_frames, 1..=1 << 20)?;
+        self.resize_bands.map_or(Ok(()), |bands| check::within("resize-bands", bands, 1..=limits::BANDS))?;
+        check::product("resize-frames", &[self.resize_frames, self.resize_bands.unwrap_or(1)])
+    }
+}
 
 impl<T: Real> Stage<T> for Resize {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::within("resize-frames", self.resize_frames, 1..=1 << 20)?;
-        self.resize_bands.map_or(Ok(()), |bands| check::within("resize-bands", bands, 1..=limits::BANDS))?;
+        self.check()?;
         let bands = self.resize_bands.unwrap_or(clips.rows());
         check::size(bands.max(clips.rows()), self.resize_frames.saturating_mul(clips.len()))?;
         let mut axes = Axes::new(1.0 / self.resize_frames as f64);

@@ -1,7 +1,7 @@
 //! Averaging over slices of time.
 
 use sonodict_core::kernels::combine_columns;
-use sonodict_core::{Clips, Real, Result, Stage, check};
+use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
 use std::ops::Range;
 
 sonodict_core::parameters! {
@@ -24,11 +24,15 @@ sonodict_core::parameters! {
 }
 sonodict_core::saved_as_settings!(Slice, "slice");
 
-impl sonodict_core::Settings for Slice {}
+impl Settings for Slice {
+    fn check(&self) -> Result<()> {
+        check::positive("slice-seconds", self.slice_seconds)
+    }
+}
 
 impl<T: Real> Stage<T> for Slice {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::positive("slice-seconds", self.slice_seconds)?;
+        self.check()?;
         let (rows, mut axes) = (clips.rows(), clips.axes().clone());
         axes.hop_seconds = self.slice_seconds.max(axes.hop_seconds);
         let slice_frames = axes.hop_seconds / clips.axes().hop_seconds;

@@ -3,7 +3,7 @@
 use crate::random::Random;
 use crate::{
     Classifier, Context, DMatrix, Featurizer, Fit, Fitted, Observer, Piece, Real, Registry, Restore, Result,
-    Source, Stage, Statistics, Trainer, conformance,
+    Save, Source, Stage, Statistics, Trainer, conformance,
 };
 use std::sync::{Arc, Mutex};
 
@@ -102,6 +102,7 @@ pub fn train_on_workers<T: Real, R: Trainer<T> + Restore>(mut trainer: R, data: 
         for ids in ids.chunks(3) {
             let mut worker = R::restore(&trainer.save_for_statistics(ids).unwrap()).unwrap();
             let part = data.statistics(&worker, ids, ids).unwrap();
+            assert_eq!(Statistics::restore(&part.save().unwrap()).unwrap(), part);
             assert!(worker.step(part.clone(), &Context::default()).is_err());
             statistics.merge(part).unwrap();
         }

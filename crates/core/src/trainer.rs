@@ -20,6 +20,9 @@ pub struct Statistics {
     pub sums: BTreeMap<String, DMatrix<f64>>,
     /// A short vector for each of some clips, such as its features, by the clip's id.
     pub by_clip: BTreeMap<usize, Vec<f64>>,
+    /// Integers for each of some clips, such as the supports of its codes.
+    #[doc(hidden)]
+    pub indices_by_clip: BTreeMap<usize, Vec<usize>>,
 }
 
 impl Statistics {
@@ -51,6 +54,7 @@ impl Statistics {
             }
         }
         self.by_clip.extend(other.by_clip);
+        self.indices_by_clip.extend(other.indices_by_clip);
         Ok(())
     }
 }
@@ -66,11 +70,14 @@ impl Save for Statistics {
     fn save(&self) -> Result<State> {
         let sums =
             self.sums.iter().fold(State::new("sums"), |state, (name, sum)| state.with_matrix(name, sum));
-        Ok(State::new(Self::KIND)
+        let state = State::new(Self::KIND)
             .with_indices("ids", &self.by_clip.keys().copied().collect::<Vec<_>>())
             .with_indices("lengths", &self.by_clip.values().map(Vec::len).collect::<Vec<_>>())
             .with_vector("values", &self.by_clip.values().flatten().copied().collect::<Vec<_>>())
-            .with_part(sums))
+            .with_part(sums);
+        let part =
+            |(id, indices): (_, &Vec<_>)| State::new("indices").with("clip", id).with_indices("all", indices);
+        Ok(self.indices_by_clip.iter().map(part).fold(state, State::with_part))
     }
 }
 
@@ -88,6 +95,9 @@ impl Restore for Statistics {
         for (id, length) in state.indices("ids")?.into_iter().zip(state.indices("lengths")?) {
             let own = rest.split_off(..length).ok_or_else(|| state.damaged("it is cut short"))?;
             statistics.by_clip.insert(id, own.to_vec());
+        }
+        for part in &state.parts[1..] {
+            statistics.indices_by_clip.insert(part.get("clip")?, part.indices("all")?);
         }
         Ok(statistics)
     }

@@ -23,18 +23,17 @@ impl Supports {
         self.columns().map(|members| members.iter().map(|&member| member as usize / 2))
     }
 
-    /// The supports as opaque numbers, to save or to send. [`collect`](Iterator::collect) takes them back.
-    pub fn words(&self) -> &[u32] {
-        &self.0
+    /// The supports as opaque numbers, to save or to send. [`from_words`](Self::from_words) takes them back.
+    pub fn words(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.0.iter().map(|&word| word as usize)
+    }
+
+    /// Any words are a valid start, if a useless one.
+    pub fn from_words(words: &[usize]) -> Self {
+        Self(words.iter().map(|&word| word as Member).collect())
     }
 
     pub(super) fn columns(&self) -> impl Iterator<Item = &[Member]> {
         self.0.split(|&member| member == END)
-    }
-}
-
-impl FromIterator<u32> for Supports {
-    fn from_iter<I: IntoIterator<Item = u32>>(words: I) -> Self {
-        Self(words.into_iter().collect())
     }
 }

@@ -124,8 +124,8 @@ fn any_warm_start_ends_at_an_optimum() {
         let coder = settings.coder(w.clone()).unwrap();
         let (mut random, mut codes) = (Random::new(0, 0), DMatrix::zeros(50, 40));
         // Up to 39 words a column, of which some name no atom, and then the word that ends a column.
-        let words = |count| Vec::from_iter((0..count).map(|_| random.below(140) as u32).chain([u32::MAX]));
-        let start: Supports = (0..40).flat_map(words).collect();
+        let words = |count| Vec::from_iter((0..count).map(|_| random.below(140)).chain([u32::MAX as usize]));
+        let start = Supports::from_words(&Vec::from_iter((0..40).flat_map(words)));
         let mut visit =
             |index, code: Code<f32>| code.entries().for_each(|(atom, h)| codes[(atom, index)] = h);
         coder.encoder().encode(v.as_slice(), &start, &mut visit).unwrap();

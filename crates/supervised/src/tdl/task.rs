@@ -30,35 +30,12 @@ pub(super) struct Known {
     pub supports: Supports,
 }
 
-/// The sums of some clips, and their entries of [`Statistics::by_clip`].
+/// The sums of some clips, and their features and supports.
 struct Part<T> {
     gradient: Vec<T>,
     head_gradient: DMatrix<f64>,
     loss: f64,
-    reports: Vec<(usize, Vec<f64>)>,
-}
-
-/// What the trainer is told of one clip.
-pub(super) struct Report {
-    pub features: Vec<f64>,
-    pub supports: Supports,
-}
-
-impl Report {
-    /// As an entry of [`Statistics::by_clip`]: the number of features, the features, then the supports.
-    fn entry(self) -> Vec<f64> {
-        let words = self.supports.words().iter().map(|&word| f64::from(word));
-        [self.features.len() as f64].into_iter().chain(self.features).chain(words).collect()
-    }
-
-    pub fn read(statistics: &Statistics, id: usize) -> Result<Self> {
-        let entry = statistics.by_clip.get(&id).and_then(|entry| entry.split_first());
-        let parts = entry.and_then(|(&features, rest)| rest.split_at_checked(features as usize));
-        let (features, words) = parts.ok_or_else(|| {
-            Error::data(format!("the statistics lack clip {id}"), "merge those of every clip in the batch")
-        })?;
-        Ok(Self { features: features.to_vec(), supports: words.iter().map(|&word| word as u32).collect() })
-    }
+    reports: Statistics,
 }
 
 impl<T: Real> Task<T> {
@@ -70,19 +47,18 @@ impl<T: Real> Task<T> {
             left.gradient.iter_mut().zip(right.gradient).for_each(|(sum, part)| *sum += part);
             left.head_gradient += right.head_gradient;
             left.loss += right.loss;
-            left.reports.extend(right.reports);
+            left.reports.merge(right.reports)?;
             Ok(left)
         };
         let whole =
             sum_blocks(ids.len(), ids.len().div_ceil(PARTS), |range| self.part(ids, clips, range), add)?;
         let (rows, atoms) = self.coder.dictionary().shape();
         let gradient: Vec<f64> = whole.gradient.iter().map(|value| value.as_f64()).collect();
-        let mut statistics = Statistics::default();
-        statistics.by_clip.extend(whole.reports);
         if self.head.is_none() {
-            return Ok(statistics);
+            return Ok(whole.reports);
         }
-        Ok(statistics
+        Ok(whole
+            .reports
             .with_sum("gradient", DMatrix::from_vec(rows, atoms, gradient))
             .with_sum("head-gradient", whole.head_gradient)
             .with_sum("loss", DMatrix::from_element(1, 1, whole.loss)))
@@ -96,7 +72,7 @@ impl<T: Real> Task<T> {
             gradient: vec![T::zero(); dictionary.len()],
             head_gradient: DMatrix::zeros(0, 0),
             loss: 0.0,
-            reports: Vec::new(),
+            reports: Statistics::default(),
         };
         let mut encoder = self.coder.encoder();
         for index in range {
@@ -110,10 +86,10 @@ impl<T: Real> Task<T> {
                 let slopes = self.slopes(loss, &encoded.codes, &features, known.label)?;
                 backward(&encoded, dictionary, clip, slopes.as_slice(), &mut part.gradient);
             }
-            let features = features.iter().map(|value| value.as_f64()).collect();
-            let wanted = self.room || !known.supports.words().is_empty();
-            let supports = if wanted { encoded.supports } else { Supports::default() };
-            part.reports.push((id, Report { features, supports }.entry()));
+            part.reports.by_clip.insert(id, features.iter().map(|value| value.as_f64()).collect());
+            if self.room || known.supports.words().len() > 0 {
+                part.reports.indices_by_clip.insert(id, encoded.supports.words().collect());
+            }
         }
         part.loss = loss.as_ref().map_or(0.0, |loss| loss.total);
         if let Some(gradient) = loss.and_then(Loss::gradient) {
@@ -156,8 +132,7 @@ impl<T: Real> Task<T> {
         let known: Vec<_> = ids.into_iter().filter_map(|id| self.clips.get_key_value(id)).collect();
         let table: Vec<_> =
             known.iter().flat_map(|&(&id, known)| [id, known.label, known.supports.words().len()]).collect();
-        let members: Vec<_> =
-            known.iter().flat_map(|(_, known)| known.supports.words()).map(|&m| m as usize).collect();
+        let members: Vec<_> = known.iter().flat_map(|(_, known)| known.supports.words()).collect();
         let state = State::new("tdl-task").with("settings", &self.settings).with("room", &self.room);
         let state = state
             .with_indices("clips", &table)
@@ -174,9 +149,9 @@ impl<T: Real> Task<T> {
         let (mut rest, mut clips) = (members.as_slice(), BTreeMap::new());
         for &[id, label, count] in state.indices("clips")?.as_chunks().0 {
             let words = rest.split_off(..count).ok_or_else(|| state.damaged("it is cut short"))?;
-            let supports = words.iter().map(|&word| word as u32).collect();
+
             state.check_shapes(head.as_ref().is_none_or(|head| label < head.weights.nrows()))?;
-            clips.insert(id, Known { label, supports });
+            clips.insert(id, Known { label, supports: Supports::from_words(words) });
         }
         let coder = SparseCoder::restore(state.part(0)?)?;
         Ok(Self { settings, coder, head, clips, room: state.get("room")? })

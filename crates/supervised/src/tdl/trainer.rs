@@ -1,7 +1,7 @@
 //! The steps of task-driven dictionary learning.
 
 use super::head::Head;
-use super::task::{Known, Report, Task};
+use super::task::{Known, Task};
 use super::{Tdl, TdlUpdate};
 use serde::{Deserialize, Serialize};
 use sonodict_core::kernels::{Stopping, length};
@@ -83,7 +83,13 @@ impl<T: Real> TdlTrainer<T> {
     /// Keeps each clip's features and, while there is room, its supports.
     fn remember(&mut self, ids: &[usize], statistics: &Statistics) -> Result<()> {
         for &id in ids {
-            let Report { features, supports } = Report::read(statistics, id)?;
+            let features = statistics.by_clip.get(&id).ok_or_else(|| {
+                Error::data(
+                    format!("the statistics lack clip {id}"),
+                    "merge those of every clip in the batch",
+                )
+            })?;
+            let supports = statistics.indices_by_clip.get(&id).map_or(&[][..], Vec::as_slice);
             if self.features.is_empty() {
                 check::size(features.len(), self.task.clips.len())?;
                 self.features = DMatrix::zeros(features.len(), self.task.clips.len());
@@ -92,11 +98,11 @@ impl<T: Real> TdlTrainer<T> {
                 let problem = format!("clips give {} and {} features", self.features.nrows(), features.len());
                 return Err(Error::setting("pooling", problem, "resize the clips first, or choose \"mean\""));
             }
-            self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, from)| *to = T::of(from));
+            self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, &from)| *to = T::of(from));
             if let Some(known) = self.task.clips.get_mut(&id) {
                 let others = self.course.kept_members.saturating_sub(known.supports.words().len());
-                let fits = others.saturating_add(supports.words().len()) <= KEPT_MEMBERS;
-                known.supports = if fits { supports } else { Supports::default() };
+                let fits = others.saturating_add(supports.len()) <= KEPT_MEMBERS;
+                known.supports = Supports::from_words(if fits { supports } else { &[] });
                 self.course.kept_members = others + known.supports.words().len();
                 self.task.room &= fits;
             }

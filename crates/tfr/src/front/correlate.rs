@@ -1,8 +1,8 @@
 //! The inner loop of the constant-Q transform: the power of a few bands at many positions.
 
-use rustfft::num_complex::Complex64;
 use sonodict_core::Real;
 use sonodict_core::kernels::{Simd, Vector};
+use sonodict_core::nalgebra::Complex;
 use std::f64::consts::TAU;
 
 /// Bands whose sums are held in registers together.
@@ -102,7 +102,7 @@ pub(super) fn half_width(length: f64) -> usize {
 }
 
 /// The unit phasor that makes `turns` of a turn at each step.
-fn turning(turns: f64) -> impl Iterator<Item = Complex64> {
-    let step = Complex64::cis(TAU * turns);
-    std::iter::successors(Some(Complex64::new(1.0, 0.0)), move |phase| Some(phase * step))
+fn turning(turns: f64) -> impl Iterator<Item = Complex<f64>> {
+    let step = Complex::cis(TAU * turns);
+    std::iter::successors(Some(Complex::new(1.0, 0.0)), move |phase| Some(phase * step))
 }

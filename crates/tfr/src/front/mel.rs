@@ -1,16 +1,18 @@
 //! The mel spectrogram: triangular sums of a short-time power spectrum.
 
 use super::bank::{Bank, Timing};
+use super::fourier::Fourier;
 use super::plan::{Plan, check_grid, check_rate};
 use super::tape::Tape;
-use realfft::{FftNum, RealFftPlanner, RealToComplex};
+use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, pulp::Scalar};
 use sonodict_core::{Axes, Error, Real, Result, check, limits};
 use std::f64::consts::PI;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The most points in a Fourier transform.
 const LONGEST: usize = 1 << 22;
+/// Past this many bins, a frame for each vector lane would take too much memory.
+const MOST_BINS_IN_LANES: usize = 1 << 17;
 
 sonodict_core::parameters! {
     /// The mel spectrogram, as magnitudes.
@@ -72,10 +74,7 @@ impl Mel {
             }
         }
         let points = (window.max(padded) as usize).next_power_of_two();
-        let bank: Box<dyn Bank<T>> = match size_of::<T>() {
-            4 => Box::new(Triangles::new(single_fft(points), window as usize, &edges, rate)),
-            _ => Box::new(Triangles::new(double_fft(points), window as usize, &edges, rate)),
-        };
+        let bank: Box<dyn Bank<T>> = Box::new(Triangles::new(points, window as usize, &edges, rate));
         Ok(Plan::new(
             self.hop_seconds,
             edges[1..=self.bands].to_vec(),
@@ -95,40 +94,30 @@ impl Mel {
     }
 }
 
-// Not generic and never inlined, so that the Fourier transforms are compiled here and nowhere else.
-#[inline(never)]
-fn single_fft(points: usize) -> Arc<dyn RealToComplex<f32>> {
-    RealFftPlanner::new().plan_fft_forward(points)
-}
-
-#[inline(never)]
-fn double_fft(points: usize) -> Arc<dyn RealToComplex<f64>> {
-    RealFftPlanner::new().plan_fft_forward(points)
-}
-
-struct Triangles<F> {
-    fft: Arc<dyn RealToComplex<F>>,
-    window: Vec<F>,
+struct Triangles<T> {
+    fourier: Fourier<T>,
+    window: Vec<T>,
     /// Each band's first bin, and its weights from there on.
-    bands: Vec<(usize, Vec<F>)>,
+    bands: Vec<(usize, Vec<T>)>,
 }
 
-impl<F: Real + FftNum> Triangles<F> {
-    fn new(fft: Arc<dyn RealToComplex<F>>, length: usize, edges_hz: &[f64], rate: f64) -> Self {
+impl<T: Real> Triangles<T> {
+    fn new(points: usize, length: usize, edges_hz: &[f64], rate: f64) -> Self {
+        let fourier = Fourier::new(points);
         let hann: Vec<f64> = (0..length).map(|n| (PI * n as f64 / length as f64).sin().powi(2)).collect();
-        let scale = (fft.len() as f64 * hann.iter().map(|w| w * w).sum::<f64>()).sqrt().recip();
+        let scale = (points as f64 * hann.iter().map(|w| w * w).sum::<f64>()).sqrt().recip();
         let triangle = |edges: &[f64]| {
-            let [low, centre, high] = [0, 1, 2].map(|edge| edges[edge] * fft.len() as f64 / rate);
-            let [first, end] = [low, high].map(|edge| (edge.ceil() as usize).min(fft.complex_len()));
+            let [low, centre, high] = [0, 1, 2].map(|edge| edges[edge] * points as f64 / rate);
+            let [first, end] = [low, high].map(|edge| (edge.ceil() as usize).min(fourier.bins()));
             let weight = |bin: f64| ((bin - low) / (centre - low)).min((high - bin) / (high - centre));
-            (first, (first..end).map(|bin| F::of(weight(bin as f64))).collect())
+            (first, (first..end).map(|bin| T::of(weight(bin as f64))).collect())
         };
         let bands = edges_hz.windows(3).map(triangle).collect();
-        Self { window: hann.iter().map(|w| F::of(w * scale)).collect(), bands, fft }
+        Self { window: hann.iter().map(|w| T::of(w * scale)).collect(), bands, fourier }
     }
 }
 
-impl<T: Real, F: Real + FftNum> Bank<T> for Triangles<F> {
+impl<T: Real> Bank<T> for Triangles<T> {
     fn reach(&self) -> usize {
         self.window.len() / 2 + 2
     }
@@ -138,21 +127,45 @@ impl<T: Real, F: Real + FftNum> Bank<T> for Triangles<F> {
     }
 
     fn analyse(&self, tape: &Tape<T>, timing: Timing, frames: Range<u64>, out: &mut [T], _: &mut Vec<T>) {
-        let (mut signal, mut spectrum) = (self.fft.make_input_vec(), self.fft.make_output_vec());
-        let mut scratch = self.fft.make_scratch_vec();
-        for (frame, column) in frames.zip(out.chunks_exact_mut(self.bands.len())) {
-            let samples = tape.since(timing.centre(frame) - self.window.len() as i64 / 2);
-            for ((out, &weight), sample) in signal.iter_mut().zip(&self.window).zip(samples) {
-                *out = weight * F::of(sample.as_f64());
+        let length = self.window.len();
+        let samples = |frame| &tape.since(timing.centre(frame) - length as i64 / 2)[..length];
+        let run = Run { triangles: self, frames: frames.map(samples).collect(), out };
+        if self.fourier.bins() > MOST_BINS_IN_LANES { Scalar.vectorize(run) } else { dispatch(run) }
+    }
+}
+
+struct Run<'a, T> {
+    triangles: &'a Triangles<T>,
+    frames: Vec<&'a [T]>,
+    out: &'a mut [T],
+}
+
+impl<T: Real> WithSimd for Run<'_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Triangles { fourier, window, bands } = self.triangles;
+        let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
+        let (mut values, mut work) = (vec![zero; 2 * (fourier.bins() - 1)], Vec::new());
+        for (frames, out) in self.frames.chunks(lanes).zip(self.out.chunks_mut(lanes * bands.len())) {
+            // Spare lanes repeat the last frame.
+            let frames: [_; 16] =
+                std::array::from_fn(|lane| &frames[lane.min(frames.len() - 1)][..window.len()]);
+            let mut across = [T::zero(); 16];
+            for (index, (value, &weight)) in values.iter_mut().zip(window).enumerate() {
+                across[..lanes].iter_mut().zip(frames).for_each(|(sample, frame)| *sample = frame[index]);
+                *value = Vector::load(simd, &across) * Vector::splat(simd, weight);
             }
-            signal[self.window.len()..].fill(F::zero());
-            self.fft
-                .process_with_scratch(&mut signal, &mut spectrum, &mut scratch)
-                .expect("it made the buffers");
-            for (out, (first, weights)) in column.iter_mut().zip(&self.bands) {
-                let power =
-                    spectrum[*first..].iter().zip(weights).map(|(bin, &weight)| weight * bin.norm_sqr());
-                *out = T::of(power.fold(F::zero(), |sum, term| sum + term).as_f64());
+            values[window.len()..].fill(zero);
+            fourier.power(simd, &mut values, &mut work);
+            for (band, (first, weights)) in bands.iter().enumerate() {
+                let mut sum = zero;
+                for (power, &weight) in values[*first..].iter().zip(weights) {
+                    sum = power.mul_add(Vector::splat(simd, weight), sum);
+                }
+                sum.store(&mut across);
+                out.chunks_exact_mut(bands.len()).zip(across).for_each(|(column, sum)| column[band] = sum);
             }
         }
     }

@@ -4,6 +4,7 @@ mod bank;
 mod correlate;
 mod cqt;
 mod decimate;
+mod fourier;
 mod mel;
 mod octave;
 mod plan;

@@ -99,6 +99,35 @@ fn mel_reads_a_tone_alike_at_every_rate() {
 }
 
 #[test]
+fn power_spectra_match_the_plain_transform() {
+    use sonodict_core::kernels::{Vector, pulp::Scalar};
+    for points in [2, 4, 8, 256] {
+        let samples = noise::<f64>(points);
+        let mut values: Vec<_> = samples.iter().map(|&sample| Vector::splat(Scalar, sample)).collect();
+        super::fourier::Fourier::new(points).power(Scalar, &mut values, &mut Vec::new());
+        for (bin, power) in values[..=points / 2].iter().enumerate() {
+            let step = std::f64::consts::TAU * bin as f64 / points as f64;
+            let part =
+                |wave: fn(f64) -> f64| (0..points).map(|n| samples[n] * wave(step * n as f64)).sum::<f64>();
+            assert!((power.sum() - part(f64::cos).powi(2) - part(f64::sin).powi(2)).abs() < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn mel_frames_are_the_same_in_any_lane_of_any_instruction_set() {
+    let (mel, samples) = (Mel::default().bands(20).fmax_hz(4000.0), noise::<f64>(160));
+    let steady: Vec<_> = samples.iter().cycle().take(160 * 37).copied().collect();
+    let expected = mel.plan(8000).unwrap().transform(&steady[..480]).unwrap().column(1).into_owned();
+    sonodict_core::kernels::for_each_instruction_set(|| {
+        let then_silent: Vec<_> = steady.iter().map(|&sample| sample as f32).chain([0.0; 800]).collect();
+        let got = mel.plan(8000).unwrap().transform(&then_silent).unwrap().map(f64::from);
+        assert!((1..37).all(|frame| (got.column(frame) - &expected).amax() < 1e-5));
+        assert!(got.columns(38, 4).amax() == 0.0);
+    });
+}
+
+#[test]
 fn energy_mode_sees_a_click_wherever_it_falls() {
     let plan = Cqt::default()
         .fmin_hz(2000.0)

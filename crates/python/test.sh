@@ -13,13 +13,14 @@ trap 'rm -rf "$scratch"' EXIT
 export VIRTUAL_ENV="$root/.venv" PATH="$root/.venv/bin:$PATH" PIP_DISABLE_PIP_VERSION_CHECK=1
 pip install --quiet 'maturin>=1.9.4,<2'
 
-maturin build --profile dev --out "$scratch"
+maturin build --profile dev --features shared-build --out "$scratch"
 wheel=$(echo "$scratch"/*.whl)
 pip uninstall --quiet --yes sonodict 2>/dev/null
-pip install --quiet "${wheel}[test]"
+# The tests import few of these packages' modules, so none is byte-compiled ahead.
+pip install --quiet --no-compile "${wheel}[test]"
 
 if [ -z "${SONODICT_BINARY:-}" ]; then
-    cargo build --package sonodict-cli
+    cargo build --workspace --features sonodict-python/shared-build --bin sonodict
     SONODICT_BINARY="${CARGO_TARGET_DIR:-target}/debug/sonodict"
 fi
 SONODICT_BINARY=$(realpath "$SONODICT_BINARY")

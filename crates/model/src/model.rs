@@ -111,6 +111,11 @@ impl Model {
         self.footprint.front_end.as_ref()
     }
 
+    /// The channel that training took, if it took one. Samples in memory should come from the same.
+    pub fn channel(&self) -> Option<usize> {
+        self.footprint.channel
+    }
+
     /// The recipe that built the model, as TOML with every setting resolved.
     pub fn recipe(&self) -> Option<&str> {
         self.recipe.as_deref()

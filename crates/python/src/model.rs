@@ -40,14 +40,17 @@ impl Model {
         Ok((self.0.to_bytes().map_err(exception)?,))
     }
 
-    /// The model of `fitted`, which are the steps of `recipe`. `longest` is the longest training clip.
+    /// The model of `fitted`, which are the steps of `recipe`. `longest` is the longest training clip,
+    /// and `channel` the one that training took.
     #[staticmethod]
+    #[pyo3(signature = (recipe, fitted, classes, longest, channel = None))]
     fn assemble(
         py: Python,
         recipe: &str,
         fitted: &Fitted,
         classes: Vec<String>,
         longest: Arrays,
+        channel: Option<usize>,
     ) -> PyResult<Self> {
         let (parsed, longest) = (recipes::parse(recipe)?, longest.to_clips()?);
         run(py, 0, |_| {
@@ -55,8 +58,11 @@ impl Model {
             // Only a front end gives the bands frequencies.
             let front_end = longest.axes().frequencies_hz.is_some().then_some(parsed.front_end()?);
             let pipeline = FittedPipeline::restore(&fitted.state, &registry)?;
-            let model = sonodict::Model::new(pipeline, classes, &longest, front_end)?;
-            sonodict::Model::from_state(&model.to_state()?.with("recipe", &recipe), &registry).map(Self)
+            let state = sonodict::Model::new(pipeline, classes, &longest, front_end)?.to_state()?;
+            let mut input: serde_json::Value = state.get("input")?;
+            input["channel"] = channel.into();
+            let state = state.with("input", &input).with("recipe", &recipe);
+            sonodict::Model::from_state(&state, &registry).map(Self)
         })
     }
 
@@ -71,6 +77,10 @@ impl Model {
 
     fn classes(&self) -> Vec<String> {
         self.0.classes().to_vec()
+    }
+
+    fn channel(&self) -> Option<usize> {
+        self.0.channel()
     }
 
     fn recipe(&self) -> Option<&str> {

@@ -47,6 +47,14 @@ def test_channels_are_averaged_or_picked_in_either_layout(recipe, tones, layout)
         classifier.set_params(sr=None).predict([stereo])
 
 
+def test_a_loaded_model_takes_the_channel_that_it_was_trained_on(recipe, tones, tmp_path):
+    noise = np.random.default_rng(0).normal(size=8000)
+    stereo = [np.stack([noise[: len(samples)], samples]) for samples, _ in tones[0]]
+    SoundClassifier(recipe, sr=8000, channel=1).fit(stereo, tones[1]).save(tmp_path / "model")
+    loaded = SoundClassifier.load(tmp_path / "model", sr=8000)
+    np.testing.assert_array_equal(loaded.features(stereo), loaded.features([each[1:] for each in stereo]))
+
+
 def test_no_spectrogram_is_taken_for_channels_nor_channels_for_many_recordings(recipe, tones):
     classifier = SoundClassifier(recipe, sr=8000).fit(*tones)
     magnitudes = sonodict.cqt(*tones[0][0], fmin=100, fmax=3200, bands_per_octave=6)

@@ -59,6 +59,10 @@ def test_a_cluster_with_no_worker_yet_gets_work_for_many(recipe, paths, tones):
         np.testing.assert_array_equal(cluster.predict(classifier, paths), tones[1])
 
 
+def test_a_model_from_the_cluster_remembers_its_channel(cluster, recipe, paths, tones):
+    assert cluster.fit(SoundClassifier(recipe, channel=0), paths, tones[1])._model.channel() == 0
+
+
 def test_a_learner_without_statistics_is_given_the_clips(cluster, recipe, tones):
     alone = SoundClassifier(recipe.replace(SPARSE_NMF, 'kind = "nmf"\natoms = 8\n')).fit(*tones)
     assert_alike(cluster.fit(clone(alone), *tones), alone, *tones)

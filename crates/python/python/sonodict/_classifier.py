@@ -29,7 +29,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
     settings : keys to change, as `--set` does: `{"atoms": 64}`.
     sr : the rate in Hz of recordings that are bare arrays of samples.
     frame_seconds : the hop of recordings that are spectrograms. `None` takes 0.06, or a model's own.
-    channel : the channel of audio to take, counted from 0. `None` averages them.
+    channel : the channel of audio to take, counted from 0. `None` averages them, or takes a model's own.
     cache : whether to keep the spectrograms of audio files on disk, where the command line does.
     random_state : the seed.
 
@@ -111,7 +111,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
         return Reading(self.channel, self.frame_seconds, self.cache)
 
     def _recordings(self, X: Recordings) -> list[Recording]:
-        return as_recordings(X, self.sr, self.channel)
+        return as_recordings(X, self.sr, self.channel, self._model.channel())
 
     def _data(self, X: Recordings, y: ArrayLike | None, groups: ArrayLike | None) -> Data:
         return Data.of(X, y, groups, self.sr, self._reading())

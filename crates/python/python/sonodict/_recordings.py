@@ -58,7 +58,7 @@ def _looks_like_channels(array: NDArray[Any]) -> bool:
     return max(array.shape) >= _FEWEST_BARE_SAMPLES and (array.min() < 0 < array.max() or not array.any())
 
 
-def _mono(values: ArrayLike, channel: int | None, index: int) -> Floats:
+def _mono(values: ArrayLike, channel: int | None, trained_on: int | None, index: int) -> Floats:
     """One channel or the average, as of a file. The channels are along the shorter of two axes."""
     array = np.asarray(unmasked(values))
     if array.ndim != 2 or array.dtype.kind != "f":
@@ -69,6 +69,8 @@ def _mono(values: ArrayLike, channel: int | None, index: int) -> Floats:
             f"recording {index} has the shape {array.shape}; give samples of 1 to {_MOST_CHANNELS} channels, "
             "or a spectrogram without a rate"
         )
+    if channel is None and len(channels) > 1:
+        channel = trained_on
     if channel is not None:
         if channel >= len(channels):
             raise ValueError(f"recording {index} has no channel {channel}; choose 0 to {len(channels) - 1}")
@@ -80,8 +82,13 @@ def _mono(values: ArrayLike, channel: int | None, index: int) -> Floats:
     return as_samples(mean, np.float32)
 
 
-def as_recordings(X: Recordings, sr: float | None, channel: int | None) -> list[Recording]:
-    """Each item of `X` in the form that the extension takes. A lone path is one recording."""
+def as_recordings(
+    X: Recordings, sr: float | None, channel: int | None, trained_on: int | None = None
+) -> list[Recording]:
+    """Each item of `X` in the form that the extension takes. A lone path is one recording.
+
+    Of several channels, `channel` is taken, else the one that the model was `trained_on`, or else the mean.
+    """
     if isinstance(X, np.ndarray) and _looks_like_channels(X) and len(X) > X.shape[1]:
         raise ValueError(f"`X` has the shape {X.shape} of one recording's channels; put it in a list")
     recordings: list[Recording] = []
@@ -89,7 +96,7 @@ def as_recordings(X: Recordings, sr: float | None, channel: int | None) -> list[
         if isinstance(item, str | os.PathLike):
             recordings.append(os.fspath(item))
         elif isinstance(item, tuple) and len(item) == 2 and np.ndim(item[0]) > np.ndim(item[1]) == 0:
-            recordings.append((_mono(item[0], channel, index), as_rate(item[1])))
+            recordings.append((_mono(item[0], channel, trained_on, index), as_rate(item[1])))
         elif (array := np.asarray(unmasked(item))).ndim not in (1, 2):
             raise ValueError(
                 f"recording {index} has the shape {array.shape}; give a list of paths, "
@@ -100,7 +107,7 @@ def as_recordings(X: Recordings, sr: float | None, channel: int | None) -> list[
         elif sr is None:
             raise ValueError(f"recording {index} has no sample rate; set `sr`, or give (samples, rate) pairs")
         else:
-            recordings.append((_mono(array, channel, index), as_rate(sr)))
+            recordings.append((_mono(array, channel, trained_on, index), as_rate(sr)))
     if not recordings:
         raise ValueError("there are no recordings; give at least one")
     return recordings

@@ -97,9 +97,8 @@ class Cluster:
         targets = (corpus.labels(), corpus.groups(), len(data.classes))
         fitted = _native.fit_remote(recipe, shards, targets, _recipes.seed(classifier.random_state))
         longest = shards.read([int(shards.lengths.argmax())])
-        return classifier._adopt(
-            _native.Model.assemble(recipe, fitted, corpus.classes(), longest), data.classes
-        )
+        model = _native.Model.assemble(recipe, fitted, corpus.classes(), longest, classifier.channel)
+        return classifier._adopt(model, data.classes)
 
     def predict_proba(self, classifier: SoundClassifier, X: Recordings) -> Floats:
         """`classifier.predict_proba`, mapped over the recordings."""

@@ -127,8 +127,9 @@ def lines(crates: dict[str, Json]) -> Iterator[str]:
     names = {where: where[-1] if sharing[where[-1]] == 1 else path for path, where in paths.items()}
     for path, where in sorted(paths.items()):
         module = path.replace("::", "__")
-        glob = f" use {module}::*;" * (names[where] == where[-1])
-        yield f"mod {module} {{ pub use {path}; }}{glob}"
+        yield f"mod {module} {{ pub use {path}; }}"
+        if names[where] == where[-1]:
+            yield f"use {module}::*;"
     for crate in crates.values():
         index, syntax, found = crate["index"], Syntax(partial(spelling, names, crate)), set[str]()
         for item in (item for item in index.values() if item["crate_id"] == 0):

@@ -1,329 +1,646 @@
 // Written by guard/record.
-mod sonodict__Answer { pub use sonodict::Answer; } use sonodict__Answer::*;
-mod sonodict__Augment { pub use sonodict::Augment; } use sonodict__Augment::*;
-mod sonodict__Axes { pub use sonodict::Axes; } use sonodict__Axes::*;
-mod sonodict__Checkpoints { pub use sonodict::Checkpoints; } use sonodict__Checkpoints::*;
-mod sonodict__ClassWise { pub use sonodict::ClassWise; } use sonodict__ClassWise::*;
-mod sonodict__Classifier { pub use sonodict::Classifier; } use sonodict__Classifier::*;
-mod sonodict__Clips { pub use sonodict::Clips; } use sonodict__Clips::*;
-mod sonodict__Context { pub use sonodict::Context; } use sonodict__Context::*;
-mod sonodict__Corpus { pub use sonodict::Corpus; } use sonodict__Corpus::*;
-mod sonodict__DMatrix { pub use sonodict::DMatrix; } use sonodict__DMatrix::*;
-mod sonodict__DMatrixView { pub use sonodict::DMatrixView; } use sonodict__DMatrixView::*;
-mod sonodict__Detection { pub use sonodict::Detection; } use sonodict__Detection::*;
-mod sonodict__Error { pub use sonodict::Error; } use sonodict__Error::*;
-mod sonodict__Evaluation { pub use sonodict::Evaluation; } use sonodict__Evaluation::*;
-mod sonodict__Event { pub use sonodict::Event; } use sonodict__Event::*;
-mod sonodict__Evidence { pub use sonodict::Evidence; } use sonodict__Evidence::*;
-mod sonodict__Factorization { pub use sonodict::Factorization; } use sonodict__Factorization::*;
-mod sonodict__Factorize { pub use sonodict::Factorize; } use sonodict__Factorize::*;
-mod sonodict__Featurizer { pub use sonodict::Featurizer; } use sonodict__Featurizer::*;
-mod sonodict__Fit { pub use sonodict::Fit; } use sonodict__Fit::*;
-mod sonodict__Fitted { pub use sonodict::Fitted; } use sonodict__Fitted::*;
-mod sonodict__FittedPipeline { pub use sonodict::FittedPipeline; } use sonodict__FittedPipeline::*;
-mod sonodict__FoldScores { pub use sonodict::FoldScores; } use sonodict__FoldScores::*;
-mod sonodict__FrontEnd { pub use sonodict::FrontEnd; } use sonodict__FrontEnd::*;
-mod sonodict__Fusion { pub use sonodict::Fusion; } use sonodict__Fusion::*;
-mod sonodict__Input { pub use sonodict::Input; } use sonodict__Input::*;
-mod sonodict__Inspection { pub use sonodict::Inspection; } use sonodict__Inspection::*;
-mod sonodict__Labelled { pub use sonodict::Labelled; } use sonodict__Labelled::*;
-mod sonodict__Model { pub use sonodict::Model; } use sonodict__Model::*;
-mod sonodict__Observer { pub use sonodict::Observer; } use sonodict__Observer::*;
-mod sonodict__Piece { pub use sonodict::Piece; } use sonodict__Piece::*;
-mod sonodict__Pipeline { pub use sonodict::Pipeline; } use sonodict__Pipeline::*;
-mod sonodict__Pool { pub use sonodict::Pool; } use sonodict__Pool::*;
-mod sonodict__Pooling { pub use sonodict::Pooling; } use sonodict__Pooling::*;
-mod sonodict__Prediction { pub use sonodict::Prediction; } use sonodict__Prediction::*;
-mod sonodict__Predictor { pub use sonodict::Predictor; } use sonodict__Predictor::*;
-mod sonodict__Reader { pub use sonodict::Reader; } use sonodict__Reader::*;
-mod sonodict__Reading { pub use sonodict::Reading; } use sonodict__Reading::*;
-mod sonodict__Real { pub use sonodict::Real; } use sonodict__Real::*;
-mod sonodict__Recipe { pub use sonodict::Recipe; } use sonodict__Recipe::*;
-mod sonodict__Registry { pub use sonodict::Registry; } use sonodict__Registry::*;
-mod sonodict__Restore { pub use sonodict::Restore; } use sonodict__Restore::*;
-mod sonodict__Result { pub use sonodict::Result; } use sonodict__Result::*;
-mod sonodict__Save { pub use sonodict::Save; } use sonodict__Save::*;
-mod sonodict__Scorer { pub use sonodict::Scorer; } use sonodict__Scorer::*;
-mod sonodict__Source { pub use sonodict::Source; } use sonodict__Source::*;
-mod sonodict__Stage { pub use sonodict::Stage; } use sonodict__Stage::*;
-mod sonodict__Standing { pub use sonodict::Standing; } use sonodict__Standing::*;
-mod sonodict__State { pub use sonodict::State; } use sonodict__State::*;
-mod sonodict__Statistics { pub use sonodict::Statistics; } use sonodict__Statistics::*;
-mod sonodict__StepTrace { pub use sonodict::StepTrace; } use sonodict__StepTrace::*;
-mod sonodict__Subset { pub use sonodict::Subset; } use sonodict__Subset::*;
-mod sonodict__System { pub use sonodict::System; } use sonodict__System::*;
-mod sonodict__Targets { pub use sonodict::Targets; } use sonodict__Targets::*;
-mod sonodict__Trace { pub use sonodict::Trace; } use sonodict__Trace::*;
-mod sonodict__Trainer { pub use sonodict::Trainer; } use sonodict__Trainer::*;
-mod sonodict__Trial { pub use sonodict::Trial; } use sonodict__Trial::*;
-mod sonodict__Tuned { pub use sonodict::Tuned; } use sonodict__Tuned::*;
-mod sonodict__Tuning { pub use sonodict::Tuning; } use sonodict__Tuning::*;
-mod sonodict__conformance { pub use sonodict::conformance; } use sonodict__conformance::*;
-#[cfg(feature = "plot")] mod sonodict__explain__svg { pub use sonodict::explain::svg; } use sonodict__explain__svg::*;
-mod sonodict__factorize__Clips { pub use sonodict::factorize::Clips; } use sonodict__factorize__Clips::*;
-mod sonodict__factorize__ClusteredNmf { pub use sonodict::factorize::ClusteredNmf; } use sonodict__factorize__ClusteredNmf::*;
-mod sonodict__factorize__ClusteredNmfModel { pub use sonodict::factorize::ClusteredNmfModel; } use sonodict__factorize__ClusteredNmfModel::*;
-mod sonodict__factorize__Context { pub use sonodict::factorize::Context; } use sonodict__factorize__Context::*;
-mod sonodict__factorize__ConvNmf { pub use sonodict::factorize::ConvNmf; } use sonodict__factorize__ConvNmf::*;
-mod sonodict__factorize__ConvNmfModel { pub use sonodict::factorize::ConvNmfModel; } use sonodict__factorize__ConvNmfModel::*;
-mod sonodict__factorize__DMatrix { pub use sonodict::factorize::DMatrix; } use sonodict__factorize__DMatrix::*;
-mod sonodict__factorize__ElasticNet { pub use sonodict::factorize::ElasticNet; } use sonodict__factorize__ElasticNet::*;
-mod sonodict__factorize__Error { pub use sonodict::factorize::Error; } use sonodict__factorize__Error::*;
-mod sonodict__factorize__Factorize { pub use sonodict::factorize::Factorize; } use sonodict__factorize__Factorize::*;
-mod sonodict__factorize__Factors { pub use sonodict::factorize::Factors; } use sonodict__factorize__Factors::*;
-mod sonodict__factorize__Featurizer { pub use sonodict::factorize::Featurizer; } use sonodict__factorize__Featurizer::*;
-mod sonodict__factorize__Fit { pub use sonodict::factorize::Fit; } use sonodict__factorize__Fit::*;
-mod sonodict__factorize__KMeans { pub use sonodict::factorize::KMeans; } use sonodict__factorize__KMeans::*;
-mod sonodict__factorize__KMeansModel { pub use sonodict::factorize::KMeansModel; } use sonodict__factorize__KMeansModel::*;
-mod sonodict__factorize__KernelNmf { pub use sonodict::factorize::KernelNmf; } use sonodict__factorize__KernelNmf::*;
-mod sonodict__factorize__KernelNmfModel { pub use sonodict::factorize::KernelNmfModel; } use sonodict__factorize__KernelNmfModel::*;
-mod sonodict__factorize__KernelPca { pub use sonodict::factorize::KernelPca; } use sonodict__factorize__KernelPca::*;
-mod sonodict__factorize__KernelPcaModel { pub use sonodict::factorize::KernelPcaModel; } use sonodict__factorize__KernelPcaModel::*;
-mod sonodict__factorize__Nmf { pub use sonodict::factorize::Nmf; } use sonodict__factorize__Nmf::*;
-mod sonodict__factorize__NmfModel { pub use sonodict::factorize::NmfModel; } use sonodict__factorize__NmfModel::*;
-mod sonodict__factorize__NmfStart { pub use sonodict::factorize::NmfStart; } use sonodict__factorize__NmfStart::*;
-mod sonodict__factorize__PatchDictionary { pub use sonodict::factorize::PatchDictionary; } use sonodict__factorize__PatchDictionary::*;
-mod sonodict__factorize__PatchDictionaryModel { pub use sonodict::factorize::PatchDictionaryModel; } use sonodict__factorize__PatchDictionaryModel::*;
-mod sonodict__factorize__Pca { pub use sonodict::factorize::Pca; } use sonodict__factorize__Pca::*;
-mod sonodict__factorize__PcaModel { pub use sonodict::factorize::PcaModel; } use sonodict__factorize__PcaModel::*;
-mod sonodict__factorize__Result { pub use sonodict::factorize::Result; } use sonodict__factorize__Result::*;
-mod sonodict__factorize__SparseCoder { pub use sonodict::factorize::SparseCoder; } use sonodict__factorize__SparseCoder::*;
-mod sonodict__factorize__SparseNmf { pub use sonodict::factorize::SparseNmf; } use sonodict__factorize__SparseNmf::*;
-mod sonodict__factorize__SparseNmfModel { pub use sonodict::factorize::SparseNmfModel; } use sonodict__factorize__SparseNmfModel::*;
-mod sonodict__factorize__SparsePca { pub use sonodict::factorize::SparsePca; } use sonodict__factorize__SparsePca::*;
-mod sonodict__factorize__SparseTrainer { pub use sonodict::factorize::SparseTrainer; } use sonodict__factorize__SparseTrainer::*;
-mod sonodict__factorize__Stage { pub use sonodict::factorize::Stage; } use sonodict__factorize__Stage::*;
-mod sonodict__factorize__Tucker2 { pub use sonodict::factorize::Tucker2; } use sonodict__factorize__Tucker2::*;
-mod sonodict__factorize__Tucker2Model { pub use sonodict::factorize::Tucker2Model; } use sonodict__factorize__Tucker2Model::*;
-mod sonodict__factorize__Tucker2Trainer { pub use sonodict::factorize::Tucker2Trainer; } use sonodict__factorize__Tucker2Trainer::*;
-#[cfg(feature = "audio")] mod sonodict__io__Audio { pub use sonodict::io::Audio; } use sonodict__io__Audio::*;
-#[cfg(feature = "audio")] mod sonodict__io__AudioReader { pub use sonodict::io::AudioReader; } use sonodict__io__AudioReader::*;
-mod sonodict__io__Cache { pub use sonodict::io::Cache; } use sonodict__io__Cache::*;
-mod sonodict__io__CacheKey { pub use sonodict::io::CacheKey; } use sonodict__io__CacheKey::*;
-mod sonodict__io__CheckpointFolder { pub use sonodict::io::CheckpointFolder; } use sonodict__io__CheckpointFolder::*;
-mod sonodict__io__Columns { pub use sonodict::io::Columns; } use sonodict__io__Columns::*;
-mod sonodict__io__Dataset { pub use sonodict::io::Dataset; } use sonodict__io__Dataset::*;
-mod sonodict__io__Entry { pub use sonodict::io::Entry; } use sonodict__io__Entry::*;
-mod sonodict__io__InputFile { pub use sonodict::io::InputFile; } use sonodict__io__InputFile::*;
-mod sonodict__io__Split { pub use sonodict::io::Split; } use sonodict__io__Split::*;
-mod sonodict__io__csv_cell { pub use sonodict::io::csv_cell; } use sonodict__io__csv_cell::*;
-mod sonodict__io__expand_inputs { pub use sonodict::io::expand_inputs; } use sonodict__io__expand_inputs::*;
-mod sonodict__io__model__FORMAT_VERSION { pub use sonodict::io::model::FORMAT_VERSION; } use sonodict__io__model__FORMAT_VERSION::*;
-mod sonodict__io__model__from_bytes { pub use sonodict::io::model::from_bytes; } use sonodict__io__model__from_bytes::*;
+mod sonodict__Answer { pub use sonodict::Answer; }
+use sonodict__Answer::*;
+mod sonodict__Augment { pub use sonodict::Augment; }
+use sonodict__Augment::*;
+mod sonodict__Axes { pub use sonodict::Axes; }
+use sonodict__Axes::*;
+mod sonodict__Checkpoints { pub use sonodict::Checkpoints; }
+use sonodict__Checkpoints::*;
+mod sonodict__ClassWise { pub use sonodict::ClassWise; }
+use sonodict__ClassWise::*;
+mod sonodict__Classifier { pub use sonodict::Classifier; }
+use sonodict__Classifier::*;
+mod sonodict__Clips { pub use sonodict::Clips; }
+use sonodict__Clips::*;
+mod sonodict__Context { pub use sonodict::Context; }
+use sonodict__Context::*;
+mod sonodict__Corpus { pub use sonodict::Corpus; }
+use sonodict__Corpus::*;
+mod sonodict__DMatrix { pub use sonodict::DMatrix; }
+use sonodict__DMatrix::*;
+mod sonodict__DMatrixView { pub use sonodict::DMatrixView; }
+use sonodict__DMatrixView::*;
+mod sonodict__Detection { pub use sonodict::Detection; }
+use sonodict__Detection::*;
+mod sonodict__Error { pub use sonodict::Error; }
+use sonodict__Error::*;
+mod sonodict__Evaluation { pub use sonodict::Evaluation; }
+use sonodict__Evaluation::*;
+mod sonodict__Event { pub use sonodict::Event; }
+use sonodict__Event::*;
+mod sonodict__Evidence { pub use sonodict::Evidence; }
+use sonodict__Evidence::*;
+mod sonodict__Factorization { pub use sonodict::Factorization; }
+use sonodict__Factorization::*;
+mod sonodict__Factorize { pub use sonodict::Factorize; }
+use sonodict__Factorize::*;
+mod sonodict__Featurizer { pub use sonodict::Featurizer; }
+use sonodict__Featurizer::*;
+mod sonodict__Fit { pub use sonodict::Fit; }
+use sonodict__Fit::*;
+mod sonodict__Fitted { pub use sonodict::Fitted; }
+use sonodict__Fitted::*;
+mod sonodict__FittedPipeline { pub use sonodict::FittedPipeline; }
+use sonodict__FittedPipeline::*;
+mod sonodict__FoldScores { pub use sonodict::FoldScores; }
+use sonodict__FoldScores::*;
+mod sonodict__FrontEnd { pub use sonodict::FrontEnd; }
+use sonodict__FrontEnd::*;
+mod sonodict__Fusion { pub use sonodict::Fusion; }
+use sonodict__Fusion::*;
+mod sonodict__Input { pub use sonodict::Input; }
+use sonodict__Input::*;
+mod sonodict__Inspection { pub use sonodict::Inspection; }
+use sonodict__Inspection::*;
+mod sonodict__Labelled { pub use sonodict::Labelled; }
+use sonodict__Labelled::*;
+mod sonodict__Model { pub use sonodict::Model; }
+use sonodict__Model::*;
+mod sonodict__Observer { pub use sonodict::Observer; }
+use sonodict__Observer::*;
+mod sonodict__Piece { pub use sonodict::Piece; }
+use sonodict__Piece::*;
+mod sonodict__Pipeline { pub use sonodict::Pipeline; }
+use sonodict__Pipeline::*;
+mod sonodict__Pool { pub use sonodict::Pool; }
+use sonodict__Pool::*;
+mod sonodict__Pooling { pub use sonodict::Pooling; }
+use sonodict__Pooling::*;
+mod sonodict__Prediction { pub use sonodict::Prediction; }
+use sonodict__Prediction::*;
+mod sonodict__Predictor { pub use sonodict::Predictor; }
+use sonodict__Predictor::*;
+mod sonodict__Reader { pub use sonodict::Reader; }
+use sonodict__Reader::*;
+mod sonodict__Reading { pub use sonodict::Reading; }
+use sonodict__Reading::*;
+mod sonodict__Real { pub use sonodict::Real; }
+use sonodict__Real::*;
+mod sonodict__Recipe { pub use sonodict::Recipe; }
+use sonodict__Recipe::*;
+mod sonodict__Registry { pub use sonodict::Registry; }
+use sonodict__Registry::*;
+mod sonodict__Restore { pub use sonodict::Restore; }
+use sonodict__Restore::*;
+mod sonodict__Result { pub use sonodict::Result; }
+use sonodict__Result::*;
+mod sonodict__Save { pub use sonodict::Save; }
+use sonodict__Save::*;
+mod sonodict__Scorer { pub use sonodict::Scorer; }
+use sonodict__Scorer::*;
+mod sonodict__Source { pub use sonodict::Source; }
+use sonodict__Source::*;
+mod sonodict__Stage { pub use sonodict::Stage; }
+use sonodict__Stage::*;
+mod sonodict__Standing { pub use sonodict::Standing; }
+use sonodict__Standing::*;
+mod sonodict__State { pub use sonodict::State; }
+use sonodict__State::*;
+mod sonodict__Statistics { pub use sonodict::Statistics; }
+use sonodict__Statistics::*;
+mod sonodict__StepTrace { pub use sonodict::StepTrace; }
+use sonodict__StepTrace::*;
+mod sonodict__Subset { pub use sonodict::Subset; }
+use sonodict__Subset::*;
+mod sonodict__System { pub use sonodict::System; }
+use sonodict__System::*;
+mod sonodict__Targets { pub use sonodict::Targets; }
+use sonodict__Targets::*;
+mod sonodict__Trace { pub use sonodict::Trace; }
+use sonodict__Trace::*;
+mod sonodict__Trainer { pub use sonodict::Trainer; }
+use sonodict__Trainer::*;
+mod sonodict__Trial { pub use sonodict::Trial; }
+use sonodict__Trial::*;
+mod sonodict__Tuned { pub use sonodict::Tuned; }
+use sonodict__Tuned::*;
+mod sonodict__Tuning { pub use sonodict::Tuning; }
+use sonodict__Tuning::*;
+mod sonodict__conformance { pub use sonodict::conformance; }
+use sonodict__conformance::*;
+#[cfg(feature = "plot")] mod sonodict__explain__svg { pub use sonodict::explain::svg; }
+#[cfg(feature = "plot")] use sonodict__explain__svg::*;
+mod sonodict__factorize__Clips { pub use sonodict::factorize::Clips; }
+use sonodict__factorize__Clips::*;
+mod sonodict__factorize__ClusteredNmf { pub use sonodict::factorize::ClusteredNmf; }
+use sonodict__factorize__ClusteredNmf::*;
+mod sonodict__factorize__ClusteredNmfModel { pub use sonodict::factorize::ClusteredNmfModel; }
+use sonodict__factorize__ClusteredNmfModel::*;
+mod sonodict__factorize__Context { pub use sonodict::factorize::Context; }
+use sonodict__factorize__Context::*;
+mod sonodict__factorize__ConvNmf { pub use sonodict::factorize::ConvNmf; }
+use sonodict__factorize__ConvNmf::*;
+mod sonodict__factorize__ConvNmfModel { pub use sonodict::factorize::ConvNmfModel; }
+use sonodict__factorize__ConvNmfModel::*;
+mod sonodict__factorize__DMatrix { pub use sonodict::factorize::DMatrix; }
+use sonodict__factorize__DMatrix::*;
+mod sonodict__factorize__ElasticNet { pub use sonodict::factorize::ElasticNet; }
+use sonodict__factorize__ElasticNet::*;
+mod sonodict__factorize__Error { pub use sonodict::factorize::Error; }
+use sonodict__factorize__Error::*;
+mod sonodict__factorize__Factorize { pub use sonodict::factorize::Factorize; }
+use sonodict__factorize__Factorize::*;
+mod sonodict__factorize__Factors { pub use sonodict::factorize::Factors; }
+use sonodict__factorize__Factors::*;
+mod sonodict__factorize__Featurizer { pub use sonodict::factorize::Featurizer; }
+use sonodict__factorize__Featurizer::*;
+mod sonodict__factorize__Fit { pub use sonodict::factorize::Fit; }
+use sonodict__factorize__Fit::*;
+mod sonodict__factorize__KMeans { pub use sonodict::factorize::KMeans; }
+use sonodict__factorize__KMeans::*;
+mod sonodict__factorize__KMeansModel { pub use sonodict::factorize::KMeansModel; }
+use sonodict__factorize__KMeansModel::*;
+mod sonodict__factorize__KernelNmf { pub use sonodict::factorize::KernelNmf; }
+use sonodict__factorize__KernelNmf::*;
+mod sonodict__factorize__KernelNmfModel { pub use sonodict::factorize::KernelNmfModel; }
+use sonodict__factorize__KernelNmfModel::*;
+mod sonodict__factorize__KernelPca { pub use sonodict::factorize::KernelPca; }
+use sonodict__factorize__KernelPca::*;
+mod sonodict__factorize__KernelPcaModel { pub use sonodict::factorize::KernelPcaModel; }
+use sonodict__factorize__KernelPcaModel::*;
+mod sonodict__factorize__Nmf { pub use sonodict::factorize::Nmf; }
+use sonodict__factorize__Nmf::*;
+mod sonodict__factorize__NmfModel { pub use sonodict::factorize::NmfModel; }
+use sonodict__factorize__NmfModel::*;
+mod sonodict__factorize__NmfStart { pub use sonodict::factorize::NmfStart; }
+use sonodict__factorize__NmfStart::*;
+mod sonodict__factorize__PatchDictionary { pub use sonodict::factorize::PatchDictionary; }
+use sonodict__factorize__PatchDictionary::*;
+mod sonodict__factorize__PatchDictionaryModel { pub use sonodict::factorize::PatchDictionaryModel; }
+use sonodict__factorize__PatchDictionaryModel::*;
+mod sonodict__factorize__Pca { pub use sonodict::factorize::Pca; }
+use sonodict__factorize__Pca::*;
+mod sonodict__factorize__PcaModel { pub use sonodict::factorize::PcaModel; }
+use sonodict__factorize__PcaModel::*;
+mod sonodict__factorize__Result { pub use sonodict::factorize::Result; }
+use sonodict__factorize__Result::*;
+mod sonodict__factorize__SparseCoder { pub use sonodict::factorize::SparseCoder; }
+use sonodict__factorize__SparseCoder::*;
+mod sonodict__factorize__SparseNmf { pub use sonodict::factorize::SparseNmf; }
+use sonodict__factorize__SparseNmf::*;
+mod sonodict__factorize__SparseNmfModel { pub use sonodict::factorize::SparseNmfModel; }
+use sonodict__factorize__SparseNmfModel::*;
+mod sonodict__factorize__SparsePca { pub use sonodict::factorize::SparsePca; }
+use sonodict__factorize__SparsePca::*;
+mod sonodict__factorize__SparseTrainer { pub use sonodict::factorize::SparseTrainer; }
+use sonodict__factorize__SparseTrainer::*;
+mod sonodict__factorize__Stage { pub use sonodict::factorize::Stage; }
+use sonodict__factorize__Stage::*;
+mod sonodict__factorize__Tucker2 { pub use sonodict::factorize::Tucker2; }
+use sonodict__factorize__Tucker2::*;
+mod sonodict__factorize__Tucker2Model { pub use sonodict::factorize::Tucker2Model; }
+use sonodict__factorize__Tucker2Model::*;
+mod sonodict__factorize__Tucker2Trainer { pub use sonodict::factorize::Tucker2Trainer; }
+use sonodict__factorize__Tucker2Trainer::*;
+#[cfg(feature = "audio")] mod sonodict__io__Audio { pub use sonodict::io::Audio; }
+#[cfg(feature = "audio")] use sonodict__io__Audio::*;
+#[cfg(feature = "audio")] mod sonodict__io__AudioReader { pub use sonodict::io::AudioReader; }
+#[cfg(feature = "audio")] use sonodict__io__AudioReader::*;
+mod sonodict__io__Cache { pub use sonodict::io::Cache; }
+use sonodict__io__Cache::*;
+mod sonodict__io__CacheKey { pub use sonodict::io::CacheKey; }
+use sonodict__io__CacheKey::*;
+mod sonodict__io__CheckpointFolder { pub use sonodict::io::CheckpointFolder; }
+use sonodict__io__CheckpointFolder::*;
+mod sonodict__io__Columns { pub use sonodict::io::Columns; }
+use sonodict__io__Columns::*;
+mod sonodict__io__Dataset { pub use sonodict::io::Dataset; }
+use sonodict__io__Dataset::*;
+mod sonodict__io__Entry { pub use sonodict::io::Entry; }
+use sonodict__io__Entry::*;
+mod sonodict__io__InputFile { pub use sonodict::io::InputFile; }
+use sonodict__io__InputFile::*;
+mod sonodict__io__Split { pub use sonodict::io::Split; }
+use sonodict__io__Split::*;
+mod sonodict__io__csv_cell { pub use sonodict::io::csv_cell; }
+use sonodict__io__csv_cell::*;
+mod sonodict__io__expand_inputs { pub use sonodict::io::expand_inputs; }
+use sonodict__io__expand_inputs::*;
+mod sonodict__io__model__FORMAT_VERSION { pub use sonodict::io::model::FORMAT_VERSION; }
+use sonodict__io__model__FORMAT_VERSION::*;
+mod sonodict__io__model__from_bytes { pub use sonodict::io::model::from_bytes; }
+use sonodict__io__model__from_bytes::*;
 mod sonodict__io__model__read { pub use sonodict::io::model::read; }
-mod sonodict__io__model__to_bytes { pub use sonodict::io::model::to_bytes; } use sonodict__io__model__to_bytes::*;
+mod sonodict__io__model__to_bytes { pub use sonodict::io::model::to_bytes; }
+use sonodict__io__model__to_bytes::*;
 mod sonodict__io__model__write { pub use sonodict::io::model::write; }
-mod sonodict__io__npy__ColumnWriter { pub use sonodict::io::npy::ColumnWriter; } use sonodict__io__npy__ColumnWriter::*;
-mod sonodict__io__npy__Header { pub use sonodict::io::npy::Header; } use sonodict__io__npy__Header::*;
-mod sonodict__io__npy__header { pub use sonodict::io::npy::header; } use sonodict__io__npy__header::*;
-mod sonodict__io__npy__is_npy { pub use sonodict::io::npy::is_npy; } use sonodict__io__npy__is_npy::*;
+mod sonodict__io__npy__ColumnWriter { pub use sonodict::io::npy::ColumnWriter; }
+use sonodict__io__npy__ColumnWriter::*;
+mod sonodict__io__npy__Header { pub use sonodict::io::npy::Header; }
+use sonodict__io__npy__Header::*;
+mod sonodict__io__npy__header { pub use sonodict::io::npy::header; }
+use sonodict__io__npy__header::*;
+mod sonodict__io__npy__is_npy { pub use sonodict::io::npy::is_npy; }
+use sonodict__io__npy__is_npy::*;
 mod sonodict__io__npy__read { pub use sonodict::io::npy::read; }
 mod sonodict__io__npy__write { pub use sonodict::io::npy::write; }
-mod sonodict__io__unique_stems { pub use sonodict::io::unique_stems; } use sonodict__io__unique_stems::*;
-mod sonodict__io__write_atomically { pub use sonodict::io::write_atomically; } use sonodict__io__write_atomically::*;
-mod sonodict__io__write_csv_row { pub use sonodict::io::write_csv_row; } use sonodict__io__write_csv_row::*;
-mod sonodict__limits { pub use sonodict::limits; } use sonodict__limits::*;
-mod sonodict__linear__ClassScores { pub use sonodict::linear::ClassScores; } use sonodict__linear__ClassScores::*;
-mod sonodict__linear__Discriminant { pub use sonodict::linear::Discriminant; } use sonodict__linear__Discriminant::*;
-mod sonodict__linear__GaussianMixtures { pub use sonodict::linear::GaussianMixtures; } use sonodict__linear__GaussianMixtures::*;
-mod sonodict__linear__GaussianMixturesModel { pub use sonodict::linear::GaussianMixturesModel; } use sonodict__linear__GaussianMixturesModel::*;
-mod sonodict__linear__Lbfgs { pub use sonodict::linear::Lbfgs; } use sonodict__linear__Lbfgs::*;
-mod sonodict__linear__Logistic { pub use sonodict::linear::Logistic; } use sonodict__linear__Logistic::*;
-mod sonodict__linear__LogisticModel { pub use sonodict::linear::LogisticModel; } use sonodict__linear__LogisticModel::*;
-mod sonodict__linear__Objective { pub use sonodict::linear::Objective; } use sonodict__linear__Objective::*;
-mod sonodict__linear__PairedTest { pub use sonodict::linear::PairedTest; } use sonodict__linear__PairedTest::*;
-mod sonodict__linear__Scores { pub use sonodict::linear::Scores; } use sonodict__linear__Scores::*;
-mod sonodict__linear__Standardize { pub use sonodict::linear::Standardize; } use sonodict__linear__Standardize::*;
-mod sonodict__linear__StandardizeModel { pub use sonodict::linear::StandardizeModel; } use sonodict__linear__StandardizeModel::*;
-mod sonodict__linear__StandardizeTrainer { pub use sonodict::linear::StandardizeTrainer; } use sonodict__linear__StandardizeTrainer::*;
-mod sonodict__linear__Svm { pub use sonodict::linear::Svm; } use sonodict__linear__Svm::*;
-mod sonodict__linear__SvmModel { pub use sonodict::linear::SvmModel; } use sonodict__linear__SvmModel::*;
-mod sonodict__linear__calibration_error { pub use sonodict::linear::calibration_error; } use sonodict__linear__calibration_error::*;
-mod sonodict__nalgebra { pub use sonodict::nalgebra; } use sonodict__nalgebra::*;
-#[cfg(feature = "plot")] mod sonodict__plot__Chart { pub use sonodict::plot::Chart; } use sonodict__plot__Chart::*;
-#[cfg(feature = "plot")] mod sonodict__plot__spectrogram_png { pub use sonodict::plot::spectrogram_png; } use sonodict__plot__spectrogram_png::*;
-mod sonodict__registry { pub use sonodict::registry; } use sonodict__registry::*;
-#[cfg(feature = "plot")] mod sonodict__report__html { pub use sonodict::report::html; } use sonodict__report__html::*;
-mod sonodict__stratified_folds { pub use sonodict::stratified_folds; } use sonodict__stratified_folds::*;
-mod sonodict__supervised__Mlp { pub use sonodict::supervised::Mlp; } use sonodict__supervised__Mlp::*;
-mod sonodict__supervised__MlpModel { pub use sonodict::supervised::MlpModel; } use sonodict__supervised__MlpModel::*;
-mod sonodict__supervised__SupervisedNmf { pub use sonodict::supervised::SupervisedNmf; } use sonodict__supervised__SupervisedNmf::*;
-mod sonodict__supervised__SupervisedTucker2 { pub use sonodict::supervised::SupervisedTucker2; } use sonodict__supervised__SupervisedTucker2::*;
-mod sonodict__supervised__Tdl { pub use sonodict::supervised::Tdl; } use sonodict__supervised__Tdl::*;
-mod sonodict__supervised__TdlGradient { pub use sonodict::supervised::TdlGradient; } use sonodict__supervised__TdlGradient::*;
-mod sonodict__supervised__TdlTrainer { pub use sonodict::supervised::TdlTrainer; } use sonodict__supervised__TdlTrainer::*;
-mod sonodict__supervised__TdlUpdate { pub use sonodict::supervised::TdlUpdate; } use sonodict__supervised__TdlUpdate::*;
-mod sonodict__synthetic__Bursts { pub use sonodict::synthetic::Bursts; } use sonodict__synthetic__Bursts::*;
-mod sonodict__synthetic__Sounds { pub use sonodict::synthetic::Sounds; } use sonodict__synthetic__Sounds::*;
-mod sonodict__tfr__Compress { pub use sonodict::tfr::Compress; } use sonodict__tfr__Compress::*;
-mod sonodict__tfr__Compression { pub use sonodict::tfr::Compression; } use sonodict__tfr__Compression::*;
-mod sonodict__tfr__Cqt { pub use sonodict::tfr::Cqt; } use sonodict__tfr__Cqt::*;
-mod sonodict__tfr__CqtMode { pub use sonodict::tfr::CqtMode; } use sonodict__tfr__CqtMode::*;
-mod sonodict__tfr__Describe { pub use sonodict::tfr::Describe; } use sonodict__tfr__Describe::*;
-mod sonodict__tfr__Descriptor { pub use sonodict::tfr::Descriptor; } use sonodict__tfr__Descriptor::*;
-mod sonodict__tfr__DropSilence { pub use sonodict::tfr::DropSilence; } use sonodict__tfr__DropSilence::*;
-mod sonodict__tfr__HogSpd { pub use sonodict::tfr::HogSpd; } use sonodict__tfr__HogSpd::*;
-mod sonodict__tfr__Level { pub use sonodict::tfr::Level; } use sonodict__tfr__Level::*;
-mod sonodict__tfr__Mel { pub use sonodict::tfr::Mel; } use sonodict__tfr__Mel::*;
-mod sonodict__tfr__Mfcc { pub use sonodict::tfr::Mfcc; } use sonodict__tfr__Mfcc::*;
-mod sonodict__tfr__Patches { pub use sonodict::tfr::Patches; } use sonodict__tfr__Patches::*;
-mod sonodict__tfr__Plan { pub use sonodict::tfr::Plan; } use sonodict__tfr__Plan::*;
-mod sonodict__tfr__Resize { pub use sonodict::tfr::Resize; } use sonodict__tfr__Resize::*;
-mod sonodict__tfr__Segments { pub use sonodict::tfr::Segments; } use sonodict__tfr__Segments::*;
-mod sonodict__tfr__Slice { pub use sonodict::tfr::Slice; } use sonodict__tfr__Slice::*;
-mod sonodict__tfr__Stream { pub use sonodict::tfr::Stream; } use sonodict__tfr__Stream::*;
-mod sonodict__tfr__TimeScales { pub use sonodict::tfr::TimeScales; } use sonodict__tfr__TimeScales::*;
-mod sonodict__tfr__Weigh { pub use sonodict::tfr::Weigh; } use sonodict__tfr__Weigh::*;
-mod sonodict__train { pub use sonodict::train; } use sonodict__train::*;
-mod sonodict_core__Axes { pub use sonodict_core::Axes; } use sonodict_core__Axes::*;
-mod sonodict_core__Checkpoints { pub use sonodict_core::Checkpoints; } use sonodict_core__Checkpoints::*;
-mod sonodict_core__Classifier { pub use sonodict_core::Classifier; } use sonodict_core__Classifier::*;
-mod sonodict_core__Clips { pub use sonodict_core::Clips; } use sonodict_core__Clips::*;
-mod sonodict_core__Context { pub use sonodict_core::Context; } use sonodict_core__Context::*;
-mod sonodict_core__DMatrix { pub use sonodict_core::DMatrix; } use sonodict_core__DMatrix::*;
-mod sonodict_core__DMatrixView { pub use sonodict_core::DMatrixView; } use sonodict_core__DMatrixView::*;
-mod sonodict_core__Error { pub use sonodict_core::Error; } use sonodict_core__Error::*;
-mod sonodict_core__Featurizer { pub use sonodict_core::Featurizer; } use sonodict_core__Featurizer::*;
-mod sonodict_core__Fit { pub use sonodict_core::Fit; } use sonodict_core__Fit::*;
-mod sonodict_core__Fitted { pub use sonodict_core::Fitted; } use sonodict_core__Fitted::*;
-mod sonodict_core__Labelled { pub use sonodict_core::Labelled; } use sonodict_core__Labelled::*;
-mod sonodict_core__Observer { pub use sonodict_core::Observer; } use sonodict_core__Observer::*;
-mod sonodict_core__Piece { pub use sonodict_core::Piece; } use sonodict_core__Piece::*;
-mod sonodict_core__Pool { pub use sonodict_core::Pool; } use sonodict_core__Pool::*;
-mod sonodict_core__Pooling { pub use sonodict_core::Pooling; } use sonodict_core__Pooling::*;
-mod sonodict_core__Real { pub use sonodict_core::Real; } use sonodict_core__Real::*;
-mod sonodict_core__Registry { pub use sonodict_core::Registry; } use sonodict_core__Registry::*;
-mod sonodict_core__Restore { pub use sonodict_core::Restore; } use sonodict_core__Restore::*;
-mod sonodict_core__Result { pub use sonodict_core::Result; } use sonodict_core__Result::*;
-mod sonodict_core__Save { pub use sonodict_core::Save; } use sonodict_core__Save::*;
-mod sonodict_core__Source { pub use sonodict_core::Source; } use sonodict_core__Source::*;
-mod sonodict_core__Stage { pub use sonodict_core::Stage; } use sonodict_core__Stage::*;
-mod sonodict_core__State { pub use sonodict_core::State; } use sonodict_core__State::*;
-mod sonodict_core__Statistics { pub use sonodict_core::Statistics; } use sonodict_core__Statistics::*;
-mod sonodict_core__Subset { pub use sonodict_core::Subset; } use sonodict_core__Subset::*;
-mod sonodict_core__Targets { pub use sonodict_core::Targets; } use sonodict_core__Targets::*;
-mod sonodict_core__Tensor { pub use sonodict_core::Tensor; } use sonodict_core__Tensor::*;
-mod sonodict_core__Trace { pub use sonodict_core::Trace; } use sonodict_core__Trace::*;
-mod sonodict_core__Trainer { pub use sonodict_core::Trainer; } use sonodict_core__Trainer::*;
-mod sonodict_core__Values { pub use sonodict_core::Values; } use sonodict_core__Values::*;
-mod sonodict_core__conformance__check { pub use sonodict_core::conformance::check; } use sonodict_core__conformance__check::*;
-mod sonodict_core__conformance__check_learner { pub use sonodict_core::conformance::check_learner; } use sonodict_core__conformance__check_learner::*;
-mod sonodict_core__conformance__sample { pub use sonodict_core::conformance::sample; } use sonodict_core__conformance__sample::*;
-mod sonodict_core__limits__ARRAY_VALUES { pub use sonodict_core::limits::ARRAY_VALUES; } use sonodict_core__limits__ARRAY_VALUES::*;
-mod sonodict_core__limits__ATOMS { pub use sonodict_core::limits::ATOMS; } use sonodict_core__limits__ATOMS::*;
-mod sonodict_core__limits__BANDS { pub use sonodict_core::limits::BANDS; } use sonodict_core__limits__BANDS::*;
-mod sonodict_core__limits__CHANNELS { pub use sonodict_core::limits::CHANNELS; } use sonodict_core__limits__CHANNELS::*;
-mod sonodict_core__limits__CLASSES { pub use sonodict_core::limits::CLASSES; } use sonodict_core__limits__CLASSES::*;
-mod sonodict_core__limits__HIGHEST_RATE_HZ { pub use sonodict_core::limits::HIGHEST_RATE_HZ; } use sonodict_core__limits__HIGHEST_RATE_HZ::*;
-mod sonodict_core__limits__LOWEST_RATE_HZ { pub use sonodict_core::limits::LOWEST_RATE_HZ; } use sonodict_core__limits__LOWEST_RATE_HZ::*;
-mod sonodict_core__limits__MODEL_BYTES { pub use sonodict_core::limits::MODEL_BYTES; } use sonodict_core__limits__MODEL_BYTES::*;
-mod sonodict_core__nalgebra { pub use sonodict_core::nalgebra; } use sonodict_core__nalgebra::*;
-mod sonodict_core__train { pub use sonodict_core::train; } use sonodict_core__train::*;
-mod sonodict_factorize__Clips { pub use sonodict_factorize::Clips; } use sonodict_factorize__Clips::*;
-mod sonodict_factorize__ClusteredNmf { pub use sonodict_factorize::ClusteredNmf; } use sonodict_factorize__ClusteredNmf::*;
-mod sonodict_factorize__ClusteredNmfModel { pub use sonodict_factorize::ClusteredNmfModel; } use sonodict_factorize__ClusteredNmfModel::*;
-mod sonodict_factorize__Context { pub use sonodict_factorize::Context; } use sonodict_factorize__Context::*;
-mod sonodict_factorize__ConvNmf { pub use sonodict_factorize::ConvNmf; } use sonodict_factorize__ConvNmf::*;
-mod sonodict_factorize__ConvNmfModel { pub use sonodict_factorize::ConvNmfModel; } use sonodict_factorize__ConvNmfModel::*;
-mod sonodict_factorize__DMatrix { pub use sonodict_factorize::DMatrix; } use sonodict_factorize__DMatrix::*;
-mod sonodict_factorize__ElasticNet { pub use sonodict_factorize::ElasticNet; } use sonodict_factorize__ElasticNet::*;
-mod sonodict_factorize__Error { pub use sonodict_factorize::Error; } use sonodict_factorize__Error::*;
-mod sonodict_factorize__Factorize { pub use sonodict_factorize::Factorize; } use sonodict_factorize__Factorize::*;
-mod sonodict_factorize__Factors { pub use sonodict_factorize::Factors; } use sonodict_factorize__Factors::*;
-mod sonodict_factorize__Featurizer { pub use sonodict_factorize::Featurizer; } use sonodict_factorize__Featurizer::*;
-mod sonodict_factorize__Fit { pub use sonodict_factorize::Fit; } use sonodict_factorize__Fit::*;
-mod sonodict_factorize__KMeans { pub use sonodict_factorize::KMeans; } use sonodict_factorize__KMeans::*;
-mod sonodict_factorize__KMeansModel { pub use sonodict_factorize::KMeansModel; } use sonodict_factorize__KMeansModel::*;
-mod sonodict_factorize__KernelNmf { pub use sonodict_factorize::KernelNmf; } use sonodict_factorize__KernelNmf::*;
-mod sonodict_factorize__KernelNmfModel { pub use sonodict_factorize::KernelNmfModel; } use sonodict_factorize__KernelNmfModel::*;
-mod sonodict_factorize__KernelPca { pub use sonodict_factorize::KernelPca; } use sonodict_factorize__KernelPca::*;
-mod sonodict_factorize__KernelPcaModel { pub use sonodict_factorize::KernelPcaModel; } use sonodict_factorize__KernelPcaModel::*;
-mod sonodict_factorize__Nmf { pub use sonodict_factorize::Nmf; } use sonodict_factorize__Nmf::*;
-mod sonodict_factorize__NmfModel { pub use sonodict_factorize::NmfModel; } use sonodict_factorize__NmfModel::*;
-mod sonodict_factorize__NmfStart { pub use sonodict_factorize::NmfStart; } use sonodict_factorize__NmfStart::*;
-mod sonodict_factorize__PatchDictionary { pub use sonodict_factorize::PatchDictionary; } use sonodict_factorize__PatchDictionary::*;
-mod sonodict_factorize__PatchDictionaryModel { pub use sonodict_factorize::PatchDictionaryModel; } use sonodict_factorize__PatchDictionaryModel::*;
-mod sonodict_factorize__Pca { pub use sonodict_factorize::Pca; } use sonodict_factorize__Pca::*;
-mod sonodict_factorize__PcaModel { pub use sonodict_factorize::PcaModel; } use sonodict_factorize__PcaModel::*;
-mod sonodict_factorize__Result { pub use sonodict_factorize::Result; } use sonodict_factorize__Result::*;
-mod sonodict_factorize__SparseCoder { pub use sonodict_factorize::SparseCoder; } use sonodict_factorize__SparseCoder::*;
-mod sonodict_factorize__SparseNmf { pub use sonodict_factorize::SparseNmf; } use sonodict_factorize__SparseNmf::*;
-mod sonodict_factorize__SparseNmfModel { pub use sonodict_factorize::SparseNmfModel; } use sonodict_factorize__SparseNmfModel::*;
-mod sonodict_factorize__SparsePca { pub use sonodict_factorize::SparsePca; } use sonodict_factorize__SparsePca::*;
-mod sonodict_factorize__SparseTrainer { pub use sonodict_factorize::SparseTrainer; } use sonodict_factorize__SparseTrainer::*;
-mod sonodict_factorize__Stage { pub use sonodict_factorize::Stage; } use sonodict_factorize__Stage::*;
-mod sonodict_factorize__Tucker2 { pub use sonodict_factorize::Tucker2; } use sonodict_factorize__Tucker2::*;
-mod sonodict_factorize__Tucker2Model { pub use sonodict_factorize::Tucker2Model; } use sonodict_factorize__Tucker2Model::*;
-mod sonodict_factorize__Tucker2Trainer { pub use sonodict_factorize::Tucker2Trainer; } use sonodict_factorize__Tucker2Trainer::*;
-#[cfg(feature = "audio")] mod sonodict_io__Audio { pub use sonodict_io::Audio; } use sonodict_io__Audio::*;
-#[cfg(feature = "audio")] mod sonodict_io__AudioReader { pub use sonodict_io::AudioReader; } use sonodict_io__AudioReader::*;
-mod sonodict_io__Cache { pub use sonodict_io::Cache; } use sonodict_io__Cache::*;
-mod sonodict_io__CacheKey { pub use sonodict_io::CacheKey; } use sonodict_io__CacheKey::*;
-mod sonodict_io__CheckpointFolder { pub use sonodict_io::CheckpointFolder; } use sonodict_io__CheckpointFolder::*;
-mod sonodict_io__Columns { pub use sonodict_io::Columns; } use sonodict_io__Columns::*;
-mod sonodict_io__Dataset { pub use sonodict_io::Dataset; } use sonodict_io__Dataset::*;
-mod sonodict_io__Entry { pub use sonodict_io::Entry; } use sonodict_io__Entry::*;
-mod sonodict_io__InputFile { pub use sonodict_io::InputFile; } use sonodict_io__InputFile::*;
-mod sonodict_io__Split { pub use sonodict_io::Split; } use sonodict_io__Split::*;
-mod sonodict_io__csv_cell { pub use sonodict_io::csv_cell; } use sonodict_io__csv_cell::*;
-mod sonodict_io__expand_inputs { pub use sonodict_io::expand_inputs; } use sonodict_io__expand_inputs::*;
-mod sonodict_io__model__FORMAT_VERSION { pub use sonodict_io::model::FORMAT_VERSION; } use sonodict_io__model__FORMAT_VERSION::*;
-mod sonodict_io__model__from_bytes { pub use sonodict_io::model::from_bytes; } use sonodict_io__model__from_bytes::*;
+mod sonodict__io__unique_stems { pub use sonodict::io::unique_stems; }
+use sonodict__io__unique_stems::*;
+mod sonodict__io__write_atomically { pub use sonodict::io::write_atomically; }
+use sonodict__io__write_atomically::*;
+mod sonodict__io__write_csv_row { pub use sonodict::io::write_csv_row; }
+use sonodict__io__write_csv_row::*;
+mod sonodict__limits { pub use sonodict::limits; }
+use sonodict__limits::*;
+mod sonodict__linear__ClassScores { pub use sonodict::linear::ClassScores; }
+use sonodict__linear__ClassScores::*;
+mod sonodict__linear__Discriminant { pub use sonodict::linear::Discriminant; }
+use sonodict__linear__Discriminant::*;
+mod sonodict__linear__GaussianMixtures { pub use sonodict::linear::GaussianMixtures; }
+use sonodict__linear__GaussianMixtures::*;
+mod sonodict__linear__GaussianMixturesModel { pub use sonodict::linear::GaussianMixturesModel; }
+use sonodict__linear__GaussianMixturesModel::*;
+mod sonodict__linear__Lbfgs { pub use sonodict::linear::Lbfgs; }
+use sonodict__linear__Lbfgs::*;
+mod sonodict__linear__Logistic { pub use sonodict::linear::Logistic; }
+use sonodict__linear__Logistic::*;
+mod sonodict__linear__LogisticModel { pub use sonodict::linear::LogisticModel; }
+use sonodict__linear__LogisticModel::*;
+mod sonodict__linear__Objective { pub use sonodict::linear::Objective; }
+use sonodict__linear__Objective::*;
+mod sonodict__linear__PairedTest { pub use sonodict::linear::PairedTest; }
+use sonodict__linear__PairedTest::*;
+mod sonodict__linear__Scores { pub use sonodict::linear::Scores; }
+use sonodict__linear__Scores::*;
+mod sonodict__linear__Standardize { pub use sonodict::linear::Standardize; }
+use sonodict__linear__Standardize::*;
+mod sonodict__linear__StandardizeModel { pub use sonodict::linear::StandardizeModel; }
+use sonodict__linear__StandardizeModel::*;
+mod sonodict__linear__StandardizeTrainer { pub use sonodict::linear::StandardizeTrainer; }
+use sonodict__linear__StandardizeTrainer::*;
+mod sonodict__linear__Svm { pub use sonodict::linear::Svm; }
+use sonodict__linear__Svm::*;
+mod sonodict__linear__SvmModel { pub use sonodict::linear::SvmModel; }
+use sonodict__linear__SvmModel::*;
+mod sonodict__linear__calibration_error { pub use sonodict::linear::calibration_error; }
+use sonodict__linear__calibration_error::*;
+mod sonodict__nalgebra { pub use sonodict::nalgebra; }
+use sonodict__nalgebra::*;
+#[cfg(feature = "plot")] mod sonodict__plot__Chart { pub use sonodict::plot::Chart; }
+#[cfg(feature = "plot")] use sonodict__plot__Chart::*;
+#[cfg(feature = "plot")] mod sonodict__plot__spectrogram_png { pub use sonodict::plot::spectrogram_png; }
+#[cfg(feature = "plot")] use sonodict__plot__spectrogram_png::*;
+mod sonodict__registry { pub use sonodict::registry; }
+use sonodict__registry::*;
+#[cfg(feature = "plot")] mod sonodict__report__html { pub use sonodict::report::html; }
+#[cfg(feature = "plot")] use sonodict__report__html::*;
+mod sonodict__stratified_folds { pub use sonodict::stratified_folds; }
+use sonodict__stratified_folds::*;
+mod sonodict__supervised__Mlp { pub use sonodict::supervised::Mlp; }
+use sonodict__supervised__Mlp::*;
+mod sonodict__supervised__MlpModel { pub use sonodict::supervised::MlpModel; }
+use sonodict__supervised__MlpModel::*;
+mod sonodict__supervised__SupervisedNmf { pub use sonodict::supervised::SupervisedNmf; }
+use sonodict__supervised__SupervisedNmf::*;
+mod sonodict__supervised__SupervisedTucker2 { pub use sonodict::supervised::SupervisedTucker2; }
+use sonodict__supervised__SupervisedTucker2::*;
+mod sonodict__supervised__Tdl { pub use sonodict::supervised::Tdl; }
+use sonodict__supervised__Tdl::*;
+mod sonodict__supervised__TdlGradient { pub use sonodict::supervised::TdlGradient; }
+use sonodict__supervised__TdlGradient::*;
+mod sonodict__supervised__TdlTrainer { pub use sonodict::supervised::TdlTrainer; }
+use sonodict__supervised__TdlTrainer::*;
+mod sonodict__supervised__TdlUpdate { pub use sonodict::supervised::TdlUpdate; }
+use sonodict__supervised__TdlUpdate::*;
+mod sonodict__synthetic__Bursts { pub use sonodict::synthetic::Bursts; }
+use sonodict__synthetic__Bursts::*;
+mod sonodict__synthetic__Sounds { pub use sonodict::synthetic::Sounds; }
+use sonodict__synthetic__Sounds::*;
+mod sonodict__tfr__Compress { pub use sonodict::tfr::Compress; }
+use sonodict__tfr__Compress::*;
+mod sonodict__tfr__Compression { pub use sonodict::tfr::Compression; }
+use sonodict__tfr__Compression::*;
+mod sonodict__tfr__Cqt { pub use sonodict::tfr::Cqt; }
+use sonodict__tfr__Cqt::*;
+mod sonodict__tfr__CqtMode { pub use sonodict::tfr::CqtMode; }
+use sonodict__tfr__CqtMode::*;
+mod sonodict__tfr__Describe { pub use sonodict::tfr::Describe; }
+use sonodict__tfr__Describe::*;
+mod sonodict__tfr__Descriptor { pub use sonodict::tfr::Descriptor; }
+use sonodict__tfr__Descriptor::*;
+mod sonodict__tfr__DropSilence { pub use sonodict::tfr::DropSilence; }
+use sonodict__tfr__DropSilence::*;
+mod sonodict__tfr__HogSpd { pub use sonodict::tfr::HogSpd; }
+use sonodict__tfr__HogSpd::*;
+mod sonodict__tfr__Level { pub use sonodict::tfr::Level; }
+use sonodict__tfr__Level::*;
+mod sonodict__tfr__Mel { pub use sonodict::tfr::Mel; }
+use sonodict__tfr__Mel::*;
+mod sonodict__tfr__Mfcc { pub use sonodict::tfr::Mfcc; }
+use sonodict__tfr__Mfcc::*;
+mod sonodict__tfr__Patches { pub use sonodict::tfr::Patches; }
+use sonodict__tfr__Patches::*;
+mod sonodict__tfr__Plan { pub use sonodict::tfr::Plan; }
+use sonodict__tfr__Plan::*;
+mod sonodict__tfr__Resize { pub use sonodict::tfr::Resize; }
+use sonodict__tfr__Resize::*;
+mod sonodict__tfr__Segments { pub use sonodict::tfr::Segments; }
+use sonodict__tfr__Segments::*;
+mod sonodict__tfr__Slice { pub use sonodict::tfr::Slice; }
+use sonodict__tfr__Slice::*;
+mod sonodict__tfr__Stream { pub use sonodict::tfr::Stream; }
+use sonodict__tfr__Stream::*;
+mod sonodict__tfr__TimeScales { pub use sonodict::tfr::TimeScales; }
+use sonodict__tfr__TimeScales::*;
+mod sonodict__tfr__Weigh { pub use sonodict::tfr::Weigh; }
+use sonodict__tfr__Weigh::*;
+mod sonodict__train { pub use sonodict::train; }
+use sonodict__train::*;
+mod sonodict_core__Axes { pub use sonodict_core::Axes; }
+use sonodict_core__Axes::*;
+mod sonodict_core__Checkpoints { pub use sonodict_core::Checkpoints; }
+use sonodict_core__Checkpoints::*;
+mod sonodict_core__Classifier { pub use sonodict_core::Classifier; }
+use sonodict_core__Classifier::*;
+mod sonodict_core__Clips { pub use sonodict_core::Clips; }
+use sonodict_core__Clips::*;
+mod sonodict_core__Context { pub use sonodict_core::Context; }
+use sonodict_core__Context::*;
+mod sonodict_core__DMatrix { pub use sonodict_core::DMatrix; }
+use sonodict_core__DMatrix::*;
+mod sonodict_core__DMatrixView { pub use sonodict_core::DMatrixView; }
+use sonodict_core__DMatrixView::*;
+mod sonodict_core__Error { pub use sonodict_core::Error; }
+use sonodict_core__Error::*;
+mod sonodict_core__Featurizer { pub use sonodict_core::Featurizer; }
+use sonodict_core__Featurizer::*;
+mod sonodict_core__Fit { pub use sonodict_core::Fit; }
+use sonodict_core__Fit::*;
+mod sonodict_core__Fitted { pub use sonodict_core::Fitted; }
+use sonodict_core__Fitted::*;
+mod sonodict_core__Labelled { pub use sonodict_core::Labelled; }
+use sonodict_core__Labelled::*;
+mod sonodict_core__Observer { pub use sonodict_core::Observer; }
+use sonodict_core__Observer::*;
+mod sonodict_core__Piece { pub use sonodict_core::Piece; }
+use sonodict_core__Piece::*;
+mod sonodict_core__Pool { pub use sonodict_core::Pool; }
+use sonodict_core__Pool::*;
+mod sonodict_core__Pooling { pub use sonodict_core::Pooling; }
+use sonodict_core__Pooling::*;
+mod sonodict_core__Real { pub use sonodict_core::Real; }
+use sonodict_core__Real::*;
+mod sonodict_core__Registry { pub use sonodict_core::Registry; }
+use sonodict_core__Registry::*;
+mod sonodict_core__Restore { pub use sonodict_core::Restore; }
+use sonodict_core__Restore::*;
+mod sonodict_core__Result { pub use sonodict_core::Result; }
+use sonodict_core__Result::*;
+mod sonodict_core__Save { pub use sonodict_core::Save; }
+use sonodict_core__Save::*;
+mod sonodict_core__Source { pub use sonodict_core::Source; }
+use sonodict_core__Source::*;
+mod sonodict_core__Stage { pub use sonodict_core::Stage; }
+use sonodict_core__Stage::*;
+mod sonodict_core__State { pub use sonodict_core::State; }
+use sonodict_core__State::*;
+mod sonodict_core__Statistics { pub use sonodict_core::Statistics; }
+use sonodict_core__Statistics::*;
+mod sonodict_core__Subset { pub use sonodict_core::Subset; }
+use sonodict_core__Subset::*;
+mod sonodict_core__Targets { pub use sonodict_core::Targets; }
+use sonodict_core__Targets::*;
+mod sonodict_core__Tensor { pub use sonodict_core::Tensor; }
+use sonodict_core__Tensor::*;
+mod sonodict_core__Trace { pub use sonodict_core::Trace; }
+use sonodict_core__Trace::*;
+mod sonodict_core__Trainer { pub use sonodict_core::Trainer; }
+use sonodict_core__Trainer::*;
+mod sonodict_core__Values { pub use sonodict_core::Values; }
+use sonodict_core__Values::*;
+mod sonodict_core__conformance__check { pub use sonodict_core::conformance::check; }
+use sonodict_core__conformance__check::*;
+mod sonodict_core__conformance__check_learner { pub use sonodict_core::conformance::check_learner; }
+use sonodict_core__conformance__check_learner::*;
+mod sonodict_core__conformance__sample { pub use sonodict_core::conformance::sample; }
+use sonodict_core__conformance__sample::*;
+mod sonodict_core__limits__ARRAY_VALUES { pub use sonodict_core::limits::ARRAY_VALUES; }
+use sonodict_core__limits__ARRAY_VALUES::*;
+mod sonodict_core__limits__ATOMS { pub use sonodict_core::limits::ATOMS; }
+use sonodict_core__limits__ATOMS::*;
+mod sonodict_core__limits__BANDS { pub use sonodict_core::limits::BANDS; }
+use sonodict_core__limits__BANDS::*;
+mod sonodict_core__limits__CHANNELS { pub use sonodict_core::limits::CHANNELS; }
+use sonodict_core__limits__CHANNELS::*;
+mod sonodict_core__limits__CLASSES { pub use sonodict_core::limits::CLASSES; }
+use sonodict_core__limits__CLASSES::*;
+mod sonodict_core__limits__HIGHEST_RATE_HZ { pub use sonodict_core::limits::HIGHEST_RATE_HZ; }
+use sonodict_core__limits__HIGHEST_RATE_HZ::*;
+mod sonodict_core__limits__LOWEST_RATE_HZ { pub use sonodict_core::limits::LOWEST_RATE_HZ; }
+use sonodict_core__limits__LOWEST_RATE_HZ::*;
+mod sonodict_core__limits__MODEL_BYTES { pub use sonodict_core::limits::MODEL_BYTES; }
+use sonodict_core__limits__MODEL_BYTES::*;
+mod sonodict_core__nalgebra { pub use sonodict_core::nalgebra; }
+use sonodict_core__nalgebra::*;
+mod sonodict_core__train { pub use sonodict_core::train; }
+use sonodict_core__train::*;
+mod sonodict_factorize__Clips { pub use sonodict_factorize::Clips; }
+use sonodict_factorize__Clips::*;
+mod sonodict_factorize__ClusteredNmf { pub use sonodict_factorize::ClusteredNmf; }
+use sonodict_factorize__ClusteredNmf::*;
+mod sonodict_factorize__ClusteredNmfModel { pub use sonodict_factorize::ClusteredNmfModel; }
+use sonodict_factorize__ClusteredNmfModel::*;
+mod sonodict_factorize__Context { pub use sonodict_factorize::Context; }
+use sonodict_factorize__Context::*;
+mod sonodict_factorize__ConvNmf { pub use sonodict_factorize::ConvNmf; }
+use sonodict_factorize__ConvNmf::*;
+mod sonodict_factorize__ConvNmfModel { pub use sonodict_factorize::ConvNmfModel; }
+use sonodict_factorize__ConvNmfModel::*;
+mod sonodict_factorize__DMatrix { pub use sonodict_factorize::DMatrix; }
+use sonodict_factorize__DMatrix::*;
+mod sonodict_factorize__ElasticNet { pub use sonodict_factorize::ElasticNet; }
+use sonodict_factorize__ElasticNet::*;
+mod sonodict_factorize__Error { pub use sonodict_factorize::Error; }
+use sonodict_factorize__Error::*;
+mod sonodict_factorize__Factorize { pub use sonodict_factorize::Factorize; }
+use sonodict_factorize__Factorize::*;
+mod sonodict_factorize__Factors { pub use sonodict_factorize::Factors; }
+use sonodict_factorize__Factors::*;
+mod sonodict_factorize__Featurizer { pub use sonodict_factorize::Featurizer; }
+use sonodict_factorize__Featurizer::*;
+mod sonodict_factorize__Fit { pub use sonodict_factorize::Fit; }
+use sonodict_factorize__Fit::*;
+mod sonodict_factorize__KMeans { pub use sonodict_factorize::KMeans; }
+use sonodict_factorize__KMeans::*;
+mod sonodict_factorize__KMeansModel { pub use sonodict_factorize::KMeansModel; }
+use sonodict_factorize__KMeansModel::*;
+mod sonodict_factorize__KernelNmf { pub use sonodict_factorize::KernelNmf; }
+use sonodict_factorize__KernelNmf::*;
+mod sonodict_factorize__KernelNmfModel { pub use sonodict_factorize::KernelNmfModel; }
+use sonodict_factorize__KernelNmfModel::*;
+mod sonodict_factorize__KernelPca { pub use sonodict_factorize::KernelPca; }
+use sonodict_factorize__KernelPca::*;
+mod sonodict_factorize__KernelPcaModel { pub use sonodict_factorize::KernelPcaModel; }
+use sonodict_factorize__KernelPcaModel::*;
+mod sonodict_factorize__Nmf { pub use sonodict_factorize::Nmf; }
+use sonodict_factorize__Nmf::*;
+mod sonodict_factorize__NmfModel { pub use sonodict_factorize::NmfModel; }
+use sonodict_factorize__NmfModel::*;
+mod sonodict_factorize__NmfStart { pub use sonodict_factorize::NmfStart; }
+use sonodict_factorize__NmfStart::*;
+mod sonodict_factorize__PatchDictionary { pub use sonodict_factorize::PatchDictionary; }
+use sonodict_factorize__PatchDictionary::*;
+mod sonodict_factorize__PatchDictionaryModel { pub use sonodict_factorize::PatchDictionaryModel; }
+use sonodict_factorize__PatchDictionaryModel::*;
+mod sonodict_factorize__Pca { pub use sonodict_factorize::Pca; }
+use sonodict_factorize__Pca::*;
+mod sonodict_factorize__PcaModel { pub use sonodict_factorize::PcaModel; }
+use sonodict_factorize__PcaModel::*;
+mod sonodict_factorize__Result { pub use sonodict_factorize::Result; }
+use sonodict_factorize__Result::*;
+mod sonodict_factorize__SparseCoder { pub use sonodict_factorize::SparseCoder; }
+use sonodict_factorize__SparseCoder::*;
+mod sonodict_factorize__SparseNmf { pub use sonodict_factorize::SparseNmf; }
+use sonodict_factorize__SparseNmf::*;
+mod sonodict_factorize__SparseNmfModel { pub use sonodict_factorize::SparseNmfModel; }
+use sonodict_factorize__SparseNmfModel::*;
+mod sonodict_factorize__SparsePca { pub use sonodict_factorize::SparsePca; }
+use sonodict_factorize__SparsePca::*;
+mod sonodict_factorize__SparseTrainer { pub use sonodict_factorize::SparseTrainer; }
+use sonodict_factorize__SparseTrainer::*;
+mod sonodict_factorize__Stage { pub use sonodict_factorize::Stage; }
+use sonodict_factorize__Stage::*;
+mod sonodict_factorize__Tucker2 { pub use sonodict_factorize::Tucker2; }
+use sonodict_factorize__Tucker2::*;
+mod sonodict_factorize__Tucker2Model { pub use sonodict_factorize::Tucker2Model; }
+use sonodict_factorize__Tucker2Model::*;
+mod sonodict_factorize__Tucker2Trainer { pub use sonodict_factorize::Tucker2Trainer; }
+use sonodict_factorize__Tucker2Trainer::*;
+#[cfg(feature = "audio")] mod sonodict_io__Audio { pub use sonodict_io::Audio; }
+#[cfg(feature = "audio")] use sonodict_io__Audio::*;
+#[cfg(feature = "audio")] mod sonodict_io__AudioReader { pub use sonodict_io::AudioReader; }
+#[cfg(feature = "audio")] use sonodict_io__AudioReader::*;
+mod sonodict_io__Cache { pub use sonodict_io::Cache; }
+use sonodict_io__Cache::*;
+mod sonodict_io__CacheKey { pub use sonodict_io::CacheKey; }
+use sonodict_io__CacheKey::*;
+mod sonodict_io__CheckpointFolder { pub use sonodict_io::CheckpointFolder; }
+use sonodict_io__CheckpointFolder::*;
+mod sonodict_io__Columns { pub use sonodict_io::Columns; }
+use sonodict_io__Columns::*;
+mod sonodict_io__Dataset { pub use sonodict_io::Dataset; }
+use sonodict_io__Dataset::*;
+mod sonodict_io__Entry { pub use sonodict_io::Entry; }
+use sonodict_io__Entry::*;
+mod sonodict_io__InputFile { pub use sonodict_io::InputFile; }
+use sonodict_io__InputFile::*;
+mod sonodict_io__Split { pub use sonodict_io::Split; }
+use sonodict_io__Split::*;
+mod sonodict_io__csv_cell { pub use sonodict_io::csv_cell; }
+use sonodict_io__csv_cell::*;
+mod sonodict_io__expand_inputs { pub use sonodict_io::expand_inputs; }
+use sonodict_io__expand_inputs::*;
+mod sonodict_io__model__FORMAT_VERSION { pub use sonodict_io::model::FORMAT_VERSION; }
+use sonodict_io__model__FORMAT_VERSION::*;
+mod sonodict_io__model__from_bytes { pub use sonodict_io::model::from_bytes; }
+use sonodict_io__model__from_bytes::*;
 mod sonodict_io__model__read { pub use sonodict_io::model::read; }
-mod sonodict_io__model__to_bytes { pub use sonodict_io::model::to_bytes; } use sonodict_io__model__to_bytes::*;
+mod sonodict_io__model__to_bytes { pub use sonodict_io::model::to_bytes; }
+use sonodict_io__model__to_bytes::*;
 mod sonodict_io__model__write { pub use sonodict_io::model::write; }
-mod sonodict_io__npy__ColumnWriter { pub use sonodict_io::npy::ColumnWriter; } use sonodict_io__npy__ColumnWriter::*;
-mod sonodict_io__npy__Header { pub use sonodict_io::npy::Header; } use sonodict_io__npy__Header::*;
-mod sonodict_io__npy__header { pub use sonodict_io::npy::header; } use sonodict_io__npy__header::*;
-mod sonodict_io__npy__is_npy { pub use sonodict_io::npy::is_npy; } use sonodict_io__npy__is_npy::*;
+mod sonodict_io__npy__ColumnWriter { pub use sonodict_io::npy::ColumnWriter; }
+use sonodict_io__npy__ColumnWriter::*;
+mod sonodict_io__npy__Header { pub use sonodict_io::npy::Header; }
+use sonodict_io__npy__Header::*;
+mod sonodict_io__npy__header { pub use sonodict_io::npy::header; }
+use sonodict_io__npy__header::*;
+mod sonodict_io__npy__is_npy { pub use sonodict_io::npy::is_npy; }
+use sonodict_io__npy__is_npy::*;
 mod sonodict_io__npy__read { pub use sonodict_io::npy::read; }
 mod sonodict_io__npy__write { pub use sonodict_io::npy::write; }
-mod sonodict_io__unique_stems { pub use sonodict_io::unique_stems; } use sonodict_io__unique_stems::*;
-mod sonodict_io__write_atomically { pub use sonodict_io::write_atomically; } use sonodict_io__write_atomically::*;
-mod sonodict_io__write_csv_row { pub use sonodict_io::write_csv_row; } use sonodict_io__write_csv_row::*;
-mod sonodict_linear__ClassScores { pub use sonodict_linear::ClassScores; } use sonodict_linear__ClassScores::*;
-mod sonodict_linear__Discriminant { pub use sonodict_linear::Discriminant; } use sonodict_linear__Discriminant::*;
-mod sonodict_linear__GaussianMixtures { pub use sonodict_linear::GaussianMixtures; } use sonodict_linear__GaussianMixtures::*;
-mod sonodict_linear__GaussianMixturesModel { pub use sonodict_linear::GaussianMixturesModel; } use sonodict_linear__GaussianMixturesModel::*;
-mod sonodict_linear__Lbfgs { pub use sonodict_linear::Lbfgs; } use sonodict_linear__Lbfgs::*;
-mod sonodict_linear__Logistic { pub use sonodict_linear::Logistic; } use sonodict_linear__Logistic::*;
-mod sonodict_linear__LogisticModel { pub use sonodict_linear::LogisticModel; } use sonodict_linear__LogisticModel::*;
-mod sonodict_linear__Objective { pub use sonodict_linear::Objective; } use sonodict_linear__Objective::*;
-mod sonodict_linear__PairedTest { pub use sonodict_linear::PairedTest; } use sonodict_linear__PairedTest::*;
-mod sonodict_linear__Scores { pub use sonodict_linear::Scores; } use sonodict_linear__Scores::*;
-mod sonodict_linear__Standardize { pub use sonodict_linear::Standardize; } use sonodict_linear__Standardize::*;
-mod sonodict_linear__StandardizeModel { pub use sonodict_linear::StandardizeModel; } use sonodict_linear__StandardizeModel::*;
-mod sonodict_linear__StandardizeTrainer { pub use sonodict_linear::StandardizeTrainer; } use sonodict_linear__StandardizeTrainer::*;
-mod sonodict_linear__Svm { pub use sonodict_linear::Svm; } use sonodict_linear__Svm::*;
-mod sonodict_linear__SvmModel { pub use sonodict_linear::SvmModel; } use sonodict_linear__SvmModel::*;
-mod sonodict_linear__calibration_error { pub use sonodict_linear::calibration_error; } use sonodict_linear__calibration_error::*;
-mod sonodict_supervised__Mlp { pub use sonodict_supervised::Mlp; } use sonodict_supervised__Mlp::*;
-mod sonodict_supervised__MlpModel { pub use sonodict_supervised::MlpModel; } use sonodict_supervised__MlpModel::*;
-mod sonodict_supervised__SupervisedNmf { pub use sonodict_supervised::SupervisedNmf; } use sonodict_supervised__SupervisedNmf::*;
-mod sonodict_supervised__SupervisedTucker2 { pub use sonodict_supervised::SupervisedTucker2; } use sonodict_supervised__SupervisedTucker2::*;
-mod sonodict_supervised__Tdl { pub use sonodict_supervised::Tdl; } use sonodict_supervised__Tdl::*;
-mod sonodict_supervised__TdlGradient { pub use sonodict_supervised::TdlGradient; } use sonodict_supervised__TdlGradient::*;
-mod sonodict_supervised__TdlTrainer { pub use sonodict_supervised::TdlTrainer; } use sonodict_supervised__TdlTrainer::*;
-mod sonodict_supervised__TdlUpdate { pub use sonodict_supervised::TdlUpdate; } use sonodict_supervised__TdlUpdate::*;
-mod sonodict_tfr__Compress { pub use sonodict_tfr::Compress; } use sonodict_tfr__Compress::*;
-mod sonodict_tfr__Compression { pub use sonodict_tfr::Compression; } use sonodict_tfr__Compression::*;
-mod sonodict_tfr__Cqt { pub use sonodict_tfr::Cqt; } use sonodict_tfr__Cqt::*;
-mod sonodict_tfr__CqtMode { pub use sonodict_tfr::CqtMode; } use sonodict_tfr__CqtMode::*;
-mod sonodict_tfr__Describe { pub use sonodict_tfr::Describe; } use sonodict_tfr__Describe::*;
-mod sonodict_tfr__Descriptor { pub use sonodict_tfr::Descriptor; } use sonodict_tfr__Descriptor::*;
-mod sonodict_tfr__DropSilence { pub use sonodict_tfr::DropSilence; } use sonodict_tfr__DropSilence::*;
-mod sonodict_tfr__HogSpd { pub use sonodict_tfr::HogSpd; } use sonodict_tfr__HogSpd::*;
-mod sonodict_tfr__Level { pub use sonodict_tfr::Level; } use sonodict_tfr__Level::*;
-mod sonodict_tfr__Mel { pub use sonodict_tfr::Mel; } use sonodict_tfr__Mel::*;
-mod sonodict_tfr__Mfcc { pub use sonodict_tfr::Mfcc; } use sonodict_tfr__Mfcc::*;
-mod sonodict_tfr__Patches { pub use sonodict_tfr::Patches; } use sonodict_tfr__Patches::*;
-mod sonodict_tfr__Plan { pub use sonodict_tfr::Plan; } use sonodict_tfr__Plan::*;
-mod sonodict_tfr__Resize { pub use sonodict_tfr::Resize; } use sonodict_tfr__Resize::*;
-mod sonodict_tfr__Segments { pub use sonodict_tfr::Segments; } use sonodict_tfr__Segments::*;
-mod sonodict_tfr__Slice { pub use sonodict_tfr::Slice; } use sonodict_tfr__Slice::*;
-mod sonodict_tfr__Stream { pub use sonodict_tfr::Stream; } use sonodict_tfr__Stream::*;
-mod sonodict_tfr__TimeScales { pub use sonodict_tfr::TimeScales; } use sonodict_tfr__TimeScales::*;
-mod sonodict_tfr__Weigh { pub use sonodict_tfr::Weigh; } use sonodict_tfr__Weigh::*;
+mod sonodict_io__unique_stems { pub use sonodict_io::unique_stems; }
+use sonodict_io__unique_stems::*;
+mod sonodict_io__write_atomically { pub use sonodict_io::write_atomically; }
+use sonodict_io__write_atomically::*;
+mod sonodict_io__write_csv_row { pub use sonodict_io::write_csv_row; }
+use sonodict_io__write_csv_row::*;
+mod sonodict_linear__ClassScores { pub use sonodict_linear::ClassScores; }
+use sonodict_linear__ClassScores::*;
+mod sonodict_linear__Discriminant { pub use sonodict_linear::Discriminant; }
+use sonodict_linear__Discriminant::*;
+mod sonodict_linear__GaussianMixtures { pub use sonodict_linear::GaussianMixtures; }
+use sonodict_linear__GaussianMixtures::*;
+mod sonodict_linear__GaussianMixturesModel { pub use sonodict_linear::GaussianMixturesModel; }
+use sonodict_linear__GaussianMixturesModel::*;
+mod sonodict_linear__Lbfgs { pub use sonodict_linear::Lbfgs; }
+use sonodict_linear__Lbfgs::*;
+mod sonodict_linear__Logistic { pub use sonodict_linear::Logistic; }
+use sonodict_linear__Logistic::*;
+mod sonodict_linear__LogisticModel { pub use sonodict_linear::LogisticModel; }
+use sonodict_linear__LogisticModel::*;
+mod sonodict_linear__Objective { pub use sonodict_linear::Objective; }
+use sonodict_linear__Objective::*;
+mod sonodict_linear__PairedTest { pub use sonodict_linear::PairedTest; }
+use sonodict_linear__PairedTest::*;
+mod sonodict_linear__Scores { pub use sonodict_linear::Scores; }
+use sonodict_linear__Scores::*;
+mod sonodict_linear__Standardize { pub use sonodict_linear::Standardize; }
+use sonodict_linear__Standardize::*;
+mod sonodict_linear__StandardizeModel { pub use sonodict_linear::StandardizeModel; }
+use sonodict_linear__StandardizeModel::*;
+mod sonodict_linear__StandardizeTrainer { pub use sonodict_linear::StandardizeTrainer; }
+use sonodict_linear__StandardizeTrainer::*;
+mod sonodict_linear__Svm { pub use sonodict_linear::Svm; }
+use sonodict_linear__Svm::*;
+mod sonodict_linear__SvmModel { pub use sonodict_linear::SvmModel; }
+use sonodict_linear__SvmModel::*;
+mod sonodict_linear__calibration_error { pub use sonodict_linear::calibration_error; }
+use sonodict_linear__calibration_error::*;
+mod sonodict_supervised__Mlp { pub use sonodict_supervised::Mlp; }
+use sonodict_supervised__Mlp::*;
+mod sonodict_supervised__MlpModel { pub use sonodict_supervised::MlpModel; }
+use sonodict_supervised__MlpModel::*;
+mod sonodict_supervised__SupervisedNmf { pub use sonodict_supervised::SupervisedNmf; }
+use sonodict_supervised__SupervisedNmf::*;
+mod sonodict_supervised__SupervisedTucker2 { pub use sonodict_supervised::SupervisedTucker2; }
+use sonodict_supervised__SupervisedTucker2::*;
+mod sonodict_supervised__Tdl { pub use sonodict_supervised::Tdl; }
+use sonodict_supervised__Tdl::*;
+mod sonodict_supervised__TdlGradient { pub use sonodict_supervised::TdlGradient; }
+use sonodict_supervised__TdlGradient::*;
+mod sonodict_supervised__TdlTrainer { pub use sonodict_supervised::TdlTrainer; }
+use sonodict_supervised__TdlTrainer::*;
+mod sonodict_supervised__TdlUpdate { pub use sonodict_supervised::TdlUpdate; }
+use sonodict_supervised__TdlUpdate::*;
+mod sonodict_tfr__Compress { pub use sonodict_tfr::Compress; }
+use sonodict_tfr__Compress::*;
+mod sonodict_tfr__Compression { pub use sonodict_tfr::Compression; }
+use sonodict_tfr__Compression::*;
+mod sonodict_tfr__Cqt { pub use sonodict_tfr::Cqt; }
+use sonodict_tfr__Cqt::*;
+mod sonodict_tfr__CqtMode { pub use sonodict_tfr::CqtMode; }
+use sonodict_tfr__CqtMode::*;
+mod sonodict_tfr__Describe { pub use sonodict_tfr::Describe; }
+use sonodict_tfr__Describe::*;
+mod sonodict_tfr__Descriptor { pub use sonodict_tfr::Descriptor; }
+use sonodict_tfr__Descriptor::*;
+mod sonodict_tfr__DropSilence { pub use sonodict_tfr::DropSilence; }
+use sonodict_tfr__DropSilence::*;
+mod sonodict_tfr__HogSpd { pub use sonodict_tfr::HogSpd; }
+use sonodict_tfr__HogSpd::*;
+mod sonodict_tfr__Level { pub use sonodict_tfr::Level; }
+use sonodict_tfr__Level::*;
+mod sonodict_tfr__Mel { pub use sonodict_tfr::Mel; }
+use sonodict_tfr__Mel::*;
+mod sonodict_tfr__Mfcc { pub use sonodict_tfr::Mfcc; }
+use sonodict_tfr__Mfcc::*;
+mod sonodict_tfr__Patches { pub use sonodict_tfr::Patches; }
+use sonodict_tfr__Patches::*;
+mod sonodict_tfr__Plan { pub use sonodict_tfr::Plan; }
+use sonodict_tfr__Plan::*;
+mod sonodict_tfr__Resize { pub use sonodict_tfr::Resize; }
+use sonodict_tfr__Resize::*;
+mod sonodict_tfr__Segments { pub use sonodict_tfr::Segments; }
+use sonodict_tfr__Segments::*;
+mod sonodict_tfr__Slice { pub use sonodict_tfr::Slice; }
+use sonodict_tfr__Slice::*;
+mod sonodict_tfr__Stream { pub use sonodict_tfr::Stream; }
+use sonodict_tfr__Stream::*;
+mod sonodict_tfr__TimeScales { pub use sonodict_tfr::TimeScales; }
+use sonodict_tfr__TimeScales::*;
+mod sonodict_tfr__Weigh { pub use sonodict_tfr::Weigh; }
+use sonodict_tfr__Weigh::*;
 const _: () = { fn alias<'a>(it: Box<Scorer<'a>>) -> Box<dyn FnMut(&[&Recipe], &Split) -> Result<Vec<f64>> + 'a> { it } };
 const _: () = { fn calls() -> [&'static str; 6] { <Sounds>::CLASSES } };
 const _: () = { fn calls() -> [&'static str; 8] { <Bursts>::CLASSES } };

@@ -14,9 +14,10 @@ pub(crate) enum Format {
     Ogg,
     Flac,
     Caf,
+    Mp4,
     /// Bare frames of MPEG audio or AAC, or the tag in front of them.
     Frames,
-    /// AIFF, MP4 or Matroska.
+    /// AIFF or Matroska.
     Other,
     /// Sound or video that is not read, with the format's name.
     Unsupported(&'static str),
@@ -38,7 +39,7 @@ const MARKS: &[(&[u8], Format)] = &[
     (b"ID3\x04", Frames),
     (b"FORM????AIF", Other),
     (b"caff\0", Caf),
-    (b"\0???ftyp", Other),
+    (b"\0???ftyp", Mp4),
     (b"\x1A\x45\xDF\xA3", Other),
     (b"riff\x2E\x91\xCF\x11", Unsupported("Wave64")),
     (b"RIFX????WAVE", Unsupported("big-endian WAV")),

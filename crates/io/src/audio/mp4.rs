@@ -49,14 +49,9 @@ struct Edit {
 impl<'a> Boxes<'a> {
     pub(super) fn find(file: &'a Section, track_id: u32) -> Option<Self> {
         let movie = descend(file, 0..file.length(), &[b"moov"])?;
-        let mut rest = movie.clone();
-        loop {
-            let track = descend(file, rest.clone(), &[b"trak"])?;
-            if number_after_dates(file, track.clone(), b"tkhd") == Some(track_id) {
-                return Some(Self { file, movie, track });
-            }
-            rest.start = track.end;
-        }
+        let track = boxes_named(file, movie.clone(), b"trak")
+            .find(|track| number_after_dates(file, track.clone(), b"tkhd") == Some(track_id))?;
+        Some(Self { file, movie, track })
     }
 
     /// QuickTime's samples of over 16 bits are big-endian unless a flag says otherwise. Symphonia takes them
@@ -166,17 +161,35 @@ pub(super) fn ends_inside_a_fragment(file: &Section) -> bool {
     awaits_samples || (!rest.is_empty() && next.is_none_or(|name| [b"moof", b"mdat"].contains(&&name)))
 }
 
-/// The content of the first box with each of `names` in turn, one inside the other.
-fn descend(file: &Section, mut within: Range<u64>, names: &[&[u8; 4]]) -> Option<Range<u64>> {
-    for &wanted in names {
-        within = loop {
-            match first_box(file, within.clone())? {
-                (name, content) if name == *wanted => break content,
-                (_, content) => within.start = content.end,
+/// Where the fragment begins that makes the file claim more packets than it has bytes. Symphonia would count
+/// through them all, which can be billions.
+pub(super) fn first_absurd_fragment(file: &Section, start: u64) -> Option<u64> {
+    let mut packets = 0;
+    for fragment in boxes_named(file, start..file.length(), b"moof") {
+        for track in boxes_named(file, fragment.clone(), b"traf") {
+            for run in boxes_named(file, track, b"trun") {
+                packets +=
+                    file.array_at(run.start + 4).map_or(0, |count| u64::from(u32::from_be_bytes(count)));
+                if packets > file.length() {
+                    return Some(fragment.start - 8);
+                }
             }
-        };
+        }
     }
-    Some(within)
+    None
+}
+
+/// The content of the first box with each of `names` in turn, one inside the other.
+fn descend(file: &Section, within: Range<u64>, names: &[&[u8; 4]]) -> Option<Range<u64>> {
+    names.iter().try_fold(within, |within, name| boxes_named(file, within, name).next())
+}
+
+/// The content of each box with this name.
+fn boxes_named(file: &Section, mut within: Range<u64>, wanted: &[u8; 4]) -> impl Iterator<Item = Range<u64>> {
+    let boxes = std::iter::from_fn(move || {
+        first_box(file, within.clone()).inspect(|(_, content)| within.start = content.end)
+    });
+    boxes.filter(move |(name, _)| name == wanted).map(|(_, content)| content)
 }
 
 /// The name and the content of the box that `within` starts with, if it fits there.

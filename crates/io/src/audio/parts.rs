@@ -2,7 +2,7 @@
 //! forgets what the earlier ones lacked, so it is given one part at a time.
 
 use super::section::{Scanner, Section};
-use super::{frames, ogg};
+use super::{frames, mp4, ogg};
 use crate::signature::{Format, LONGEST_MARK};
 use sonodict_core::Result;
 use std::collections::VecDeque;
@@ -14,7 +14,7 @@ pub(super) struct Parts {
     pub(super) bytes: VecDeque<Range<u64>>,
     /// Whether something that is neither sound nor a tag interrupts a stream.
     pub(super) holed: bool,
-    /// Whether the last frame is incomplete.
+    /// Whether the last frame or fragment is unusable.
     pub(super) cut: bool,
 }
 
@@ -27,6 +27,10 @@ impl Parts {
             Some(Format::Ogg) => Some(ogg::links(&mut scanner, start)?),
             Some(Format::Flac) => Some(flac_streams(&mut scanner, start)?),
             Some(Format::Caf) => Some(Self::from_starts(&[start], caf_end(file, start))),
+            Some(Format::Mp4) => {
+                let end = mp4::first_absurd_fragment(file, start);
+                Some(Self { cut: end.is_some(), ..Self::from_starts(&[start], end.unwrap_or(file.length())) })
+            }
             Some(Format::Frames) | None => frames::runs(&mut scanner, start)?,
             Some(_) => Some(Self::from_starts(&[start], file.length())),
         })

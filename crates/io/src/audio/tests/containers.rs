@@ -110,6 +110,21 @@ fn a_fragmented_mp4_gives_what_a_plain_one_does() {
     }
 }
 
+#[test]
+#[ignore = "needs ffmpeg"]
+fn reading_stops_at_a_fragment_that_claims_billions_of_packets() {
+    let mut bytes = encoded("a.mp4", "-frag_duration 300000");
+    let run = memchr::memmem::rfind(&bytes, b"trun").unwrap();
+    bytes[run + 4..run + 12].copy_from_slice(&[0, 0, 0, 1, 255, 255, 255, 255]);
+    let file = Section::whole(
+        Arc::new(std::fs::File::open(Scratch::new().put("a.mp4", &bytes)).unwrap()),
+        bytes.len() as u64,
+    );
+    let fragment = memchr::memmem::rfind(&bytes, b"moof").unwrap() - 4;
+    assert_eq!(mp4::first_absurd_fragment(&file, 0), Some(fragment as u64));
+    assert_warned(&bytes, "damaged");
+}
+
 /// An M4A file with other edits, each a length in milliseconds and a start in frames.
 fn with_edits(file: &[u8], edits: &[(i32, i32)]) -> Vec<u8> {
     let list = memchr::memmem::rfind(file, b"elst").unwrap();

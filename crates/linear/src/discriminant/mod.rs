@@ -1,5 +1,6 @@
 //! Linear discriminant analysis with shrinkage.
 
+mod cholesky;
 mod scatter;
 mod solve;
 #[cfg(test)]
@@ -20,7 +21,9 @@ parameters! {
     /// less the overall one, `S` is the scatter within classes, and `l` is `shrinkage` times the summed
     /// variance of the features. `S` is a sum over vectors, so shrinkage matters less as they grow in
     /// number. Block conjugate gradients never form `S`: an iteration costs `4 features vectors classes`
-    /// operations. See Hastie, Buja and Tibshirani (1995), "Penalized discriminant analysis".
+    /// operations. With at most 4096 vectors, and no fewer features, they start from the solution
+    /// that the vectors' Gram matrix gives for `features vectors^2` operations, and seldom have a step
+    /// left to take. See Hastie, Buja and Tibshirani (1995), "Penalized discriminant analysis".
     ///
     /// Classes count as equally likely. The posterior is a softmax of linear scores, so the fitted value
     /// is a [`LogisticModel`]. With many features the training classes lie far further apart than new clips

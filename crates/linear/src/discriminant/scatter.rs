@@ -1,13 +1,16 @@
 //! The scatter within classes, as an operator.
 
-use sonodict_core::kernels::{gemm, gemm_add, sum_blocks, view, view_mut};
+use super::cholesky::Cholesky;
+use sonodict_core::kernels::{gemm, gemm_add, product, sum_blocks, view, view_mut};
 use sonodict_core::nalgebra::DVector;
-use sonodict_core::{DMatrix, Real};
+use sonodict_core::{Context, DMatrix, Real, Result};
 
 /// Vectors in a block, which stays in cache between its two products.
 const BLOCK: usize = 32;
 /// The most runs of blocks, which are summed in parallel.
 const RUNS: usize = 32;
+/// The most vectors whose Gram matrix is formed. Its cost grows with their square.
+const GRAM_VECTORS: usize = 4096;
 
 /// Training vectors in units that make their summed variance one.
 pub(super) struct Scatter<T> {
@@ -48,6 +51,19 @@ impl<T: Real> Scatter<T> {
         let unit = if deviation > T::epsilon().as_f64() * center.norm() { deviation } else { 1.0 };
         vectors.as_mut_slice().iter_mut().for_each(|value| *value /= T::of(unit));
         Self { residuals: vectors, means: means / unit, center, unit }
+    }
+
+    /// `(S + shrinkage I)^-1 means` by Woodbury's identity, if there are few enough vectors for it to pay.
+    pub fn solve_directly(&self, shrinkage: f64, ctx: &Context) -> Result<Option<DMatrix<f64>>> {
+        let residuals = view(&self.residuals);
+        if residuals.ncols() > residuals.nrows().min(GRAM_VECTORS) {
+            return Ok(None);
+        }
+        Ok(Cholesky::of_gram(residuals, shrinkage, ctx)?.map(|factor| {
+            let overlaps = product(view(&self.means.transpose().map(T::of)), residuals).transpose();
+            let shares = factor.solve(overlaps.map(T::as_f64)).map(T::of);
+            (&self.means - product(residuals, view(&shares)).map(T::as_f64)) / shrinkage
+        }))
     }
 
     /// `S directions`.

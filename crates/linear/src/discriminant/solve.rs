@@ -13,8 +13,14 @@ pub(super) fn solve<T: Real>(
     ctx: &Context,
 ) -> Result<(DMatrix<f64>, Trace)> {
     let means = &scatter.means;
-    let mut weights = DMatrix::zeros(means.nrows(), means.ncols());
-    let (mut residual, mut wanted) = (means.clone(), means.clone());
+    let (mut weights, mut residual) = match scatter.solve_directly(settings.shrinkage, ctx)? {
+        Some(start) => {
+            let residual = means - scatter.apply(&start) - settings.shrinkage * &start;
+            (start, residual)
+        }
+        None => (DMatrix::zeros(means.nrows(), means.ncols()), means.clone()),
+    };
+    let mut wanted = residual.clone();
     let share = settings.classifier_tolerance.max(T::epsilon().as_f64()).powi(2);
     let goals: Vec<f64> = means.column_iter().map(|first| share * first.norm_squared()).collect();
     let mut objective = Vec::new();

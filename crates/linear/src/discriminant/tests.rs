@@ -37,9 +37,18 @@ fn the_posterior_is_that_of_gaussians_with_one_shrunk_covariance() {
 
 #[test]
 fn the_objective_never_rises() {
-    let trace = Discriminant::default().fitted(&blobs(200, 30, 3, 1.0)).trace;
+    let trace = Discriminant::default().fitted(&blobs(60, 90, 3, 1.0)).trace;
     assert!(trace.converged && trace.objective.len() > 2);
     assert!(never_rises(&trace.objective, 0.0));
+}
+
+#[test]
+fn a_wide_problem_is_solved_by_its_gram_matrix_with_no_iteration() {
+    let settings = Discriminant::default().classifier_tolerance(1e-9);
+    for vectors in [30, 96, 200] {
+        let trace = settings.fitted(&blobs(210, vectors, 3, 1.0)).trace;
+        assert!(trace.converged && trace.objective.is_empty(), "{vectors}");
+    }
 }
 
 #[test]

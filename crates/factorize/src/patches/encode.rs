@@ -13,10 +13,16 @@ use sonodict_core::{Axes, Clips, DMatrix, Real, Result, check};
 /// Output columns computed at a time, so that they stay in cache.
 const BLOCK: usize = 16 * STRIP;
 
+/// What a column has gathered for a panel of atoms: their sums over a region, then their maxima over the
+/// spectrum. Each is a row for the atoms and a row for their negatives.
+type Totals<T> = [Row<T>; 4];
+const SUMS: usize = 0;
+const MAXIMA: usize = 2;
+
 pub(super) fn activations<T: Real>(model: &PatchDictionaryModel<T>, clips: &Clips<T>) -> Result<Clips<T>> {
     let grid = model.grid();
     let lengths: Vec<usize> = clips.lengths().map(|frames| grid.columns(frames)).collect();
-    let (rows, columns) = (grid.regions * model.thresholds.len(), lengths.iter().sum());
+    let (rows, columns) = (grid.rows(model.thresholds.len()), lengths.iter().sum());
     check::size(rows, columns)?;
     let mut values = vec![T::zero(); rows * columns];
     let (mut blocks, mut rest) = (Vec::new(), &mut values[..]);
@@ -66,12 +72,12 @@ impl<T: Real> WithSimd for Encode<'_, T> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { model, filters, grid, clip, first, out } = self;
         let (atoms, size) = model.filters.shape();
-        let (rows, step) = (grid.regions * atoms, grid.stride_frames * grid.height);
+        let (rows, step) = (grid.rows(atoms), grid.stride_frames * grid.height);
         let (columns, floor) =
             ((out.len() / rows).next_multiple_of(STRIP), T::of(model.settings.contrast_floor));
         let (mut strip, mut scales) =
             (vec![T::zero(); (columns - 1) * step + size], vec![T::zero(); columns]);
-        let mut sums: Vec<_> = filters.iter().map(|_| Panel::zeros(columns)).collect();
+        let mut totals: Vec<_> = filters.iter().map(|_| Panel::zeros(4 * columns)).collect();
         for region in 0..grid.regions {
             for position in grid.region(region) {
                 grid.cut(clip, &model.band_means, position, first, &mut strip);
@@ -79,37 +85,57 @@ impl<T: Real> WithSimd for Encode<'_, T> {
                     *scale = variance(simd, &strip[column * step..][..size]);
                 }
                 scales.iter_mut().for_each(|scale| *scale = (*scale + floor).sqrt().recip());
-                for (filters, sums) in filters.iter().zip(&mut sums) {
-                    let tiles = scales.as_chunks().0.iter().zip(sums.as_chunks_mut().0);
-                    for (tile, (scales, sums)) in tiles.enumerate() {
+                for (panel, (filters, totals)) in filters.iter().zip(&mut totals).enumerate() {
+                    let filters = (&filters[..], WIDTH.min(atoms - panel * WIDTH));
+                    let tiles = scales.as_chunks().0.iter().zip(totals.as_chunks_mut().0.as_chunks_mut().0);
+                    for (tile, (scales, totals)) in tiles.enumerate() {
                         let patches = (&strip[tile * STRIP * step..], step);
-                        if const { S::REGISTER_COUNT >= 32 } {
-                            rectify::<T, S, 4>(simd, filters, patches, scales, sums);
+                        if const { S::REGISTER_COUNT >= 32 } && filters.1 > WIDTH / 2 {
+                            rectify::<T, S, 4>(simd, grid, filters, patches, scales, totals);
                         } else {
-                            rectify::<T, S, 2>(simd, filters, patches, scales, sums);
+                            rectify::<T, S, 2>(simd, grid, filters, patches, scales, totals);
                         }
                     }
                 }
             }
-            let weight = T::of(1.0 / grid.region(region).len() as f64);
             for (column, out) in out.chunks_exact_mut(rows).enumerate() {
-                for (out, sums) in out[region * atoms..][..atoms].chunks_mut(WIDTH).zip(&sums) {
-                    out.iter_mut().zip(&sums[column]).for_each(|(out, &sum)| *out = weight * sum);
-                }
+                close_region(grid, region, &mut totals, column, out);
             }
-            sums.iter_mut().for_each(|sums| sums.as_flattened_mut().fill(T::zero()));
         }
     }
 }
 
-/// Adds to `sums` the activations of [`STRIP`] patches that lie `step` apart, `N` vectors of atoms at a time.
+/// Moves a region's `totals` for one column to that column of the output.
+#[inline(always)]
+fn close_region<T: Real>(grid: &Grid, region: usize, totals: &mut [Panel<T>], column: usize, out: &mut [T]) {
+    let atoms = out.len() / grid.rows(1);
+    let [own, whole] = [grid.region(region).len(), grid.positions].map(|count| T::of(1.0 / count as f64));
+    for (panel, totals) in totals.iter_mut().enumerate() {
+        let (totals, count) = (&mut totals[4 * column..], WIDTH.min(atoms - panel * WIDTH));
+        for sign in 0..grid.signs {
+            let rows = |block: usize| (block * grid.signs + sign) * atoms + panel * WIDTH;
+            let sums = &totals[SUMS + sign][..count];
+            out[rows(region)..].iter_mut().zip(sums).for_each(|(out, &sum)| *out = own * sum);
+            if grid.whole_spectrum {
+                out[rows(grid.regions)..].iter_mut().zip(sums).for_each(|(out, &sum)| *out += whole * sum);
+                if region + 1 == grid.regions {
+                    out[rows(grid.regions + 1)..][..count].copy_from_slice(&totals[MAXIMA + sign][..count]);
+                }
+            }
+            totals[SUMS + sign] = [T::zero(); WIDTH];
+        }
+    }
+}
+
+/// Adds to `totals` the activations of [`STRIP`] patches that lie `step` apart, `N` vectors of atoms at a time.
 #[inline(always)]
 fn rectify<T: Real, S: Simd, const N: usize>(
     simd: S,
-    filters: &[Row<T>],
+    grid: &Grid,
+    (filters, atoms): (&[Row<T>], usize),
     (strip, step): (&[T], usize),
     scales: &[T; STRIP],
-    sums: &mut [Row<T>; STRIP],
+    totals: &mut [Totals<T>; STRIP],
 ) {
     let Some((thresholds, filters)) = filters.split_last() else { return };
     let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
@@ -117,7 +143,7 @@ fn rectify<T: Real, S: Simd, const N: usize>(
     for (index, patch) in patches.iter_mut().enumerate() {
         *patch = &strip[index * step..][..filters.len()];
     }
-    for part in 0..WIDTH / (N * lanes) {
+    for part in 0..atoms.div_ceil(N * lanes).min(WIDTH / (N * lanes)) {
         let mut responses = [[zero; N]; STRIP];
         for (at, row) in filters.iter().enumerate() {
             let mut weights = [zero; N];
@@ -131,13 +157,33 @@ fn rectify<T: Real, S: Simd, const N: usize>(
                 }
             }
         }
-        for ((responses, &scale), sums) in responses.iter().zip(scales).zip(&mut *sums) {
+        for ((responses, &scale), totals) in responses.iter().zip(scales).zip(&mut *totals) {
             for (index, &response) in responses.iter().enumerate() {
                 let lane = (part * N + index) * lanes;
                 let excess = Vector::splat(simd, scale) * response - Vector::load(simd, &thresholds[lane..]);
-                (Vector::load(simd, &sums[lane..]) + excess.max(zero)).store(&mut sums[lane..]);
+                gather(simd, grid, excess.max(zero), totals, 0, lane);
+                if grid.signs == 2 {
+                    gather(simd, grid, (zero - excess).max(zero), totals, 1, lane);
+                }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn gather<T: Real, S: Simd>(
+    simd: S,
+    grid: &Grid,
+    activations: Vector<T, S>,
+    totals: &mut Totals<T>,
+    sign: usize,
+    lane: usize,
+) {
+    let sums = &mut totals[SUMS + sign][lane..];
+    (Vector::load(simd, sums) + activations).store(sums);
+    if grid.whole_spectrum {
+        let maxima = &mut totals[MAXIMA + sign][lane..];
+        Vector::load(simd, maxima).max(activations).store(maxima);
     }
 }
 

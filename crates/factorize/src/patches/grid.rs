@@ -15,6 +15,9 @@ pub(super) struct Grid {
     pub stride_frames: usize,
     pub positions: usize,
     pub regions: usize,
+    /// The rows that an atom has in a region: two if its negative counts.
+    pub signs: usize,
+    pub whole_spectrum: bool,
 }
 
 impl Grid {
@@ -22,7 +25,14 @@ impl Grid {
         let height = settings.patch_bands.min(bands);
         let positions = (bands - height).div_ceil(settings.stride_bands) + 1;
         let (frames, stride_frames) = (settings.patch_frames, settings.stride_frames);
-        Self { bands, height, frames, stride_frames, positions, regions: settings.regions.min(positions) }
+        let (regions, whole_spectrum) = (settings.regions.min(positions), settings.whole_spectrum);
+        let signs = 1 + usize::from(settings.both_signs);
+        Self { bands, height, frames, stride_frames, positions, regions, signs, whole_spectrum }
+    }
+
+    /// The rows of output.
+    pub fn rows(&self, atoms: usize) -> usize {
+        (self.regions + if self.whole_spectrum { 2 } else { 0 }) * self.signs * atoms
     }
 
     pub fn patch_values(&self) -> usize {

@@ -142,7 +142,7 @@ fn cluster<T: Real>(
     normalize_columns(&mut atoms);
     let budget = Budget { iterations: settings.iterations, tolerance: settings.tolerance };
     let trace = Stopping::Fall.iterate(budget, "patch dictionary", ctx, &mut |_| {
-        let matches = best_atoms(&atoms, patches);
+        let matches = best_atoms(&atoms, patches, settings.both_signs);
         // The sums start from the old atoms, so that one which wins no patch stays as it is.
         for (&(atom, gain), patch) in matches.iter().zip(patches.as_slice().chunks_exact(size)) {
             let sums = &mut atoms.as_mut_slice()[atom * size..];
@@ -155,8 +155,9 @@ fn cluster<T: Real>(
     Ok((atoms, trace))
 }
 
-/// For each patch, the atom that responds most, and that response if it is above zero.
-fn best_atoms<T: Real>(atoms: &DMatrix<T>, patches: &DMatrix<T>) -> Vec<(usize, T)> {
+/// For each patch, the atom that responds most, and that response. It is negative only with `both_signs`.
+fn best_atoms<T: Real>(atoms: &DMatrix<T>, patches: &DMatrix<T>, both_signs: bool) -> Vec<(usize, T)> {
+    let strength = |response: T| if both_signs { response.abs() } else { response };
     let mut matches = vec![(0, T::zero()); patches.ncols()];
     matches.par_chunks_mut(BLOCK).enumerate().for_each(|(block, matches)| {
         let mut responses = DMatrix::zeros(atoms.ncols(), matches.len());
@@ -166,7 +167,9 @@ fn best_atoms<T: Real>(atoms: &DMatrix<T>, patches: &DMatrix<T>) -> Vec<(usize, 
             view(patches).subcols(block * BLOCK, matches.len()),
         );
         for (best, responses) in matches.iter_mut().zip(responses.as_slice().chunks_exact(atoms.ncols())) {
-            let better = |best: (usize, T), next: (usize, T)| if next.1 > best.1 { next } else { best };
+            let better = |best: (usize, T), next: (usize, T)| {
+                if strength(next.1) > best.1.abs() { next } else { best }
+            };
             *best = responses.iter().copied().enumerate().fold(*best, better);
         }
     });

@@ -47,6 +47,10 @@ parameters! {
         stride_frames: usize = 2,
         /// The number of frequency ranges that have activations of their own, if there are as many positions.
         regions: usize = 8,
+        /// Whether each atom's negative is an atom too, which doubles the activations at almost no cost.
+        both_signs: bool = false,
+        /// Whether to add each activation's mean and maximum over all frequencies, which ignore pitch.
+        whole_spectrum: bool = false,
         /// The variance, in the input's units, below which a patch is too faint to be given full contrast.
         contrast_floor: f64 = 0.1,
         /// What whitening adds to each eigenvalue, as a share of the mean one. More whitens less.
@@ -89,6 +93,8 @@ impl<T: Real> Fit<T> for PatchDictionary {
 }
 
 /// A fitted [`PatchDictionary`]. Its output has a row for each atom in the lowest region, then in the next.
+/// The negatives of a region's atoms follow them, and the mean and the maximum over the whole spectrum
+/// follow as two more regions.
 ///
 /// [`Stage::atoms`] gives an atom for each of those rows, placed at the middle of its region.
 ///
@@ -131,13 +137,15 @@ impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
 
     fn atoms(&self) -> Option<DMatrix<T>> {
         let (grid, count) = (self.grid(), self.dictionary.ncols());
-        check::size(grid.bands * grid.frames, grid.regions * count).ok()?;
-        Some(DMatrix::from_fn(grid.bands * grid.frames, grid.regions * count, |row, atom| {
-            let region = grid.region(atom / count);
+        check::size(grid.bands * grid.frames, grid.rows(count)).ok()?;
+        Some(DMatrix::from_fn(grid.bands * grid.frames, grid.rows(count), |row, atom| {
+            let (block, negative) = (atom / (count * grid.signs), atom / count % grid.signs == 1);
+            let region = if block < grid.regions { grid.region(block) } else { 0..grid.positions };
             let lowest = (grid.lowest_band(region.start) + grid.lowest_band(region.end - 1)) / 2;
             let band = (row % grid.bands).checked_sub(lowest).filter(|&band| band < grid.height);
             band.map_or(T::zero(), |band| {
-                self.dictionary[(row / grid.bands * grid.height + band, atom % count)]
+                let value = self.dictionary[(row / grid.bands * grid.height + band, atom % count)];
+                if negative { -value } else { value }
             })
         }))
     }

@@ -16,23 +16,44 @@ fn noise(bands: usize, frames: usize) -> Clips<f64> {
 #[test]
 fn encoding_agrees_with_filtering_each_patch_alone() {
     let clip = noise(15, 301);
-    let model = small().atoms(70).fit(&clip, &Context::default()).unwrap().model;
-    let expected = DMatrix::from_fn(210, 151, |row, column| {
-        let (region, atom) = (row / 70, row % 70);
-        let response = |lowest: usize| {
-            let patch = DMatrix::from_fn(5, 3, |band, frame| {
-                let frame = (2 * column + frame).clamp(1, 301) - 1;
-                clip.matrix()[(lowest + band, frame)] - model.band_means[lowest + band]
-            });
-            let patch = patch.add_scalar(-patch.mean()) / (patch.variance() + 0.1).sqrt();
-            let filtered: f64 = patch.iter().zip(&model.filters.row(atom)).map(|(a, b)| a * b).sum();
-            (filtered - model.thresholds[atom]).max(0.0)
-        };
-        (response(4 * region) + response(4 * region + 2)) / 2.0
-    });
-    for_each_instruction_set(|| {
-        assert!((model.transform(&clip).unwrap().matrix() - &expected).amax() < 1e-10)
-    });
+    for (atoms, signs, whole_spectrum) in [(70, 1, false), (70, 2, true), (20, 2, false), (9, 1, true)] {
+        let settings = small().atoms(atoms).both_signs(signs == 2).whole_spectrum(whole_spectrum);
+        let model = settings.fit(&clip, &Context::default()).unwrap().model;
+        let rows = if whole_spectrum { 5 } else { 3 } * signs * atoms;
+        let expected = DMatrix::from_fn(rows, 151, |row, column| {
+            let (region, sign, atom) = (row / atoms / signs, [1.0, -1.0][row / atoms % signs], row % atoms);
+            let response = |lowest: usize| {
+                let patch = DMatrix::from_fn(5, 3, |band, frame| {
+                    let frame = (2 * column + frame).clamp(1, 301) - 1;
+                    clip.matrix()[(lowest + band, frame)] - model.band_means[lowest + band]
+                });
+                let patch = patch.add_scalar(-patch.mean()) / (patch.variance() + 0.1).sqrt();
+                let filtered: f64 = patch.iter().zip(&model.filters.row(atom)).map(|(a, b)| a * b).sum();
+                (sign * (filtered - model.thresholds[atom])).max(0.0)
+            };
+            let everywhere = (0..=10).step_by(2).map(response);
+            match region {
+                0..3 => (response(4 * region) + response(4 * region + 2)) / 2.0,
+                3 => everywhere.sum::<f64>() / 6.0,
+                _ => everywhere.fold(0.0, f64::max),
+            }
+        });
+        for_each_instruction_set(|| {
+            assert!((model.transform(&clip).unwrap().matrix() - &expected).amax() < 1e-10)
+        });
+    }
+}
+
+#[test]
+fn with_both_signs_one_atom_explains_a_pattern_and_its_negative() {
+    let checks = DMatrix::from_fn(14, 200, |band, frame| [1.0, -1.0][(band + frame) % 2]);
+    let clip = Clips::single(checks, Axes::default()).unwrap();
+    let settings = small().atoms(1).patch_bands(4).stride_bands(1);
+    let error = |both_signs| {
+        let trace = settings.clone().both_signs(both_signs).fit(&clip, &Context::default()).unwrap().trace;
+        trace.objective[trace.objective.len() - 1]
+    };
+    assert!(error(true) < 0.1 * error(false));
 }
 
 #[test]
@@ -69,6 +90,15 @@ fn each_output_row_has_its_atom_in_its_own_region() {
     // Atom 2 of the top region, whose patches start at bands 8 and 10, in its second frame.
     assert_eq!(placed.view((15 + 9, 12 + 2), (5, 1)), model.dictionary().view((5, 2), (5, 1)));
     assert!((placed.column(14).norm() - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn rows_of_negatives_and_of_the_whole_spectrum_have_their_atoms() {
+    let settings = small().both_signs(true).whole_spectrum(true);
+    let placed = settings.fit(&noise(15, 40), &Context::default()).unwrap().model.atoms().unwrap();
+    assert_eq!(placed.ncols(), 5 * 12);
+    assert_eq!(placed.columns(6, 6), -placed.columns(0, 6));
+    assert_eq!(placed.columns(4 * 12, 12), placed.columns(12, 12));
 }
 
 #[test]

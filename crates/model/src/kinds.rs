@@ -18,6 +18,7 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
     kinds.stage::<tfr::Describe>("describe");
     kinds.stage::<tfr::Patches>("patches");
     kinds.stage::<tfr::TimeScales>("time-scales");
+    kinds.stage::<tfr::Coarsen>("coarsen");
     kinds.stage::<tfr::Weigh>("weigh");
 
     kinds.dictionary::<factorize::Pca>("pca");

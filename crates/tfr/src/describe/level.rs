@@ -1,6 +1,6 @@
 //! Normalising loudness.
 
-use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Divides each clip by its root mean square, so that the recording's gain does not matter. Digital
@@ -15,6 +15,8 @@ sonodict_core::parameters! {
     pub struct Level {
         /// The share of the level, in decibels, that is removed: 0 keeps it all and 1 none.
         level_share: f64 = 1.0,
+        /// Whether the level is instead the largest magnitude, which added silence does not change.
+        level_by_peak: bool = false,
     }
 }
 sonodict_core::saved_as_settings!(Level, "level");
@@ -29,11 +31,25 @@ impl<T: Real> Stage<T> for Level {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         self.check()?;
         clips.map(clips.axes().clone(), |index| {
-            let power = mean_square(clips.clip_slice(index));
+            let values = clips.clip_slice(index);
+            let power = if self.level_by_peak { peak(values).powi(2) } else { mean_square(values) };
             let gain = if power > 0.0 { power.powf(-0.5 * self.level_share) } else { 1.0 };
-            Ok(clips.clip(index).map(|value| T::of(gain * value.as_f64())))
+            let scaled = values.iter().map(|value| T::of(gain * value.as_f64())).collect();
+            Ok(DMatrix::from_vec(clips.rows(), clips.span(index).len(), scaled))
         })
     }
+}
+
+fn peak<T: Real>(values: &[T]) -> f64 {
+    // Several running maxima, so that the loop is vectorised.
+    let mut peaks = [T::zero(); 16];
+    for chunk in values.chunks(peaks.len()) {
+        peaks
+            .iter_mut()
+            .zip(chunk)
+            .for_each(|(peak, x)| *peak = if x.abs() > *peak { x.abs() } else { *peak });
+    }
+    peaks.into_iter().fold(T::zero(), T::max).as_f64()
 }
 
 pub(super) fn mean_square<T: Real>(values: &[T]) -> f64 {

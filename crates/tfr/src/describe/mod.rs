@@ -1,5 +1,6 @@
 //! Stages that describe how a spectrogram changes over time, and that remove what should not count.
 
+mod coarsen;
 mod context;
 mod descriptors;
 mod level;
@@ -9,6 +10,7 @@ mod silence;
 mod tests;
 mod weigh;
 
+pub use coarsen::Coarsen;
 pub use context::{Patches, TimeScales};
 pub use descriptors::{Describe, Descriptor};
 pub use level::Level;

@@ -8,6 +8,28 @@ fn band(values: impl IntoIterator<Item = f64>) -> Clips<f64> {
 }
 
 #[test]
+fn coarsening_keeps_the_mean_power_of_each_cell_and_scales_the_axes() {
+    let fine = DMatrix::from_fn(5, 7, |band, frame| (1 + band + 3 * frame) as f64);
+    let axes = Axes::new(0.25).with_frequencies_hz(vec![100.0, 200.0, 300.0, 400.0, 500.0]);
+    let clip = Clips::single(fine.clone(), axes).unwrap();
+    let coarse = Coarsen::default().merge_frames(3).merge_bands(2).transform(&clip).unwrap();
+    let expected = DMatrix::from_fn(3, 3, |row, column| {
+        let cell = fine.view((2 * row, 3 * column), ([2, 2, 1][row], [3, 3, 1][column]));
+        cell.map(|value| value * value).mean().sqrt()
+    });
+    assert!((coarse.matrix() - expected).amax() < 1e-12);
+    assert_eq!(coarse.axes(), &Axes::new(0.75).with_frequencies_hz(vec![150.0, 350.0, 500.0]));
+    assert_eq!(Coarsen::default().merge_frames(1).transform(&clip).unwrap(), clip);
+}
+
+#[test]
+fn levelling_by_the_peak_ignores_added_silence() {
+    let level = Level::default().level_by_peak(true);
+    let padded = level.transform(&band([0.0; 20].into_iter().chain([1.0, -4.0]))).unwrap();
+    assert_eq!(padded.as_slice()[20..], [0.25, -1.0]);
+}
+
+#[test]
 fn descriptors_of_a_whole_clip_agree_with_pooling() {
     let data = conformance::sample::<f64>(5, 4, 2);
     let pool = Pool::default().pooling(vec![Pooling::Mean, Pooling::Deviation, Pooling::Flux]);
@@ -89,6 +111,7 @@ fn unusable_settings_are_refused() {
         Piece::stage(Describe::default().slice_seconds(Some(f64::NAN))),
         Piece::stage(Patches::default().stride_frames(0)),
         Piece::stage(TimeScales::default().scales_seconds(vec![-1.0])),
+        Piece::stage(Coarsen::default().merge_frames(0)),
         Piece::stage(Level::default().level_share(2.0)),
         Piece::stage(DropSilence::default().silence_db(-3.0)),
         Piece::stage(Weigh::default().total_variance(-1.0)),
@@ -101,12 +124,13 @@ fn unusable_settings_are_refused() {
 fn every_step_conforms() {
     let mut registry = Registry::<f32>::empty();
     registry.stage::<Describe>().stage::<Patches>().stage::<TimeScales>().stage::<Level>();
-    registry.stage::<DropSilence>().stage::<Weigh>().featurizer::<Segments>();
+    registry.stage::<DropSilence>().stage::<Weigh>().stage::<Coarsen>().featurizer::<Segments>();
     let all = vec![Descriptor::Mean, Descriptor::Deviation, Descriptor::Flux, Descriptor::Modulation];
     for piece in [
         Piece::stage(Describe::default().descriptors(all).slice_seconds(Some(0.5))),
         Piece::stage(Patches::default()),
         Piece::stage(TimeScales::default()),
+        Piece::stage(Coarsen::default().merge_bands(4)),
         Piece::stage(Level::default()),
         Piece::stage(DropSilence::default()),
         Piece::stage(Weigh::default()),

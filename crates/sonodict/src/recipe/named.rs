@@ -10,6 +10,7 @@ macro_rules! recipes {
 
 pub(super) const RECIPES: &[(&str, &str)] = recipes![
     "default",
+    "patches",
     "statistics",
     "pca",
     "sparse-pca",

@@ -14,8 +14,8 @@ use sonodict::supervised::{SupervisedNmf, SupervisedTucker2};
 use sonodict::synthetic::Bursts;
 use sonodict::tfr::{Compress, Compression, Resize};
 use sonodict::{
-    Clips, Context, Corpus, DMatrix, Fit, FrontEnd, Labelled, Pipeline, Pool, Pooling, Result, Source, Stage,
-    Subset,
+    Classifier, Clips, Context, Corpus, DMatrix, Featurizer, Fit, FrontEnd, Labelled, Pool, Pooling, Result,
+    Source, Stage, Subset, Targets, stratified_folds,
 };
 use std::path::Path;
 
@@ -23,58 +23,174 @@ const SEEDS: u64 = 5;
 const TRAINING_CLIPS: [usize; 4] = [24, 48, 96, 192];
 const NOISE: [f64; 3] = [1.0, 4.0, 6.0];
 const ATOMS: usize = 8;
+const METHODS: [&str; 5] = ["supervised Tucker-2", "Tucker-2", "NMF, flattened", "NMF, mean", "NMF, max"];
+
 const LABEL_WEIGHTS: [f64; 3] = [0.01, 0.1, 1.0];
+const COSTS: [f64; 3] = [10.0, 1.0, 100.0];
+/// Multiples of the SVM's own `gamma`, which is the inverse of the features' summed variance.
+const GAMMAS: [f64; 4] = [1.0, 0.25, 4.0, 0.0625];
+/// Tuning takes no further inner fold once it has held out this many clips.
+const ENOUGH_HELD_OUT: usize = 200;
 
 /// The methods by name, with the mean and the deviation of their score at each point of a curve.
 type Curves = Vec<(&'static str, Vec<(f64, f64, f64)>)>;
 
-fn methods(atoms: usize, time_atoms: usize, label_weight: f64) -> [(&'static str, Pipeline); 5] {
-    let nmf = |pooling| {
-        let pool = Pool::default().pooling(vec![pooling]);
-        Pipeline::new()
-            .learned_stage(SupervisedNmf::default().atoms(atoms).label_weight(label_weight))
-            .featurizer(pool)
-    };
-    let supervised =
-        SupervisedTucker2::default().atoms(atoms).time_atoms(time_atoms).label_weight(label_weight);
-    [
-        ("supervised Tucker-2", Pipeline::new().learned_featurizer(supervised)),
-        (
-            "Tucker-2",
-            Pipeline::new().learned_featurizer(Tucker2::default().atoms(atoms).time_atoms(time_atoms)),
-        ),
-        ("NMF, flattened", nmf(Pooling::Flatten)),
-        ("NMF, mean", nmf(Pooling::Mean)),
-        ("NMF, max", nmf(Pooling::Max)),
-    ]
-    .map(|(name, features)| (name, features.classifier(Svm::default())))
+#[derive(Clone, Copy)]
+struct Score {
+    mean_average_precision: f64,
+    balanced_accuracy: f64,
 }
 
-/// Balanced accuracy on the clips `test`, after training on the clips `train`.
-fn score(
-    pipeline: &Pipeline,
-    data: &dyn Source<f32>,
-    [train, test]: [&[usize]; 2],
-    seed: u64,
-) -> Result<f64> {
-    let model = pipeline.fit(&Subset::new(data, train.to_vec())?, &Context::default().with_seed(seed))?.model;
-    let truth = data.require_targets()?.select(test)?;
-    let predicted = model.predict(&*data.read(test)?)?;
-    Ok(Scores::new(truth.labels(), &predicted, truth.classes())?.balanced_accuracy)
+/// The feature vectors of the two sides of a split.
+struct Features {
+    train: Labelled<Clips>,
+    test: Labelled<Clips>,
 }
 
-/// Each method's curve over `points`, where `trials` gives a method's scores at one point.
-fn curves(points: &[usize], trials: impl Fn(usize, usize) -> Result<Vec<f64>>) -> Result<Curves> {
-    let summary = |method: usize, point: usize| {
-        let scores = trials(method, point)?;
-        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
-        Ok((point as f64, mean, (squares / (scores.len() - 1).max(1) as f64).sqrt()))
+#[derive(Clone, Copy, PartialEq)]
+enum Dictionary {
+    SupervisedTucker,
+    Tucker,
+    Nmf,
+}
+
+struct Experiment<'a> {
+    data: &'a dyn Source<f32>,
+    atoms: usize,
+    time_atoms: usize,
+    ctx: Context,
+}
+
+impl Experiment<'_> {
+    /// The score of each of [`METHODS`] on the clips `test`, with its label weight and its SVM chosen on inner
+    /// folds of the clips `train`.
+    fn scores(&self, train: &[usize], test: &[usize]) -> Result<Vec<Score>> {
+        let mut folds = stratified_folds(&self.data.require_targets()?.select(train)?, 3, &self.ctx)?;
+        folds.truncate(ENOUGH_HELD_OUT.div_ceil(folds[0].test.len()));
+        let within = |side: &[usize]| Vec::from_iter(side.iter().map(|&clip| train[clip]));
+        let mut scores = Vec::new();
+        for dictionary in [Dictionary::SupervisedTucker, Dictionary::Tucker, Dictionary::Nmf] {
+            let weights = if dictionary == Dictionary::Tucker { &[0.0][..] } else { &LABEL_WEIGHTS };
+            let mut inner = Vec::new();
+            for &weight in weights {
+                let by_fold = folds
+                    .iter()
+                    .map(|fold| self.features(dictionary, weight, &within(&fold.train), &within(&fold.test)));
+                inner.push(by_fold.collect::<Result<Vec<_>>>()?);
+            }
+            // The poolings of NMF share a dictionary wherever they choose the same weight.
+            let mut outer = Vec::from_iter(weights.iter().map(|_| Vec::new()));
+            for pooling in 0..inner[0][0].len() {
+                let held_out = |weight: usize, svm: (f64, f64)| {
+                    let scores = inner[weight].iter().map(|fold| self.classify(&fold[pooling], svm));
+                    scores.map(|score| Ok(score?.mean_average_precision)).sum()
+                };
+                let weight = best(0..weights.len(), |weight| held_out(weight, (COSTS[0], GAMMAS[0])))?;
+                let grid = COSTS.into_iter().flat_map(|cost| GAMMAS.map(|gamma| (cost, gamma)));
+                let svm = best(grid, |svm| held_out(weight, svm))?;
+                if outer[weight].is_empty() {
+                    outer[weight] = self.features(dictionary, weights[weight], train, test)?;
+                }
+                scores.push(self.classify(&outer[weight][pooling], svm)?);
+            }
+        }
+        Ok(scores)
+    }
+
+    /// The features of each method that uses `dictionary`, which is learned on the clips `train`.
+    fn features(
+        &self,
+        dictionary: Dictionary,
+        label_weight: f64,
+        train: &[usize],
+        test: &[usize],
+    ) -> Result<Vec<Features>> {
+        let Self { data, atoms, time_atoms, ref ctx } = *self;
+        let (training, clips) = (Subset::new(data, train.to_vec())?, [data.read(train)?, data.read(test)?]);
+        let labelled = |vectors: DMatrix<f32>, side: &[usize]| {
+            Labelled::new(Clips::from_columns(vectors)?, data.require_targets()?.select(side)?)
+        };
+        let sides = |featurizer: &dyn Featurizer<f32>, clips: [&Clips; 2]| {
+            Ok(Features {
+                train: labelled(featurizer.features(clips[0])?, train)?,
+                test: labelled(featurizer.features(clips[1])?, test)?,
+            })
+        };
+        let tucker = match dictionary {
+            Dictionary::SupervisedTucker => {
+                let settings = SupervisedTucker2::default().atoms(atoms).time_atoms(time_atoms);
+                settings.label_weight(label_weight).fit(&training, ctx)?
+            }
+            Dictionary::Tucker => Tucker2::default().atoms(atoms).time_atoms(time_atoms).fit(&training, ctx)?,
+            Dictionary::Nmf => {
+                let nmf = SupervisedNmf::default().atoms(atoms).label_weight(label_weight).fit(&training, ctx)?;
+                let codes = [nmf.model.transform(&clips[0])?, nmf.model.transform(&clips[1])?];
+                let pooled = |pooling| sides(&Pool::default().pooling(vec![pooling]), codes.each_ref());
+                return [Pooling::Flatten, Pooling::Mean, Pooling::Max].into_iter().map(pooled).collect();
+            }
+        };
+        Ok(vec![sides(&tucker.model, [&clips[0], &clips[1]])?])
+    }
+
+    fn classify(&self, Features { train, test }: &Features, (cost, gamma): (f64, f64)) -> Result<Score> {
+        let variance = f64::from(train.clips().matrix().column_variance().sum()).max(1e-12);
+        let svm = Svm::default().c(cost).svm_gamma(Some(gamma / variance)).fit(train, &self.ctx)?.model;
+        let probabilities = svm.probabilities(test.clips().matrix())?;
+        let truth = (test as &dyn Source<f32>).require_targets()?;
+        let predicted = Vec::from_iter(probabilities.column_iter().map(|column| column.imax()));
+        Ok(Score {
+            mean_average_precision: mean_average_precision(&probabilities, truth),
+            balanced_accuracy: Scores::new(truth.labels(), &predicted, truth.classes())?.balanced_accuracy,
+        })
+    }
+}
+
+/// The first of the `candidates` with the highest score.
+fn best<C: Copy + Default>(candidates: impl Iterator<Item = C>, score: impl Fn(C) -> Result<f64>) -> Result<C> {
+    let mut best = (f64::MIN, C::default());
+    for candidate in candidates {
+        let score = score(candidate)?;
+        if score > best.0 {
+            best = (score, candidate);
+        }
+    }
+    Ok(best.1)
+}
+
+/// For each clip, the share of its class among the clips that are at least as probable for that class;
+/// averaged within each class, and then over the classes.
+fn mean_average_precision(probabilities: &DMatrix<f32>, truth: &Targets) -> f64 {
+    let (labels, counts) = (truth.labels(), truth.counts());
+    let precision = |(clip, &class): (usize, &usize)| {
+        let row = probabilities.row(class);
+        let retrieved = (0..labels.len()).filter(|&other| row[other] >= row[clip]);
+        let right = retrieved.clone().filter(|&other| labels[other] == class).count();
+        right as f64 / (retrieved.count() * counts[class]) as f64
     };
-    let curve = |(method, (name, _)): (usize, (&'static str, Pipeline))| {
-        Ok((name, points.iter().map(|&point| summary(method, point)).collect::<Result<_>>()?))
+    labels.iter().enumerate().map(precision).sum::<f64>() / counts.iter().filter(|&&count| count > 0).count() as f64
+}
+
+/// Prints both scores against `points`, and draws the mean average precision. `trials` gives, for one point,
+/// the scores of all methods in each trial.
+fn compare(
+    place: &str,
+    x_label: &str,
+    points: &[usize],
+    trials: impl Fn(usize) -> Result<Vec<Vec<Score>>>,
+) -> Result<Chart> {
+    let results = points.iter().map(|&point| trials(point)).collect::<Result<Vec<_>>>()?;
+    let curves = |measure: fn(Score) -> f64| -> Curves {
+        let summary = |method: usize, point: usize, trials: &[Vec<Score>]| {
+            let scores = Vec::from_iter(trials.iter().map(|trial| measure(trial[method])));
+            let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+            let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
+            (point as f64, mean, (squares / (scores.len() - 1).max(1) as f64).sqrt())
+        };
+        let curve = |method| points.iter().zip(&results).map(|(&at, all)| summary(method, at, all)).collect();
+        METHODS.into_iter().enumerate().map(|(method, name)| (name, curve(method))).collect()
     };
-    methods(1, 1, 0.0).into_iter().enumerate().map(curve).collect()
+    show(&format!("Balanced accuracy {place}"), x_label, curves(|score| score.balanced_accuracy));
+    Ok(show(&format!("Mean average precision {place}"), x_label, curves(|score| score.mean_average_precision)))
 }
 
 /// Prints `curves` as a Markdown table, and draws them.
@@ -121,37 +237,19 @@ fn bursts(noise: f64, seed: u64) -> Result<Labelled<Clips>> {
     Labelled::new(source.read_all()?.into_owned(), source.require_targets()?.clone())
 }
 
-/// Each method with the label weight that serves it best on `data`, which no reported score comes from.
-fn tuned(data: &dyn Source<f32>, test: &[usize]) -> Result<Vec<Pipeline>> {
-    let candidates = LABEL_WEIGHTS.map(|weight| methods(ATOMS, ATOMS, weight));
-    let best = |method: usize| {
-        let mut best = (f64::MIN, Pipeline::new());
-        for (_, pipeline) in candidates.iter().map(|methods| &methods[method]) {
-            let mut total = 0.0;
-            for first in [0, 24, 48] {
-                total += score(pipeline, data, [&Vec::from_iter(first..first + 24), test], 0)?;
-            }
-            if total > best.0 {
-                best = (total, pipeline.clone());
-            }
-        }
-        Ok(best.1)
-    };
-    (0..candidates[0].len()).map(best).collect()
-}
-
 /// The score against the number of training clips. The last 200 clips of each set are the test set.
 fn synthetic() -> Result<[String; 2]> {
     let (test, mut charts) = (Vec::from_iter(200..400), Vec::new());
     for noise in NOISE {
-        let methods = tuned(&bursts(noise, SEEDS)?, &test)?;
         let sets = (0..SEEDS).map(|seed| bursts(noise, seed)).collect::<Result<Vec<_>>>()?;
-        let curves = curves(&TRAINING_CLIPS, |method, clips| {
-            let split = [&Vec::from_iter(0..clips)[..], &test];
-            sets.iter().zip(0..).map(|(data, seed)| score(&methods[method], data, split, seed)).collect()
+        let chart = compare(&format!("at noise {noise}"), "training clips", &TRAINING_CLIPS, |clips| {
+            let trial = |(data, seed): (&Labelled<Clips>, u64)| {
+                let ctx = Context::default().with_seed(seed);
+                Experiment { data, atoms: ATOMS, time_atoms: ATOMS, ctx }.scores(&Vec::from_iter(0..clips), &test)
+            };
+            sets.iter().zip(0..).map(trial).collect()
         })?;
-        let title = format!("Balanced accuracy at noise {noise}");
-        charts.push(show(&title, "training clips", curves).including(0.0).including(1.0));
+        charts.push(chart.including(0.0).including(1.0));
     }
     let data = bursts(NOISE[0], 0)?;
     let model =
@@ -167,12 +265,12 @@ fn scenes(path: &str) -> Result<[String; 2]> {
         Compress::default().compression(Compression::LogAboveFloor).transform(&*spectrograms.read_all()?)?;
     let clips = Resize::default().resize_bands(Some(60)).resize_frames(20).transform(&clips)?;
     let (data, splits) = (Labelled::new(clips, corpus.targets().clone())?, corpus.splits(&ctx)?);
-    let curves = curves(&[8, 16, 32, 64], |method, atoms| {
-        let pipeline = &methods(atoms, 10, LABEL_WEIGHTS[1])[method].1;
-        splits.iter().map(|split| score(pipeline, &data, [&split.train, &split.test], 0)).collect()
+    let chart = compare("on scenes", "spectral atoms", &[8, 16, 32, 64], |atoms| {
+        let experiment = Experiment { data: &data, atoms, time_atoms: 10, ctx: ctx.clone() };
+        splits.iter().map(|split| experiment.scores(&split.train, &split.test)).collect()
     })?;
     let model = SupervisedTucker2::default().time_atoms(10).fit(&data, &ctx)?.model;
-    Ok([show("Balanced accuracy", "spectral atoms", curves).svg(), atoms(&model, data.clips())])
+    Ok([chart.svg(), atoms(&model, data.clips())])
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -121,9 +121,12 @@ impl Experiment<'_> {
                 let settings = SupervisedTucker2::default().atoms(atoms).time_atoms(time_atoms);
                 settings.label_weight(label_weight).fit(&training, ctx)?
             }
-            Dictionary::Tucker => Tucker2::default().atoms(atoms).time_atoms(time_atoms).fit(&training, ctx)?,
+            Dictionary::Tucker => {
+                Tucker2::default().atoms(atoms).time_atoms(time_atoms).fit(&training, ctx)?
+            }
             Dictionary::Nmf => {
-                let nmf = SupervisedNmf::default().atoms(atoms).label_weight(label_weight).fit(&training, ctx)?;
+                let nmf =
+                    SupervisedNmf::default().atoms(atoms).label_weight(label_weight).fit(&training, ctx)?;
                 let codes = [nmf.model.transform(&clips[0])?, nmf.model.transform(&clips[1])?];
                 let pooled = |pooling| sides(&Pool::default().pooling(vec![pooling]), codes.each_ref());
                 return [Pooling::Flatten, Pooling::Mean, Pooling::Max].into_iter().map(pooled).collect();
@@ -146,7 +149,10 @@ impl Experiment<'_> {
 }
 
 /// The first of the `candidates` with the highest score.
-fn best<C: Copy + Default>(candidates: impl Iterator<Item = C>, score: impl Fn(C) -> Result<f64>) -> Result<C> {
+fn best<C: Copy + Default>(
+    candidates: impl Iterator<Item = C>,
+    score: impl Fn(C) -> Result<f64>,
+) -> Result<C> {
     let mut best = (f64::MIN, C::default());
     for candidate in candidates {
         let score = score(candidate)?;
@@ -167,7 +173,8 @@ fn mean_average_precision(probabilities: &DMatrix<f32>, truth: &Targets) -> f64 
         let right = retrieved.clone().filter(|&other| labels[other] == class).count();
         right as f64 / (retrieved.count() * counts[class]) as f64
     };
-    labels.iter().enumerate().map(precision).sum::<f64>() / counts.iter().filter(|&&count| count > 0).count() as f64
+    labels.iter().enumerate().map(precision).sum::<f64>()
+        / counts.iter().filter(|&&count| count > 0).count() as f64
 }
 
 /// Prints both scores against `points`, and draws the mean average precision. `trials` gives, for one point,
@@ -190,7 +197,11 @@ fn compare(
         METHODS.into_iter().enumerate().map(|(method, name)| (name, curve(method))).collect()
     };
     show(&format!("Balanced accuracy {place}"), x_label, curves(|score| score.balanced_accuracy));
-    Ok(show(&format!("Mean average precision {place}"), x_label, curves(|score| score.mean_average_precision)))
+    Ok(show(
+        &format!("Mean average precision {place}"),
+        x_label,
+        curves(|score| score.mean_average_precision),
+    ))
 }
 
 /// Prints `curves` as a Markdown table, and draws them.
@@ -245,7 +256,8 @@ fn synthetic() -> Result<[String; 2]> {
         let chart = compare(&format!("at noise {noise}"), "training clips", &TRAINING_CLIPS, |clips| {
             let trial = |(data, seed): (&Labelled<Clips>, u64)| {
                 let ctx = Context::default().with_seed(seed);
-                Experiment { data, atoms: ATOMS, time_atoms: ATOMS, ctx }.scores(&Vec::from_iter(0..clips), &test)
+                Experiment { data, atoms: ATOMS, time_atoms: ATOMS, ctx }
+                    .scores(&Vec::from_iter(0..clips), &test)
             };
             sets.iter().zip(0..).map(trial).collect()
         })?;

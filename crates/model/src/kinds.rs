@@ -33,6 +33,7 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
     kinds.learned_stage::<factorize::PatchDictionary>("patch-dictionary");
     kinds.learned_stage::<linear::Standardize>("standardize");
     kinds.learned_stage::<supervised::Tdl>("tdl");
+    kinds.learned_stage::<supervised::TaskDrivenPatches>("task-driven-patches");
     kinds.learned_stage::<supervised::SupervisedNmf>("supervised-nmf");
     kinds.learned_stage::<supervised::Mlp>("mlp");
 
@@ -52,6 +53,7 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
     kinds.trainer::<factorize::Tucker2Trainer<T>>();
     kinds.trainer::<linear::StandardizeTrainer>();
     kinds.trainer::<supervised::TdlTrainer<T>>();
+    kinds.trainer::<supervised::TaskDrivenPatchesTrainer<T>>();
 }
 
 /// A registry of every type that sonodict's own steps save. Add yours to it to load a model that has them.

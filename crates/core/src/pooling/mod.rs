@@ -113,8 +113,8 @@ impl Pool {
                 Pooling::Root => moments::root_backward(frames, own, out),
                 Pooling::Deviation => moments::deviation_backward(frames, own, out),
                 Pooling::Flux => moments::flux_backward(frames, own, out),
-                Pooling::Max => order::quantiles_backward(frames, &[1.0], own, out),
-                Pooling::Quantiles => order::quantiles_backward(frames, &order::LEVELS, own, out),
+                Pooling::Max => order::max_backward(frames, own, out),
+                Pooling::Quantiles => order::quantiles_backward(frames, own, out),
                 Pooling::Covariance => covariance::backward(frames, own, out)?,
                 Pooling::Flatten => out.iter_mut().zip(own).for_each(|(out, &slope)| *out += slope),
             }

@@ -75,9 +75,12 @@ pub(super) fn deviation<T: Real>(frames: Frames<T>) -> Vec<T> {
 pub(super) fn deviation_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
     let (means, deviations): (Vec<T>, _) = (mean(frames.rows, frames.iter()), deviation(frames));
     let count = T::of(frames.count() as f64);
-    for (at, (out, &value)) in out.iter_mut().zip(frames.values).enumerate() {
-        let row = at % frames.rows;
-        *out += over(slope[row] * (value - means[row]), count * deviations[row]);
+    let gains =
+        Vec::from_iter(slope.iter().zip(deviations).map(|(&slope, spread)| over(slope, count * spread)));
+    for (column, out) in frames.iter().zip(out.chunks_exact_mut(frames.rows)) {
+        for (((out, &value), &mean), &gain) in out.iter_mut().zip(column).zip(&means).zip(&gains) {
+            *out += gain * (value - mean);
+        }
     }
 }
 

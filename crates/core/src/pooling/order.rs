@@ -18,6 +18,19 @@ pub(super) fn max<T: Real>(frames: Frames<T>) -> Vec<T> {
     largest
 }
 
+pub(super) fn max_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
+    let (largest, mut left) = (max(frames), slope.to_vec());
+    crate::vectorized!(|| {
+        // Of equal values, the last takes the slope.
+        for (column, out) in frames.iter().zip(out.chunks_exact_mut(frames.rows)).rev() {
+            for (((out, value), largest), left) in out.iter_mut().zip(column).zip(&largest).zip(&mut left) {
+                let taken = if value == largest { *left } else { T::zero() };
+                (*out, *left) = (*out + taken, *left - taken);
+            }
+        }
+    });
+}
+
 /// The two ranks that a quantile lies between, each with its weight.
 fn neighbours(level: f64, count: usize) -> [(usize, f64); 2] {
     let rank = level * (count - 1) as f64;
@@ -60,11 +73,11 @@ pub(super) fn quantiles<T: Real>(frames: Frames<T>) -> Vec<T> {
     LEVELS.iter().flat_map(at_level).collect()
 }
 
-pub(super) fn quantiles_backward<T: Real>(frames: Frames<T>, levels: &[f64], slope: &[T], out: &mut [T]) {
+pub(super) fn quantiles_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
     for row in 0..frames.rows {
         let mut order: Vec<usize> = (row..out.len()).step_by(frames.rows).collect();
         order.sort_by(|&a, &b| frames.values[a].as_f64().total_cmp(&frames.values[b].as_f64()));
-        for (&level, slope) in levels.iter().zip(slope.chunks_exact(frames.rows)) {
+        for (&level, slope) in LEVELS.iter().zip(slope.chunks_exact(frames.rows)) {
             for (rank, weight) in neighbours(level, frames.count()) {
                 out[order[rank]] += T::of(weight) * slope[row];
             }

@@ -188,7 +188,7 @@ fn gather<T: Real, S: Simd>(
 }
 
 #[inline(always)]
-fn variance<T: Real, S: Simd>(simd: S, patch: &[T]) -> T {
+pub(super) fn variance<T: Real, S: Simd>(simd: S, patch: &[T]) -> T {
     // Measuring from the first value keeps the two sums from cancelling, however loud the patch is.
     let (origin, chunks) = (patch[0], patch.chunks_exact(Vector::<T, S>::LANES));
     let (tail, zero) = (chunks.remainder(), Vector::splat(simd, T::zero()));

@@ -1,6 +1,6 @@
 //! Sampling, whitening and clustering patches.
 
-use super::{Grid, PatchDictionary, PatchDictionaryModel};
+use super::{Grid, PatchAtoms, PatchDictionary};
 use rayon::prelude::*;
 use sonodict_core::kernels::{
     Budget, Stopping, gemm, normalize_columns, product, symmetric_eigen, view, view_mut,
@@ -18,7 +18,7 @@ pub(super) fn fit<T: Real>(
     settings: &PatchDictionary,
     data: &dyn Source<T>,
     ctx: &Context,
-) -> Result<Fitted<PatchDictionaryModel<T>>> {
+) -> Result<Fitted<PatchAtoms<T>>> {
     let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
     let (band_means, frames) = band_means(&clips)?;
     let grid = Grid::new(settings, band_means.len());
@@ -36,16 +36,8 @@ pub(super) fn fit<T: Real>(
     let mean_patch = center(&mut patches);
     let [whiten, color] = whitening::<T>(&patches, settings.whitening_floor)?;
     let (atoms, trace) = cluster(settings, &product(view(&whiten), view(&patches)), ctx)?;
-
-    let mut filters = product(view(&whiten), view(&atoms));
-    for filter in filters.as_mut_slice().chunks_exact_mut(atoms.nrows()) {
-        remove_mean(filter);
-    }
-    let thresholds = product(view(&filters).transpose(), view(&mean_patch)).data.into();
-    let mut dictionary = product(view(&color), view(&atoms));
-    normalize_columns(&mut dictionary);
-    let (settings, filters) = (settings.clone(), filters.transpose());
-    Ok(Fitted::new(PatchDictionaryModel { settings, band_means, dictionary, filters, thresholds }, trace))
+    let (settings, biases) = (settings.clone(), DMatrix::zeros(settings.atoms, 1));
+    Ok(Fitted::new(PatchAtoms { settings, band_means, mean_patch, whiten, color, atoms, biases }, trace))
 }
 
 /// Each band's mean, with every clip counting the same, and the number of frames.
@@ -180,7 +172,7 @@ fn energy<T: Real>(values: &[T]) -> f64 {
     values.iter().map(|value| value.as_f64().powi(2)).sum()
 }
 
-fn remove_mean<T: Real>(values: &mut [T]) {
+pub(super) fn remove_mean<T: Real>(values: &mut [T]) {
     let mean = T::of(values.iter().map(|value| value.as_f64()).sum::<f64>() / values.len() as f64);
     values.iter_mut().for_each(|value| *value -= mean);
 }

@@ -5,6 +5,9 @@ mod grid;
 mod learn;
 #[cfg(test)]
 mod tests;
+mod trainable;
+
+pub use trainable::{PatchAtoms, PatchPass};
 
 use grid::Grid;
 use sonodict_core::{
@@ -83,8 +86,7 @@ impl<T: Real> Fit<T> for PatchDictionary {
     type Model = PatchDictionaryModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        self.check()?;
-        learn::fit(self, data, ctx)
+        PatchAtoms::learn(self, data, ctx).map(|fitted| Fitted::new(fitted.model.model(), fitted.trace))
     }
 
     fn uses_labels(&self) -> bool {

@@ -11,6 +11,7 @@ macro_rules! recipes {
 pub(super) const RECIPES: &[(&str, &str)] = recipes![
     "default",
     "patches",
+    "fast",
     "statistics",
     "pca",
     "sparse-pca",

@@ -26,8 +26,7 @@ impl<T: Real> Adam<T> {
     /// One step on the mean loss of `passes`, which hold `columns` columns in all.
     pub fn step(&mut self, layers: &mut [DMatrix<T>], passes: &[Pass<T>], columns: usize) {
         self.steps += 1.0;
-        let unbiasing = (1.0 - SQUARE_DECAY.powf(self.steps)).sqrt() / (1.0 - MEAN_DECAY.powf(self.steps));
-        let (rate, share) = (T::of(self.learning_rate * unbiasing), T::of(1.0 / columns as f64));
+        let (rate, share) = (T::of(self.learning_rate * unbiasing(self.steps)), T::of(1.0 / columns as f64));
         layers.par_iter_mut().zip(&mut self.moments).enumerate().for_each(
             |(index, (layer, [means, squares]))| {
                 let (units, size) = (layer.nrows(), layer.nrows() * PANEL);
@@ -49,7 +48,18 @@ impl<T: Real> Adam<T> {
     }
 }
 
-fn update<T: Real>(weights: &mut [T], means: &mut [T], squares: &mut [T], gradient: &[T], rate: T) {
+/// The factor on the rate that makes up for moments which started at zero, `steps` steps ago.
+pub(crate) fn unbiasing(steps: f64) -> f64 {
+    (1.0 - SQUARE_DECAY.powf(steps)).sqrt() / (1.0 - MEAN_DECAY.powf(steps))
+}
+
+pub(crate) fn update<T: Real>(
+    weights: &mut [T],
+    means: &mut [T],
+    squares: &mut [T],
+    gradient: &[T],
+    rate: T,
+) {
     vectorized(
         #[inline(always)]
         move || {

@@ -1,6 +1,6 @@
 //! A multilayer perceptron as a feature learner.
 
-mod adam;
+pub(crate) mod adam;
 mod pass;
 #[cfg(test)]
 mod tests;

@@ -35,6 +35,8 @@ enum Command {
     Train(train::Arguments),
     /// Label clips, as CSV with the columns path, label and confidence
     Predict(predict::Arguments),
+    /// Describe a model: its classes, front end, training rates, channel, format version and recipe
+    Info(info::Arguments),
     /// Draw which atoms, at which times, led to the label of a recording
     Explain(explain::Arguments),
     /// Write the timeline of a long recording: onset, offset and label, separated by tabs
@@ -61,6 +63,7 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
         Command::Evaluate(arguments) => arguments.run(&common, &ctx),
         Command::Train(arguments) => arguments.run(&common, &ctx),
         Command::Predict(arguments) => arguments.run(&common, &ctx),
+        Command::Info(arguments) => arguments.run(&common),
         Command::Explain(arguments) => arguments.run(&common, &ctx),
         Command::Detect(arguments) => arguments.run(&common, &ctx),
         Command::Compare(arguments) => arguments.run(&common, &ctx),

@@ -124,6 +124,12 @@ pub struct Data {
     /// Leave out clips that cannot be read, and name them, instead of stopping
     #[arg(long)]
     skip_bad: bool,
+    /// Recordings of the place without its sounds, which the recipe `robust` and --stress mix in
+    #[arg(long, value_name = "INPUT")]
+    background: Vec<PathBuf>,
+    /// For the recipe `novelty`: the label to learn from; all others are anomalies
+    #[arg(long, value_name = "LABEL")]
+    pub normal: Option<String>,
     #[command(flatten)]
     columns: ColumnNames,
 }
@@ -140,6 +146,16 @@ pub struct Splitting {
 }
 
 impl Data {
+    /// The files and folders that are named.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.path).chain(&self.background)
+    }
+
+    /// The clips of `corpus` that a model is trained on.
+    pub fn to_train_on(&self, corpus: Corpus) -> Result<Corpus> {
+        self.normal.as_ref().map(|label| corpus.only(label)).unwrap_or(Ok(corpus))
+    }
+
     /// Opens the data and reads every clip, so that all bad ones are named before any training.
     pub fn load(
         &self,
@@ -148,13 +164,23 @@ impl Data {
         common: &Common,
         ctx: &Context,
     ) -> Result<Corpus> {
-        let open = |path: &Path| Corpus::from_dataset(&Dataset::open(path, &self.columns.columns())?);
-        let mut corpus = open(&self.path)?.with_reading(common.reading());
+        if self.normal.is_some() && !recipe.is_one_class() {
+            return Err(Error::setting("normal", "the recipe tells classes apart", "add --recipe novelty"));
+        }
+        let open = |path: &Path| match recipe.is_one_class() {
+            true => Corpus::open_one_class(path, &self.columns.columns()),
+            false => Corpus::from_dataset(&Dataset::open(path, &self.columns.columns())?),
+        };
+        let backgrounds =
+            expand_inputs(&self.background, &Columns::default())?.into_iter().map(|file| file.path.into());
+        let mut corpus =
+            open(&self.path)?.with_reading(common.reading()).with_backgrounds(backgrounds.collect());
         if let Some(test) = &splitting.test {
             corpus = corpus.with_test(open(test)?)?;
         } else if let Some(folds) = splitting.folds {
             corpus = corpus.with_folds(folds);
         }
+        recipe.system(&corpus).map_err(|error| error.in_file(&self.path))?;
         let front_end = recipe.adapted(&corpus)?.front_end()?;
         if self.skip_bad {
             let skipped =

@@ -10,7 +10,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 /// The format version that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 const METADATA_KEY: &str = "sonodict";
 const ROOT: &str = "model";
@@ -51,8 +51,17 @@ pub fn to_bytes(state: &State) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The format version in the bytes of a model file.
+pub fn version(bytes: &[u8]) -> Result<u64> {
+    Ok(description(bytes)?.format_version)
+}
+
 /// The state in the bytes of a model file.
 pub fn from_bytes(bytes: &[u8]) -> Result<State> {
+    rebuild(description(bytes)?.state, ROOT, &SafeTensors::deserialize(bytes).map_err(damaged)?)
+}
+
+fn description(bytes: &[u8]) -> Result<Description> {
     check_start(bytes, bytes.len() as u64)?;
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(|cause| match cause {
         SafeTensorError::MetadataIncompleteBuffer => damaged("it is cut short, or has bytes added"),
@@ -65,7 +74,7 @@ pub fn from_bytes(bytes: &[u8]) -> Result<State> {
     if find(bytes, stated).is_none_or(|place| checksum(bytes, place) != *stated) {
         return Err(damaged("its checksum does not match, so it was altered after it was saved"));
     }
-    rebuild(description.state, ROOT, &SafeTensors::deserialize(bytes).map_err(damaged)?)
+    Ok(description)
 }
 
 /// Judges a file of `length` bytes by its first nine, before the rest is read.

@@ -10,7 +10,7 @@
 
 use crate::{atomic, file};
 use sonodict_core::format::check_start;
-pub use sonodict_core::format::{FORMAT_VERSION, from_bytes, to_bytes};
+pub use sonodict_core::format::{FORMAT_VERSION, from_bytes, to_bytes, version};
 use sonodict_core::{Error, Result, State};
 use std::io::Read;
 use std::path::Path;

@@ -3,14 +3,14 @@
 use crate::{input::Input, model::Model};
 use serde::Serialize;
 use sonodict_core::{Clips, Context, DMatrix, Result, check};
-use sonodict_pipeline::most_probable;
+use sonodict_pipeline::{most_probable, safeguards::survey::frame_levels};
 
 sonodict_core::parameters! {
     /// Settings of [`Model::detect`].
     ///
     /// A window slides along the recording, and each step gets the mean probabilities of the windows
-    /// that cover it. The model knows only its classes, so a step stays unlabelled when it is quiet or
-    /// no class is probable enough. Train a background class if the background is loud.
+    /// that cover it. The model knows only its classes, so a step stays unlabelled when it is quiet,
+    /// novel, or no class is probable enough. Train a background class if the background is loud.
     ///
     /// ```
     /// let cautious = sonodict_model::Detection::default().threshold(0.8);
@@ -24,6 +24,8 @@ sonodict_core::parameters! {
         threshold: f64 = 0.3,
         /// How far below the loudest step a step counts as silence.
         silence_db: f64 = 50.0,
+        /// The highest [novelty](crate::Prediction::novelty) that earns a label.
+        most_novelty: f64 = 1.0,
     }
 }
 
@@ -41,9 +43,21 @@ pub struct Event {
     pub confidence: f32,
 }
 
-/// The sums over windows for each step of a recording.
+/// What is known of one step of a recording.
+#[derive(Clone, Default)]
+struct Step {
+    power: f64,
+    /// The level of its loudest frame.
+    peak: f64,
+    /// Over the windows that cover it and have sound: the summed probabilities, and then the summed novelty.
+    votes: Vec<f32>,
+}
+
+/// The steps of a recording, as its frames arrive.
 struct Timeline<'a> {
     model: &'a Model,
+    /// Told of each batch of windows.
+    watch: &'a dyn Fn(&Clips),
     /// Values in a step, and steps in a window.
     step: usize,
     span: usize,
@@ -51,8 +65,7 @@ struct Timeline<'a> {
     waiting: Vec<f32>,
     next: usize,
     frames: usize,
-    power: Vec<f64>,
-    votes: Vec<Vec<f32>>,
+    steps: Vec<Step>,
 }
 
 impl Model {
@@ -65,6 +78,7 @@ impl Model {
         check::within("window-seconds", window_seconds, 1e-6..=3600.0)?;
         check::within("step-seconds", step_seconds, window_seconds / 1000.0..=window_seconds)?;
         check::within("threshold", settings.threshold, 0.0..=1.0)?;
+        check::positive("most-novelty", settings.most_novelty)?;
         check::positive("silence-db", settings.silence_db)?;
 
         for (key, seconds) in
@@ -79,28 +93,32 @@ impl Model {
         let step_frames = axes.frames(step_seconds);
         check::size(bands, axes.frames(window_seconds))?;
         let span = (axes.frames(window_seconds) as f64 / step_frames as f64).round().max(1.0) as usize;
-        let (waiting, power, votes) = Default::default();
-        let mut timeline = Timeline {
-            model: self,
-            step: step_frames * bands,
-            span,
-            waiting,
-            next: 0,
-            frames: 0,
-            power,
-            votes,
-        };
+        let watch = &|windows: &Clips| self.check_bandwidth(windows, input, ctx);
+        let (step, waiting, steps) = (step_frames * bands, Vec::new(), Vec::new());
+        let mut timeline = Timeline { model: self, watch, step, span, waiting, next: 0, frames: 0, steps };
         self.for_each_block(input, ctx, &mut |block| timeline.push(block, false))?;
         timeline.push(&[], true).map_err(|error| input.blame(error))?;
 
-        let floor =
-            timeline.power.iter().copied().fold(0.0, f64::max) * 10f64.powf(-settings.silence_db / 10.0);
+        let floor = timeline.steps.iter().map(|step| step.power).fold(0.0, f64::max)
+            * 10f64.powf(-settings.silence_db / 10.0);
+        // One loud bang must not silence sounds as loud as the training clips, unless the user narrowed the range.
+        let usual =
+            self.safeguards.as_ref().filter(|_| settings.silence_db >= Detection::default().silence_db);
+        let surely_sound =
+            usual.map(|safeguards| safeguards.usual.surely_sound()).filter(|&level| level > 0.0);
+        let is_silent = |step: &Step| {
+            step.peak <= self.silence(0.0)
+                || (step.power <= floor && surely_sound.is_none_or(|level| step.peak < level))
+        };
         let time = |step: usize| (step * step_frames).min(timeline.frames) as f64 * axes.hop_seconds;
         let mut events: Vec<Event> = Vec::new();
-        for (step, (votes, &power)) in timeline.votes.iter().zip(&timeline.power).enumerate() {
-            let best = most_probable(votes);
-            let (label, confidence) = (&self.classes[best], votes[best] / votes.iter().sum::<f32>());
-            if power <= floor || f64::from(confidence) < settings.threshold {
+        for (step, known) in timeline.steps.iter().enumerate().filter(|(_, step)| !is_silent(step)) {
+            let Some((novelty, votes)) = known.votes.split_last() else { continue };
+            let (best, windows) = (most_probable(votes), votes.iter().sum::<f32>());
+            let (label, confidence) = (&self.classes[best], votes[best] / windows);
+            if f64::from(confidence) < settings.threshold
+                || f64::from(novelty / windows) > settings.most_novelty
+            {
                 continue;
             }
             let (onset_seconds, offset_seconds) = (time(step), time(step + 1));
@@ -126,34 +144,39 @@ impl Timeline<'_> {
         /// Windows classified together, so that all threads have work.
         const BATCH: usize = 64;
         let (bands, window) = (self.model.footprint.bands, self.span * self.step);
-        for frame in frames.chunks(bands) {
-            self.power.resize(self.frames * bands / self.step + 1, 0.0);
-            self.power[self.frames * bands / self.step] +=
-                frame.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>();
+        for level in frame_levels(frames, bands) {
+            let at = self.frames * bands / self.step;
+            self.steps.resize(at + 1, Step::default());
+            self.steps[at].power += level * level;
+            self.steps[at].peak = self.steps[at].peak.max(level);
             self.frames += 1;
         }
         self.waiting.extend_from_slice(frames);
         let count = match end {
-            true if self.votes.len() < self.power.len() => 1,
+            true if self.next == 0 || self.next - 1 + self.span < self.steps.len() => 1,
             _ => (self.waiting.len() / self.step + 1).saturating_sub(self.span),
         };
-        let starts: Vec<usize> = (0..count).map(|index| index * self.step).collect();
-        for starts in starts.chunks(BATCH) {
-            let cut = |&start: &usize| {
-                let values = &self.waiting[start..self.waiting.len().min(start + window)];
-                DMatrix::from_column_slice(bands, values.len() / bands, values)
+        for batch in Vec::from_iter(0..count).chunks(BATCH) {
+            let sound = |&index: &usize| {
+                let start = index * self.step;
+                let values =
+                    self.model.trimmed(&self.waiting[start..self.waiting.len().min(start + window)], 0.0)?;
+                Some((self.next + index, DMatrix::from_column_slice(bands, values.len() / bands, values)))
             };
-            let windows: Vec<_> = starts.iter().map(cut).collect();
+            let (firsts, windows): (Vec<usize>, Vec<_>) = batch.iter().filter_map(sound).unzip();
+            if windows.is_empty() {
+                continue;
+            }
             let windows = Clips::from_matrices(&windows, self.model.footprint.axes.clone())?;
-            for probabilities in self.model.classify(&windows)?.column_iter() {
-                let covered = self.power.len().min(self.next + self.span);
-                self.votes.resize(covered, vec![0.0; probabilities.len()]);
-                for votes in &mut self.votes[self.next..] {
-                    votes.iter_mut().zip(&probabilities).for_each(|(vote, probability)| *vote += probability);
+            (self.watch)(&windows);
+            for (first, column) in firsts.into_iter().zip(self.model.classify(&windows)?.column_iter()) {
+                for step in self.steps.iter_mut().skip(first).take(self.span) {
+                    step.votes.resize(column.len(), 0.0);
+                    step.votes.iter_mut().zip(&column).for_each(|(vote, value)| *vote += value);
                 }
-                self.next += 1;
             }
         }
+        self.next += count;
         self.waiting.drain(..self.waiting.len().min(count * self.step));
         Ok(())
     }

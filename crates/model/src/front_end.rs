@@ -1,7 +1,7 @@
 //! The choice of spectrogram.
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::{Axes, Result};
+use sonodict_core::{Axes, Clips, Result, limits, random::Random};
 use sonodict_tfr::{Cqt, Mel, Plan};
 
 /// How audio becomes a spectrogram. Clips given as arrays are spectrograms already, and skip it.
@@ -49,6 +49,18 @@ impl FrontEnd {
             Self::Cqt(cqt) => cqt.axes(),
             Self::Mel(mel) => mel.axes(),
         }
+    }
+
+    /// The spectrogram of a stretch of white noise that fills every band.
+    #[doc(hidden)]
+    pub fn white_noise(&self) -> Result<Clips> {
+        const FRAMES: f64 = 600.0;
+        let (axes, mut random) = (self.axes()?, Random::new(0, 0));
+        let top_hz = axes.frequencies_hz.as_ref().and_then(|bands| bands.last().copied()).unwrap_or(0.0);
+        let rate_hz = ((2.5 * top_hz) as u32).clamp(limits::LOWEST_RATE_HZ, limits::HIGHEST_RATE_HZ);
+        let count = ((FRAMES * axes.hop_seconds * f64::from(rate_hz)) as usize).clamp(1, 1 << 24);
+        let samples = Vec::from_iter((0..count).map(|_| random.uniform::<f32>() - 0.5));
+        Clips::single(self.plan(rate_hz)?.transform(&samples)?, axes)
     }
 
     /// Whether each clip is scaled to a peak of one.

@@ -1,7 +1,7 @@
 //! The one list of sonodict's own kinds of step.
 
 use sonodict_core::{Pool, Real, Registry, is_single, same_type};
-use sonodict_pipeline::{FittedPipeline, Register};
+use sonodict_pipeline::{FittedPipeline, OneClass, Register};
 use {
     sonodict_factorize as factorize, sonodict_linear as linear, sonodict_supervised as supervised,
     sonodict_tfr as tfr,
@@ -44,6 +44,7 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
     kinds.learned_featurizer::<factorize::Tucker2>("tucker");
     kinds.learned_featurizer::<supervised::SupervisedTucker2>("supervised-tucker");
 
+    kinds.classifier::<OneClass>("one-class");
     kinds.classifier::<linear::Logistic>("logistic");
     kinds.classifier::<linear::Svm>("svm");
     kinds.classifier::<linear::Discriminant>("discriminant");

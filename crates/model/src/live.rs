@@ -25,6 +25,8 @@ pub struct Predictor {
     model: Model,
     stream: Stream,
     average: Average,
+    /// At least the latest window.
+    recent: Vec<f32>,
 }
 
 impl Model {
@@ -41,6 +43,7 @@ impl Model {
             model: self.clone(),
             stream: front_end.plan(rate_hz)?.stream()?,
             average: Average::default(),
+            recent: Vec::new(),
         })
     }
 }
@@ -48,25 +51,34 @@ impl Model {
 impl Predictor {
     /// Takes the next samples.
     pub fn push(&mut self, samples: &[f32]) -> Result<()> {
-        let frames = self.stream.push(samples)?;
+        let (frames, footprint) = (self.stream.push(samples)?, &self.model.footprint);
+        let window = footprint.window_frames * footprint.bands;
+        self.recent.extend_from_slice(frames.as_slice());
+        if self.recent.len() >= 2 * window {
+            self.recent.drain(..self.recent.len() - window);
+        }
         self.average.push(&self.model, frames.as_slice(), &|window| self.model.classify(window))
     }
 
-    /// The verdict on the latest window of the training length, or `None` before the first frame.
+    /// The verdict on the latest window of the training length, or `None` before the first frame. A silent
+    /// window gives every class the same probability.
     pub fn latest(&self) -> Result<Option<Prediction>> {
-        let (footprint, frames) = (&self.model.footprint, self.average.waiting());
-        if frames.is_empty() {
+        let Self { model, recent, .. } = self;
+        if recent.is_empty() {
             return Ok(None);
         }
-        let window = &frames[frames.len().saturating_sub(footprint.window_frames * footprint.bands)..];
-        Ok(Some(self.model.verdict(self.model.classify(&self.model.clip(window)?)?.data.into())))
+        let window =
+            &recent[recent.len().saturating_sub(model.footprint.window_frames * model.footprint.bands)..];
+        let column =
+            model.trimmed(window, self.average.loudest()).map(|sound| model.classify(&model.clip(sound)?));
+        Ok(Some(model.verdict(column.transpose()?.map(|column| column.data.into()))))
     }
 
     /// The verdict on everything that was pushed.
     pub fn finish(self) -> Result<Prediction> {
-        let Self { model, stream, mut average } = self;
+        let Self { model, stream, mut average, .. } = self;
         let classify = |window: &_| model.classify(window);
         average.push(&model, stream.finish()?.as_slice(), &classify)?;
-        Ok(model.verdict(average.result(&model, &classify)?))
+        Ok(model.verdict(average.result(&model, &classify)?.ok()))
     }
 }

@@ -4,12 +4,20 @@ use crate::input::{Input, Reading};
 use crate::{front_end::FrontEnd, reader::Reader, windows::Average};
 use serde::{Deserialize, Serialize};
 use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Featurizer, Result, check};
+use sonodict_pipeline::safeguards::survey::clip_bandwidth_hz;
+use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards, Verdicts, is_narrow};
 use sonodict_pipeline::{Evidence, FittedPipeline, most_probable};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Labels recordings: a front end, a fitted pipeline and the names of the classes.
 ///
-/// A recording of twice the longest training clip or more is cut into windows of that clip's length,
-/// and their results are averaged. Hours of audio therefore take no more memory than a clip.
+/// A recording of twice the longest training clip or more is cut into windows of that clip's length, and their
+/// results are averaged. Hours of audio therefore take no more memory than a clip. Silence does not vote, and
+/// each sound between silences counts the same.
+///
+/// A model from a recipe or a `System` also classifies on just the bands that its input has, and tells how
+/// novel the input is. One from [`new`](Self::new), or from a file of format version 1, cannot.
 ///
 /// The [crate](crate) has an example.
 #[derive(Clone)]
@@ -19,6 +27,8 @@ pub struct Model {
     pub(crate) classes: Vec<String>,
     pub(crate) recipe: Option<String>,
     pub(crate) reader: Reader,
+    pub(crate) safeguards: Option<Arc<Safeguards>>,
+    warned_of_bandwidth: Arc<AtomicBool>,
 }
 
 /// What a model was trained on, and so what it can take.
@@ -35,6 +45,9 @@ pub struct Footprint {
     /// The channel that training took, if it took one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub channel: Option<usize>,
+    /// The sample rates of the training clips, lowest first.
+    #[serde(default)]
+    pub rates_hz: Vec<u32>,
 }
 
 /// A model's verdict on one recording.
@@ -47,6 +60,10 @@ pub struct Prediction {
     pub confidence: f32,
     /// The probability of each of [`Model::classes`].
     pub probabilities: Vec<f32>,
+    /// How unlike the training clips the recording is, if the model [can tell](Model::has_novelty). Of new clips
+    /// like them, 95 % stay at or under 1. From about there on, the probabilities move towards chance.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub novelty: Option<f32>,
 }
 
 impl std::fmt::Debug for Model {
@@ -66,7 +83,21 @@ impl Model {
         pipeline.require_classifier()?;
         let reader = Reader::new(footprint.front_end.clone().unwrap_or_default(), Reading::default())?
             .preferring(footprint.channel);
-        Ok(Self { pipeline, footprint, classes, recipe, reader })
+        Ok(Self {
+            pipeline,
+            footprint,
+            classes,
+            recipe,
+            reader,
+            safeguards: None,
+            warned_of_bandwidth: Arc::default(),
+        })
+    }
+
+    /// Adds the safeguards that were fitted with the pipeline.
+    #[doc(hidden)]
+    pub fn guarded(self, safeguards: Safeguards) -> Self {
+        Self { safeguards: Some(Arc::new(safeguards)), ..self }
     }
 
     /// A model from a pipeline that was fitted by hand. `longest` is the longest training clip, and
@@ -85,6 +116,7 @@ impl Model {
             axes: longest.axes().clone(),
             window_frames,
             channel: None,
+            rates_hz: Vec::new(),
         };
         Self::assemble(pipeline, footprint, classes, None)
     }
@@ -121,15 +153,42 @@ impl Model {
         self.recipe.as_deref()
     }
 
-    /// Labels one recording.
+    /// The sample rates of the training clips, lowest first. Arrays have none, nor has format version 1.
+    pub fn training_rates_hz(&self) -> &[u32] {
+        &self.footprint.rates_hz
+    }
+
+    /// The narrower bandwidths that the model has a classifier for, highest first.
+    pub fn bandwidths_hz(&self) -> Vec<f64> {
+        self.safeguards.as_ref().map_or_else(Vec::new, |safeguards| safeguards.cutoffs_hz())
+    }
+
+    /// Whether predictions have a [novelty](Prediction::novelty).
+    pub fn has_novelty(&self) -> bool {
+        self.safeguards.as_ref().is_some_and(|safeguards| safeguards.has_novelty())
+    }
+
+    /// Fails, with the remedy, unless predictions have a novelty.
+    pub fn require_novelty(&self) -> Result<()> {
+        let lacking = || {
+            Error::data(
+                "the model cannot tell novelty",
+                "train it again with this release, on three clips or more",
+            )
+        };
+        self.has_novelty().then_some(()).ok_or_else(lacking)
+    }
+
+    /// Labels one recording. One with no sound gets a warning, and the same probability for every class.
     pub fn predict(&self, input: &Input, ctx: &Context) -> Result<Prediction> {
         let average = self.average(input, ctx, |window| self.classify(window))?;
-        Ok(self.verdict(average))
+        Ok(self.verdict(average.ok()))
     }
 
     /// The vector that the classifier is given for one recording.
     pub fn features(&self, input: &Input, ctx: &Context) -> Result<Vec<f32>> {
-        self.average(input, ctx, |window| self.pipeline.features(window))
+        let mean = self.average(input, ctx, |window| self.pipeline.features(window))?;
+        mean.or_else(|opening| Ok(self.pipeline.features(&opening)?.data.into()))
     }
 
     /// The whole spectrogram of `input`, as the pipeline sees it.
@@ -160,22 +219,74 @@ impl Model {
         frames / 2 >= self.footprint.window_frames
     }
 
+    /// Labels the frames of one recording, with no warning.
     #[doc(hidden)]
-    pub fn probabilities_of(&self, frames: &[f32]) -> Result<Vec<f32>> {
+    pub fn predict_frames(&self, frames: &[f32]) -> Result<Prediction> {
         let (mut average, classify) = (Average::default(), |window: &Clips| self.classify(window));
         average.push(self, frames, &classify)?;
-        average.result(self, &classify)
+        Ok(self.verdict(average.result(self, &classify)?.ok()))
     }
 
+    /// A column for each window: the probability of each class, and then the novelty.
     pub(crate) fn classify(&self, windows: &Clips) -> Result<DMatrix<f32>> {
-        let probabilities = self.pipeline.probabilities(windows)?;
-        check::rows(probabilities.nrows(), self.classes.len())?;
-        Ok(probabilities)
+        let Verdicts { probabilities, novelty } = match &self.safeguards {
+            Some(safeguards) => safeguards.classify(windows)?,
+            None => Verdicts { probabilities: self.pipeline.probabilities(windows)?, novelty: None },
+        };
+        let classes = self.classes.len();
+        check::rows(probabilities.nrows(), classes)?;
+        let mut columns = probabilities.insert_row(classes, 0.0);
+        novelty.iter().for_each(|novelty| columns.row_mut(classes).copy_from_slice(novelty));
+        Ok(columns)
     }
 
-    pub(crate) fn verdict(&self, probabilities: Vec<f32>) -> Prediction {
+    /// The verdict for a column of [`classify`](Self::classify), or for no sound at all.
+    pub(crate) fn verdict(&self, column: Option<Vec<f32>>) -> Prediction {
+        let classes = self.classes.len();
+        let mut probabilities =
+            column.unwrap_or_else(|| [vec![1.0 / classes as f32; classes], vec![HIGHEST_NOVELTY]].concat());
+        let novelty = probabilities.pop().filter(|_| self.has_novelty());
         let best = most_probable(&probabilities);
-        Prediction { label: self.classes[best].clone(), confidence: probabilities[best], probabilities }
+        Prediction {
+            label: self.classes[best].clone(),
+            confidence: probabilities[best],
+            probabilities,
+            novelty,
+        }
+    }
+
+    /// Warns of the first recording that lacks bands which training had.
+    pub(crate) fn check_bandwidth(&self, windows: &Clips, input: &Input, ctx: &Context) {
+        let top_hz = self.footprint.axes.frequencies_hz.as_ref().and_then(|bands| bands.last().copied());
+        let usual_hz = self
+            .safeguards
+            .as_ref()
+            .map_or(top_hz.unwrap_or(0.0), |safeguards| safeguards.usual.bandwidth_hz);
+        if self.warned_of_bandwidth.load(Ordering::Relaxed) {
+            return;
+        }
+        let hz = (0..windows.len()).map(|window| clip_bandwidth_hz(windows, window)).fold(0.0, f64::max);
+        if !is_narrow(hz, usual_hz) || self.warned_of_bandwidth.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let remedy = format!("train on such recordings, or with fmax={hz:.0}");
+        let (against, remedy) = match &self.safeguards {
+            Some(safeguards) if safeguards.adapts_to(hz) => (
+                "the training clips reach",
+                "it and others like it are classified on the bands that they have".into(),
+            ),
+            Some(_) => {
+                ("the training clips reach", format!("this model cannot do without them, so {remedy}"))
+            }
+            None => (
+                "the model's bands reach",
+                format!("if its training clips did too, its labels are unsafe, so {remedy}"),
+            ),
+        };
+        let problem = format!(
+            "it has nothing above {hz:.0} Hz, from a lower sample rate or a codec, and {against} {usual_hz:.0} Hz"
+        );
+        ctx.warn(input.blame(Error::data(problem, remedy)).to_string());
     }
 
     pub(crate) fn clip(&self, frames: &[f32]) -> Result<Clips> {
@@ -183,15 +294,28 @@ impl Model {
         Clips::single(DMatrix::from_column_slice(*bands, frames.len() / bands, frames), axes.clone())
     }
 
+    /// The mean over the sounds of `input`. If it has none, a warning and its opening.
     fn average(
         &self,
         input: &Input,
         ctx: &Context,
         of: impl Fn(&Clips) -> Result<DMatrix<f32>>,
-    ) -> Result<Vec<f32>> {
+    ) -> Result<Result<Vec<f32>, Clips>> {
+        let of = |window: &Clips| {
+            self.check_bandwidth(window, input, ctx);
+            of(window)
+        };
         let mut average = Average::default();
         self.for_each_block(input, ctx, &mut |block| average.push(self, block, &of))?;
-        average.result(self, &of).map_err(|error| input.blame(error))
+        let mean = average.result(self, &of).map_err(|error| input.blame(error))?;
+        if mean.is_err() {
+            let silent = Error::data(
+                "it is silent, or far quieter than the training clips, so no label fits it",
+                "check the recording and its gain",
+            );
+            ctx.warn(input.blame(silent).to_string());
+        }
+        Ok(mean)
     }
 
     /// Streams the frames of `input`, and refuses any that come from another front end.

@@ -3,7 +3,7 @@
 use crate::kinds::registry;
 use crate::model::{Footprint, Model};
 use sonodict_core::{Registry, Result, Save, State, check, format, limits};
-use sonodict_pipeline::FittedPipeline;
+use sonodict_pipeline::{FittedPipeline, safeguards::Safeguards};
 #[cfg(feature = "files")]
 use std::path::Path;
 
@@ -47,7 +47,9 @@ impl Model {
     /// What a model file holds.
     pub fn to_state(&self) -> Result<State> {
         let state = State::new(KIND).with("classes", &self.classes).with("input", &self.footprint);
-        Ok(state.with("recipe", &self.recipe).with_part(self.pipeline.save()?))
+        let mut state = state.with("recipe", &self.recipe).with_part(self.pipeline.save()?);
+        state.parts.extend(self.safeguards.as_ref().map(|safeguards| safeguards.save()).transpose()?);
+        Ok(state)
     }
 
     /// The inverse of [`to_state`](Self::to_state).
@@ -56,6 +58,7 @@ impl Model {
             return Err(state.damaged("it is not a model"));
         }
         let (footprint, classes): (Footprint, Vec<String>) = (state.get("input")?, state.get("classes")?);
+        state.check_shapes(!classes.is_empty())?;
         check::within("bands", footprint.bands, 1..=limits::BANDS)
             .and(check::within("window-frames", footprint.window_frames, 1..=u32::MAX as usize))
             .and(check::positive("hop-seconds", footprint.axes.hop_seconds))
@@ -65,11 +68,22 @@ impl Model {
                 front_end.axes().map_err(|why| state.damaged(why))?.frequencies_hz.map(|bands| bands.len());
             state.check_shapes(bands == Some(footprint.bands))?;
         }
-        Self::assemble(
+        let model = Self::assemble(
             FittedPipeline::restore(state.part(0)?, registry)?,
             footprint,
             classes,
             state.get("recipe")?,
+        )?;
+        Ok(
+            match state
+                .parts
+                .get(1)
+                .map(|part| Safeguards::restore(part, &model.pipeline, registry))
+                .transpose()?
+            {
+                Some(safeguards) => model.guarded(safeguards),
+                None => model,
+            },
         )
     }
 }

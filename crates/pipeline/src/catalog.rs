@@ -119,7 +119,8 @@ impl<T: Real> Catalog<T> {
         build: fn(Table) -> Result<Pipeline<T>>,
     ) -> &mut Kind<T> {
         let kind = Kind { resolve: resolve::<S>, build, factorize: None, classifies: false };
-        self.kinds.entry(name).insert_entry(kind).into_mut()
+        self.kinds.remove(name);
+        self.kinds.entry(name).or_insert(kind)
     }
 }
 

@@ -10,6 +10,7 @@ mod class_wise;
 mod evidence;
 mod fitted;
 mod flow;
+mod one_class;
 mod run;
 mod saved;
 mod steps;
@@ -23,11 +24,16 @@ pub use class_wise::ClassWise;
 pub use evidence::Evidence;
 pub use fitted::{FittedPipeline, Fusion, StepTrace};
 pub use folds::stratified_folds;
+pub use one_class::OneClass;
 pub use steps::Pipeline;
 
 // For the other sonodict crates, and outside the compatibility promise.
 #[doc(hidden)]
+pub mod conditions;
+#[doc(hidden)]
 pub mod folds;
+#[doc(hidden)]
+pub mod safeguards;
 #[doc(hidden)]
 pub mod table;
 #[doc(hidden)]

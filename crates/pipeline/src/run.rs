@@ -1,5 +1,6 @@
 //! Fitting a pipeline on one side of a split.
 
+use crate::conditions::Noises;
 use crate::fitted::{FittedPipeline, Merge, Node, StepTrace};
 use crate::flow::{Flow, Memo};
 use crate::steps::{Action, Pipeline};
@@ -10,18 +11,19 @@ use std::sync::Arc;
 
 /// Fits pipelines on splits of one source, and shares between them whatever no training clip decides.
 pub struct Session<'a, T> {
-    data: &'a dyn Source<T>,
-    shared: Memo<'a, T>,
-    ctx: &'a Context,
+    pub(crate) data: &'a dyn Source<T>,
+    pub(crate) shared: Memo<'a, T>,
+    pub(crate) ctx: &'a Context,
+    noises: Noises,
 }
 
 /// The clips that steps may learn from.
 #[derive(Clone)]
-struct Training {
+pub(crate) struct Training {
     /// For steps that use no labels.
     unlabelled: Vec<usize>,
     /// For steps that do. During calibration this leaves out an inner fold.
-    labelled: Vec<usize>,
+    pub(crate) labelled: Vec<usize>,
     /// Of every clip in the flow. Only those of the two lists above are ever shown to a step.
     targets: Option<Targets>,
     /// For each copy that augmentation has added, the originals that went into it.
@@ -31,7 +33,12 @@ struct Training {
 impl<'a, T: Real> Session<'a, T> {
     /// A session on `data`.
     pub fn new(data: &'a dyn Source<T>, ctx: &'a Context) -> Self {
-        Self { data, shared: Memo::default(), ctx }
+        Self { data, shared: Memo::default(), ctx, noises: Noises::default() }
+    }
+
+    /// Gives augmentation its noises.
+    pub fn with_noises(self, noises: Noises) -> Self {
+        Self { noises, ..self }
     }
 
     /// Does the work that all splits share, so that splits which run side by side do not each do it.
@@ -67,40 +74,45 @@ impl<'a, T: Real> Session<'a, T> {
         test: &[usize],
         memo: &Memo<'a, T>,
     ) -> Result<(FittedPipeline<T>, DMatrix<T>)> {
+        let mut training = self.training(pipeline, train)?;
+        let (fitted, flow) =
+            Run { session: self, memo }.steps(pipeline, Flow::start(self.data), &mut training)?;
+        let output =
+            flow.collect(test, self.ctx)?.map_or_else(|| DMatrix::zeros(0, 0), |clips| clips.into_matrix());
+        Ok((fitted, output))
+    }
+
+    pub(crate) fn training(&self, pipeline: &Pipeline<T>, train: &[usize]) -> Result<Training> {
         pipeline.check()?;
         if train.is_empty() {
             return Err(Error::data("there are no clips to train on", "give at least one"));
         }
         let targets = self.data.targets().cloned();
-        let training = Training {
+        Ok(Training {
             unlabelled: train.to_vec(),
             labelled: train.to_vec(),
             targets,
             ingredients: BTreeMap::new(),
-        };
-        let (fitted, flow) = Run { session: self, memo }.steps(pipeline, Flow::start(self.data), training)?;
-        let output =
-            flow.collect(test, self.ctx)?.map_or_else(|| DMatrix::zeros(0, 0), |clips| clips.into_matrix());
-        Ok((fitted, output))
+        })
     }
 }
 
-struct Run<'r, 'a, T> {
-    session: &'r Session<'a, T>,
-    memo: &'r Memo<'a, T>,
+pub(crate) struct Run<'r, 'a, T> {
+    pub(crate) session: &'r Session<'a, T>,
+    pub(crate) memo: &'r Memo<'a, T>,
 }
 
 impl<'a, T: Real> Run<'_, 'a, T> {
-    fn materialise(&self, flow: Flow<'a, T>) -> Result<Flow<'a, T>> {
+    pub(crate) fn materialise(&self, flow: Flow<'a, T>) -> Result<Flow<'a, T>> {
         let memo = if flow.fitted { self.memo } else { &self.session.shared };
         flow.materialise(memo, self.session.ctx)
     }
 
-    fn steps(
+    pub(crate) fn steps(
         &self,
         pipeline: &Pipeline<T>,
         mut flow: Flow<'a, T>,
-        mut training: Training,
+        training: &mut Training,
     ) -> Result<(FittedPipeline<T>, Flow<'a, T>)> {
         let (mut fitted, ctx) = (FittedPipeline::of(Vec::new()), self.session.ctx);
         for step in &pipeline.steps {
@@ -130,7 +142,7 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                     let input = self.materialise(flow)?;
                     let (mut parts, mut outputs, mut keys) = (Vec::new(), Vec::new(), format!("{merge:?}"));
                     for branch in branches {
-                        let (mut part, output) = self.steps(branch, input.clone(), training.clone())?;
+                        let (mut part, output) = self.steps(branch, input.clone(), &mut training.clone())?;
                         if let Merge::Fuse { .. } = merge {
                             part.require_classifier()?;
                         }
@@ -145,9 +157,9 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                     flow = Flow::merged(outputs, merge.clone(), input.len(), input.key_after(&keys, &[]));
                 }
                 Action::Calibrate { steps, folds } => {
-                    let (mut inner, output) = self.steps(steps, flow.clone(), training.clone())?;
+                    let (mut inner, output) = self.steps(steps, flow.clone(), &mut training.clone())?;
                     inner.require_classifier()?;
-                    let sharpen = Node::Sharpen(self.power(steps, &flow, &training, *folds)?);
+                    let sharpen = Node::Sharpen(self.power(steps, &flow, training, *folds)?);
                     fitted.traces.append(&mut inner.traces);
                     fitted.nodes.extend(inner.nodes.into_iter().chain([sharpen.clone()]));
                     let key = output.key_after(&step.identity, &training.labelled);
@@ -157,8 +169,13 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                 Action::Augment(augment) => {
                     let key = flow.key_after(&step.identity, &training.labelled);
                     let (originals, targets) = (flow.len(), training.require_targets()?);
-                    let (larger, targets) =
-                        augment.extend(self.materialise(flow)?, targets, &training.labelled, ctx)?;
+                    let (larger, targets) = augment.extend(
+                        self.materialise(flow)?,
+                        targets,
+                        &training.labelled,
+                        &self.session.noises,
+                        ctx,
+                    )?;
                     for (copy, parents) in (originals..).zip(larger.parents()) {
                         let ingredients = parents
                             .iter()
@@ -189,10 +206,12 @@ impl<'a, T: Real> Run<'_, 'a, T> {
         let mut held_out = calibrate::HeldOut::default();
         for split in training.inner_folds(folds, ctx)? {
             let counts = targets.select(&split.train)?.counts();
-            let inner = Training { labelled: split.train, ..training.clone() };
+            let mut inner = training.labelling(split.train);
             let test: Vec<usize> =
                 split.test.into_iter().filter(|&clip| counts[targets.labels()[clip]] > 0).collect();
-            if let Some(probabilities) = self.steps(steps, input.clone(), inner)?.1.collect(&test, ctx)? {
+            if let Some(probabilities) =
+                self.steps(steps, input.clone(), &mut inner)?.1.collect(&test, ctx)?
+            {
                 held_out.add(&probabilities, targets.select(&test)?.labels());
             }
         }
@@ -201,14 +220,23 @@ impl<'a, T: Real> Run<'_, 'a, T> {
 }
 
 impl Training {
-    fn originals_in<'s>(&'s self, clip: &'s usize) -> &'s [usize] {
+    /// The same clips, of which only `labelled` may be seen with their labels.
+    pub(crate) fn labelling(&self, labelled: Vec<usize>) -> Self {
+        Self { labelled, ..self.clone() }
+    }
+
+    pub(crate) fn is_copy(&self, clip: usize) -> bool {
+        self.ingredients.contains_key(&clip)
+    }
+
+    pub(crate) fn originals_in<'s>(&'s self, clip: &'s usize) -> &'s [usize] {
         self.ingredients.get(clip).map_or(std::slice::from_ref(clip), Vec::as_slice)
     }
 
     /// Folds of the labelled originals. A copy is never tested, and trains only if nothing held out went into it.
-    fn inner_folds(&self, folds: usize, ctx: &Context) -> Result<Vec<Split>> {
+    pub(crate) fn inner_folds(&self, folds: usize, ctx: &Context) -> Result<Vec<Split>> {
         let (copies, originals): (Vec<usize>, Vec<usize>) =
-            self.labelled.iter().partition(|clip| self.ingredients.contains_key(clip));
+            self.labelled.iter().partition(|&&clip| self.is_copy(clip));
         let mut splits = folds::inner(self.require_targets()?, &originals, folds, ctx)?;
         for split in &mut splits {
             let held_out = BTreeSet::from_iter(&split.test);
@@ -221,7 +249,7 @@ impl Training {
         Ok(splits)
     }
 
-    fn require_targets(&self) -> Result<&Targets> {
+    pub(crate) fn require_targets(&self) -> Result<&Targets> {
         let remedy = "wrap them in `Labelled` to calibrate or augment";
         self.targets.as_ref().ok_or_else(|| Error::data("the clips have no labels", remedy))
     }

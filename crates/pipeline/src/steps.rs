@@ -163,6 +163,17 @@ impl<T: Real> Pipeline<T> {
         self.check_repeated(1)
     }
 
+    /// Whether an `augment` step adds noise or reverberation.
+    #[doc(hidden)]
+    pub fn needs_noises(&self) -> bool {
+        self.steps.iter().any(|step| match &step.action {
+            Action::Branch { branches, .. } => branches.iter().any(Self::needs_noises),
+            Action::Calibrate { steps, .. } => steps.needs_noises(),
+            Action::Augment(augment) => augment.noise_share > 0.0 || augment.room_share > 0.0,
+            Action::Apply(_) | Action::Learn { .. } => false,
+        })
+    }
+
     /// `repeats` is how often the steps around these ones multiply the work on a clip.
     fn check_repeated(&self, mut repeats: usize) -> Result<()> {
         const MOST_REPEATS: usize = 2048;

@@ -196,13 +196,46 @@ fn augmented_copies_vary_only_in_the_chosen_ways() {
     let data = conformance::sample::<f32>(4, 6, 2);
     let louder = Augment::default().copies(2).time_shift(0.0).band_shift(0).mixing(0.0);
     let (larger, targets) = louder
-        .extend(flow::Flow::start(&data), data.targets().unwrap(), &[1, 2], &Context::default())
+        .extend(
+            flow::Flow::start(&data),
+            data.targets().unwrap(),
+            &[1, 2],
+            &Default::default(),
+            &Context::default(),
+        )
         .unwrap();
     assert_eq!(targets.groups()[6..], [1, 2, 1, 2]);
     let (copy, original) = (larger.read(&[7]).unwrap(), data.clips().clip(2));
     let gain = copy.clip(0).sum() / original.sum();
     assert!((0.5..=2.0).contains(&gain) && gain != 1.0);
     assert_relative_eq!(copy.clip(0).into_owned(), original * gain, max_relative = 1e-5);
+}
+
+#[test]
+fn a_stretched_copy_has_its_originals_frames_in_order() {
+    let ramp = DMatrix::from_fn(2, 100, |_, frame| frame as f32);
+    let data =
+        Labelled::new(Clips::single(ramp, Axes::new(0.01)).unwrap(), Targets::new(vec![0], 1).unwrap());
+    let (data, ctx) = (data.unwrap(), Context::default());
+    let stretch = Augment::default()
+        .copies(20)
+        .gain_db(0.0)
+        .time_shift(0.0)
+        .band_shift(0)
+        .mixing(0.0)
+        .time_stretch(1.0);
+    let (larger, _) = stretch
+        .extend(flow::Flow::start(&data), data.targets().unwrap(), &[0], &Default::default(), &ctx)
+        .unwrap();
+    let copies = larger.read(&Vec::from_iter(1..=20)).unwrap();
+    let lengths = Vec::from_iter(copies.lengths());
+    assert!(lengths.iter().all(|length| (50..=200).contains(length)), "{lengths:?}");
+    assert!(lengths.iter().any(|&length| length < 80) && lengths.iter().any(|&length| length > 125));
+    for (copy, length) in lengths.into_iter().enumerate() {
+        for (frame, value) in copies.clip(copy).row(0).iter().enumerate() {
+            assert!((value + 0.5 - 100.0 * (frame as f32 + 0.5) / length as f32).abs() <= 0.501);
+        }
+    }
 }
 
 #[test]

@@ -1,24 +1,20 @@
 //! The ordinary fit on clips that live elsewhere, and the workers' half of a training step.
 
 use crate::arrays::Arrays;
-use crate::errors::exception;
-use crate::fitted::{Fitted, Labels};
-use crate::recipes;
-use crate::run::{Caller, run, run_with_caller};
+use crate::fitted::Fitted;
+use crate::run::{Caller, run};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use sonodict::io::model::{from_bytes, to_bytes};
-use sonodict::{
-    Clips, Error, Fit, Labelled, Restore, Result, Save, Source, Stage, Statistics, Trainer, catalog,
-};
+use sonodict::{Clips, Error, Restore, Result, Save, Source, Stage, Statistics, Trainer, catalog};
 use std::borrow::Cow;
 use std::sync::Arc;
 
 /// A source behind a `sonodict.dask._shards.Shards`.
-struct Remote {
-    shards: Arc<Py<PyAny>>,
-    clips: usize,
-    caller: Arc<Caller>,
+pub struct Remote {
+    pub shards: Arc<Py<PyAny>>,
+    pub clips: usize,
+    pub caller: Arc<Caller>,
 }
 
 impl Remote {
@@ -66,16 +62,6 @@ impl Source<f32> for Remote {
             }))
         })
     }
-}
-
-#[pyfunction]
-pub fn fit_remote(recipe: &str, shards: Bound<PyAny>, labels: Labels, seed: u64) -> PyResult<Fitted> {
-    let (py, clips, shards) = (shards.py(), shards.len()?, Arc::new(shards.unbind()));
-    let pipeline = recipes::parse(recipe)?.pipeline::<f32>().map_err(exception)?;
-    run_with_caller(py, seed, |ctx, caller| {
-        let data = Labelled::new(Remote { shards, clips, caller: caller.clone() }, labels.into_targets()?)?;
-        Ok(pipeline.fit(&data, ctx)?.model.save()?.into())
-    })
 }
 
 /// The saved statistics of `clips`, which the saved `trainer` knows as `ids`.

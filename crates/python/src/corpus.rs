@@ -20,6 +20,15 @@ type Split = (String, Vec<usize>, Vec<usize>);
 /// A trial's recipe, its changes and its score on each inner fold.
 type Outcome = (String, Vec<String>, Vec<f64>);
 
+impl Corpus {
+    fn with_backgrounds<R>(&self, backgrounds: &[View], work: impl FnOnce(&sonodict::Corpus) -> R) -> R {
+        match backgrounds {
+            [] => work(&self.0),
+            _ => work(&self.0.clone().with_backgrounds(backgrounds.iter().map(View::to_input).collect())),
+        }
+    }
+}
+
 #[pymethods]
 impl Corpus {
     #[new]
@@ -45,6 +54,15 @@ impl Corpus {
         run(py, 0, |_| {
             let corpus = sonodict::Corpus::from_dataset(&Dataset::open(path, &Columns::default())?)?;
             Ok(Self(corpus.with_reading(options.reading())))
+        })
+    }
+
+    #[staticmethod]
+    fn open_one_class(py: Python, path: PathBuf, options: Options) -> PyResult<Self> {
+        run(py, 0, |_| {
+            Ok(Self(
+                sonodict::Corpus::open_one_class(path, &Columns::default())?.with_reading(options.reading()),
+            ))
         })
     }
 
@@ -79,9 +97,22 @@ impl Corpus {
         run(py, 0, |_| Ok(recipe.adapted(&self.0)?.to_toml()))
     }
 
-    fn train(&self, py: Python, recipe: &str, seed: u64) -> PyResult<Model> {
-        let recipe = recipes::parse(recipe)?;
-        run(py, seed, |ctx| recipe.train(&self.0, ctx).map(Model))
+    fn train(&self, py: Python, recipe: &str, seed: u64, backgrounds: Vec<Recording>) -> PyResult<Model> {
+        let (recipe, backgrounds) = (recipes::parse(recipe)?, inputs::views(&backgrounds)?);
+        run(py, seed, |ctx| {
+            self.with_backgrounds(&backgrounds, |corpus| recipe.train(corpus, ctx).map(Model))
+        })
+    }
+
+    /// The score under each change, as JSON.
+    fn stress(&self, py: Python, recipe: &str, seed: u64, backgrounds: Vec<Recording>) -> PyResult<String> {
+        let (recipe, backgrounds) = (recipes::parse(recipe)?, inputs::views(&backgrounds)?);
+        let evaluation = run(py, seed, |ctx| {
+            self.with_backgrounds(&backgrounds, |corpus| {
+                recipe.system(corpus)?.with_stress(true).evaluate(corpus, ctx)
+            })
+        })?;
+        json(serde_json::to_string(&evaluation.stress))
     }
 
     /// The library's search, best trial first. `score(recipes, train, test)` runs the trials of a fold.

@@ -19,7 +19,7 @@ mod run;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::cluster::{fit_remote, merge, statistics};
+    use crate::cluster::{merge, statistics};
     #[pymodule_export]
     use crate::corpus::{Corpus, scores};
     #[pymodule_export]

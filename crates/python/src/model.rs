@@ -1,14 +1,16 @@
 //! The model that the command line also reads and writes.
 
 use crate::arrays::{self, Arrays};
+use crate::cluster::Remote;
 use crate::errors::exception;
-use crate::fitted::Fitted;
+use crate::fitted::Labels;
 use crate::inputs::{self, Options, Recording};
 use crate::recipes;
-use crate::run::run;
+use crate::run::{run, run_with_caller};
 use pyo3::prelude::*;
-use sonodict::{Context, DMatrix, FittedPipeline, Input, Result, registry};
+use sonodict::{Context, DMatrix, Input, Labelled, Result, Source};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 #[pyclass(frozen, module = "sonodict._native")]
 pub struct Model(pub sonodict::Model);
@@ -40,29 +42,30 @@ impl Model {
         Ok((self.0.to_bytes().map_err(exception)?,))
     }
 
-    /// The model of `fitted`, which are the steps of `recipe`. `longest` is the longest training clip,
-    /// and `channel` the one that training took.
+    /// Trains `recipe` on spectrograms: arrays, or shards on a cluster. `longest` is the longest of them, and
+    /// `channel` the one that they were taken from.
     #[staticmethod]
-    #[pyo3(signature = (recipe, fitted, classes, longest, channel = None))]
-    fn assemble(
-        py: Python,
+    fn train(
         recipe: &str,
-        fitted: &Fitted,
+        clips: Bound<PyAny>,
+        labels: Labels,
         classes: Vec<String>,
         longest: Arrays,
         channel: Option<usize>,
+        seed: u64,
     ) -> PyResult<Self> {
-        let (parsed, longest) = (recipes::parse(recipe)?, longest.to_clips()?);
-        run(py, 0, |_| {
-            let registry = registry::<f32>();
-            // Only a front end gives the bands frequencies.
-            let front_end = longest.axes().frequencies_hz.is_some().then_some(parsed.front_end()?);
-            let pipeline = FittedPipeline::restore(&fitted.state, &registry)?;
-            let state = sonodict::Model::new(pipeline, classes, &longest, front_end)?.to_state()?;
-            let mut input: serde_json::Value = state.get("input")?;
-            input["channel"] = channel.into();
-            let state = state.with("input", &input).with("recipe", &recipe);
-            sonodict::Model::from_state(&state, &registry).map(Self)
+        let (py, recipe, longest) = (clips.py(), recipes::parse(recipe)?, longest.to_clips()?);
+        let targets = labels.into_targets().map_err(exception)?;
+        let train = |data: &dyn Source<f32>, ctx: &Context| {
+            recipe.train_on(data, classes, &longest, channel, ctx).map(Self)
+        };
+        if let Ok(arrays) = clips.extract::<Arrays>() {
+            let clips = arrays.to_clips()?;
+            return run(py, seed, |ctx| train(&Labelled::new(clips, targets)?, ctx));
+        }
+        let (clips, shards) = (clips.len()?, Arc::new(clips.unbind()));
+        run_with_caller(py, seed, |ctx, caller| {
+            train(&Labelled::new(Remote { shards, clips, caller: caller.clone() }, targets)?, ctx)
         })
     }
 
@@ -85,6 +88,22 @@ impl Model {
 
     fn recipe(&self) -> Option<&str> {
         self.0.recipe()
+    }
+
+    fn training_rates(&self) -> Vec<u32> {
+        self.0.training_rates_hz().to_vec()
+    }
+
+    fn novelty<'py>(
+        &self,
+        py: Python<'py>,
+        recordings: Vec<Recording<'py>>,
+        options: Options,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.0.require_novelty().map_err(exception)?;
+        self.rows(py, &recordings, options, |model, input, ctx| {
+            Ok(Vec::from_iter(model.predict(input, ctx)?.novelty))
+        })
     }
 
     fn traces(&self) -> PyResult<String> {

@@ -27,8 +27,9 @@ mod present;
 mod recipe;
 
 pub use data::{corpus::Corpus, inspect::Inspection, synthetic};
+pub use experiment::anomalies::{AnomalyEvaluation, NoveltyAnswer};
 pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
-pub use experiment::{comparison::Standing, system::System};
+pub use experiment::{comparison::Standing, stress::StressScore, system::System};
 #[cfg(feature = "plot")]
 pub use present::{explain, plot, report};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};
@@ -47,8 +48,8 @@ pub use sonodict_model::{
     Detection, Event, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading, registry,
 };
 pub use sonodict_pipeline::{
-    Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, Pipeline, Register,
-    StepTrace, stratified_folds,
+    Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, OneClass, Pipeline,
+    Register, StepTrace, stratified_folds,
 };
 pub use sonodict_supervised as supervised;
 pub use sonodict_tfr as tfr;

@@ -34,7 +34,7 @@ impl Arguments {
                 *recipe = recipe.set(key, value)?;
             }
         }
-        let files = common.files().reads([&self.data.path]).reads(&self.splitting.test).reads(&names);
+        let files = common.files().reads(self.data.paths()).reads(&self.splitting.test).reads(&names);
         files.writes(Kind::Json, &self.json).check()?;
         let corpus = self.data.load(&self.splitting, &recipes[0], common, ctx)?;
 

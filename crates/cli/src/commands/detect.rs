@@ -25,6 +25,9 @@ pub struct Arguments {
     /// How far below the loudest step a step counts as silence
     #[arg(long, value_name = "DB", default_value_t = Detection::default().silence_db)]
     silence_db: f64,
+    /// The highest novelty that earns a label
+    #[arg(long, value_name = "X", default_value_t = Detection::default().most_novelty)]
+    most_novelty: f64,
 }
 
 impl Arguments {
@@ -34,7 +37,8 @@ impl Arguments {
         files(None).check()?;
         let settings =
             Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
-        let settings = settings.threshold(self.threshold).silence_db(self.silence_db);
+        let settings =
+            settings.threshold(self.threshold).silence_db(self.silence_db).most_novelty(self.most_novelty);
         let events = common.model(&self.model)?.detect(&self.file.as_path().into(), &settings, ctx)?;
         // Label tracks have no quoting, so a tab or line break in a label becomes a space.
         let line = |event: &Event| {

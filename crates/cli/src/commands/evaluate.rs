@@ -2,7 +2,7 @@ use crate::files::{Files, Kind};
 use crate::options::{Common, Data, RecipeChoice, Search, Splitting};
 use crate::{output, tables};
 use serde_json::{Value, json};
-use sonodict::{Context, Corpus, Evaluation, Result};
+use sonodict::{Context, Corpus, Error, Evaluation, Recipe, Result};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Tune the recipe within each fold's training clips
     #[arg(long)]
     tune: bool,
+    /// Also score with noise, a room, a filter, a lower rate, clipping and silence
+    #[arg(long, conflicts_with = "tune")]
+    stress: bool,
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
@@ -66,15 +69,52 @@ impl Outputs {
 }
 
 impl Arguments {
+    fn anomalies(self, recipe: &Recipe, common: &Common, ctx: &Context) -> Result<()> {
+        let normal = self.data.normal.as_ref().ok_or_else(|| {
+            Error::setting(
+                "normal",
+                "the recipe learns from one label, and none is named",
+                "add --normal LABEL",
+            )
+        })?;
+        let trains_on_all = self.splitting.test.is_none();
+        if self.tune
+            || self.stress
+            || self.learning_curve.is_some()
+            || self.outputs.report.is_some()
+            || (self.out.is_some() && !trains_on_all)
+        {
+            let problem =
+                "it does not go with --tune, --stress, --learning-curve, --report, or --out with --test";
+            return Err(Error::setting("normal", problem, "leave those out"));
+        }
+        let corpus = self.data.load(&self.splitting, recipe, common, ctx)?;
+        let scores = recipe
+            .system(&corpus)?
+            .evaluate_anomalies(&corpus, normal, ctx)
+            .map_err(|error| error.in_file(&self.data.path))?;
+        self.outputs.json.iter().try_for_each(|path| output::write_json(path, &json!(scores)))?;
+        if let Some(path) = &self.out {
+            recipe.train(&self.data.to_train_on(corpus)?, ctx)?.save(path)?;
+        }
+        output::print(format!(
+            "AUC {:.3}   anomalies over 1: {:.3}   normal clips over 1: {:.3}\n",
+            scores.auc, scores.detected, scores.false_alarms
+        ))
+    }
+
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let recipe = self.recipe.open()?;
         let files = self.outputs.files(common).writes(Kind::Model, &self.out);
-        files.reads([&self.data.path, &self.recipe.recipe]).reads(&self.splitting.test).check()?;
+        files.reads(self.data.paths().chain([&self.recipe.recipe])).reads(&self.splitting.test).check()?;
         if self.tune {
             self.search.tuning().check(&recipe, ctx)?;
         }
+        if recipe.is_one_class() {
+            return self.anomalies(&recipe, common, ctx);
+        }
         let corpus = self.data.load(&self.splitting, &recipe, common, ctx)?;
-        let system = recipe.system(&corpus)?;
+        let system = recipe.system(&corpus)?.with_stress(self.stress);
         let evaluation = match self.tune {
             true => self.search.tuning().evaluate(&recipe, &corpus, ctx),
             false => system.evaluate(&corpus, ctx),
@@ -82,6 +122,13 @@ impl Arguments {
         let evaluation = evaluation.map_err(|error| error.in_file(&self.data.path))?;
         let (mut text, mut curve) = (tables::evaluation(&evaluation), None);
 
+        if self.stress {
+            let rows = evaluation.stress.iter().map(|score| {
+                tables::row(&score.condition, &[score.accuracy, score.macro_f1, score.sure_and_wrong])
+            });
+            text =
+                text + "\n" + &tables::table(&["test clips", "accuracy", "macro-F1", "sure and wrong"], rows);
+        }
         if let Some(mut counts) = self.learning_curve {
             if counts.is_empty() {
                 let most = evaluation.folds[0].train_clips.div_ceil(corpus.classes().len());

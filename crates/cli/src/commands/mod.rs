@@ -7,6 +7,7 @@ pub mod evaluate;
 pub mod explain;
 pub mod factorize;
 pub mod features;
+pub mod info;
 pub mod inspect;
 pub mod predict;
 pub mod recipes;

@@ -27,13 +27,14 @@ impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let (recipe, mut ctx) = (self.recipe.open()?, ctx.clone());
         let checkpoint = self.checkpoints.as_ref().map(|folder| folder.join("any.checkpoint"));
-        let files = common.files().reads([&self.data.path, &self.recipe.recipe]);
+        let files = common.files().reads(self.data.paths().chain([&self.recipe.recipe]));
         files.writes(Kind::Model, checkpoint.iter().chain([&self.out])).check()?;
         if let Some(folder) = self.checkpoints {
             let interval = Duration::from_secs(self.checkpoint_seconds.into());
             ctx = ctx.with_checkpoints(Arc::new(CheckpointFolder::new(folder, interval)));
         }
-        let corpus = self.data.load(&Splitting::default(), &recipe, common, &ctx)?;
+        let corpus =
+            self.data.to_train_on(self.data.load(&Splitting::default(), &recipe, common, &ctx)?)?;
         recipe.train(&corpus, &ctx).map_err(|error| error.in_file(&self.data.path))?.save(&self.out)?;
         let (clips, classes) = (corpus.len(), corpus.classes().len());
         progress::note(&format!(

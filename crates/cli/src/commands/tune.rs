@@ -22,7 +22,7 @@ impl Arguments {
         let recipe = self.recipe.open()?;
         common
             .files()
-            .reads([&self.data.path, &self.recipe.recipe])
+            .reads(self.data.paths().chain([&self.recipe.recipe]))
             .writes(Kind::Recipe, &self.out)
             .check()?;
         self.search.tuning().check(&recipe, ctx)?;

@@ -38,7 +38,7 @@ fn the_file_is_plain_safetensors_with_one_key() {
     assert_eq!(SafeTensors::deserialize(&bytes).unwrap().tensor("model/dictionary").unwrap().shape(), [2, 3]);
     let keys = SafeTensors::read_metadata(&bytes).unwrap().1.metadata().clone().unwrap();
     let json: serde_json::Value = serde_json::from_str(&keys["sonodict"]).unwrap();
-    assert_eq!((keys.len(), json["format_version"].as_u64()), (1, Some(1)));
+    assert_eq!((keys.len(), json["format_version"].as_u64()), (1, Some(FORMAT_VERSION)));
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn altered_newer_and_foreign_files_are_told_apart() {
     let foreign = safetensors::serialize(Vec::<(String, TensorView)>::new(), None).unwrap();
     let cases = [
         (replaced(&bytes, "0.3", "0.4"), "altered"),
-        (replaced(&bytes, "version\\\":1", "version\\\":2"), "upgrade"),
+        (replaced(&bytes, "version\\\":2", "version\\\":3"), "upgrade"),
         (foreign, "not a sonodict model"),
         (b"path,label\na.wav,dog\n".to_vec(), "not a sonodict model"),
         (b"\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF{}".to_vec(), "cut short"),

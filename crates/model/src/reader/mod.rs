@@ -144,6 +144,19 @@ impl Reading {
 }
 
 impl Input {
+    /// The sample rate and the number of channels of audio that can be opened.
+    #[doc(hidden)]
+    pub fn audio_format(&self) -> Option<(u32, usize)> {
+        match self {
+            Self::Samples { rate_hz, .. } => Some((*rate_hz, 1)),
+            #[cfg(feature = "audio")]
+            Self::File(path) => sonodict_io::AudioReader::open(path, None)
+                .ok()
+                .map(|audio| (audio.rate_hz(), audio.channels())),
+            _ => None,
+        }
+    }
+
     /// Whether this is a spectrogram already. It fails for a file that is not there.
     #[doc(hidden)]
     pub fn is_array(&self) -> Result<bool> {

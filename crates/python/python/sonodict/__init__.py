@@ -8,6 +8,7 @@ from ._classifier import SoundClassifier
 from ._cqt import cqt, cqt_frequencies
 from ._matrices import NMF, KernelNMF, KernelPCA, SparseNMF
 from ._native import VERSION, recipe_names
+from ._novelty import NoveltyDetector
 from ._spectrograms import ConvNMF, Tucker2
 from ._task_driven import TaskDrivenClassifier
 from ._warnings import SonodictWarning
@@ -19,6 +20,7 @@ __all__ = [
     "ConvNMF",
     "KernelNMF",
     "KernelPCA",
+    "NoveltyDetector",
     "SonodictWarning",
     "SoundClassifier",
     "SparseNMF",

@@ -1,5 +1,6 @@
 //! Corpora, their inspection, and generated sets. It imports no other folder.
 
+pub(crate) mod confounds;
 pub(crate) mod corpus;
 pub(crate) mod inspect;
 pub mod synthetic;

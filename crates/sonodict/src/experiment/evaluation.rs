@@ -1,12 +1,12 @@
 //! The scores of a cross-validation.
 
-use super::system::System;
-use crate::data::corpus::{Corpus, Spectrograms};
+use super::{stress::StressScore, system::Outcome};
+use crate::data::corpus::Corpus;
 use serde::Serialize;
-use sonodict_core::{DMatrix, Result, Source, Split};
+use sonodict_core::{Result, Split};
 use sonodict_linear::{Scores, calibration_error};
 use sonodict_model::Model;
-use sonodict_pipeline::{FittedPipeline, StepTrace, most_probable};
+use sonodict_pipeline::{StepTrace, most_probable};
 use std::collections::BTreeSet;
 
 /// How well a system labels clips that it was not trained on. It serialises to what `--json` writes.
@@ -43,6 +43,9 @@ pub struct Evaluation {
     pub folds: Vec<FoldScores>,
     /// Each test clip's result, fold after fold.
     pub predictions: Vec<Answer>,
+    /// The score under each change to the test clips, if that was [asked for](crate::System::with_stress).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stress: Vec<StressScore>,
     #[serde(skip)]
     model: Model,
 }
@@ -84,34 +87,6 @@ pub struct Answer {
     /// The clip's index in the corpus.
     #[serde(skip)]
     pub clip: usize,
-}
-
-/// A split's model, and its probabilities for the test clips.
-pub(crate) struct Outcome {
-    model: Model,
-    probabilities: DMatrix<f32>,
-}
-
-impl Outcome {
-    pub(crate) fn new(
-        system: &System,
-        corpus: &Corpus,
-        spectrograms: &Spectrograms,
-        split: &Split,
-        fitted: FittedPipeline,
-        mut probabilities: DMatrix<f32>,
-    ) -> Result<Self> {
-        let footprint = spectrograms.footprint(&split.train)?;
-        let model = Model::assemble(fitted, footprint, corpus.classes().to_vec(), system.recipe.clone())?;
-        // The score must be that of the model in use, which takes very long clips a window at a time.
-        for (column, &clip) in split.test.iter().enumerate() {
-            if model.cuts(spectrograms.frames(clip)) {
-                let by_window = model.probabilities_of(spectrograms.read(&[clip])?.as_slice())?;
-                probabilities.column_mut(column).copy_from_slice(&by_window);
-            }
-        }
-        Ok(Self { model, probabilities })
-    }
 }
 
 impl Evaluation {
@@ -173,11 +148,12 @@ impl Evaluation {
             pooled,
             folds,
             predictions,
+            stress: Vec::new(),
             model: outcomes.swap_remove(0).model,
         })
     }
 
-    /// The model of the first fold.
+    /// The model of the first fold. Among several folds, it is fitted only for the bandwidths of its test clips.
     pub fn model(&self) -> &Model {
         &self.model
     }

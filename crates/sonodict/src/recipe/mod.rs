@@ -13,10 +13,10 @@ use crate::experiment::{evaluation::Evaluation, system::System};
 use catalog::catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sonodict_core::{Context, DMatrix, Error, Real, Result, is_single, same_type};
-use sonodict_model::{FrontEnd, Model};
+use sonodict_core::{Clips, Context, DMatrix, Error, Real, Result, Source, is_single, same_type};
+use sonodict_model::{Footprint, FrontEnd, Model};
 use sonodict_pipeline::table::{self, Table, as_table, unknown_key};
-use sonodict_pipeline::{Catalog, Factorization, Pipeline};
+use sonodict_pipeline::{Catalog, Factorization, Pipeline, Session, conditions::Noises, safeguards::Heads};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -85,7 +85,7 @@ impl Recipe {
 
     /// A built-in recipe.
     pub fn named(name: &str) -> Result<Self> {
-        Self::from_toml(named::text(name)?)
+        Self::from_toml(&named::text(name)?)
     }
 
     /// A built-in recipe if `name_or_path` is a plain word, and otherwise the recipe file at that path.
@@ -97,7 +97,7 @@ impl Recipe {
     pub fn open_with(name_or_path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let path = name_or_path.as_ref();
         if let Some(name) = path.to_str().filter(|name| !name.contains(['.', '/', '\\'])) {
-            return Self::from_toml_with(named::text(name)?, catalog);
+            return Self::from_toml_with(&named::text(name)?, catalog);
         }
         Self::from_toml_with(&sonodict_io::read_text(path)?, catalog).map_err(|error| match error {
             Error::Setting { key, problem, remedy, .. } => {
@@ -147,6 +147,11 @@ impl Recipe {
     /// One line on what the recipe does.
     pub fn description(&self) -> &str {
         &self.document.description
+    }
+
+    /// Whether the recipe learns from normal clips alone, as `novelty` does.
+    pub fn is_one_class(&self) -> bool {
+        steps::flattened(&self.document.steps).iter().any(|step| step.kind == "one-class")
     }
 
     /// Sets `key` in the front end and in every step that has it, and keeps rules and tuning from changing it.
@@ -263,7 +268,7 @@ impl Recipe {
         if const { is_single::<T>() } { same_type(self.catalog.clone()) } else { Arc::new(catalog()) }
     }
 
-    /// This recipe with its rules turned into values, from the length and rate of `corpus`'s clips.
+    /// This recipe with its rules turned into values, from the length, rate and range of `corpus`'s clips.
     pub fn adapted(&self, corpus: &Corpus) -> Result<Self> {
         self.pipeline::<f32>()?;
         let mut recipe = self.clone();
@@ -274,6 +279,9 @@ impl Recipe {
     /// The front end and pipeline for `corpus`.
     pub fn system(&self, corpus: &Corpus) -> Result<System> {
         let recipe = self.adapted(corpus)?;
+        if !self.is_one_class() {
+            corpus.require_two_classes()?;
+        }
         Ok(System::new(recipe.front_end()?, recipe.pipeline()?).described(recipe.to_toml()))
     }
 
@@ -285,6 +293,36 @@ impl Recipe {
     /// Fits on all of `corpus`.
     pub fn train(&self, corpus: &Corpus, ctx: &Context) -> Result<Model> {
         self.system(corpus)?.train(corpus, ctx)
+    }
+
+    /// Fits on spectrograms that need not be on this machine, as a cluster holds them. `longest` is the
+    /// longest of them, and `channel` the one that they were taken from.
+    #[doc(hidden)]
+    pub fn train_on(
+        &self,
+        data: &dyn Source<f32>,
+        classes: Vec<String>,
+        longest: &Clips,
+        channel: Option<usize>,
+        ctx: &Context,
+    ) -> Result<Model> {
+        // Only a front end gives the bands frequencies.
+        let (axes, pipeline) = (longest.axes().clone(), self.pipeline()?);
+        let front_end = axes.frequencies_hz.is_some().then_some(self.front_end()?);
+        let white =
+            front_end.as_ref().filter(|_| pipeline.needs_noises()).map(FrontEnd::white_noise).transpose()?;
+        let session = Session::new(data, ctx).with_noises(Noises { white, backgrounds: None });
+        let fitted = session.fit_guarded(&pipeline, &Vec::from_iter(0..data.len()), &[], Heads::All)?;
+        let footprint = Footprint {
+            front_end,
+            bands: longest.rows(),
+            axes,
+            window_frames: longest.columns(),
+            channel,
+            rates_hz: Vec::new(),
+        };
+        Ok(Model::assemble(fitted.pipeline, footprint, classes, Some(self.to_toml()))?
+            .guarded(fitted.safeguards))
     }
 
     /// The recipe's dictionary step alone, which is all that [`factorize`](Self::factorize) uses.

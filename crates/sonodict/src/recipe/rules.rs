@@ -1,4 +1,4 @@
-//! Settings that follow the length and sample rate of the clips.
+//! Settings that follow the length, sample rate and range of the clips.
 
 use super::Recipe;
 use crate::data::corpus::Measures;
@@ -11,6 +11,8 @@ use sonodict_core::{Result, check};
 enum Measure {
     ClipSeconds,
     RateHz,
+    InfrasoundHz,
+    UltrasoundHz,
 }
 
 /// Sets `key` to `times * of^power`, kept between `least` and `most`.
@@ -28,7 +30,16 @@ pub(super) struct Rule {
 impl Rule {
     pub(super) fn check(&self, recipe: &Recipe) -> Result<()> {
         check::within("least", self.least, f64::MIN..=self.most)?;
-        self.apply(recipe.clone(), Measures { clip_seconds: Some(1.0), rate_hz: Some(44_100.0) }).map(drop)
+        self.apply(
+            recipe.clone(),
+            Measures {
+                clip_seconds: Some(1.0),
+                rate_hz: Some(44_100.0),
+                infrasound_hz: Some(20.0),
+                ultrasound_hz: Some(20_000.0),
+            },
+        )
+        .map(drop)
     }
 
     /// Leaves the recipe's own value where the measure is unknown.
@@ -36,6 +47,8 @@ impl Rule {
         let measure = match self.of {
             Measure::ClipSeconds => measures.clip_seconds,
             Measure::RateHz => measures.rate_hz,
+            Measure::InfrasoundHz => measures.infrasound_hz,
+            Measure::UltrasoundHz => measures.ultrasound_hz,
         };
         let Some(measure) = measure else { return Ok(recipe) };
         let exact = (self.times * measure.powf(self.power.unwrap_or(1.0))).clamp(self.least, self.most);

@@ -13,7 +13,7 @@ const CALIBRATE: &str = "calibrate";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Step {
-    kind: String,
+    pub(super) kind: String,
     /// Tells two steps of one kind apart in `NAME.key`.
     name: Option<String>,
     #[serde(flatten)]

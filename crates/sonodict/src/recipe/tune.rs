@@ -2,10 +2,11 @@
 
 use super::Recipe;
 use crate::data::corpus::{Corpus, Spectrograms};
-use crate::experiment::evaluation::{Evaluation, Outcome};
+use crate::experiment::evaluation::Evaluation;
 use serde_json::Value;
 use sonodict_core::{Context, Error, Result, Source, Split, Targets, check};
 use sonodict_linear::Scores;
+use sonodict_pipeline::safeguards::Heads;
 use sonodict_pipeline::{Memo, Session, folds, most_probable};
 use std::collections::BTreeMap;
 use std::time::Instant;
@@ -78,7 +79,13 @@ impl Tuning {
         let recipe = recipe.adapted(corpus)?;
         let spectrograms = corpus.spectrograms(&recipe.front_end()?, ctx)?;
         let everything: Vec<usize> = (0..corpus.len()).collect();
-        self.search_here(&recipe, &Session::new(&*spectrograms, ctx), &spectrograms, &everything, ctx)
+        self.search_here(
+            &recipe,
+            &recipe.system(corpus)?.session(&spectrograms, ctx)?,
+            &spectrograms,
+            &everything,
+            ctx,
+        )
     }
 
     /// Cross-validates the search itself: each split's settings are chosen on its training clips alone.
@@ -87,16 +94,20 @@ impl Tuning {
         self.check(recipe, ctx)?;
         let recipe = recipe.adapted(corpus)?;
         let (spectrograms, splits) = (corpus.spectrograms(&recipe.front_end()?, ctx)?, corpus.splits(ctx)?);
-        let (start, session) = (Instant::now(), Session::new(&*spectrograms, ctx));
+        let (start, session) = (Instant::now(), recipe.system(corpus)?.session(&spectrograms, ctx)?);
         let mut outcomes = Vec::new();
         for split in &splits {
             let system = self
                 .search_here(&recipe, &session, &spectrograms, &split.train, ctx)?
                 .recipe
                 .system(corpus)?;
-            let (fitted, probabilities) =
-                session.fit(&system.pipeline, &split.train, &split.test, &Memo::default())?;
-            outcomes.push(Outcome::new(&system, corpus, &spectrograms, split, fitted, probabilities)?);
+            outcomes.push(system.fit(
+                &session,
+                &spectrograms,
+                corpus.classes(),
+                split,
+                Heads::ForTestClips,
+            )?);
             ctx.progress("folds", outcomes.len(), splits.len())?;
         }
         Evaluation::new(corpus, &splits, outcomes, start.elapsed().as_secs_f64())

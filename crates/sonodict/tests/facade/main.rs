@@ -1,6 +1,7 @@
 //! The facade as a user sees it.
 
 mod corpora;
+mod field;
 mod models;
 mod recipes;
 

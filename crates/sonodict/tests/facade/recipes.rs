@@ -16,7 +16,7 @@ fn small(name: &str) -> Recipe {
 fn every_recipe_learns_and_a_reloaded_model_predicts_the_same_bits() {
     let (corpus, ctx) = (sounds(6).corpus(0).unwrap(), Context::default());
     let (unseen, folder) = (sounds(4).corpus(1).unwrap(), tempfile::tempdir().unwrap());
-    for name in Recipe::names() {
+    for name in Recipe::names().filter(|name| !Recipe::named(name).unwrap().is_one_class()) {
         let model = small(name).train(&corpus, &ctx).unwrap_or_else(|error| panic!("{name}: {error}"));
         model.save(folder.path().join(name)).unwrap();
         let reloaded = Model::load(folder.path().join(name)).unwrap();

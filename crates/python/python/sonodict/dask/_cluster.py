@@ -95,9 +95,10 @@ class Cluster:
         self.traffic = Traffic()
         shards = self._load(classifier, data, recipe, self.traffic)
         targets = (corpus.labels(), corpus.groups(), len(data.classes))
-        fitted = _native.fit_remote(recipe, shards, targets, _recipes.seed(classifier.random_state))
-        longest = shards.read([int(shards.lengths.argmax())])
-        model = _native.Model.assemble(recipe, fitted, corpus.classes(), longest, classifier.channel)
+        longest, seed = shards.read([int(shards.lengths.argmax())]), _recipes.seed(classifier.random_state)
+        model = _native.Model.train(
+            recipe, shards, targets, corpus.classes(), longest, classifier.channel, seed
+        )
         return classifier._adopt(model, data.classes)
 
     def predict_proba(self, classifier: SoundClassifier, X: Recordings) -> Floats:

@@ -91,8 +91,7 @@ def score(
     """Accuracy, macro-F1 and balanced accuracy on the clips `test`, after training on the clips `train`."""
     clips, (labels, groups, classes, seed) = Clips.joined(shards), experiment
     targets = (labels[train].tolist(), groups[train].tolist(), len(classes))
-    fitted = _native.fit(recipe, clips.picked(train), targets, seed)
     longest = clips.picked([train[clips.lengths[train].argmax()]])
-    model = _native.Model.assemble(recipe, fitted, classes, longest)
+    model = _native.Model.train(recipe, clips.picked(train), targets, classes, longest, None, seed)
     predicted = model.probabilities(clips.picked(test).views(), Reading(None, None, False)).argmax(axis=1)
     return _native.scores(labels[test].tolist(), predicted.tolist(), len(classes))

@@ -1,12 +1,15 @@
 //! Labelled recordings and their splits.
 
+mod measures;
+mod range;
 mod spectrograms;
 
+pub(crate) use measures::Measures;
 pub(crate) use spectrograms::Spectrograms;
 
 use sonodict_core::labels::{Order, keep_clips, numbered};
 use sonodict_core::{Context, Error, Result, Source, Targets};
-use sonodict_io::{Columns, Dataset, Split};
+use sonodict_io::{Columns, Dataset, Split, expand_inputs};
 use sonodict_model::{FrontEnd, Input, Reading};
 use sonodict_pipeline::stratified_folds;
 use std::collections::BTreeSet;
@@ -31,22 +34,35 @@ pub struct Corpus {
     targets: Targets,
     splits: Splits,
     reading: Reading,
+    backgrounds: Vec<Input>,
     /// What opening the data set had to say, until there is a context to say it to.
     warnings: Mutex<Vec<String>>,
-    measures: OnceLock<Measures>,
+    measures: OnceLock<(Measures, range::Saliences)>,
     computed: Mutex<Vec<Arc<Spectrograms>>>,
 }
 
+impl Clone for Corpus {
+    /// The clone shares the spectrograms that have been computed.
+    fn clone(&self) -> Self {
+        Self {
+            inputs: self.inputs.clone(),
+            names: self.names.clone(),
+            classes: self.classes.clone(),
+            targets: self.targets.clone(),
+            splits: self.splits.clone(),
+            reading: self.reading.clone(),
+            backgrounds: self.backgrounds.clone(),
+            warnings: Mutex::new(self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()),
+            measures: OnceLock::new(),
+            computed: Mutex::new(self.computed.lock().unwrap_or_else(PoisonError::into_inner).clone()),
+        }
+    }
+}
+
+#[derive(Clone)]
 enum Splits {
     Given(Vec<Split>),
     Folds(usize),
-}
-
-/// The medians over a corpus. Arrays have no sample rate.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Measures {
-    pub(crate) clip_seconds: Option<f64>,
-    pub(crate) rate_hz: Option<f64>,
 }
 
 impl Corpus {
@@ -68,6 +84,7 @@ impl Corpus {
             classes,
             splits: Splits::Folds(5),
             reading: Reading::default(),
+            backgrounds: Vec::new(),
             warnings: Mutex::default(),
             measures: OnceLock::new(),
             computed: Mutex::default(),
@@ -77,6 +94,18 @@ impl Corpus {
     /// A folder with a subfolder for each class, a manifest, or a published data set as downloaded.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::from_dataset(&Dataset::open(path, &Columns::default())?)
+    }
+
+    /// A data set for a one-class recipe. It may also be a file, a folder or a manifest with no labels, whose
+    /// clips all get the label `normal`.
+    pub fn open_one_class(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
+        Dataset::open(&path, columns).and_then(|dataset| Self::from_dataset(&dataset)).or_else(|_| {
+            let files = expand_inputs(&[path.as_ref().into()], columns)?;
+            Self::new(
+                files.iter().map(|file| file.path.as_path().into()).collect(),
+                &vec!["normal"; files.len()],
+            )
+        })
     }
 
     /// The clips, groups and splits of a data set.
@@ -122,6 +151,7 @@ impl Corpus {
             self.targets.groups().iter().copied().chain(test.targets.groups().iter().map(|g| first_new + g));
         let mut both = Self::new([self.inputs, test.inputs].concat(), &labels)?;
         both.targets = both.targets.with_groups(groups.collect())?;
+        both.backgrounds = self.backgrounds;
         both.names = [self.names, test.names].concat();
         both.warnings =
             Mutex::new([self.warnings, test.warnings].map(|w| w.into_inner().unwrap_or_default()).concat());
@@ -136,6 +166,38 @@ impl Corpus {
     #[must_use]
     pub fn with_reading(self, reading: Reading) -> Self {
         Self { reading, measures: OnceLock::new(), computed: Mutex::default(), ..self }
+    }
+
+    /// Gives recordings of the places where the model will be used, without the sounds of its classes. An
+    /// `augment` step with a `noise-share`, as in the `robust` recipe, mixes them in, and so do stress tests.
+    #[must_use]
+    pub fn with_backgrounds(self, backgrounds: Vec<Input>) -> Self {
+        Self { backgrounds, computed: Mutex::default(), ..self }
+    }
+
+    /// Just the clips with this label, as a one-class recipe takes them.
+    pub fn only(&self, label: &str) -> Result<Self> {
+        let class = self.class_named(label)?;
+        let kept = Vec::from_iter((0..self.len()).filter(|&clip| self.targets.labels()[clip] == class));
+        let mut only = Self::new(
+            kept.iter().map(|&clip| self.inputs[clip].clone()).collect(),
+            &vec![label; kept.len()],
+        )?;
+        only.names = kept.iter().map(|&clip| self.names[clip].clone()).collect();
+        only.targets = only.targets.with_groups(self.targets.select(&kept)?.groups().to_vec())?;
+        only.warnings =
+            Mutex::new(self.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..).collect());
+        Ok(only.with_reading(self.reading.clone()).with_backgrounds(self.backgrounds.clone()))
+    }
+
+    pub(crate) fn class_named(&self, label: &str) -> Result<usize> {
+        self.classes.iter().position(|class| class == label).ok_or_else(|| {
+            Error::setting(
+                "normal",
+                format!("no clip has the label `{label}`"),
+                format!("choose from {}", self.classes.join(", ")),
+            )
+        })
     }
 
     /// The number of clips.
@@ -170,10 +232,7 @@ impl Corpus {
 
     /// The splits to score on. It warns of any that would mislead.
     pub fn splits(&self, ctx: &Context) -> Result<Vec<Split>> {
-        let splits = match &self.splits {
-            Splits::Given(splits) => splits.clone(),
-            Splits::Folds(folds) => stratified_folds(&self.targets, *folds, ctx)?,
-        };
+        let splits = self.splits_unchecked(ctx)?;
         if splits.is_empty() {
             return Err(Error::data("there is no split to score on", "give at least one"));
         }
@@ -199,6 +258,13 @@ impl Corpus {
         Ok(splits)
     }
 
+    pub(crate) fn splits_unchecked(&self, ctx: &Context) -> Result<Vec<Split>> {
+        Ok(match &self.splits {
+            Splits::Given(splits) => splits.clone(),
+            Splits::Folds(folds) => stratified_folds(&self.targets, *folds, ctx)?,
+        })
+    }
+
     /// The spectrograms with their targets. One error lists every clip that cannot be read.
     pub fn clips(&self, front_end: &FrontEnd, ctx: &Context) -> Result<Arc<dyn Source<f32>>> {
         Ok(self.spectrograms(front_end, ctx)?)
@@ -209,7 +275,6 @@ impl Corpus {
         if let Some(found) = computed().iter().find(|spectrograms| spectrograms.serve(front_end)) {
             return Ok(found.clone());
         }
-        self.require_two_classes()?;
         let (spectrograms, faults) = Spectrograms::compute(self, front_end, ctx)?;
         Error::all(faults.into_values().collect())?;
         let spectrograms = Arc::new(spectrograms);
@@ -232,44 +297,19 @@ impl Corpus {
             .iter()
             .for_each(|warning| ctx.warn(warning));
         spectrograms.targets = self.targets.clone();
-        self.require_two_classes()?;
         self.computed = Mutex::new(vec![Arc::new(spectrograms)]);
         Ok(faults.into_values().collect())
     }
 
-    fn require_two_classes(&self) -> Result<()> {
+    pub(crate) fn require_two_classes(&self) -> Result<()> {
         let labels = self.targets.labels();
         match labels.first() {
             None => Err(Error::data("there are no clips", "give clips of two classes or more")),
             Some(&first) if labels.iter().all(|&label| label == first) => Err(Error::data(
                 format!("there is a single class, `{}`", self.classes[first]),
-                "add clips of a second class",
+                "add clips of a second class, or choose the recipe `novelty`",
             )),
             Some(_) => Ok(()),
         }
-    }
-
-    /// The median length and rate of an even sample of the clips that some split trains on.
-    pub(crate) fn measures(&self) -> Measures {
-        const SAMPLE: usize = 48;
-        fn median(mut values: Vec<f64>) -> Option<f64> {
-            values.sort_by(f64::total_cmp);
-            values.get(values.len() / 2).copied()
-        }
-        *self.measures.get_or_init(|| {
-            let clips: BTreeSet<usize> = match &self.splits {
-                Splits::Given(splits) => {
-                    splits.iter().flat_map(|split| split.train.iter().copied()).collect()
-                }
-                Splits::Folds(_) => (0..self.len()).collect(),
-            };
-            let sample = clips.iter().step_by(clips.len().div_ceil(SAMPLE).max(1));
-            let (seconds, rates): (Vec<_>, Vec<_>) =
-                sample.filter_map(|&clip| self.inputs[clip].measure(&self.reading)).unzip();
-            Measures {
-                clip_seconds: median(seconds),
-                rate_hz: median(rates.into_iter().flatten().map(f64::from).collect()),
-            }
-        })
     }
 }

@@ -1,13 +1,14 @@
 //! Reading a whole corpus.
 
 use super::Corpus;
+use crate::data::confounds::Properties;
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, Error, Result, Source, Targets};
+use sonodict_core::{Clips, Context, DMatrix, Error, Result, Source, Targets};
 use sonodict_model::{Footprint, FrontEnd, Input, Reader};
 use sonodict_pipeline::Store;
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::PoisonError;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, PoisonError};
 
 /// The spectrograms of the readable clips of a corpus.
 pub(crate) struct Spectrograms {
@@ -15,6 +16,9 @@ pub(crate) struct Spectrograms {
     front_end: Option<FrontEnd>,
     channel: Option<usize>,
     store: Store<f32>,
+    /// Each clip's sample rate and channels, if it is audio.
+    formats: Vec<Option<(u32, usize)>>,
+    pub(crate) backgrounds: Option<Arc<dyn Source<f32>>>,
     pub(super) targets: Targets,
 }
 
@@ -43,6 +47,10 @@ impl Spectrograms {
             .drain(..)
             .for_each(|warning| ctx.warn(warning));
         let reader = Reader::new(front_end.clone(), corpus.reading.clone())?;
+        if corpus.is_empty() {
+            return Err(Error::data("there are no clips", "give at least one"));
+        }
+        corpus.check_range(front_end, ctx);
         // The commonest form is the right one, so that the odd file is blamed even if it comes first.
         let mut counts: BTreeMap<Form, usize> = BTreeMap::new();
         for input in corpus.inputs.iter().filter(|input| input.is_array().is_ok()) {
@@ -58,15 +66,17 @@ impl Spectrograms {
                     input.blame(Error::data(problem, "give all clips in one form, arrays as bands x frames"))
                 );
             }
-            Ok(clip)
+            Ok((clip, input.audio_format()))
         };
 
         let (mut store, mut kept, mut faults) = (Store::new(ctx.memory_bytes()), Vec::new(), BTreeMap::new());
+        let mut formats = Vec::new();
         for batch in corpus.inputs.chunks(16 * rayon::current_num_threads()) {
             for result in batch.par_iter().map(read).collect::<Vec<_>>() {
                 let clip = kept.len() + faults.len();
                 match result {
-                    Ok(spectrogram) => {
+                    Ok((spectrogram, format)) => {
+                        formats.push(format);
                         store.push(spectrogram)?;
                         kept.push(clip);
                     }
@@ -76,11 +86,14 @@ impl Spectrograms {
             }
             ctx.progress("spectrograms", kept.len() + faults.len(), corpus.len())?;
         }
+        let backgrounds = backgrounds(&corpus.backgrounds, &reader, &store, ctx)?;
         let front_end = usual.is_none().then(|| front_end.clone());
         Ok((
             Self {
                 front_end,
                 channel: corpus.reading.channel,
+                formats,
+                backgrounds,
                 store,
                 targets: corpus.targets.select(&kept)?,
             },
@@ -93,13 +106,34 @@ impl Spectrograms {
         self.front_end.as_ref().is_none_or(|own| own == front_end)
     }
 
-    pub(crate) fn frames(&self, clip: usize) -> usize {
+    pub(crate) fn front_end(&self) -> Option<&FrontEnd> {
+        self.front_end.as_ref()
+    }
+
+    /// Each clip's class and properties.
+    pub(crate) fn properties(&self, bandwidths_hz: &[f64]) -> Result<Vec<(usize, Properties)>> {
+        let hop_seconds = self.store.grid()?.1.hop_seconds;
+        let of = |(clip, &bandwidth_hz): (usize, &f64)| {
+            let ((rate_hz, channels), seconds) =
+                (self.formats[clip].unwrap_or_default(), self.frames(clip) as f64 * hop_seconds);
+            (
+                self.targets.labels()[clip],
+                Properties { rate_hz: rate_hz.into(), channels: channels as f64, bandwidth_hz, seconds },
+            )
+        };
+        Ok(bandwidths_hz.iter().enumerate().map(of).collect())
+    }
+
+    fn frames(&self, clip: usize) -> usize {
         self.store.lengths()[clip]
     }
 
     /// What a model trained on the clips `training` can take.
     pub(crate) fn footprint(&self, training: &[usize]) -> Result<Footprint> {
         let (bands, axes) = self.store.grid()?;
+        let rates_hz = Vec::from_iter(BTreeSet::from_iter(
+            training.iter().filter_map(|&clip| Some(self.formats[clip]?.0)),
+        ));
         let window_frames = training.iter().map(|&clip| self.frames(clip)).max().unwrap_or(1);
         Ok(Footprint {
             front_end: self.front_end.clone(),
@@ -107,8 +141,34 @@ impl Spectrograms {
             axes: axes.clone(),
             window_frames,
             channel: self.channel,
+            rates_hz,
         })
     }
+}
+
+/// Background recordings on the grid of `clips`, in pieces, so that a long one is never read whole for a copy.
+fn backgrounds(
+    inputs: &[Input],
+    reader: &Reader,
+    clips: &Store<f32>,
+    ctx: &Context,
+) -> Result<Option<Arc<dyn Source<f32>>>> {
+    const PIECE_FRAMES: usize = 2048;
+    if inputs.is_empty() || clips.is_empty() {
+        return Ok(None);
+    }
+    let ((bands, axes), mut pieces) = (clips.grid()?, Store::new(ctx.memory_bytes()));
+    let read = |input: &Input| {
+        reader.for_each_block(input, ctx, &mut |block| {
+            sonodict_core::check::rows(block.nrows(), bands)?;
+            let piece = |values: &[f32]| {
+                Clips::single(DMatrix::from_column_slice(bands, values.len() / bands, values), axes.clone())
+            };
+            block.as_slice().chunks(PIECE_FRAMES * bands).try_for_each(|values| pieces.push(piece(values)?))
+        })
+    };
+    Error::all(inputs.iter().map(read).filter_map(Result::err).collect())?;
+    Ok(Some(Arc::new(pieces)))
 }
 
 impl Source<f32> for Spectrograms {

@@ -6,6 +6,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
+use super::confounds;
 use rayon::prelude::*;
 use serde::Serialize;
 use sonodict_core::{Context, Error, Result};
@@ -110,6 +111,11 @@ impl Inspection {
             inspection.warnings.push(error.to_string());
             Vec::new()
         });
+        let surveyed = entries
+            .iter()
+            .zip(&surveys)
+            .filter_map(|(entry, survey)| Some((entry.class, survey.as_ref()?.properties())));
+        inspection.warnings.extend(confounds::warnings(&Vec::from_iter(surveyed), dataset.classes()));
         let contents: Vec<_> = surveys.iter().map(|survey| survey.as_ref()?.content).collect();
         inspection.warnings.extend(leaks::warnings(dataset, &splits, &contents));
         Ok(inspection)

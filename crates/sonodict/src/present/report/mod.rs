@@ -40,9 +40,19 @@ pub fn html(evaluation: &Evaluation, corpus: &Corpus, title: &str, ctx: &Context
             format!("<details><summary>Show as TOML</summary><pre>{}</pre></details>", recipe.join("\n"));
         section("wide", "Recipe", "Every setting, as it was resolved for this data.", &details)
     });
+    let stress = match evaluation.stress.is_empty() {
+        true => String::new(),
+        false => section(
+            "wide",
+            "Stress",
+            "The same models on changed test clips. Sure means a confidence over 0.9.",
+            &tables::stress(evaluation),
+        ),
+    };
     let sections = [
         section("", "Classes", "Over the test clips of all folds.", &tables::classes(evaluation)),
         section(width, "Confusion", "Rows are true labels, and columns are predictions.", &confusion),
+        stress,
         section(
             "wide",
             "Most telling atoms",

@@ -25,6 +25,18 @@ pub(super) fn folds(evaluation: &Evaluation) -> String {
     table("", &["Fold", "Train", "Test", "Accuracy", "Macro-F1"], rows)
 }
 
+pub(super) fn stress(evaluation: &Evaluation) -> String {
+    let rows = evaluation.stress.iter().map(|score| {
+        vec![
+            escape(&score.condition),
+            format!("{:.3}", score.sure_and_wrong),
+            format!("{:.3}", score.accuracy),
+            bar(score.macro_f1),
+        ]
+    });
+    table("", &["Test clips", "Sure and wrong", "Accuracy", "Macro-F1"], rows)
+}
+
 pub(super) fn classes(evaluation: &Evaluation) -> String {
     let rows = evaluation.classes.iter().zip(&evaluation.pooled.per_class).map(|(label, scores)| {
         let [precision, recall] = [scores.precision, scores.recall].map(|share| format!("{share:.3}"));

@@ -1,0 +1,67 @@
+use crate::files::Kind;
+use crate::options::Common;
+use crate::output;
+use serde_json::json;
+use sonodict::{Error, Model, Result};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A model file
+    model: PathBuf,
+    /// Also write it as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+fn listed<V: ToString>(values: &[V], unit: &str, if_none: &str) -> String {
+    if values.is_empty() {
+        if_none.into()
+    } else {
+        Vec::from_iter(values.iter().map(V::to_string)).join(", ") + unit
+    }
+}
+
+impl Arguments {
+    pub fn run(self, common: &Common) -> Result<()> {
+        common.files().reads([&self.model]).writes(Kind::Json, &self.json).check()?;
+        let model = Model::load(&self.model)?;
+        let version = sonodict::io::model::version(
+            &std::fs::read(&self.model).map_err(|cause| Error::io(&self.model, cause))?,
+        )?;
+        if let Some(path) = &self.json {
+            let facts = json!({
+                "classes": model.classes(),
+                "front_end": model.front_end(),
+                "training_rates_hz": model.training_rates_hz(),
+                "channel": model.channel(),
+                "bandwidths_hz": model.bandwidths_hz(),
+                "novelty": model.has_novelty(),
+                "format_version": version,
+                "recipe": model.recipe(),
+            });
+            output::write_json(path, &facts)?;
+        }
+        let front_end = json!(model.front_end());
+        let settings = front_end
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| format!("{key}={value}").replace('"', ""));
+        let rows = [
+            ("classes", listed(model.classes(), "", "none")),
+            ("front end", listed(&Vec::from_iter(settings), "", "none: it was trained on arrays")),
+            ("training rates", listed(model.training_rates_hz(), " Hz", "not recorded")),
+            ("channel", listed(model.channel().as_slice(), "", "the mean of all")),
+            ("narrower bandwidths", listed(&model.bandwidths_hz(), " Hz", "none")),
+            ("novelty", if model.has_novelty() { "yes" } else { "no" }.into()),
+            ("format version", version.to_string()),
+        ];
+        let rows = rows.map(|(name, value)| format!("{name:<21}{}\n", value.replace(char::is_control, " ")));
+        output::print(format!(
+            "{}\nrecipe:\n{}",
+            rows.concat(),
+            model.recipe().unwrap_or("none: its pipeline was built in code\n")
+        ))
+    }
+}

@@ -23,9 +23,12 @@ const FIXED_BYTES: u64 = (blake3::OUT_LEN + size_of::<Sizes>()) as u64;
 
 /// Stands for one file's content, the settings applied to it, and this release.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # std::fs::write("rain.wav", "any content")?;
 /// let key = sonodict_io::CacheKey::new("rain.wav", "cqt, 24 bands an octave")?;
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct CacheKey {

@@ -3,13 +3,20 @@
 //! Files are judged by their content, every error names its file, and every output appears whole or
 //! not at all. The `audio` feature, which is on by default, adds the decoders.
 //!
-//! ```no_run
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! # for (class, clip) in ["dog", "rain"].into_iter().flat_map(|class| (0..5).map(move |clip| (class, clip))) {
+//! #     std::fs::create_dir_all(format!("sounds/{class}"))?;
+//! #     let values = sonodict_core::DMatrix::from_fn(12, 40, |band, frame| ((band * class.len() + frame * clip) % 7) as f32);
+//! #     sonodict_io::npy::write(format!("sounds/{class}/{clip}.npy"), values.as_view())?;
+//! # }
 //! use sonodict_io::{Columns, Dataset, npy};
 //!
-//! let data = Dataset::open("scenes/meta.csv", &Columns::default())?;
+//! let data = Dataset::open("sounds", &Columns::default())?;
 //! let first = npy::read::<f32>(&data.entries()[0].path)?;
-//! println!("{} classes, {} bands", data.classes().len(), first.nrows());
-//! # Ok::<(), sonodict_core::Error>(())
+//! assert_eq!((data.classes().len(), first.nrows()), (2, 12));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
 

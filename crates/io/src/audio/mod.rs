@@ -55,14 +55,19 @@ trait Decode: Send {
 /// Sun audio, FLAC, Ogg Vorbis, Opus, MP3, AAC, ALAC, and the sound of MP4, QuickTime and WebM files. Encoder
 /// delay that the file states is trimmed.
 ///
-/// ```no_run
-/// let mut reader = sonodict_io::AudioReader::open("night.flac", None)?;
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # let header = [0x2e73_6e64_u32, 24, 8000, 2, 8000, 1].map(u32::to_be_bytes);
+/// # std::fs::write("rain.au", [header.as_flattened(), &[64; 8000]].concat())?;
+/// let mut reader = sonodict_io::AudioReader::open("rain.au", None)?;
 /// let mut peak = 0.0f32;
 /// while let Some(block) = reader.next_block()? {
 ///     peak = block.iter().fold(peak, |peak, sample| peak.max(sample.abs()));
 /// }
+/// assert_eq!(peak, 0.5);
 /// reader.warnings().iter().for_each(|warning| eprintln!("{warning}"));
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct AudioReader {
     path: PathBuf,
@@ -163,10 +168,14 @@ impl std::fmt::Debug for AudioReader {
 
 /// A whole recording in memory. [`AudioReader`] lists the formats.
 ///
-/// ```no_run
-/// let audio = sonodict_io::Audio::read("rain.ogg", None)?;
-/// println!("{} s", audio.samples.len() as f64 / f64::from(audio.rate_hz));
-/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # let header = [0x2e73_6e64_u32, 24, 8000, 2, 8000, 1].map(u32::to_be_bytes);
+/// # std::fs::write("rain.au", [header.as_flattened(), &[64; 8000]].concat())?;
+/// let audio = sonodict_io::Audio::read("rain.au", None)?;
+/// assert_eq!((audio.samples.len(), audio.rate_hz), (8000, 8000));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

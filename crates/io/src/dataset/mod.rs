@@ -27,11 +27,18 @@ const MANIFESTS: [&str; 6] =
 
 /// One labelled clip of a [`Dataset`].
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # for (class, clip) in ["dog", "rain"].into_iter().flat_map(|class| (0..5).map(move |clip| (class, clip))) {
+/// #     std::fs::create_dir_all(format!("sounds/{class}"))?;
+/// #     let values = sonodict_core::DMatrix::from_fn(12, 40, |band, frame| ((band * class.len() + frame * clip) % 7) as f32);
+/// #     sonodict_io::npy::write(format!("sounds/{class}/{clip}.npy"), values.as_view())?;
+/// # }
 /// # let data = sonodict_io::Dataset::open("sounds", &Default::default())?;
 /// let entry = &data.entries()[0];
-/// println!("{} is {}", entry.name, data.classes()[entry.class]);
-/// # Ok::<(), sonodict_core::Error>(())
+/// assert_eq!(data.classes()[entry.class], "dog");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -13,10 +13,13 @@ const LONGEST_HEADER: u64 = 10_000;
 
 /// The shape and precision of an array, known without reading its values.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # sonodict_io::npy::write("v.npy", sonodict_core::DMatrix::<f64>::zeros(3, 2).as_view())?;
 /// let header = sonodict_io::npy::header("v.npy")?;
-/// println!("{} x {}, double: {}", header.rows, header.columns, header.is_f64());
-/// # Ok::<(), sonodict_core::Error>(())
+/// assert_eq!((header.rows, header.columns, header.is_f64()), (3, 2, true));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {

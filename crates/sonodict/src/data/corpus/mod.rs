@@ -19,13 +19,20 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 /// Labelled clips, with the splits to score on. It keeps the spectrograms that it has computed, so a
 /// second recipe with the same front end reads nothing again.
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # for (class, clip) in ["dog", "rain"].into_iter().flat_map(|class| (0..5).map(move |clip| (class, clip))) {
+/// #     std::fs::create_dir_all(format!("sounds/{class}"))?;
+/// #     let values = sonodict_core::DMatrix::from_fn(12, 40, |band, frame| ((band * class.len() + frame * clip) % 7) as f32);
+/// #     sonodict::io::npy::write(format!("sounds/{class}/{clip}.npy"), values.as_view())?;
+/// # }
 /// use sonodict::{Context, Corpus, Recipe};
 ///
 /// let corpus = Corpus::open("sounds")?;
 /// let evaluation = Recipe::named("default")?.evaluate(&corpus, &Context::default())?;
 /// println!("accuracy {:.3}", evaluation.accuracy);
-/// # Ok::<(), sonodict::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Corpus {
     inputs: Vec<Input>,

@@ -44,6 +44,7 @@ pub use atomic::write_atomically;
 pub use audio::{Audio, AudioReader};
 pub use cache::{Cache, CacheKey};
 pub use checkpoints::CheckpointFolder;
+pub use dataset::{AnnotatedRecording, Annotation, AnnotationOptions, Annotations, EventFormat, FoundEvent};
 pub use dataset::{Columns, Dataset, Entry, InputFile, Split, expand_inputs};
 #[doc(hidden)]
 pub use file::{content_hash, read_text};

@@ -129,6 +129,6 @@ pub(super) fn missing(name: &str, header: &[String]) -> Error {
     )
 }
 
-fn normalise(header: &str) -> String {
+pub(super) fn normalise(header: &str) -> String {
     header.to_lowercase().replace([' ', '_', '-'], "")
 }

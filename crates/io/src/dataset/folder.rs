@@ -1,12 +1,12 @@
 //! Finding the clips in a folder, among whatever else lies there.
 
-use super::{InputFile, Listing};
+use super::{InputFile, Listing, events};
 use crate::file;
 use crate::signature::Format;
 use sonodict_core::{Error, Result};
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// A file with one of these is meant as a clip, so it is reported if it is broken, not passed over.
@@ -20,6 +20,13 @@ const LITTER: [&str; 3] = ["__MACOSX", "@eaDir", "$RECYCLE.BIN"];
 pub(super) fn is_named_like_a_clip(name: &str) -> bool {
     name.rsplit_once('.')
         .is_some_and(|(_, extension)| EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)))
+}
+
+pub(super) fn is_named_like_annotations(path: &Path) -> bool {
+    let is_known = |found: &OsStr| {
+        ["txt", "textgrid", "csv", "tsv", "ann"].iter().any(|known| found.eq_ignore_ascii_case(known))
+    };
+    path.extension().is_some_and(is_known)
 }
 
 fn format(path: &Path) -> Option<Format> {
@@ -42,6 +49,8 @@ pub(super) fn spelled(name: &OsStr) -> String {
 pub(super) struct Contents {
     /// Every clip at any depth, named from the folder.
     pub(super) clips: Vec<InputFile>,
+    /// The files that may mark events.
+    pub(super) texts: Vec<PathBuf>,
     /// The names of the folders directly in it, and whether each is UTF-8.
     subfolders: Vec<(String, bool)>,
 }
@@ -83,10 +92,13 @@ impl Contents {
             };
             let parts: Vec<_> = path.strip_prefix(root).unwrap_or(&path).iter().map(spelled).collect();
             let name = parts.join("/");
-            if !parts.iter().any(|part| part.starts_with('.'))
-                && (is_named_like_a_clip(&name) || starts_like_a_clip(&path))
-            {
+            if parts.iter().any(|part| part.starts_with('.')) {
+                continue;
+            }
+            if is_named_like_a_clip(&name) || starts_like_a_clip(&path) {
                 contents.clips.push(InputFile { path, name });
+            } else if is_named_like_annotations(&path) {
+                contents.texts.push(path);
             }
         }
         Ok(contents)
@@ -96,7 +108,8 @@ impl Contents {
 /// The clips labelled by the subfolder of `root` that holds them, and the number that are in none. All that
 /// is left out gets a warning.
 pub(super) fn classes(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<Listing>, usize)> {
-    let Contents { clips, subfolders } = Contents::of(root)?;
+    let Contents { clips, texts, subfolders } = Contents::of(root)?;
+    let annotated = events::annotated(&clips, &texts);
     let (mut listings, mut unsupported, mut loose) = (Vec::new(), Vec::new(), 0);
     for InputFile { path, name } in clips {
         let Some(label) = name.split_once('/').map(|(label, _)| label.to_owned()) else {
@@ -122,6 +135,11 @@ pub(super) fn classes(root: &Path, warnings: &mut Vec<String>) -> Result<(Vec<Li
     }
 
     let mut warn = |text: String| warnings.push(format!("{}: {text}", root.display()));
+    if annotated > 0 {
+        warn(format!(
+            "{annotated} annotation files are ignored, since subfolders are classes; ask for events to use them"
+        ));
+    }
     if loose > 0 {
         warn(format!("{loose} clips are in no class folder, and are left out"));
     }

@@ -34,7 +34,7 @@ fn described(listing: &Listing) -> String {
 }
 
 /// A number's value, or the text without what separates its words or ends a sentence.
-fn look(label: &str) -> String {
+pub(super) fn look(label: &str) -> String {
     let plain = label.nfkc().collect::<String>().to_lowercase();
     let words = || {
         plain

@@ -10,9 +10,9 @@ use std::path::{Component, Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 /// The tab comes first, so that a plain list of paths may hold commas.
-const DELIMITERS: [u8; 4] = *b"\t,;|";
+pub(super) const DELIMITERS: [u8; 4] = *b"\t,;|";
 /// How far down the header may be, below titles and notes.
-const HEADER_ROWS: usize = 50;
+pub(super) const HEADER_ROWS: usize = 50;
 /// The folder in which DCASE and TAU sets list the clips of each fold.
 const FOLD_LISTS: &str = "evaluation_setup";
 /// A manifest with one fault in every row need not repeat it thousands of times.
@@ -125,20 +125,20 @@ impl Manifest {
 
 /// The number of faulty rows, and the errors of the first.
 #[derive(Default)]
-struct Faults {
+pub(super) struct Faults {
     count: usize,
     first: Vec<Error>,
 }
 
 impl Faults {
-    fn push(&mut self, error: Error) {
+    pub(super) fn push(&mut self, error: Error) {
         self.count += 1;
         if self.count <= MOST_ERRORS {
             self.first.push(error);
         }
     }
 
-    fn check(self, path: &Path) -> Result<()> {
+    pub(super) fn check(self, path: &Path) -> Result<()> {
         if self.count <= MOST_ERRORS {
             return Error::all(self.first.into_iter().map(|error| error.in_file(path)).collect());
         }
@@ -227,7 +227,7 @@ impl Reading {
 }
 
 /// Spreadsheets and data frames write fold 1 as `1.0`, `1,00` or `01`.
-fn whole_number(text: String) -> String {
+pub(super) fn whole_number(text: String) -> String {
     let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
     match whole.parse::<i64>() {
         Ok(number) if fraction.bytes().all(|digit| digit == b'0') => number.to_string(),
@@ -237,7 +237,7 @@ fn whole_number(text: String) -> String {
 
 /// Fills in where each clip is. Published sets keep their audio apart from the manifest, and copies of
 /// them move it, so the place that has a clip is taken.
-fn resolve(home: &Path, layout: Layout, listings: &mut [Listing]) {
+pub(super) fn resolve(home: &Path, layout: Layout, listings: &mut [Listing]) {
     let places: &[&str] = match layout {
         Layout::Esc50 => &["../audio", "audio", ""],
         Layout::UrbanSound => &["../audio/fold*", "audio/fold*", "fold*", ""],

@@ -1,6 +1,7 @@
 //! Labelled clips on disk: class folders, manifests and published sets.
 
 mod columns;
+mod events;
 mod folder;
 mod inputs;
 mod labels;
@@ -12,6 +13,7 @@ mod table;
 mod tests;
 
 pub use columns::Columns;
+pub use events::{AnnotatedRecording, Annotation, AnnotationOptions, Annotations, EventFormat, FoundEvent};
 pub use inputs::{InputFile, expand_inputs};
 pub use sonodict_core::Split;
 

@@ -20,6 +20,7 @@ pub use lbfgs::{Lbfgs, Objective};
 pub use logistic::{Logistic, LogisticModel};
 pub use mixtures::{GaussianMixtures, GaussianMixturesModel};
 pub use scores::{ClassScores, PairedTest, Scores, calibration_error};
+pub use scores::{DetectionScores, EventScores, Span, Timelines, Tolerances};
 pub use standardize::{Standardize, StandardizeModel, StandardizeTrainer};
 pub use svm::{Svm, SvmModel};
 

@@ -1,11 +1,13 @@
 //! How good predictions are, and whether one method's are better than another's.
 
 mod calibration;
+mod events;
 mod paired;
 #[cfg(test)]
 mod tests;
 
 pub use calibration::calibration_error;
+pub use events::{DetectionScores, EventScores, Span, Timelines, Tolerances};
 pub use paired::PairedTest;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,199 @@
+//! How well detected events agree with marked ones.
+
+mod coverage;
+mod matching;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+use sonodict_core::{Error, Result, check};
+
+/// An event, marked or detected.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    /// When it starts.
+    pub onset_seconds: f64,
+    /// When it ends.
+    pub offset_seconds: f64,
+    /// The index of its class.
+    pub class: usize,
+    /// What ranks a detected event. That of a marked event is not used.
+    pub confidence: f32,
+}
+
+/// What was marked and what was detected in one recording, each in any order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Timelines {
+    /// The length of the recording.
+    pub seconds: f64,
+    /// The marked events.
+    pub truth: Vec<Span>,
+    /// The detected events.
+    pub detected: Vec<Span>,
+}
+
+sonodict_core::parameters! {
+    /// When a detected event counts as a marked one. The defaults are those of sed_eval.
+    pub struct Tolerances {
+        /// How far the onsets may be apart. Offsets may always be that far apart too.
+        collar_seconds: f64 = 0.2,
+        /// How far the offsets may be apart, as a share of the marked event's length. Without it, offsets are
+        /// not compared.
+        offset_share: Option<f64> = Some(0.5),
+        /// The length of the segments of the segment F1.
+        segment_seconds: f64 = 1.0,
+    }
+}
+
+/// The scores of one class, or of all together. A ratio with nothing to count is 0.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DetectionScores {
+    /// The number of marked events.
+    pub events: usize,
+    /// The number of detected events.
+    pub detected: usize,
+    /// The most pairs of a marked and a detected event that are within the [`Tolerances`].
+    pub hits: usize,
+    /// The share of the detected events that are hits.
+    pub precision: f64,
+    /// The share of the marked events that are hit.
+    pub recall: f64,
+    /// The harmonic mean of precision and recall.
+    pub event_f1: f64,
+    /// The F1 of the segments in which a class is active at all.
+    pub segment_f1: f64,
+    /// The share of the time at which the active classes are not exactly the marked ones.
+    pub frame_error: f64,
+    /// The precision at each confidence, weighted by the recall gained there. For all classes together, the mean
+    /// over those that are marked.
+    pub average_precision: f64,
+    /// The detected events that are no hits, in an hour of recording.
+    pub false_alarms_per_hour: f64,
+}
+
+/// The scores of detected events. The event and segment scores are those of sed_eval.
+///
+/// ```
+/// # use sonodict_linear::{EventScores, Span, Timelines, Tolerances};
+/// let span = |onset_seconds, offset_seconds| Span { onset_seconds, offset_seconds, class: 0, confidence: 1.0 };
+/// let hour = Timelines { seconds: 3600.0, truth: vec![span(1.0, 2.0)], detected: vec![span(1.1, 2.0), span(7.0, 8.0)] };
+/// let scores = EventScores::new(&[hour], 1, &Tolerances::default())?.overall;
+/// assert_eq!((scores.recall, scores.precision, scores.false_alarms_per_hour), (1.0, 0.5, 1.0));
+/// # Ok::<(), sonodict_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EventScores {
+    /// From the counts of all classes together.
+    pub overall: DetectionScores,
+    /// The mean event F1 of the classes that are marked or detected.
+    pub macro_event_f1: f64,
+    /// The mean segment F1 of the same classes.
+    pub macro_segment_f1: f64,
+    /// The scores of each class.
+    pub per_class: Vec<DetectionScores>,
+}
+
+/// The sums over recordings that the scores come from.
+#[derive(Clone, Default)]
+struct Counts {
+    events: usize,
+    /// The confidence of each detected event, and whether it is a hit.
+    ranked: Vec<(f32, bool)>,
+    segments: coverage::Agreement,
+    wrong_seconds: f64,
+}
+
+impl EventScores {
+    /// Scores all `recordings` together. Their events have classes below `classes`.
+    pub fn new(recordings: &[Timelines], classes: usize, tolerances: &Tolerances) -> Result<Self> {
+        check::within("collar-seconds", tolerances.collar_seconds, 0.0..=f64::MAX)?;
+        check::within("offset-share", tolerances.offset_share.unwrap_or(0.0), 0.0..=f64::MAX)?;
+        check::within("segment-seconds", tolerances.segment_seconds, 1e-6..=f64::MAX)?;
+        let (mut counts, mut all) = (vec![Counts::default(); classes], Counts::default());
+        for recording in recordings {
+            recording.check(classes)?;
+            let Timelines { seconds, truth, detected } = recording;
+            all.wrong_seconds += coverage::wrong_seconds(truth, detected, *seconds);
+            for (class, counts) in counts.iter_mut().enumerate() {
+                let [truth, detected] = [truth, detected].map(|spans| {
+                    spans.iter().filter(|span| span.class == class).copied().collect::<Vec<_>>()
+                });
+                let segments = coverage::segments(&truth, &detected, tolerances.segment_seconds);
+                counts.wrong_seconds += coverage::wrong_seconds(&truth, &detected, *seconds);
+                let (events, ranked) = (truth.len(), matching::hits(truth, detected, tolerances));
+                for counts in [counts, &mut all] {
+                    counts.events += events;
+                    counts.ranked.extend(&ranked);
+                    counts.segments.both += segments.both;
+                    counts.segments.one += segments.one;
+                }
+            }
+        }
+        let seconds = recordings.iter().map(|recording| recording.seconds).sum();
+        let per_class: Vec<_> = counts.into_iter().map(|counts| counts.scores(seconds)).collect();
+        let mean = |counts: fn(&DetectionScores) -> usize, score: fn(&DetectionScores) -> f64| {
+            let present = per_class.iter().filter(|class| counts(class) > 0);
+            ratio(present.clone().map(score).sum(), present.count() as f64)
+        };
+        let average_precision = mean(|class| class.events, |class| class.average_precision);
+        Ok(Self {
+            overall: DetectionScores { average_precision, ..all.scores(seconds) },
+            macro_event_f1: mean(|class| class.events + class.detected, |class| class.event_f1),
+            macro_segment_f1: mean(|class| class.events + class.detected, |class| class.segment_f1),
+            per_class,
+        })
+    }
+}
+
+impl Timelines {
+    fn check(&self, classes: usize) -> Result<()> {
+        if !(0.0..=f64::MAX).contains(&self.seconds) {
+            return Err(Error::data(
+                format!("a recording cannot last {} s", self.seconds),
+                "give its length",
+            ));
+        }
+        let is_valid = |span: &&Span| {
+            (0.0..=span.offset_seconds).contains(&span.onset_seconds)
+                && span.offset_seconds.is_finite()
+                && span.class < classes
+                && !span.confidence.is_nan()
+        };
+        self.truth.iter().chain(&self.detected).find(|span| !is_valid(span)).map_or(Ok(()), |span| {
+            let remedy = format!("give times in order from 0, a class below {classes} and a confidence");
+            Err(Error::data(format!("{span:?} cannot be scored"), remedy))
+        })
+    }
+}
+
+impl Counts {
+    fn scores(mut self, seconds: f64) -> DetectionScores {
+        self.ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let (mut detected, mut hits, mut precisions) = (0, 0, 0.0);
+        // No threshold parts events of equal confidence, so they enter together.
+        for tied in self.ranked.chunk_by(|one, other| one.0 == other.0) {
+            let gained = tied.iter().filter(|(_, is_hit)| *is_hit).count();
+            (detected, hits) = (detected + tied.len(), hits + gained);
+            precisions += gained as f64 * hits as f64 / detected as f64;
+        }
+        let coverage::Agreement { both, one } = self.segments;
+        DetectionScores {
+            events: self.events,
+            detected,
+            hits,
+            precision: ratio(hits as f64, detected as f64),
+            recall: ratio(hits as f64, self.events as f64),
+            event_f1: ratio(2.0 * hits as f64, (detected + self.events) as f64),
+            segment_f1: ratio(2.0 * both, 2.0 * both + one),
+            frame_error: ratio(self.wrong_seconds, seconds),
+            average_precision: ratio(precisions, self.events as f64),
+            false_alarms_per_hour: ratio((detected - hits) as f64 * 3600.0, seconds),
+        }
+    }
+}
+
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}

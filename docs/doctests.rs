@@ -1,4 +1,4 @@
-//! Compiles the Rust code in the README and the guide as documentation tests.
+//! Compiles the Rust code in the README, the guide and the pages on events and search as documentation tests.
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -7,3 +7,11 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("events.md")]
+struct Events;
+
+#[cfg(doctest)]
+#[doc = include_str!("search.md")]
+struct Search;

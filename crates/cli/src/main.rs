@@ -27,11 +27,11 @@ struct Arguments {
 enum Command {
     /// Generate a small set of sounds, train on it and print the scores
     Demo(demo::Arguments),
-    /// Count the clips of a data set, list its bad files, and warn of what would inflate a score
+    /// Count the clips or events of a data set, list its bad files, and warn of what would inflate a score
     Inspect(inspect::Arguments),
-    /// Cross-validate a recipe on labelled clips, or score it on a test set
+    /// Cross-validate a recipe on labelled clips or a detector on marked events, or score it on a test set
     Evaluate(evaluate::Arguments),
-    /// Fit a recipe on all clips and save the model
+    /// Fit a recipe on all clips, or a detector on all marked events, and save the model
     Train(train::Arguments),
     /// Label clips, as CSV with the columns path, label and confidence
     Predict(predict::Arguments),
@@ -39,8 +39,10 @@ enum Command {
     Info(info::Arguments),
     /// Draw which atoms, at which times, led to the label of a recording
     Explain(explain::Arguments),
-    /// Write the timeline of a long recording: onset, offset and label, separated by tabs
+    /// Find the events in long recordings, as a timeline, CSV, Raven tables or Audacity labels
     Detect(detect::Arguments),
+    /// Rank the occurrences of a sound in long recordings, from a few examples of it
+    Search(search::Arguments),
     /// Cross-validate several recipes on the same folds, and test them against the best
     Compare(compare::Arguments),
     /// Choose settings by inner cross-validation, and print the recipe file
@@ -66,6 +68,7 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
         Command::Info(arguments) => arguments.run(&common),
         Command::Explain(arguments) => arguments.run(&common, &ctx),
         Command::Detect(arguments) => arguments.run(&common, &ctx),
+        Command::Search(arguments) => arguments.run(&common, &ctx),
         Command::Compare(arguments) => arguments.run(&common, &ctx),
         Command::Tune(arguments) => arguments.run(&common, &ctx),
         Command::Features(arguments) => arguments.run(&common, &ctx),

@@ -1,10 +1,11 @@
 //! Options that several commands share.
 
-use crate::files::Files;
+use crate::files::{Files, place};
 use crate::progress;
 use clap::Args;
-use sonodict::io::{Cache, Columns, Dataset, expand_inputs};
-use sonodict::{Context, Corpus, Error, Model, Reading, Recipe, Result, Tuning};
+use sonodict::io::{AnnotationOptions, Annotations, Cache, Columns, Dataset, expand_inputs};
+use sonodict::{Context, Corpus, Detector, Error, EventCorpus, Model, Reading, Recipe, Result, Tuning};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -87,6 +88,25 @@ impl RecipeChoice {
     pub fn open(&self) -> Result<Recipe> {
         self.changes.apply(Recipe::open(&self.recipe)?)
     }
+
+    /// What takes the place of a recipe when the data has events.
+    pub fn detector(&self) -> Result<Detector> {
+        only_for_clips(&[("recipe", self.recipe != Path::new("default"))])?;
+        self.changes
+            .set
+            .iter()
+            .try_fold(Detector::default(), |detector, (key, value)| detector.set(key, value))
+    }
+}
+
+/// Refuses the first of these options that was given.
+pub fn only_for_clips(options: &[(&str, bool)]) -> Result<()> {
+    let (problem, remedy) =
+        ("it is for clips, and the data has marked events", "leave it out, or add --clips");
+    options
+        .iter()
+        .find(|(_, given)| *given)
+        .map_or(Ok(()), |(key, _)| Err(Error::setting(*key, problem, remedy)))
 }
 
 /// Options for manifests with column names of their own.
@@ -116,9 +136,50 @@ impl ColumnNames {
     }
 }
 
+/// Options for recordings with marked events.
+#[derive(Args)]
+#[command(next_help_heading = "Annotations")]
+pub struct EventOptions {
+    /// Read marked events, even from class folders or a published set
+    #[arg(long)]
+    events: bool,
+    /// Read whole clips, even if events are marked
+    #[arg(long, conflicts_with_all = ["events", "partial", "onset_column", "offset_column", "tier"])]
+    clips: bool,
+    /// Only some events are marked, so the rest is not known to be background
+    #[arg(long)]
+    pub partial: bool,
+    /// The column of onsets, in seconds
+    #[arg(long, value_name = "NAME")]
+    onset_column: Option<String>,
+    /// The column of offsets, in seconds
+    #[arg(long, value_name = "NAME")]
+    offset_column: Option<String>,
+    /// The tier of Praat TextGrids to read [default: all]
+    #[arg(long, value_name = "NAME")]
+    tier: Option<String>,
+}
+
+impl EventOptions {
+    /// `None` if the data is clips.
+    pub fn open(&self, path: &Path, columns: &ColumnNames) -> Result<Option<Annotations>> {
+        Annotations::open(path, &self.options(columns))
+    }
+
+    pub fn options(&self, columns: &ColumnNames) -> AnnotationOptions {
+        let mut options = AnnotationOptions::default();
+        (options.columns, options.tier, options.partial) =
+            (columns.columns(), self.tier.clone(), self.partial);
+        (options.onset_column, options.offset_column) =
+            (self.onset_column.clone(), self.offset_column.clone());
+        options.events = (self.events || self.clips).then_some(self.events);
+        options
+    }
+}
+
 #[derive(Args)]
 pub struct Data {
-    /// A folder with a subfolder for each class, a manifest, or a published data set
+    /// A folder with a subfolder for each class, a manifest, a published data set, or annotations
     #[arg(value_name = "DATA")]
     pub path: PathBuf,
     /// Leave out clips that cannot be read, and name them, instead of stopping
@@ -131,7 +192,7 @@ pub struct Data {
     #[arg(long, value_name = "LABEL")]
     pub normal: Option<String>,
     #[command(flatten)]
-    columns: ColumnNames,
+    pub columns: ColumnNames,
 }
 
 /// Options that replace a data set's own splits.
@@ -194,6 +255,43 @@ impl Data {
         })?;
         Ok(corpus)
     }
+
+    /// Checks the `outputs` against the recordings and their annotation files, and gives the corpus of those.
+    pub fn load_events(
+        &self,
+        annotations: &Annotations,
+        options: &EventOptions,
+        splitting: &Splitting,
+        outputs: Files,
+        common: &Common,
+        ctx: &Context,
+    ) -> Result<EventCorpus> {
+        only_for_clips(&[("normal", self.normal.is_some()), ("background", !self.background.is_empty())])?;
+        let open = |path: &PathBuf| {
+            let no_events = || {
+                Error::file(path, "it has no marked events", "give a test set that has some, as DATA does")
+            };
+            options.open(path, &self.columns)?.ok_or_else(no_events)
+        };
+        let test = splitting.test.as_ref().map(open).transpose()?;
+        let sets = || std::iter::once(annotations).chain(&test);
+        let inputs = sets()
+            .flat_map(Annotations::recordings)
+            .flat_map(|recording| [&recording.path, &recording.source]);
+        outputs.reads([&self.path]).reads(inputs).check()?;
+        sets().flat_map(Annotations::warnings).for_each(|warning| ctx.warn(warning));
+
+        let mut corpus = EventCorpus::from_annotations(annotations).with_reading(common.reading());
+        if let Some(test) = &test {
+            corpus = corpus.with_test(EventCorpus::from_annotations(test))?;
+        } else if let Some(folds) = splitting.folds {
+            corpus = corpus.with_folds(folds);
+        }
+        if self.skip_bad {
+            corpus.skip_unreadable(ctx)?.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
+        }
+        Ok(corpus)
+    }
 }
 
 #[derive(Args)]
@@ -202,10 +300,17 @@ pub struct Inputs {
     #[arg(value_name = "INPUT", required = true)]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    columns: ColumnNames,
+    pub columns: ColumnNames,
 }
 
 impl Inputs {
+    /// Each recording once, however many times a manifest of events names it.
+    pub fn expand_once(&self) -> Result<Vec<sonodict::io::InputFile>> {
+        let (mut inputs, mut seen) = (self.expand()?, HashSet::new());
+        inputs.retain(|input| seen.insert(place(&input.path)));
+        Ok(inputs)
+    }
+
     pub fn expand(&self) -> Result<Vec<sonodict::io::InputFile>> {
         expand_inputs(&self.paths, &self.columns.columns())
     }

@@ -7,7 +7,7 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 /// A reader that has gone, such as `head`, is no failure. The command goes on, so that it hides none either.
-fn unless_closed(written: Result<()>) -> Result<()> {
+pub fn unless_closed(written: Result<()>) -> Result<()> {
     match written {
         Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other,

@@ -1,6 +1,6 @@
 //! Scores as plain-text tables.
 
-use sonodict::Evaluation;
+use sonodict::{Evaluation, EventEvaluation, linear::DetectionScores};
 
 /// Rows of cells, in columns: the first aligned left and the others right.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -60,6 +60,38 @@ pub fn evaluation(evaluation: &Evaluation) -> String {
             evaluation.macro_f1,
             evaluation.balanced_accuracy,
             evaluation.calibration_error
+        ),
+    ]
+    .join("\n")
+}
+
+/// A detector's scores by class and by fold, and the headline.
+pub fn events(evaluation: &EventEvaluation) -> String {
+    let header = |first| {
+        [
+            first,
+            "precision",
+            "recall",
+            "event F1",
+            "segment F1",
+            "frame error",
+            "AP",
+            "false alarms/h",
+            "events",
+        ]
+    };
+    let line = |(name, it): (&String, &DetectionScores)| {
+        let shares =
+            [it.precision, it.recall, it.event_f1, it.segment_f1, it.frame_error, it.average_precision];
+        [row(name, &shares), vec![format!("{:.1}", it.false_alarms_per_hour), it.events.to_string()]].concat()
+    };
+    let (pooled, all) = (&evaluation.pooled, &evaluation.pooled.overall);
+    [
+        table(&header("class"), evaluation.classes.iter().zip(&pooled.per_class).map(line)),
+        table(&header("fold"), evaluation.folds.iter().map(|fold| line((&fold.fold, &fold.scores.overall)))),
+        format!(
+            "event F1 {:.3}   segment F1 {:.3}   frame error {:.3}   average precision {:.3}   false alarms an hour {:.1}\n",
+            all.event_f1, all.segment_f1, all.frame_error, all.average_precision, all.false_alarms_per_hour
         ),
     ]
     .join("\n")

@@ -30,7 +30,7 @@ sonodict_core::parameters! {
 }
 
 /// A stretch of time with one label.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// When it starts.
@@ -39,8 +39,15 @@ pub struct Event {
     pub offset_seconds: f64,
     /// Its class.
     pub label: String,
-    /// The highest probability that the class reached.
+    /// The highest probability that the class reached, or a detector's mean score in the event.
     pub confidence: f32,
+}
+
+impl Event {
+    #[doc(hidden)]
+    pub fn new(onset_seconds: f64, offset_seconds: f64, label: String, confidence: f32) -> Self {
+        Self { onset_seconds, offset_seconds, label, confidence }
+    }
 }
 
 /// What is known of one step of a recording.
@@ -69,8 +76,12 @@ struct Timeline<'a> {
 }
 
 impl Model {
-    /// The events in `input`, in order. They do not overlap.
+    /// The events in `input`, by onset. Those of a clip model do not overlap. Those of a
+    /// [detector](Self::is_detector) may, and of the settings it takes only the threshold.
     pub fn detect(&self, input: &Input, settings: &Detection, ctx: &Context) -> Result<Vec<Event>> {
+        if self.is_detector() {
+            return self.detect_events(input, settings, ctx);
+        }
         let (axes, bands) = (&self.footprint.axes, self.footprint.bands);
         let trained_seconds = self.footprint.window_frames as f64 * axes.hop_seconds;
         let window_seconds = settings.window_seconds.unwrap_or(trained_seconds.min(2.0));

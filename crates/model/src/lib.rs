@@ -15,6 +15,7 @@
 #![forbid(unsafe_code)]
 
 mod detect;
+mod detector;
 mod front_end;
 mod input;
 mod kinds;
@@ -34,5 +35,7 @@ pub use reader::Reader;
 pub use sonodict_core::{Context, Error, Result};
 
 // For the facade, and outside the compatibility promise.
+#[doc(hidden)]
+pub use detector::{Finder, PowerPool, TimeScale};
 #[doc(hidden)]
 pub use {kinds::register_standard, model::Footprint};

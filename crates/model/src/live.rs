@@ -1,12 +1,15 @@
 //! Labelling audio as it arrives.
 
+use crate::detect::Event;
+use crate::detector::Progress;
 use crate::model::{Model, Prediction};
 use crate::windows::Average;
 use sonodict_core::{Error, Result};
 use sonodict_tfr::Stream;
 
 /// Takes samples in pieces of any size, in bounded memory. Its final verdict is, bit for bit, what
-/// [`Model::predict`] gives for the same audio.
+/// [`Model::predict`] gives for the same audio. A [detector](Model::is_detector) gives
+/// [`events`](Self::events) instead.
 ///
 /// ```
 /// # let bytes = std::fs::read("../sonodict/tests/fixtures/format-1.sonodict").unwrap();
@@ -24,6 +27,7 @@ use sonodict_tfr::Stream;
 pub struct Predictor {
     model: Model,
     stream: Stream,
+    detector: Progress,
     average: Average,
     /// At least the latest window.
     recent: Vec<f32>,
@@ -41,6 +45,7 @@ impl Model {
         }
         Ok(Predictor {
             model: self.clone(),
+            detector: Progress::new(self),
             stream: front_end.plan(rate_hz)?.stream()?,
             average: Average::default(),
             recent: Vec::new(),
@@ -51,6 +56,9 @@ impl Model {
 impl Predictor {
     /// Takes the next samples.
     pub fn push(&mut self, samples: &[f32]) -> Result<()> {
+        if self.model.is_detector() {
+            return self.detector.push(&self.model, self.stream.push(samples)?.as_slice(), false);
+        }
         let (frames, footprint) = (self.stream.push(samples)?, &self.model.footprint);
         let window = footprint.window_frames * footprint.bands;
         self.recent.extend_from_slice(frames.as_slice());
@@ -63,6 +71,7 @@ impl Predictor {
     /// The verdict on the latest window of the training length, or `None` before the first frame. A silent
     /// window gives every class the same probability.
     pub fn latest(&self) -> Result<Option<Prediction>> {
+        self.model.require_clips()?;
         let Self { model, recent, .. } = self;
         if recent.is_empty() {
             return Ok(None);
@@ -76,9 +85,24 @@ impl Predictor {
 
     /// The verdict on everything that was pushed.
     pub fn finish(self) -> Result<Prediction> {
+        self.model.require_clips()?;
         let Self { model, stream, mut average, .. } = self;
         let classify = |window: &_| model.classify(window);
         average.push(&model, stream.finish()?.as_slice(), &classify)?;
         Ok(model.verdict(average.result(&model, &classify)?.ok()))
+    }
+
+    /// The events that a detector has completed since the last call, by onset. With those of
+    /// [`finish_events`](Self::finish_events), they are the events of [`Model::detect`] with its defaults.
+    pub fn events(&mut self) -> Result<Vec<Event>> {
+        self.model.require_detector().map(|()| self.detector.take())
+    }
+
+    /// Ends a detector's input, and gives the events that were not taken yet.
+    pub fn finish_events(self) -> Result<Vec<Event>> {
+        let Self { model, stream, mut detector, .. } = self;
+        model.require_detector()?;
+        detector.push(&model, stream.finish()?.as_slice(), true)?;
+        Ok(detector.take())
     }
 }

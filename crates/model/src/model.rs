@@ -1,5 +1,6 @@
 //! A trained system.
 
+use crate::detector::TimeScale;
 use crate::input::{Input, Reading};
 use crate::{front_end::FrontEnd, reader::Reader, windows::Average};
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 #[derive(Clone)]
 pub struct Model {
     pub(crate) pipeline: FittedPipeline,
+    /// A detector has these, and no steps in its pipeline.
+    pub(crate) scales: Arc<[TimeScale]>,
     pub(crate) footprint: Footprint,
     pub(crate) classes: Vec<String>,
     pub(crate) recipe: Option<String>,
@@ -81,10 +84,20 @@ impl Model {
         recipe: Option<String>,
     ) -> Result<Self> {
         pipeline.require_classifier()?;
+        Self::of_parts(pipeline, footprint, classes, recipe)
+    }
+
+    pub(crate) fn of_parts(
+        pipeline: FittedPipeline,
+        footprint: Footprint,
+        classes: Vec<String>,
+        recipe: Option<String>,
+    ) -> Result<Self> {
         let reader = Reader::new(footprint.front_end.clone().unwrap_or_default(), Reading::default())?
             .preferring(footprint.channel);
         Ok(Self {
             pipeline,
+            scales: [].into(),
             footprint,
             classes,
             recipe,
@@ -126,6 +139,11 @@ impl Model {
     #[must_use]
     pub fn with_reading(self, reading: Reading) -> Self {
         Self { reader: self.reader.with_reading(reading), ..self }
+    }
+
+    /// How this model reads its inputs.
+    pub fn reading(&self) -> &Reading {
+        self.reader.reading()
     }
 
     /// The labels, in the order of the probabilities.
@@ -203,6 +221,7 @@ impl Model {
 
     /// What each atom of each dictionary adds to the decision on `spectrogram`.
     pub fn evidence(&self, spectrogram: &Clips) -> Result<Vec<Evidence>> {
+        self.require_clips()?;
         check::rows(spectrogram.rows(), self.footprint.bands)?;
         self.pipeline.evidence(spectrogram, 0)
     }
@@ -301,6 +320,7 @@ impl Model {
         ctx: &Context,
         of: impl Fn(&Clips) -> Result<DMatrix<f32>>,
     ) -> Result<Result<Vec<f32>, Clips>> {
+        self.require_clips()?;
         let of = |window: &Clips| {
             self.check_bandwidth(window, input, ctx);
             of(window)

@@ -1,5 +1,6 @@
 //! Model files.
 
+use crate::detector;
 use crate::kinds::registry;
 use crate::model::{Footprint, Model};
 use sonodict_core::{Registry, Result, Save, State, check, format, limits};
@@ -47,6 +48,9 @@ impl Model {
     /// What a model file holds.
     pub fn to_state(&self) -> Result<State> {
         let state = State::new(KIND).with("classes", &self.classes).with("input", &self.footprint);
+        if self.is_detector() {
+            return Ok(state.with("recipe", &self.recipe).with_part(self.save_scales()?));
+        }
         let mut state = state.with("recipe", &self.recipe).with_part(self.pipeline.save()?);
         state.parts.extend(self.safeguards.as_ref().map(|safeguards| safeguards.save()).transpose()?);
         Ok(state)
@@ -67,6 +71,10 @@ impl Model {
             let bands =
                 front_end.axes().map_err(|why| state.damaged(why))?.frequencies_hz.map(|bands| bands.len());
             state.check_shapes(bands == Some(footprint.bands))?;
+        }
+        if state.part(0)?.kind == detector::KIND {
+            let scales = detector::restore_scales(state.part(0)?, &footprint, classes.len())?;
+            return Self::of_scales(scales, footprint, classes, state.get("recipe")?);
         }
         let model = Self::assemble(
             FittedPipeline::restore(state.part(0)?, registry)?,

@@ -9,12 +9,15 @@ mod arrays;
 mod cluster;
 mod corpus;
 mod cqt;
+mod detect;
 mod errors;
+mod events;
 mod fitted;
 mod inputs;
 mod model;
 mod recipes;
 mod run;
+mod search;
 
 #[pyo3::pymodule]
 mod _native {
@@ -24,6 +27,12 @@ mod _native {
     use crate::corpus::{Corpus, scores};
     #[pymodule_export]
     use crate::cqt::Cqt;
+    #[pymodule_export]
+    use crate::detect::{Predictor, detect};
+    #[pymodule_export]
+    use crate::events::{EventCorpus, read_annotations};
+    #[pymodule_export]
+    use crate::search::search;
     #[pymodule_export]
     use crate::fitted::{Fitted, fit};
     #[pymodule_export]

@@ -82,6 +82,10 @@ impl Model {
         self.0.classes().to_vec()
     }
 
+    fn is_detector(&self) -> bool {
+        self.0.is_detector()
+    }
+
     fn channel(&self) -> Option<usize> {
         self.0.channel()
     }

@@ -15,6 +15,8 @@
 //! | To | Use |
 //! |---|---|
 //! | score, train and predict | [`Corpus`], [`Recipe`], [`Model`] |
+//! | find marked events in long recordings | [`EventCorpus`], [`Detector`], [`Scan`] |
+//! | find a sound from a few examples | [`Examples`], [`Search`] |
 //! | choose between recipes or settings | [`Standing`], [`Tuning`] |
 //! | put your own piece in a recipe or a pipeline | [`catalog`], [`Pipeline`], [`System`], [`Stage`], [`Featurizer`], [`Classifier`] |
 //! | use one piece alone | [`tfr`], [`factorize`], [`supervised`], [`linear`], [`io`] |
@@ -26,10 +28,16 @@ mod experiment;
 mod present;
 mod recipe;
 
+pub use data::events::EventCorpus;
+pub use data::inspect::annotations::{AnnotationInspection, MarkedClass};
 pub use data::{corpus::Corpus, inspect::Inspection, synthetic};
 pub use experiment::anomalies::{AnomalyEvaluation, NoveltyAnswer};
 pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
 pub use experiment::{comparison::Standing, stress::StressScore, system::System};
+pub use experiment::detector::Detector;
+pub use experiment::detector::evaluation::{EventEvaluation, EventFold};
+pub use experiment::scan::Scan;
+pub use experiment::search::{Hit, Ranking, Search, examples::Examples};
 #[cfg(feature = "plot")]
 pub use present::{explain, plot, report};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};

@@ -4,8 +4,13 @@
 //! Each is fitted on labelled clips, and needs no label to transform new ones.
 
 mod consistent;
+// The hidden modules are for the model and the facade, and outside the compatibility promise.
+#[doc(hidden)]
+pub mod events;
 mod mlp;
 mod patches;
+#[doc(hidden)]
+pub mod search;
 mod tdl;
 
 pub use consistent::*;

@@ -1,8 +1,9 @@
 use crate::files::{Files, Kind};
-use crate::options::{Common, Data, RecipeChoice, Search, Splitting};
+use crate::options::{Common, Data, EventOptions, RecipeChoice, Search, Splitting, only_for_clips};
 use crate::{output, tables};
 use serde_json::{Value, json};
 use sonodict::{Context, Corpus, Error, Evaluation, Recipe, Result};
+use sonodict::{io::Annotations, linear::Tolerances};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -29,6 +30,38 @@ pub struct Arguments {
     data: Data,
     #[command(flatten)]
     search: Search,
+    #[command(flatten)]
+    events: EventOptions,
+    #[command(flatten)]
+    hits: Hits,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scores of events")]
+struct Hits {
+    /// How far a detected onset or offset may be from the marked one
+    #[arg(long, value_name = "S", default_value_t = Tolerances::default().collar_seconds)]
+    collar_seconds: f64,
+    /// How far an offset may also be, as a share of the marked event's length [default: 0.5]
+    #[arg(long, value_name = "X")]
+    offset_share: Option<f64>,
+    /// Do not compare offsets
+    #[arg(long, conflicts_with = "offset_share")]
+    onsets_only: bool,
+    /// The length of the segments of the segment F1
+    #[arg(long, value_name = "S", default_value_t = Tolerances::default().segment_seconds)]
+    segment_seconds: f64,
+}
+
+impl Hits {
+    fn tolerances(&self) -> Tolerances {
+        let usual = Tolerances::default();
+        let offset_share = self.offset_share.or(usual.offset_share).filter(|_| !self.onsets_only);
+        usual
+            .collar_seconds(self.collar_seconds)
+            .offset_share(offset_share)
+            .segment_seconds(self.segment_seconds)
+    }
 }
 
 #[derive(clap::Args)]
@@ -103,7 +136,32 @@ impl Arguments {
         ))
     }
 
+    fn run_on_events(self, annotations: &Annotations, common: &Common, ctx: &Context) -> Result<()> {
+        only_for_clips(&[
+            ("tune", self.tune),
+            ("stress", self.stress),
+            ("learning-curve", self.learning_curve.is_some()),
+            ("report", self.outputs.report.is_some()),
+        ])?;
+        let (detector, outputs) =
+            (self.recipe.detector()?, self.outputs.files(common).writes(Kind::Model, &self.out));
+        let corpus =
+            self.data.load_events(annotations, &self.events, &self.splitting, outputs, common, ctx)?;
+        let evaluation = detector.evaluate(&corpus, &self.hits.tolerances(), ctx);
+        let evaluation = evaluation.map_err(|error| error.in_file(&self.data.path))?;
+        match &self.out {
+            Some(path) if self.splitting.test.is_some() => evaluation.model().save(path)?,
+            Some(path) => detector.train(&corpus, ctx)?.save(path)?,
+            None => {}
+        }
+        self.outputs.json.iter().try_for_each(|path| output::write_json(path, &json!(evaluation)))?;
+        output::print(tables::events(&evaluation))
+    }
+
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        if let Some(annotations) = self.events.open(&self.data.path, &self.data.columns)? {
+            return self.run_on_events(&annotations, common, ctx);
+        }
         let recipe = self.recipe.open()?;
         let files = self.outputs.files(common).writes(Kind::Model, &self.out);
         files.reads(self.data.paths().chain([&self.recipe.recipe])).reads(&self.splitting.test).check()?;

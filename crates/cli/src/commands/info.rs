@@ -37,6 +37,7 @@ impl Arguments {
                 "channel": model.channel(),
                 "bandwidths_hz": model.bandwidths_hz(),
                 "novelty": model.has_novelty(),
+                "detector": model.is_detector(),
                 "format_version": version,
                 "recipe": model.recipe(),
             });
@@ -55,6 +56,7 @@ impl Arguments {
             ("channel", listed(model.channel().as_slice(), "", "the mean of all")),
             ("narrower bandwidths", listed(&model.bandwidths_hz(), " Hz", "none")),
             ("novelty", if model.has_novelty() { "yes" } else { "no" }.into()),
+            ("detector", if model.is_detector() { "yes" } else { "no" }.into()),
             ("format version", version.to_string()),
         ];
         let rows = rows.map(|(name, value)| format!("{name:<21}{}\n", value.replace(char::is_control, " ")));

@@ -11,6 +11,7 @@ pub mod info;
 pub mod inspect;
 pub mod predict;
 pub mod recipes;
+pub mod search;
 pub mod spectrogram;
 pub mod train;
 pub mod tune;

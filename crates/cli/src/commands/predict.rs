@@ -29,6 +29,7 @@ fn print_row(cells: Vec<String>) -> Result<()> {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let (model, inputs) = (common.model(&self.model)?, self.inputs.expand()?);
+        model.require_clips()?;
         if self.novelty || self.unknown.is_some() {
             model.require_novelty().map_err(|error| error.in_file(&self.model))?;
         }

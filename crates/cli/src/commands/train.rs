@@ -1,7 +1,7 @@
 use crate::files::Kind;
-use crate::options::{Common, Data, RecipeChoice, Splitting};
+use crate::options::{Common, Data, EventOptions, RecipeChoice, Splitting, only_for_clips};
 use crate::progress;
-use sonodict::{Context, Result, io::CheckpointFolder};
+use sonodict::{Context, Result, io::Annotations, io::CheckpointFolder};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,10 +21,30 @@ pub struct Arguments {
     checkpoint_seconds: u32,
     #[command(flatten)]
     data: Data,
+    #[command(flatten)]
+    events: EventOptions,
 }
 
 impl Arguments {
+    fn run_on_events(self, annotations: &Annotations, common: &Common, ctx: &Context) -> Result<()> {
+        only_for_clips(&[("checkpoints", self.checkpoints.is_some())])?;
+        let (detector, outputs) = (self.recipe.detector()?, common.files().writes(Kind::Model, [&self.out]));
+        let corpus =
+            self.data.load_events(annotations, &self.events, &Splitting::default(), outputs, common, ctx)?;
+        let model = detector.train(&corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
+        model.save(&self.out)?;
+        progress::note(&format!(
+            "Wrote {}, a detector of {} classes.",
+            self.out.display(),
+            model.classes().len()
+        ));
+        Ok(())
+    }
+
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        if let Some(annotations) = self.events.open(&self.data.path, &self.data.columns)? {
+            return self.run_on_events(&annotations, common, ctx);
+        }
         let (recipe, mut ctx) = (self.recipe.open()?, ctx.clone());
         let checkpoint = self.checkpoints.as_ref().map(|folder| folder.join("any.checkpoint"));
         let files = common.files().reads(self.data.paths().chain([&self.recipe.recipe]));

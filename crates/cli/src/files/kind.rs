@@ -2,14 +2,18 @@
 
 use super::place;
 use sonodict::Recipe;
-use sonodict::io::{AudioReader, npy, read_text};
+use sonodict::io::{AudioReader, EventFormat, npy, read_text};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone)]
 pub enum Kind {
+    /// A Raven table or Audacity labels, with its text once that is known.
+    Annotation(Option<String>),
     Array,
+    /// The CSV of `detect` and `search`.
+    Events,
     /// An array with a row for each of so many clips.
     Features(usize),
     Html,
@@ -23,7 +27,7 @@ pub enum Kind {
 }
 
 /// The keys that open the JSON of `evaluate`, `inspect` and `compare`.
-const FIRST_KEYS: [&str; 3] = ["accuracy", "clips", "recipes"];
+const FIRST_KEYS: [&str; 5] = ["accuracy", "annotation_files", "classes", "clips", "recipes"];
 
 impl Kind {
     /// Why an output of this kind should not replace the file at `path`, if it should not.
@@ -32,6 +36,17 @@ impl Kind {
         let (text, markup) = (|| read_text(path).unwrap_or_default(), start.trim_start().to_lowercase());
         let (name, is_one) = match self {
             Self::Array | Self::Features(_) => ("an array", start.starts_with("\u{FFFD}NUMPY")),
+            // People correct these in place, so only an equal one is known to hold nobody's work.
+            Self::Annotation(new) => {
+                let text = text();
+                let is_like_ours = || {
+                    text.starts_with(&EventFormat::Raven { high_hz: 0 }.text([]))
+                        || text.lines().all(is_event)
+                };
+                let is_ours = !text.is_empty() && new.as_ref().map_or_else(is_like_ours, |new| *new == text);
+                return (!is_ours).then(|| "it is there already, and may be somebody's annotation".into());
+            }
+            Self::Events => ("a list of detected events", start.starts_with(&EventFormat::Csv.text([]))),
             Self::Html => ("a web page", markup.starts_with("<!doctype html") || markup.starts_with("<html")),
             Self::Json => {
                 ("JSON", serde_json::from_str::<serde_json::Value>(&text()).is_ok_and(|it| it.is_object()))

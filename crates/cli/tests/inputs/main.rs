@@ -1,6 +1,8 @@
 //! The binary on files as users have them: broken, long, oddly named, and on a disk that fills up.
 
+mod archives;
 mod overwriting;
+mod searches;
 
 use std::fs;
 use std::path::{Path, PathBuf};

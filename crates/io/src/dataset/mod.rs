@@ -4,6 +4,7 @@ mod columns;
 mod events;
 mod folder;
 mod inputs;
+mod labelled;
 mod labels;
 mod manifest;
 mod splits;

@@ -9,6 +9,8 @@ use std::path::Path;
 const HELD_VALUES: usize = 2 << 20;
 /// The transform is fastest on pieces of at least this many samples.
 const PIECE_SAMPLES: usize = 1 << 16;
+/// A file of at least this length reports its progress, in seconds.
+const LONG_SECONDS: u64 = 600;
 /// Part of every cache key. Raise it when a front end or a decoder starts to give other values.
 const CACHE_VERSION: u32 = 2;
 
@@ -35,7 +37,15 @@ impl Reader {
         };
         let mut stream = self.plan(audio.rate_hz())?.stream()?;
         let (mut piece, mut held, mut highest, mut whole) = (Vec::new(), Vec::new(), 0f32, true);
+        let (rate, mut read) = (u64::from(audio.rate_hz()), 0);
+        let seconds =
+            audio.stated_frames().map(|frames| frames / rate).filter(|&seconds| seconds >= LONG_SECONDS);
+        let report = |done: u64| match seconds {
+            Some(total) => ctx.progress(&path.to_string_lossy(), done.min(total) as usize, total as usize),
+            None => ctx.check_cancelled(),
+        };
         while let Some(samples) = audio.next_block()? {
+            read += samples.len() as u64;
             if self.front_end.rescales() {
                 highest = highest.max(peak(samples));
             }
@@ -48,7 +58,7 @@ impl Reader {
             if long.len() >= PIECE_SAMPLES {
                 held.extend_from_slice(stream.push(long)?.as_slice());
                 piece.clear();
-                ctx.check_cancelled()?;
+                report(read / rate)?;
             }
             if held.len() > HELD_VALUES {
                 if std::mem::take(&mut whole) && self.front_end.rescales() {
@@ -57,6 +67,7 @@ impl Reader {
                 visit(&block(std::mem::take(&mut held), highest))?;
             }
         }
+        report(u64::MAX)?;
         held.extend_from_slice(stream.push(&piece)?.as_slice());
         held.extend_from_slice(stream.finish()?.as_slice());
         let last = block(held, highest);

@@ -6,9 +6,12 @@ and `sonodict.dask` runs it on a cluster.
 
 from ._classifier import SoundClassifier
 from ._cqt import cqt, cqt_frequencies
+from ._detect import Event, Predictor, detect
+from ._events import EventDetector, read_annotations
 from ._matrices import NMF, KernelNMF, KernelPCA, SparseNMF
 from ._native import VERSION, recipe_names
 from ._novelty import NoveltyDetector
+from ._search import Hit, Ranking, search
 from ._spectrograms import ConvNMF, Tucker2
 from ._task_driven import TaskDrivenClassifier
 from ._warnings import SonodictWarning
@@ -18,9 +21,14 @@ __version__ = VERSION
 __all__ = [
     "NMF",
     "ConvNMF",
+    "Event",
+    "EventDetector",
+    "Hit",
     "KernelNMF",
     "KernelPCA",
     "NoveltyDetector",
+    "Predictor",
+    "Ranking",
     "SonodictWarning",
     "SoundClassifier",
     "SparseNMF",
@@ -28,5 +36,8 @@ __all__ = [
     "Tucker2",
     "cqt",
     "cqt_frequencies",
+    "detect",
+    "read_annotations",
     "recipe_names",
+    "search",
 ]

@@ -14,7 +14,7 @@ from ._clips import unmasked
 from ._recordings import Reading, Recording, Recordings, as_recordings
 
 
-def _complete(values: ArrayLike, name: str) -> NDArray[Any]:
+def complete(values: ArrayLike, name: str) -> NDArray[Any]:
     """One value for each item. Among words, NumPy would make a NaN the word "nan", and so a class."""
     column = column_or_1d(unmasked(values), warn=name == "label")
     # NaN, NaT and pandas' NA are not equal to themselves.
@@ -26,7 +26,7 @@ def _complete(values: ArrayLike, name: str) -> NDArray[Any]:
 
 def numbered(y: ArrayLike) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """The classes in sorted order, and the place of each label among them."""
-    labels = _complete(y, "label")
+    labels = complete(y, "label")
     check_classification_targets(labels)
     return np.unique(labels, return_inverse=True)
 
@@ -52,6 +52,6 @@ class Data:
             raise ValueError("the recordings have no labels; give `y`, or the path of a data set as `X`")
         recordings, (classes, numbers) = as_recordings(X, sr, reading.channel), numbered(y)
         names = [str(label) for label in classes]
-        sources = None if groups is None else [str(group) for group in _complete(groups, "group")]
+        sources = None if groups is None else [str(group) for group in complete(groups, "group")]
         corpus = _native.Corpus(recordings, [names[number] for number in numbers], sources, reading)
         return cls(corpus, recordings, classes)

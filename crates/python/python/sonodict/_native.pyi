@@ -5,19 +5,27 @@ from os import PathLike
 from typing import Self, TypeAlias, final
 
 from ._clips import Clips, Floats
+from ._detect import Detection
+from ._events import Columns
 from ._recordings import Reading, Recording
+from ._search import Query
 
 __all__ = [
     "VERSION",
     "Corpus",
     "Cqt",
+    "EventCorpus",
     "Fitted",
     "Model",
+    "Predictor",
+    "detect",
     "fit",
     "merge",
     "open_recipe",
+    "read_annotations",
     "recipe_names",
     "scores",
+    "search",
     "set_keys",
     "spectrograms",
     "statistics",
@@ -25,6 +33,8 @@ __all__ = [
 
 _Path: TypeAlias = str | PathLike[str]
 _Labels: TypeAlias = tuple[Sequence[int], Sequence[int], int]
+_Mark: TypeAlias = tuple[float, float, str]
+_Event: TypeAlias = tuple[float, float, str, float]
 
 VERSION: str
 
@@ -73,6 +83,7 @@ class Model:
     def load(path: _Path) -> Model: ...
     def save(self, path: _Path) -> None: ...
     def classes(self) -> list[str]: ...
+    def is_detector(self) -> bool: ...
     def channel(self) -> int | None: ...
     def recipe(self) -> str | None: ...
     def training_rates(self) -> list[int]: ...
@@ -109,3 +120,34 @@ class Corpus:
         seed: int,
         score: Callable[[list[str], list[int], list[int]], list[float]],
     ) -> list[tuple[str, list[str], list[float]]]: ...
+
+def detect(
+    model: Model, recordings: Sequence[Recording], options: Reading, settings: Detection
+) -> list[list[_Event]]: ...
+def search(
+    query: Query, archive: Sequence[Recording], settings: str, options: Reading, seed: int
+) -> tuple[list[tuple[int, float, float, str, float]], Model]: ...
+def read_annotations(path: _Path, names: Columns) -> list[tuple[_Path, list[_Mark]]]: ...
+
+@final
+class EventCorpus:
+    def __new__(
+        cls,
+        recordings: Sequence[Recording],
+        marks: Sequence[Sequence[_Mark]],
+        groups: Sequence[int],
+        partial: bool,
+        options: Reading,
+    ) -> Self: ...
+    @staticmethod
+    def open(path: _Path, partial: bool, options: Reading) -> EventCorpus: ...
+    def train(self, settings: Sequence[tuple[str, str]], seed: int) -> Model: ...
+    def evaluate(
+        self, settings: Sequence[tuple[str, str]], tolerances: str, folds: int | None, seed: int
+    ) -> str: ...
+
+@final
+class Predictor:
+    def __new__(cls, model: Model, rate_hz: int) -> Self: ...
+    def push(self, samples: Floats) -> list[_Event]: ...
+    def finish(self) -> list[_Event]: ...

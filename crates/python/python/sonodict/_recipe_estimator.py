@@ -1,8 +1,6 @@
 """What every estimator of recordings shares."""
 
-import errno
 import json
-import os
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from . import _native, _recipes
 from ._clips import Floats
 from ._data import Data
+from ._model_files import save_model
 from ._recordings import Path, Reading, Recording, Recordings, as_recordings
 
 
@@ -56,13 +55,7 @@ class RecipeEstimator(BaseEstimator):
     def save(self, path: Path, *, force: bool = False) -> None:
         """Writes a model file, in which labels are text. It replaces any other file only with `force`."""
         check_is_fitted(self)
-        if not force and os.path.isfile(path) and os.path.getsize(path) > 0:
-            try:
-                _native.Model.load(path)
-            except ValueError as error:
-                remedy = "it does not open as a model; name another file, or replace it with `force=True`"
-                raise FileExistsError(errno.EEXIST, remedy, os.fspath(path)) from error
-        self._model.save(path)
+        save_model(self._model, path, force)
 
     @classmethod
     def load(cls, path: Path, **parameters: Any) -> Self:

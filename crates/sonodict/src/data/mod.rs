@@ -2,5 +2,6 @@
 
 pub(crate) mod confounds;
 pub(crate) mod corpus;
+pub(crate) mod events;
 pub(crate) mod inspect;
 pub mod synthetic;

@@ -2,6 +2,9 @@
 
 pub(crate) mod anomalies;
 pub(crate) mod comparison;
+pub(crate) mod detector;
 pub(crate) mod evaluation;
+pub(crate) mod scan;
+pub(crate) mod search;
 pub(crate) mod stress;
 pub(crate) mod system;

@@ -1,9 +1,11 @@
 //! The facade as a user sees it.
 
 mod corpora;
+mod detectors;
 mod field;
 mod models;
 mod recipes;
+mod searches;
 
 use sonodict::synthetic::Sounds;
 use sonodict::{Context, Corpus, Model, Observer, Recipe};

@@ -7,6 +7,7 @@ mod tests;
 
 use adam::Adam;
 use pass::Pass;
+pub(crate) use pass::rectify;
 use rayon::prelude::*;
 use sonodict_core::random::Random;
 use sonodict_core::{

@@ -85,7 +85,7 @@ impl<T: Real> Pass<T> {
 }
 
 /// Rectifies, drops units at random, and scales up the rest so that prediction needs no correction.
-fn rectify<T: Real>(out: &mut [T], values: &[T], dropout: f64, seed: u64) {
+pub(crate) fn rectify<T: Real>(out: &mut [T], values: &[T], dropout: f64, seed: u64) {
     let (gain, threshold) = (T::of(1.0 / (1.0 - dropout)), (dropout * 2f64.powi(32)) as u32);
     vectorized!(move || {
         for (unit, (out, &value)) in out.iter_mut().zip(values).enumerate() {

@@ -70,6 +70,13 @@ pub(super) fn with_its_recording(mut sheet: Sheet) -> Sheet {
     let recordings = Recordings::new(&files);
     if sheet.names_recordings() {
         recordings.relocate(&mut sheet);
+        // `detect` and `search` write paths as they were given, wherever their CSV goes.
+        if !sheet.marks.iter().any(|mark| mark.listing.path.exists()) {
+            let listings = sheet.marks.iter_mut().map(|mark| &mut mark.listing);
+            listings
+                .filter(|row| Path::new(&row.name).is_file())
+                .for_each(|row| row.path = row.name.clone().into());
+        }
     } else if let Some(InputFile { path, name }) = recordings.of(&sheet.path) {
         sheet.assign(path, name);
     } else {

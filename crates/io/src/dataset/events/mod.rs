@@ -118,7 +118,7 @@ impl Annotations {
         let manifest = MANIFESTS.iter().map(|name| path.join(name)).find(|file| file.is_file());
         let mut sheets = Vec::new();
         let file = if path.is_dir() { manifest.as_deref() } else { Some(path) };
-        if let Some(file) = file.filter(|file| !folder::starts_like_a_clip(file)) {
+        if let Some(file) = file.filter(|file| file.exists() && !folder::starts_like_a_clip(file)) {
             sheets.extend(Sheet::read(file, options)?.map(beside::with_its_recording));
         }
         if sheets.is_empty() && (manifest.is_none() || options.asks_for_events()) {
@@ -127,16 +127,13 @@ impl Annotations {
         if !sheets.is_empty() {
             return Self::new(path, sheets, warnings, options.partial).map(Some);
         }
-        if !options.asks_for_events() {
-            return Ok(None);
-        }
-        path.metadata().map_err(|cause| Error::io(path, cause))?;
-        Err(Error::file(
-            path,
-            "it has no marked events",
-            "give a manifest with the columns `path,onset,offset,label`, or recordings with Raven, Audacity or \
-             Praat files of the same name",
-        ))
+        if options.asks_for_events() { Err(unmarked(path)) } else { Ok(None) }
+    }
+
+    /// As [`open`](Self::open) when events are asked for: data without any is an error.
+    pub fn require(path: impl AsRef<Path>, options: &AnnotationOptions) -> Result<Self> {
+        let options = AnnotationOptions { events: Some(true), ..options.clone() };
+        Self::open(&path, &options)?.ok_or_else(|| unmarked(path.as_ref()))
     }
 
     fn new(path: &Path, sheets: Vec<Sheet>, mut warnings: Vec<String>, partial: bool) -> Result<Self> {
@@ -196,6 +193,13 @@ impl Annotations {
     pub fn is_partial(&self) -> bool {
         self.partial
     }
+}
+
+fn unmarked(path: &Path) -> Error {
+    let remedy = "give a manifest with the columns `path,onset,offset,label`, or recordings with Raven, Audacity \
+                  or Praat files of the same name";
+    path.metadata()
+        .map_or_else(|cause| Error::io(path, cause), |_| Error::file(path, "it has no marked events", remedy))
 }
 
 /// Marks, gathered by recording.

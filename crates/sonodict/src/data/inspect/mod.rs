@@ -1,5 +1,6 @@
 //! What a data set holds, and what is wrong with it, before any training.
 
+pub(crate) mod annotations;
 mod leaks;
 mod survey;
 

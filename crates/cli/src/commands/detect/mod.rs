@@ -1,0 +1,160 @@
+mod tables;
+
+use crate::files::{Kind, place};
+use crate::options::{Common, Inputs};
+use crate::{output, progress};
+use sonodict::io::{EventFormat, FoundEvent, InputFile, write_atomically};
+use sonodict::{Context, Detection, Error, Event, Result, Scan};
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use tables::Program;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A model file
+    model: PathBuf,
+    /// Write the timeline of one recording here instead of to standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Write the events of all recordings here: path, onset, offset, label and confidence
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write a Raven selection table for each recording into this folder
+    #[arg(long, value_name = "DIR")]
+    raven: Option<PathBuf>,
+    /// Write Audacity labels for each recording into this folder
+    #[arg(long, value_name = "DIR")]
+    audacity: Option<PathBuf>,
+    /// The length of the sliding window [default: 2, or the training clips' length if less]
+    #[arg(long, value_name = "S")]
+    window_seconds: Option<f64>,
+    /// The resolution of the timeline [default: a quarter of the window]
+    #[arg(long, value_name = "S")]
+    step_seconds: Option<f64>,
+    /// The least probability that earns a label
+    #[arg(long, value_name = "P", default_value_t = Detection::default().threshold)]
+    threshold: f64,
+    /// How far below the loudest step a step counts as silence
+    #[arg(long, value_name = "DB", default_value_t = Detection::default().silence_db)]
+    silence_db: f64,
+    /// The highest novelty that earns a label
+    #[arg(long, value_name = "X", default_value_t = Detection::default().most_novelty)]
+    most_novelty: f64,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+impl Arguments {
+    pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        let inputs = self.inputs.expand_once()?;
+        let is_one_recording =
+            matches!((&self.inputs.paths[..], &inputs[..]), ([given], [found]) if *given == found.path);
+        if self.out.is_some() && !is_one_recording {
+            return Err(Error::setting(
+                "out",
+                "a timeline is of one recording",
+                "use --csv, --raven or --audacity",
+            ));
+        }
+        let paths: Vec<_> = inputs.iter().map(|input| input.path.clone()).collect();
+        let tables = self.tables(&paths);
+        let files = || common.files().reads([&self.model]).reads(&self.inputs.paths).reads(&paths);
+        let all_tables = tables.iter().flat_map(|(_, paths)| paths);
+        let outputs = files().writes(Kind::Timeline(None), &self.out).writes(Kind::Events, &self.csv);
+        outputs.writes(Kind::Annotation(None), all_tables).check()?;
+
+        let model = common.model(&self.model)?;
+        let mut scan = Scan::new(&model, self.settings());
+        let journal = self.journal().filter(|_| !is_one_recording);
+        if let Some(journal) = &journal {
+            if journal.exists() {
+                progress::note(&format!("note: resuming from {}", journal.display()));
+            }
+            scan = scan.with_journal(journal);
+        }
+        let prints = self.csv.is_none() && tables.is_empty() && self.out.is_none();
+        if prints && !is_one_recording {
+            output::print(EventFormat::Csv.text([]))?;
+        }
+        // The rows wait in a file without a name, which a kill does not leave behind.
+        let no_room = |cause| Error::io(std::env::temp_dir(), cause);
+        let mut rows = self.csv.as_ref().map(|_| tempfile::tempfile()).transpose().map_err(no_room)?;
+        let faults = scan.run(&paths, ctx, &mut |index, events| {
+            let found = || events.iter().map(|event| found(&inputs[index], event));
+            for (program, outputs) in &tables {
+                let text = program.format(&paths[index]).text(found());
+                common.files().writes(Kind::Annotation(Some(text.clone())), [&outputs[index]]).check()?;
+                output::write(&outputs[index], text)?;
+            }
+            if let Some(rows) = &mut rows {
+                rows.write_all(EventFormat::Csv.rows(found()).as_bytes()).map_err(no_room)?;
+            }
+            match &self.out {
+                Some(path) => {
+                    files().writes(Kind::Timeline(Some(timeline(&events))), [path]).check()?;
+                    output::write(path, timeline(&events))
+                }
+                None if prints && is_one_recording => output::print(timeline(&events)),
+                None if prints => output::print(EventFormat::Csv.rows(found())),
+                None => Ok(()),
+            }
+        })?;
+        // A run that read nothing leaves an earlier result as it is.
+        if let Some((path, mut rows)) = self.csv.as_ref().zip(rows).filter(|_| faults.len() < paths.len()) {
+            output::unless_closed(write_atomically(path, |out| {
+                out.write_all(EventFormat::Csv.text([]).as_bytes())?;
+                rows.rewind().and_then(|()| std::io::copy(&mut rows, out)).map(drop)
+            }))?;
+        }
+        // With the journal, a run after the bad files are repaired reads only those.
+        if let Some(journal) = journal.filter(|_| faults.is_empty()) {
+            std::fs::remove_file(&journal).map_err(|cause| Error::io(journal, cause))?;
+        }
+        Error::all(faults)
+    }
+
+    fn settings(&self) -> Detection {
+        let settings =
+            Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
+        settings.threshold(self.threshold).silence_db(self.silence_db).most_novelty(self.most_novelty)
+    }
+
+    /// For each program that is asked for, the file of each recording.
+    fn tables(&self, recordings: &[PathBuf]) -> Vec<(Program, Vec<PathBuf>)> {
+        let files = |(program, folder): (Program, &Option<PathBuf>)| {
+            let (folder, stems) = (folder.as_ref()?, tables::stems(&self.inputs.paths, recordings));
+            Some((program, stems.iter().map(|stem| program.path(folder, stem)).collect()))
+        };
+        [(Program::Raven, &self.raven), (Program::Audacity, &self.audacity)]
+            .into_iter()
+            .filter_map(files)
+            .collect()
+    }
+
+    /// A hidden file with the outputs, which the same command finds again.
+    fn journal(&self) -> Option<PathBuf> {
+        let csv = self.csv.as_deref().map(place).filter(|csv| csv.is_file() || !csv.exists());
+        let beside_csv =
+            csv.and_then(|csv| Some(csv.with_file_name(format!(".{}.resume", csv.file_name()?.display()))));
+        beside_csv.or_else(|| Some(self.raven.as_ref().or(self.audacity.as_ref())?.join(".sonodict.resume")))
+    }
+}
+
+pub(super) fn found<'a>(input: &'a InputFile, event: &'a Event) -> FoundEvent<'a> {
+    FoundEvent {
+        path: &input.name,
+        onset_seconds: event.onset_seconds,
+        offset_seconds: event.offset_seconds,
+        label: &event.label,
+        confidence: event.confidence,
+    }
+}
+
+fn timeline(events: &[Event]) -> String {
+    // Label tracks have no quoting, so a tab or line break in a label becomes a space.
+    let line = |event: &Event| {
+        let label = event.label.replace(char::is_control, " ");
+        format!("{:.3}\t{:.3}\t{label}\n", event.onset_seconds, event.offset_seconds)
+    };
+    events.iter().map(line).collect()
+}

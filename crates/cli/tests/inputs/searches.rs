@@ -1,0 +1,65 @@
+//! `search`, with examples in each form and with verdicts.
+
+use super::*;
+
+/// `tapes/night.wav` has a tone of `set` every 3 s. The high ones start at 2 s, 8 s and 14 s.
+fn archive() -> Desk {
+    let (desk, pause) = (Desk::new(), vec![0.0; 2 * RATE_HZ as usize]);
+    let night = [pause.clone(), tone(1200.0, RATE_HZ), pause.clone(), tone(200.0, RATE_HZ)].concat().repeat(3);
+    desk.put("tapes/night.wav", wav(&[night, pause].concat(), RATE_HZ));
+    desk
+}
+
+/// The label and the rounded onset of the first three hits, by onset.
+fn best(csv: &str) -> Vec<(String, u32)> {
+    assert!(csv.starts_with("path,onset,offset,label,confidence\ntapes/night.wav,"), "{csv}");
+    let cells = csv.lines().skip(1).take(3).map(|row| Vec::from_iter(row.split(',')));
+    let mut hits = Vec::from_iter(cells.map(|row| (row[3].into(), row[1].parse::<f64>().unwrap().round() as u32)));
+    hits.sort();
+    hits
+}
+
+fn highs(label: &str) -> [(String, u32); 3] {
+    [2, 8, 14].map(|onset| (label.into(), onset))
+}
+
+#[test]
+fn examples_are_a_clip_a_folder_a_class_or_marked_ranges() {
+    let desk = archive();
+    desk.put("tapes/night.txt", "2\t3\tbeep\n5\t6\thum\n");
+    for (examples, label) in [
+        ("set/high/0.wav --label beep", "beep"),
+        ("set/high", "high"),
+        ("set --label high", "high"),
+        ("tapes/night.txt --label beep", "beep"),
+    ] {
+        assert_eq!(best(&desk.run(&format!("search {examples} tapes"), 0).0), highs(label), "{examples}");
+    }
+    assert_mentions(&desk.run("search set tapes", 2).1, &["`high`", "`low`"]);
+    assert_mentions(&desk.run("search set/high tapes --csv tapes/night.txt", 1).1, &["--force"]);
+}
+
+#[test]
+fn verdicts_go_back_in_and_the_result_is_a_model() {
+    let desk = archive();
+    desk.put("tapes/page.wav", "<html>404</html>");
+    assert_mentions(&desk.run("search set/high tapes --top 4 --csv hits.csv", 1).1, &["page.wav"]);
+    let hits = fs::read_to_string(desk.path("hits.csv")).unwrap();
+    assert_eq!((best(&hits), hits.lines().count()), (highs("high").to_vec(), 5));
+
+    let judge = |verdicts: [&str; 5]| {
+        let rows = hits.lines().zip(verdicts).map(|(row, verdict)| format!("{row},{verdict}\n"));
+        desk.put("hits.csv", String::from_iter(rows));
+    };
+    judge(["verdict", "right", "Yes", "", "wrong"]);
+    let rejected = hits.lines().last().unwrap().rsplit_once(',').unwrap().0;
+    for examples in ["set/high --verdicts hits.csv", "hits.csv"] {
+        let again = desk.run(&format!("search {examples} tapes/night.wav --out model"), 0).0;
+        assert!(best(&again) == highs("high") && !again.contains(rejected), "{again}");
+        assert_eq!(desk.run("detect model tapes/night.wav", 0).0.lines().count(), 3);
+    }
+    assert_mentions(&desk.run("search set/high tapes --csv hits.csv", 1).1, &["--force"]);
+    assert_mentions(&desk.run("inspect hits.csv", 0).1, &["`verdict`"]);
+    judge(["verdict", "right", "perhaps", "", ""]);
+    assert_mentions(&desk.run("search set/high tapes --verdicts hits.csv", 1).1, &["line 3", "perhaps"]);
+}

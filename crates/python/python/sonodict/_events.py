@@ -1,0 +1,163 @@
+"""Detectors, from recordings with marked events."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from . import _native, _recipes
+from ._data import complete
+from ._detect import Event, Predictor, detect
+from ._model_files import save_model
+from ._recordings import Path, Reading, Recordings, as_recordings
+
+# For each recording, the onset, offset and label of each of its events.
+Marks: TypeAlias = Iterable[Iterable[Sequence[Any]]]
+
+
+class Columns(NamedTuple):
+    path: str | None
+    onset: str | None
+    offset: str | None
+    label: str | None
+    tier: str | None
+
+
+def read_annotations(
+    path: Path,
+    *,
+    path_column: str | None = None,
+    onset_column: str | None = None,
+    offset_column: str | None = None,
+    label_column: str | None = None,
+    tier: str | None = None,
+) -> tuple[list[str], list[list[Event]]]:
+    """The recordings that `path` annotates, and the events of each, with a confidence of 1.
+
+    `path` is a manifest of events, a Raven, Audacity or Praat file, or a folder of recordings with such
+    files. The recordings need not exist. The other parameters are the options of the command line.
+    """
+    found = _native.read_annotations(path, Columns(path_column, onset_column, offset_column, label_column, tier))
+    return [os.fspath(file) for file, _ in found], [[Event(*mark, 1.0) for mark in marks] for _, marks in found]
+
+
+def _mark(event: Sequence[Any]) -> tuple[float, float, str]:
+    if np.ndim(event) != 1 or len(event) < 3:
+        raise ValueError(f"{event!r} is no event; give each recording a list of (onset, offset, label)")
+    if event[2] is None or str(event[2] == event[2]) != "True":
+        raise ValueError(f"the event {event!r} has no label; give one, or leave it out")
+    return float(event[0]), float(event[1]), str(event[2])
+
+
+class EventDetector(BaseEstimator):
+    """Learns from marked events to find more. Its model files are those of the command line.
+
+    A recording is the path of an audio file, a `(samples, rate)` pair, or samples at the rate `sr`.
+
+    Parameters
+    ----------
+    settings : keys to change, as `--set` does: `{"fmax": 8000}`.
+    partial : whether only some of the events are marked. Otherwise unmarked time is background.
+    sr, channel, cache, random_state : as for `SoundClassifier`.
+
+    Attributes
+    ----------
+    classes_ : the labels, as text.
+    """
+
+    def __init__(
+        self,
+        settings: _recipes.Settings = None,
+        *,
+        partial: bool = False,
+        sr: float | None = None,
+        channel: int | None = None,
+        cache: bool = True,
+        random_state: _recipes.RandomState = 0,
+    ) -> None:
+        self.settings = settings
+        self.partial = partial
+        self.sr = sr
+        self.channel = channel
+        self.cache = cache
+        self.random_state = random_state
+
+    def fit(self, X: Recordings, y: Marks | None = None, groups: ArrayLike | None = None) -> Self:
+        """Trains on the annotations at the path `X`, or on the recordings `X` with the events `y`.
+
+        `y` has a list of `(onset, offset, label)` for each recording, in seconds. `groups` names each
+        recording's source, which is held out whole.
+        """
+        return self._adopt(self._corpus(X, y, groups).train(self._settings(), _recipes.seed(self.random_state)))
+
+    def predict(self, X: Recordings, *, threshold: float | None = None) -> list[list[Event]]:
+        """The events in each recording, by onset. `threshold` is the least confidence to keep."""
+        return detect(self, X, threshold=threshold)
+
+    def predictor(self, sr: float) -> Predictor:
+        """Finds events in live mono audio at the rate `sr`."""
+        check_is_fitted(self)
+        return Predictor(self._model, sr)
+
+    def evaluate(
+        self,
+        X: Recordings,
+        y: Marks | None = None,
+        groups: ArrayLike | None = None,
+        *,
+        folds: int | None = None,
+        collar_seconds: float = 0.2,
+        offset_share: float | None = 0.5,
+        segment_seconds: float = 1.0,
+    ) -> dict[str, Any]:
+        """Cross-validates by recording, and gives what `sonodict evaluate --json` writes. It fits nothing here.
+
+        With `offset_share=None`, offsets are not compared.
+        """
+        tolerances = {
+            "collar-seconds": collar_seconds,
+            "offset-share": offset_share,
+            "segment-seconds": segment_seconds,
+        }
+        corpus, seed = self._corpus(X, y, groups), _recipes.seed(self.random_state)
+        return dict(json.loads(corpus.evaluate(self._settings(), _recipes.as_json(tolerances), folds, seed)))
+
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Writes a model file. It replaces any other file only with `force`."""
+        check_is_fitted(self)
+        save_model(self._model, path, force)
+
+    @classmethod
+    def load(cls, path: Path, **parameters: Any) -> Self:
+        """Reads a detector's model file. `parameters`, such as `sr`, go to the constructor."""
+        model = _native.Model.load(path)
+        if not model.is_detector():
+            raise ValueError(f"{os.fspath(path)}: it labels clips, and is no detector; use `SoundClassifier.load`")
+        return cls(**parameters)._adopt(model)
+
+    def _settings(self) -> list[tuple[str, str]]:
+        return [(key.replace("_", "-"), _recipes.as_json(value)) for key, value in (self.settings or {}).items()]
+
+    def _corpus(self, X: Recordings, y: Marks | None, groups: ArrayLike | None) -> _native.EventCorpus:
+        reading = Reading(self.channel, None, self.cache)
+        if isinstance(X, str | os.PathLike) and y is None and groups is None:
+            return _native.EventCorpus.open(X, self.partial, reading)
+        recordings, marks = as_recordings(X, self.sr, self.channel), [] if y is None else list(y)
+        if len(marks) != len(recordings):
+            raise ValueError(
+                f"there are {len(marks)} lists of events for {len(recordings)} recordings; "
+                "give one for each, or the path of annotations as `X` alone"
+            )
+        sources = np.arange(len(marks)) if groups is None else complete(groups, "group")
+        numbers = np.unique(sources, return_inverse=True)[1].tolist()
+        events = [[_mark(event) for event in each] for each in marks]
+        return _native.EventCorpus(recordings, events, numbers, self.partial, reading)
+
+    def _adopt(self, model: _native.Model) -> Self:
+        self._model, self.classes_ = model, np.array(model.classes())
+        return self

@@ -1,0 +1,76 @@
+"""Search by example."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from . import _native, _recipes
+from ._events import EventDetector
+from ._recordings import Path, Reading, Recording, Recordings, as_recordings
+
+
+class Hit(NamedTuple):
+    """One occurrence. `recording` is its place among those that were searched, and times are in seconds."""
+
+    recording: int
+    onset: float
+    offset: float
+    label: str
+    confidence: float
+
+
+class Ranking(NamedTuple):
+    """The hits of a search, best first, and what it learned."""
+
+    hits: list[Hit]
+    detector: EventDetector
+
+
+class Query(NamedTuple):
+    path: Path | None
+    clips: list[Recording]
+    label: str | None
+    verdicts: list[tuple[int, float, float, bool]]
+
+
+def _verdict(hit: Sequence[Any], is_right: bool, recordings: int) -> tuple[int, float, float, bool]:
+    if len(hit) < 3 or hit[0] not in range(recordings):
+        raise ValueError(f"{hit!r} is no range of `X`; give (recording, onset, offset), counting recordings from 0")
+    return int(hit[0]), float(hit[1]), float(hit[2]), is_right
+
+
+def search(
+    examples: Recordings | None,
+    X: Recordings,
+    *,
+    top: int = 100,
+    label: str | None = None,
+    right: Iterable[Sequence[Any]] = (),
+    wrong: Iterable[Sequence[Any]] = (),
+    length_seconds: float | None = None,
+    fmin: float | None = None,
+    fmax: float | None = None,
+    sr: float | None = None,
+    channel: int | None = None,
+    cache: bool = True,
+    random_state: _recipes.RandomState = 0,
+) -> Ranking:
+    """Ranks the occurrences of a sound in the recordings `X`, as `sonodict search` does.
+
+    Parameters
+    ----------
+    examples : a list of clips, the path of a clip, folder, manifest or annotations, or `None` if `right` has them.
+    X : recordings, as `SoundClassifier` takes them. Files are streamed, and a bad one is skipped with a warning.
+    right, wrong : earlier hits, or any `(recording, onset, offset)` in `X`, that are the sound and that are not.
+    top, label, length_seconds, fmin, fmax : the options of the command.
+    sr, channel, cache, random_state : as for `SoundClassifier`.
+    """
+    archive = as_recordings(X, sr, channel)
+    verdicts = [_verdict(hit, side, len(archive)) for side, hits in ((True, right), (False, wrong)) for hit in hits]
+    if examples is None or isinstance(examples, str | os.PathLike):
+        query = Query(examples, [], label, verdicts)
+    else:
+        query = Query(None, as_recordings(examples, sr, channel), label, verdicts)
+    settings = _recipes.as_json({"top": top, "length-seconds": length_seconds, "fmin": fmin, "fmax": fmax})
+    rows, model = _native.search(query, archive, settings, Reading(channel, None, cache), _recipes.seed(random_state))
+    return Ranking([Hit(*row) for row in rows], EventDetector(sr=sr, channel=channel, cache=cache)._adopt(model))

@@ -1,0 +1,59 @@
+//! Search by example.
+
+use crate::errors::json;
+use crate::inputs::{self, Options, Recording, View};
+use crate::model::Model;
+use crate::run::run;
+use pyo3::prelude::*;
+use sonodict::{Examples, Hit, Input, Search};
+use std::path::PathBuf;
+
+/// The place of a recording, an onset and an offset in it, and whether that is the sound.
+type Verdict = (usize, f64, f64, bool);
+/// The place of a recording, and an event in it.
+type Row = (usize, f64, f64, String, f32);
+
+/// `sonodict._search.Query`.
+#[derive(FromPyObject)]
+pub struct Query<'py> {
+    path: Option<PathBuf>,
+    clips: Vec<Recording<'py>>,
+    label: Option<String>,
+    verdicts: Vec<Verdict>,
+}
+
+#[pyfunction]
+pub fn search(
+    py: Python,
+    query: Query,
+    archive: Vec<Recording>,
+    settings: &str,
+    options: Options,
+    seed: u64,
+) -> PyResult<(Vec<Row>, Model)> {
+    let (Query { path, clips, label, verdicts }, search) = (query, json(serde_json::from_str::<Search>(settings))?);
+    let (clips, archive) = (inputs::views(&clips)?, inputs::views(&archive)?);
+    run(py, seed, |ctx| {
+        let archive: Vec<Input> = archive.iter().map(View::to_input).collect();
+        let mut examples = match &path {
+            Some(path) => Examples::open(path, label.as_deref(), &Default::default(), ctx)?,
+            None => Examples::new(label.as_deref().unwrap_or("event")),
+        };
+        examples = clips.iter().map(View::to_input).fold(examples, Examples::with_clip);
+        for (index, recording) in archive.iter().enumerate() {
+            let [right, wrong] = [true, false].map(|side| {
+                let own = verdicts.iter().filter(|verdict| (verdict.0, verdict.3) == (index, side));
+                Vec::from_iter(own.map(|verdict| (verdict.1, verdict.2)))
+            });
+            if right.len() + wrong.len() > 0 {
+                examples = examples.with_ranges(recording.clone(), &right, &wrong)?;
+            }
+        }
+        let ranking = search.run(&examples, &archive, &options.reading(), ctx)?;
+        ranking.faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
+        let row = |Hit { recording, event, .. }| {
+            (recording, event.onset_seconds, event.offset_seconds, event.label, event.confidence)
+        };
+        Ok((ranking.hits.into_iter().map(row).collect(), Model(ranking.model)))
+    })
+}

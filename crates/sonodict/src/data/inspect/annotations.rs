@@ -1,0 +1,155 @@
+//! What annotated recordings hold.
+
+use super::survey::Survey;
+use rayon::prelude::*;
+use serde::Serialize;
+use sonodict_core::{Context, Error, Result};
+use sonodict_io::{AnnotatedRecording, Annotations};
+use sonodict_model::{FrontEnd, Reader, Reading};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// The counts and faults of [`Annotations`]. Their recordings need not exist.
+///
+/// ```
+/// # use sonodict::{AnnotationInspection, Context, Reading, io::Annotations};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("night.txt");
+/// std::fs::write(&path, "1.5\t2.0\towl\n")?;
+/// let labels = Annotations::open(&path, &Default::default())?.expect("a label track");
+/// let found = AnnotationInspection::of(&labels, &Reading::default(), &Context::default())?;
+/// assert_eq!((found.events, found.missing), (1, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AnnotationInspection {
+    /// The number of files that mark the events.
+    pub annotation_files: usize,
+    /// The number of recordings.
+    pub recordings: usize,
+    /// The number of events.
+    pub events: usize,
+    /// The number of events that have no length.
+    pub points: usize,
+    /// The number of classes.
+    pub classes: usize,
+    /// The events of each class.
+    pub by_class: BTreeMap<String, MarkedClass>,
+    /// The number of splits that the data states.
+    pub folds: usize,
+    /// The number of groups.
+    pub groups: usize,
+    /// The length of the readable recordings together.
+    pub total_seconds: f64,
+    /// The number of recordings that cannot be found.
+    pub missing: usize,
+    /// The number of recordings that cannot be read, or that end before their events do.
+    pub unreadable: usize,
+    /// The error of each missing or unreadable recording.
+    pub bad_files: Vec<String>,
+    /// What was left out, looks suspect or would inflate a score.
+    pub warnings: Vec<String>,
+}
+
+/// The marked events of one class.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MarkedClass {
+    /// Their number.
+    pub events: usize,
+    /// The length of the shortest.
+    pub shortest_seconds: f64,
+    /// Their median length.
+    pub median_seconds: f64,
+    /// The length of the longest.
+    pub longest_seconds: f64,
+    /// Their lengths together.
+    pub total_seconds: f64,
+}
+
+impl AnnotationInspection {
+    /// Counts the events, and decodes every recording.
+    pub fn of(data: &Annotations, reading: &Reading, ctx: &Context) -> Result<Self> {
+        let recordings = data.recordings();
+        let mut lengths: BTreeMap<String, Vec<f64>> = BTreeMap::new();
+        for event in recordings.iter().flat_map(|recording| &recording.events) {
+            lengths.entry(event.label.clone()).or_default().push(event.offset_seconds - event.onset_seconds);
+        }
+        let mut found = Self {
+            annotation_files: recordings
+                .iter()
+                .map(|recording| &recording.source)
+                .collect::<HashSet<_>>()
+                .len(),
+            recordings: recordings.len(),
+            events: lengths.values().map(Vec::len).sum(),
+            points: lengths.values().flatten().filter(|&&seconds| seconds == 0.0).count(),
+            classes: lengths.len(),
+            by_class: lengths.into_iter().map(|(label, lengths)| (label, MarkedClass::of(lengths))).collect(),
+            folds: data.splits().len(),
+            groups: recordings.iter().map(|recording| recording.group + 1).max().unwrap_or(0),
+            warnings: data.warnings().to_vec(),
+            ..Self::default()
+        };
+
+        let (reader, done) = (Reader::new(FrontEnd::default(), reading.clone())?, AtomicUsize::new(0));
+        let survey = |recording: &AnnotatedRecording| {
+            let survey = Survey::of(&recording.path, &reader, ctx);
+            ctx.progress("inspecting", done.fetch_add(1, Ordering::Relaxed) + 1, recordings.len())?;
+            survey.and_then(|survey| recording.check_length(survey.seconds).map(|()| survey))
+        };
+        let mut by_content = HashMap::new();
+        for (recording, survey) in
+            recordings.iter().zip(recordings.par_iter().map(survey).collect::<Vec<_>>())
+        {
+            match survey {
+                Ok(Survey { seconds, content, warnings, .. }) => {
+                    found.total_seconds += seconds;
+                    found.warnings.extend(warnings);
+                    let twin = content.and_then(|content| by_content.insert(content, recording));
+                    found.warnings.extend(twin.filter(|twin| twin.group != recording.group).map(|twin| {
+                        let (first, second) = (&twin.name, &recording.name);
+                        format!(
+                            "`{first}` and `{second}` are identical audio, which inflates a score; remove one"
+                        )
+                    }));
+                }
+                Err(fault @ (Error::Cancelled | Error::Setting { .. })) => return Err(fault),
+                Err(fault) => {
+                    *if recording.path.exists() { &mut found.unreadable } else { &mut found.missing } += 1;
+                    found.bad_files.push(fault.to_string());
+                }
+            }
+        }
+        for split in data.splits() {
+            let trained: HashSet<_> = split.train.iter().map(|&index| recordings[index].group).collect();
+            let leak = split
+                .test
+                .iter()
+                .map(|&index| &recordings[index])
+                .find(|tested| trained.contains(&tested.group));
+            found.warnings.extend(leak.map(|AnnotatedRecording { name, .. }| {
+                format!(
+                    "fold {} trains and tests on the group of `{name}`, which inflates its score",
+                    split.name
+                )
+            }));
+        }
+        Ok(found)
+    }
+}
+
+impl MarkedClass {
+    fn of(mut lengths: Vec<f64>) -> Self {
+        lengths.sort_by(f64::total_cmp);
+        let events = lengths.len();
+        Self {
+            events,
+            shortest_seconds: lengths[0],
+            median_seconds: lengths[(events - 1) / 2].midpoint(lengths[events / 2]),
+            longest_seconds: lengths[events - 1],
+            total_seconds: lengths.iter().sum(),
+        }
+    }
+}

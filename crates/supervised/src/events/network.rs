@@ -1,0 +1,184 @@
+//! A residual network of dilated convolutions along time (van den Oord et al., 2016).
+//!
+//! ```text
+//! h(t)  = A x(t) + a
+//! h(t) += W₋ r(t - d) + W₀ r(t) + W₊ r(t + d) + w,  with r = max(h, 0), for each dilation d
+//! y(t)  = B r(t) + b
+//! ```
+//!
+//! Beyond the ends `r` is 0. Each column is computed once, and serves every output within [`REACH`] of it.
+
+use crate::mlp::rectify;
+use sonodict_core::kernels::{MatMut, MatRef, gemm_add, vectorized};
+use sonodict_core::random::Random;
+
+const DILATIONS: [usize; 5] = [1, 2, 4, 8, 16];
+/// The columns of zeros on each side of a layer's input.
+const MARGIN: usize = DILATIONS[DILATIONS.len() - 1];
+/// The columns on each side that an output depends on.
+pub(super) const REACH: usize = 2 * MARGIN - 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Network {
+    pub inputs: usize,
+    pub channels: usize,
+    pub outputs: usize,
+    /// For each layer a column-major matrix for each tap, and then the biases.
+    pub weights: Vec<f32>,
+}
+
+/// A convolution, and where its weights start.
+struct Layer {
+    start: usize,
+    rows: usize,
+    width: usize,
+    /// For each tap, the column of the input that the first output takes.
+    taps: Vec<usize>,
+}
+
+impl Layer {
+    fn tap(&self, index: usize) -> std::ops::Range<usize> {
+        let size = self.rows * self.width;
+        self.start + index * size..self.start + (index + 1) * size
+    }
+
+    fn biases(&self) -> std::ops::Range<usize> {
+        let start = self.tap(self.taps.len()).start;
+        start..start + self.rows
+    }
+
+    fn matrix<'a>(&self, weights: &'a [f32], tap: usize) -> MatRef<'a, f32> {
+        MatRef::from_column_major_slice(&weights[self.tap(tap)], self.rows, self.width)
+    }
+
+    fn shifted<'a>(&self, input: &'a [f32], first: usize, columns: usize) -> MatRef<'a, f32> {
+        MatRef::from_column_major_slice(
+            &input[first * self.width..][..columns * self.width],
+            self.width,
+            columns,
+        )
+    }
+
+    /// Adds the convolution of `input` to `out`.
+    fn apply(&self, weights: &[f32], input: &[f32], out: &mut [f32]) {
+        let (columns, biases) = (out.len() / self.rows, &weights[self.biases()]);
+        vectorized!(|| out.chunks_exact_mut(self.rows).for_each(|column| add(column, biases)));
+        for (tap, &first) in self.taps.iter().enumerate() {
+            let out = MatMut::from_column_major_slice_mut(out, self.rows, columns);
+            gemm_add(out, 1.0, self.matrix(weights, tap), self.shifted(input, first, columns));
+        }
+    }
+
+    /// Adds the gradient in this layer's weights, given the `slopes` of the loss in its output.
+    fn add_gradient(&self, input: &[f32], slopes: &[f32], gradient: &mut [f32]) {
+        let (columns, biases) = (slopes.len() / self.rows, &mut gradient[self.biases()]);
+        vectorized!(|| slopes.chunks_exact(self.rows).for_each(|column| add(biases, column)));
+        let slopes = MatRef::from_column_major_slice(slopes, self.rows, columns);
+        for (tap, &first) in self.taps.iter().enumerate() {
+            let out =
+                MatMut::from_column_major_slice_mut(&mut gradient[self.tap(tap)], self.rows, self.width);
+            gemm_add(out, 1.0, slopes, self.shifted(input, first, columns).transpose());
+        }
+    }
+
+    /// The slopes of the loss in this layer's input, margins included.
+    fn pass_back(&self, weights: &[f32], slopes: &[f32], below: &mut Vec<f32>) {
+        let columns = slopes.len() / self.rows;
+        zeros(below, (columns + 2 * MARGIN) * self.width);
+        let slopes = MatRef::from_column_major_slice(slopes, self.rows, columns);
+        for (tap, &first) in self.taps.iter().enumerate() {
+            let out = &mut below[first * self.width..][..columns * self.width];
+            let out = MatMut::from_column_major_slice_mut(out, self.width, columns);
+            gemm_add(out, 1.0, self.matrix(weights, tap).transpose(), slopes);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn add(sums: &mut [f32], terms: &[f32]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
+fn zeros(buffer: &mut Vec<f32>, length: usize) {
+    buffer.clear();
+    buffer.resize(length, 0.0);
+}
+
+impl Network {
+    /// Small random weights, and outputs that start by saying that events are rare.
+    pub fn new(inputs: usize, channels: usize, outputs: usize, random: &mut Random) -> Self {
+        let mut network = Self { inputs, channels, outputs, weights: Vec::new() };
+        for layer in network.layers() {
+            let deviation = 0.5 / ((layer.width * layer.taps.len()) as f32).sqrt();
+            network.weights.resize_with(layer.biases().start, || deviation * random.normal::<f32>());
+            network.weights.resize(layer.biases().end, 0.0);
+        }
+        network.weights.iter_mut().rev().take(outputs).for_each(|bias| *bias = -3.0);
+        network
+    }
+
+    fn layers(&self) -> Vec<Layer> {
+        let Self { inputs, channels, outputs, .. } = *self;
+        let mut layers = vec![Layer { start: 0, rows: channels, width: inputs, taps: vec![0] }];
+        let dilated =
+            DILATIONS.map(|dilation| (channels, vec![MARGIN - dilation, MARGIN, MARGIN + dilation]));
+        for (rows, taps) in dilated.into_iter().chain([(outputs, vec![MARGIN])]) {
+            layers.push(Layer { start: layers[layers.len() - 1].biases().end, rows, width: channels, taps });
+        }
+        layers
+    }
+
+    /// The number of weights.
+    pub fn size(&self) -> usize {
+        self.layers().last().map_or(0, |layer| layer.biases().end)
+    }
+}
+
+/// Some columns on their way through the network and back. The buffers are reused.
+#[derive(Default)]
+pub(super) struct Pass {
+    pub input: Vec<f32>,
+    /// The logits. The caller replaces them by the slopes of its loss before the way back.
+    pub output: Vec<f32>,
+    pub gradient: Vec<f32>,
+    /// `h`, and on the way back the slopes in it.
+    hidden: Vec<f32>,
+    /// `r` for each layer but the first, between margins.
+    rectified: [Vec<f32>; DILATIONS.len() + 1],
+    below: Vec<f32>,
+}
+
+impl Pass {
+    pub fn forward(&mut self, network: &Network, dropout: f64, random: &mut Random) {
+        let (columns, layers) = (self.input.len() / network.inputs, network.layers());
+        zeros(&mut self.hidden, columns * network.channels);
+        zeros(&mut self.output, columns * network.outputs);
+        layers[0].apply(&network.weights, &self.input, &mut self.hidden);
+        for (index, (layer, rectified)) in layers[1..].iter().zip(&mut self.rectified).enumerate() {
+            zeros(rectified, (columns + 2 * MARGIN) * network.channels);
+            rectify(&mut rectified[MARGIN * network.channels..], &self.hidden, dropout, random.bits());
+            let out = if index < DILATIONS.len() { &mut self.hidden } else { &mut self.output };
+            layer.apply(&network.weights, rectified, out);
+        }
+    }
+
+    pub fn backward(&mut self, network: &Network, dropout: f64) {
+        let (layers, gain) = (network.layers(), (1.0 / (1.0 - dropout)) as f32);
+        zeros(&mut self.gradient, network.weights.len());
+        self.hidden.fill(0.0);
+        for (index, (layer, rectified)) in layers[1..].iter().zip(&self.rectified).enumerate().rev() {
+            let slopes = if index < DILATIONS.len() { &self.hidden } else { &self.output };
+            layer.add_gradient(rectified, slopes, &mut self.gradient);
+            layer.pass_back(&network.weights, slopes, &mut self.below);
+            let (below, rectified) =
+                (&self.below[MARGIN * layer.width..], &rectified[MARGIN * layer.width..]);
+            let hidden = &mut self.hidden[..];
+            vectorized!(move || {
+                for ((sum, slope), &passed) in hidden.iter_mut().zip(below).zip(rectified) {
+                    *sum += slope * if passed > 0.0 { gain } else { 0.0 };
+                }
+            });
+        }
+        layers[0].add_gradient(&self.input, &self.hidden, &mut self.gradient);
+    }
+}

@@ -1,0 +1,127 @@
+//! Minimises the cross-entropy of every score with Adam.
+
+use super::crops::{Crop, Crops};
+use super::features::Features;
+use super::network::{Network, Pass, add};
+use super::stream::{scores, sigmoid};
+use super::{EventModel, Excerpt, STEP, outputs, rules};
+use crate::mlp::adam;
+use rayon::prelude::*;
+use sonodict_core::kernels::vectorized;
+use sonodict_core::random::Random;
+use sonodict_core::{Context, Result};
+
+/// The crops in an update.
+const BATCH: usize = 4;
+const LEARNING_RATE: f64 = 0.004;
+const WEIGHT_DECAY: f64 = 0.1;
+const DROPOUT: f64 = 0.1;
+/// Where only some events are marked, this share of them is taken to be.
+pub(super) const MARKED_SHARE: f32 = 0.1;
+
+/// The size of the network, and of its training.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// The values that the network keeps for each step of time.
+    pub channels: usize,
+    /// The updates of the weights.
+    pub updates: usize,
+    /// Whether unmarked time may hold more events.
+    pub partial: bool,
+}
+
+struct Descent {
+    network: Network,
+    /// A running mean of the weights, which is steadier than they are.
+    average: Network,
+    moments: [Vec<f32>; 2],
+    batch: Vec<(Crop, Pass)>,
+}
+
+impl EventModel {
+    /// Trains without the held-out excerpts, fits the decoding to them, and then goes on training with all.
+    /// No excerpt may be empty, and one that is not held out must have a mark.
+    pub fn fit(
+        excerpts: &[Excerpt],
+        rows: usize,
+        classes: usize,
+        schedule: Schedule,
+        ctx: &Context,
+    ) -> Result<Self> {
+        let (features, mut random) = (Features::fit(excerpts, rows), ctx.random(0));
+        let network = Network::new(features.width(), schedule.channels, outputs(classes), &mut random);
+        let moments = [(); 2].map(|()| vec![0.0; network.size()]);
+        let batch = (0..BATCH).map(|_| Default::default()).collect();
+        let mut descent = Descent { average: network.clone(), network, moments, batch };
+        let mut descend = |excerpts: Vec<&Excerpt>, updates: std::ops::Range<usize>| -> Result<Network> {
+            let crops = Crops::new(excerpts, rows, classes);
+            for update in updates {
+                descent.update(&features, &crops, update, schedule, random.bits());
+                ctx.progress("detector", update + 1, schedule.updates)?;
+            }
+            Ok(descent.average.clone())
+        };
+
+        let (held_out, others): (Vec<&Excerpt>, _) = excerpts.iter().partition(|excerpt| excerpt.held_out);
+        let middle = schedule.updates / 2;
+        let early = descend(others, 0..middle)?;
+        let score = |excerpt: &&Excerpt| {
+            scores(&features, &early, &excerpt.powers, 0..excerpt.powers.len().div_ceil(STEP * rows))
+        };
+        let scored: Vec<_> = held_out.iter().map(|excerpt| (&excerpt.marks[..], score(excerpt))).collect();
+        let rules = rules::fit(excerpts, &scored, classes);
+        let network = descend(excerpts.iter().collect(), middle..schedule.updates)?;
+        Ok(Self { features, network, rules })
+    }
+}
+
+impl Descent {
+    fn update(&mut self, features: &Features, crops: &Crops, update: usize, schedule: Schedule, seed: u64) {
+        let (network, Schedule { updates, partial, .. }) = (&self.network, schedule);
+        self.batch.par_iter_mut().enumerate().for_each(|(index, (crop, pass))| {
+            let mut random = Random::new(seed, index as u64);
+            crops.draw(crop, &mut random);
+            features.compute(&crop.powers, &mut pass.input);
+            pass.forward(network, DROPOUT, &mut random);
+            into_slopes(&mut pass.output, crop, partial);
+            pass.backward(network, DROPOUT);
+        });
+        let mut gradient = std::mem::take(&mut self.batch[0].1.gradient);
+        vectorized!(|| self.batch[1..].iter().for_each(|(_, pass)| add(&mut gradient, &pass.gradient)));
+
+        // The step size rises at first, and then falls to nothing.
+        let done = (update + 1) as f64 / updates as f64;
+        let size = LEARNING_RATE * (done / 0.05).min(1.0) * (1.0 - done).max(0.02);
+        let [means, squares] = &mut self.moments;
+        let rate = (size * adam::unbiasing((update + 1) as f64)) as f32;
+        adam::update(&mut self.network.weights, means, squares, &gradient, rate);
+        let (kept, share) = ((1.0 - size * WEIGHT_DECAY) as f32, (30.0 / updates as f32).min(1.0));
+        let pairs = self.network.weights.iter_mut().zip(&mut self.average.weights);
+        vectorized!(move || {
+            for (weight, average) in pairs {
+                *weight *= kept;
+                *average += share * (*weight - *average);
+            }
+        });
+        self.batch[0].1.gradient = gradient;
+    }
+}
+
+/// Replaces logits by the derivative of their cross-entropy. Those past the last target count for nothing.
+///
+/// If the marks are `partial`, an event of probability `p` is marked with probability `c p` (Elkan and Noto,
+/// 2008). The loss away from the marks is then `-ln(1 - c p)`, which lets a sure detection stand.
+pub(super) fn into_slopes(logits: &mut [f32], crop: &Crop, partial: bool) {
+    let (logits, spare) = logits.split_at_mut(crop.targets.len());
+    spare.fill(0.0);
+    vectorized!(|| logits
+        .iter_mut()
+        .zip(&crop.targets)
+        .for_each(|(logit, target)| *logit = sigmoid(*logit) - target));
+    if partial {
+        let unheard = logits.chunks_exact_mut(2).zip(&crop.heard).filter(|(_, heard)| !**heard);
+        for p in unheard.flat_map(|(pair, _)| pair) {
+            *p *= MARKED_SHARE * (1.0 - *p) / (1.0 - MARKED_SHARE * *p);
+        }
+    }
+}

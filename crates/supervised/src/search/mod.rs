@@ -1,0 +1,56 @@
+//! Finds one sound from a few examples. Time is counted in frames of powers, as in [`events`](crate::events).
+//!
+//! `describe` turns a window into the pooled activations of a patch dictionary for each of the `views`. `fit`
+//! weighs those, from examples that `mix` has put into backgrounds, and `stream` picks the score's peaks.
+
+mod describe;
+mod fit;
+mod mix;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod views;
+
+use describe::Describer;
+pub use describe::Grid;
+pub use fit::{Candidate, Learner};
+pub use mix::Sound;
+use sonodict_core::{Result, State};
+pub use stream::{Peak, PeakStream};
+
+/// Gives each window of a recording the log odds that it holds the sound.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matcher {
+    describer: Describer,
+    weights: Vec<f32>,
+    bias: f32,
+}
+
+impl Matcher {
+    /// Its kind in a model file.
+    pub const KIND: &str = "matcher";
+
+    /// The values in a frame.
+    pub fn rows(&self) -> usize {
+        self.describer.grid.rows
+    }
+
+    fn score(&self, features: &[f32]) -> f32 {
+        let terms = self.weights.iter().zip(features).map(|(weight, feature)| f64::from(weight * feature));
+        self.bias + terms.sum::<f64>() as f32
+    }
+
+    /// What a model file holds.
+    pub fn save(&self) -> Result<State> {
+        let state = State::new(Self::KIND).with("bias", &self.bias).with_vector("weights", &self.weights);
+        self.describer.save(state)
+    }
+
+    /// The inverse of [`save`](Self::save).
+    pub fn restore(state: &State) -> Result<Self> {
+        let (describer, weights) = (Describer::restore(state)?, state.vector("weights")?);
+        let blank = describer.middle(&vec![0.0; describer.grid.piece_frames() * describer.grid.rows]);
+        state.check_shapes(blank.is_ok_and(|features| features.len() == weights.len()))?;
+        Ok(Self { describer, weights, bias: state.get("bias")? })
+    }
+}

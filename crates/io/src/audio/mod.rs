@@ -16,6 +16,7 @@ mod timeline;
 mod track;
 mod wav;
 mod webm;
+mod write;
 
 #[cfg(test)]
 mod tests;

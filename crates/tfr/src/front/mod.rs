@@ -17,3 +17,5 @@ pub use cqt::{Cqt, CqtMode};
 pub use mel::Mel;
 pub use plan::Plan;
 pub use stream::Stream;
+
+pub(crate) use {fourier::Fourier, plan::check_rate};

@@ -107,7 +107,7 @@ pub(super) fn check_grid(fmin_hz: f64, lowest_hz: f64, fmax_hz: f64, hop_seconds
     check::within("hop-seconds", hop_seconds, 0.0001..=10.0)
 }
 
-pub(super) fn check_rate(rate_hz: u32) -> Result<f64> {
+pub(crate) fn check_rate(rate_hz: u32) -> Result<f64> {
     let (lowest, highest) = (limits::LOWEST_RATE_HZ, limits::HIGHEST_RATE_HZ);
     if (lowest..=highest).contains(&rate_hz) {
         return Ok(rate_hz.into());

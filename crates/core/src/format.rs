@@ -132,6 +132,7 @@ fn flatten<'a>(state: &'a State, place: &str, views: &mut Vec<(String, TensorVie
             Values::F32(values) => (Dtype::F32, check::finite(values, rows).is_ok()),
             Values::F64(values) => (Dtype::F64, check::finite(values, rows).is_ok()),
             Values::U64(_) => (Dtype::U64, true),
+            Values::U8(_) => (Dtype::U8, true),
         };
         if !finite {
             return Err(unsavable(format!("`{name}` of `{}` holds NaN or infinite values", state.kind)));
@@ -161,6 +162,7 @@ fn rebuild(node: Node, place: &str, file: &SafeTensors) -> Result<State> {
             Dtype::F32 => Values::F32(aligned_copy(view.data())),
             Dtype::F64 => Values::F64(aligned_copy(view.data())),
             Dtype::U64 => Values::U64(aligned_copy(view.data())),
+            Dtype::U8 => Values::U8(view.data().to_vec()),
             other => return Err(damaged(format!("`{name}` has the type {other}"))),
         };
         state.tensors.insert(name, Tensor::new(rows, columns, values)?);

@@ -59,6 +59,8 @@ pub enum Values {
     F64(Vec<f64>),
     /// Indices and counts.
     U64(Vec<u64>),
+    /// Bytes, such as the levels of a small picture.
+    U8(Vec<u8>),
 }
 
 impl Values {
@@ -68,6 +70,7 @@ impl Values {
             Self::F32(values) => bytemuck::cast_slice(values),
             Self::F64(values) => bytemuck::cast_slice(values),
             Self::U64(values) => bytemuck::cast_slice(values),
+            Self::U8(values) => values,
         }
     }
 }
@@ -92,6 +95,7 @@ impl Tensor {
             Values::F32(values) => check::finite(values, rows).map(|()| values.len())?,
             Values::F64(values) => check::finite(values, rows).map(|()| values.len())?,
             Values::U64(values) => values.len(),
+            Values::U8(values) => values.len(),
         };
         // An empty tensor could otherwise claim any length on its other axis.
         check::size(rows.max(1), columns.max(1))?;
@@ -195,7 +199,7 @@ impl State {
         match &self.tensor(name)?.values {
             Values::F32(values) => Ok(values.iter().map(|&value| T::of(value.into())).collect()),
             Values::F64(values) => Ok(values.iter().map(|&value| T::of(value)).collect()),
-            Values::U64(_) => Err(self.damaged(format!("its tensor `{name}` holds integers"))),
+            Values::U64(_) | Values::U8(_) => Err(self.damaged(format!("its tensor `{name}` holds integers"))),
         }
     }
 

@@ -110,6 +110,13 @@ pub trait Stage<T: Real>: Save + Send + Sync {
     fn atoms(&self) -> Option<DMatrix<T>> {
         None
     }
+
+    /// Passes the evidence in the stage's output for one clip back to that clip, or to a coarser grid over it. A
+    /// stage with no rule of its own is judged by its atoms and its shapes.
+    #[doc(hidden)]
+    fn locate(&self, _clip: &Clips<T>, _output: &Clips<T>, _evidence: &DMatrix<T>) -> Option<DMatrix<T>> {
+        None
+    }
 }
 
 /// Maps each clip to one vector of a fixed length, whatever else is in its batch.
@@ -140,6 +147,12 @@ pub trait Featurizer<T: Real>: Save + Send + Sync {
     fn time_atoms(&self) -> Option<DMatrix<T>> {
         None
     }
+
+    /// As [`Stage::locate`], for the evidence of each of one clip's features.
+    #[doc(hidden)]
+    fn locate(&self, _clip: &Clips<T>, _features: &[T], _evidence: &[T]) -> Option<DMatrix<T>> {
+        None
+    }
 }
 
 /// Maps vectors to class probabilities.
@@ -168,5 +181,11 @@ pub trait Classifier<T: Real>: Save + Send + Sync {
     fn clip_probabilities(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         let by_column = clips.with_columns(self.probabilities(clips.matrix())?)?;
         crate::Pool::default().features(&by_column)
+    }
+
+    /// Features x vectors: the gradient of the log probabilities, summed under `contrast`, which adds up to zero.
+    #[doc(hidden)]
+    fn slopes(&self, _vectors: DMatrixView<'_, T>, _contrast: &[T]) -> Result<Option<DMatrix<T>>> {
+        Ok(None)
     }
 }

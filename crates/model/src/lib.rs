@@ -16,7 +16,9 @@
 
 mod detect;
 mod detector;
+mod explain;
 mod front_end;
+mod gallery;
 mod input;
 mod kinds;
 mod live;
@@ -26,7 +28,9 @@ mod saved;
 mod windows;
 
 pub use detect::{Detection, Event};
+pub use explain::Explanation;
 pub use front_end::FrontEnd;
+pub use gallery::Alike;
 pub use input::{Input, Reading};
 pub use kinds::registry;
 pub use live::Predictor;

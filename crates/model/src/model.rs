@@ -2,7 +2,7 @@
 
 use crate::detector::TimeScale;
 use crate::input::{Input, Reading};
-use crate::{front_end::FrontEnd, reader::Reader, windows::Average};
+use crate::{front_end::FrontEnd, gallery::Gallery, reader::Reader, windows::Average};
 use serde::{Deserialize, Serialize};
 use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Featurizer, Result, check};
 use sonodict_pipeline::safeguards::survey::clip_bandwidth_hz;
@@ -10,6 +10,8 @@ use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards, Verdicts, is_na
 use sonodict_pipeline::{Evidence, FittedPipeline, most_probable};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+type See<'a> = &'a mut dyn FnMut(&[f32]) -> Result<()>;
 
 /// Labels recordings: a front end, a fitted pipeline and the names of the classes.
 ///
@@ -31,6 +33,7 @@ pub struct Model {
     pub(crate) recipe: Option<String>,
     pub(crate) reader: Reader,
     pub(crate) safeguards: Option<Arc<Safeguards>>,
+    pub(crate) gallery: Option<Arc<Gallery>>,
     warned_of_bandwidth: Arc<AtomicBool>,
 }
 
@@ -103,6 +106,7 @@ impl Model {
             recipe,
             reader,
             safeguards: None,
+            gallery: None,
             warned_of_bandwidth: Arc::default(),
         })
     }
@@ -199,13 +203,18 @@ impl Model {
 
     /// Labels one recording. One with no sound gets a warning, and the same probability for every class.
     pub fn predict(&self, input: &Input, ctx: &Context) -> Result<Prediction> {
-        let average = self.average(input, ctx, |window| self.classify(window))?;
+        self.predict_showing(input, ctx, &mut |_| Ok(()))
+    }
+
+    /// As [`predict`](Self::predict), which also shows each block of frames to `see`.
+    pub(crate) fn predict_showing(&self, input: &Input, ctx: &Context, see: See) -> Result<Prediction> {
+        let average = self.average(input, ctx, see, |window| self.classify(window))?;
         Ok(self.verdict(average.ok()))
     }
 
     /// The vector that the classifier is given for one recording.
     pub fn features(&self, input: &Input, ctx: &Context) -> Result<Vec<f32>> {
-        let mean = self.average(input, ctx, |window| self.pipeline.features(window))?;
+        let mean = self.average(input, ctx, &mut |_| Ok(()), |window| self.pipeline.features(window))?;
         mean.or_else(|opening| Ok(self.pipeline.features(&opening)?.data.into()))
     }
 
@@ -219,11 +228,18 @@ impl Model {
         self.clip(&values)
     }
 
-    /// What each atom of each dictionary adds to the decision on `spectrogram`.
+    /// What each atom of each dictionary adds to the decision on `spectrogram`. It classifies once for each active
+    /// atom, where [`explain`](Self::explain) takes one pass.
     pub fn evidence(&self, spectrogram: &Clips) -> Result<Vec<Evidence>> {
         self.require_clips()?;
         check::rows(spectrogram.rows(), self.footprint.bands)?;
         self.pipeline.evidence(spectrogram, 0)
+    }
+
+    /// What reads the model's inputs.
+    #[doc(hidden)]
+    pub fn reader(&self) -> &Reader {
+        &self.reader
     }
 
     /// The length of a window.
@@ -318,6 +334,7 @@ impl Model {
         &self,
         input: &Input,
         ctx: &Context,
+        see: See,
         of: impl Fn(&Clips) -> Result<DMatrix<f32>>,
     ) -> Result<Result<Vec<f32>, Clips>> {
         self.require_clips()?;
@@ -326,7 +343,7 @@ impl Model {
             of(window)
         };
         let mut average = Average::default();
-        self.for_each_block(input, ctx, &mut |block| average.push(self, block, &of))?;
+        self.for_each_block(input, ctx, &mut |block| see(block).and_then(|()| average.push(self, block, &of)))?;
         let mean = average.result(self, &of).map_err(|error| input.blame(error))?;
         if mean.is_err() {
             let silent = Error::data(
@@ -343,7 +360,7 @@ impl Model {
         &self,
         input: &Input,
         ctx: &Context,
-        visit: &mut dyn FnMut(&[f32]) -> Result<()>,
+        visit: See,
     ) -> Result<()> {
         let (hop, stated) = (self.footprint.axes.hop_seconds, self.reader.reading().frame_seconds);
         let fault = match (input.is_array()?, stated) {

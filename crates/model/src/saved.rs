@@ -1,6 +1,7 @@
 //! Model files.
 
 use crate::detector;
+use crate::gallery::Gallery;
 use crate::kinds::registry;
 use crate::model::{Footprint, Model};
 use sonodict_core::{Registry, Result, Save, State, check, format, limits};
@@ -53,6 +54,7 @@ impl Model {
         }
         let mut state = state.with("recipe", &self.recipe).with_part(self.pipeline.save()?);
         state.parts.extend(self.safeguards.as_ref().map(|safeguards| safeguards.save()).transpose()?);
+        state.parts.extend(self.gallery.as_ref().map(|gallery| gallery.save()).transpose()?);
         Ok(state)
     }
 
@@ -76,12 +78,14 @@ impl Model {
             let scales = detector::restore_scales(state.part(0)?, &footprint, classes.len())?;
             return Self::of_scales(scales, footprint, classes, state.get("recipe")?);
         }
-        let model = Self::assemble(
+        let gallery = state.parts.get(2).map(|part| Gallery::restore(part, classes.len())).transpose()?;
+        let mut model = Self::assemble(
             FittedPipeline::restore(state.part(0)?, registry)?,
             footprint,
             classes,
             state.get("recipe")?,
         )?;
+        model.gallery = gallery.map(std::sync::Arc::new);
         Ok(
             match state
                 .parts

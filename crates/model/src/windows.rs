@@ -44,6 +44,18 @@ pub(crate) struct Average {
     loudest_counted: f64,
     windows: Mean,
     sounds: Mean,
+    /// The frames before those that wait.
+    passed: usize,
+    /// The frames of each window that counts, if they are wanted.
+    spans: Option<Vec<Range<usize>>>,
+}
+
+/// The frames of each window that the model classifies in a whole recording.
+pub(crate) fn windows(model: &Model, frames: &[f32]) -> Result<Vec<Range<usize>>> {
+    let (mut average, nothing) = (Average { spans: Some(Vec::new()), ..Average::default() }, |_: &Clips| Ok(DMatrix::zeros(1, 1)));
+    average.push(model, frames, &nothing)?;
+    average.advance(model, &nothing, true)?;
+    Ok(average.spans.unwrap_or_default())
 }
 
 impl Average {
@@ -55,6 +67,7 @@ impl Average {
             self.waiting.extend_from_slice(filling);
             let taken = self.advance(model, of, false)?;
             self.waiting.drain(..taken * model.footprint.bands);
+            self.passed += taken;
             frames = rest;
         }
         self.waiting.extend_from_slice(frames);
@@ -86,6 +99,7 @@ impl Average {
         if self.loudest_counted <= model.silence(self.loudest) {
             // What seemed to be sound was the noise floor before it.
             (self.windows, self.sounds) = Default::default();
+            self.spans.iter_mut().for_each(Vec::clear);
         }
         let Some(sound) = model.sound_in(&levels, self.loudest) else {
             return self.end_sound().map(|()| window);
@@ -103,6 +117,7 @@ impl Average {
         let vector = of(&model
             .clip(&self.waiting[taken.start * model.footprint.bands..taken.end * model.footprint.bands])?)?;
         self.windows.add(vector.map(f64::from).as_slice(), taken.len() as f64)?;
+        self.spans.iter_mut().for_each(|spans| spans.push(self.passed + taken.start..self.passed + taken.end));
         if ends {
             self.end_sound()?;
         }

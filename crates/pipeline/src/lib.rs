@@ -29,6 +29,8 @@ pub use steps::Pipeline;
 
 // For the other sonodict crates, and outside the compatibility promise.
 #[doc(hidden)]
+pub mod attribution;
+#[doc(hidden)]
 pub mod conditions;
 #[doc(hidden)]
 pub mod folds;

@@ -53,7 +53,7 @@ pub use sonodict_factorize as factorize;
 pub use sonodict_io as io;
 pub use sonodict_linear as linear;
 pub use sonodict_model::{
-    Detection, Event, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading, registry,
+    Alike, Detection, Event, Explanation, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading, registry,
 };
 pub use sonodict_pipeline::{
     Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, OneClass, Pipeline,

@@ -1,5 +1,6 @@
 //! Matrix and vector kernels for the sonodict crates.
 
+mod apportion;
 mod columns;
 mod decompose;
 mod dispatch;
@@ -19,6 +20,7 @@ mod transpose;
 mod vector;
 
 pub use crate::{dispatched, vectorized};
+pub use apportion::{apportion, excess};
 pub use columns::{columns_of, columns_of_mut};
 pub use decompose::*;
 pub use dispatch::{dispatch, for_each_instruction_set, vectorized};

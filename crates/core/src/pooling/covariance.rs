@@ -21,7 +21,7 @@ fn spectrum<T: Real>(frames: Frames<T>) -> Result<(DMatrix<f64>, Vec<f64>, DMatr
     Ok((centred, values.iter().map(|value| value.max(0.0) + ridge).collect(), vectors))
 }
 
-fn upper_triangle(size: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(super) fn upper_triangle(size: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..size).flat_map(|column| (0..=column).map(move |row| (row, column)))
 }
 

@@ -1,6 +1,7 @@
 //! Summaries of a clip over time, and their derivatives.
 
 mod covariance;
+mod locate;
 mod moments;
 mod order;
 
@@ -170,5 +171,9 @@ impl<T: Real> Featurizer<T> for Pool {
             Ok(DMatrix::from_vec(features.len(), 1, features))
         })?;
         Ok(pooled.into_matrix())
+    }
+
+    fn locate(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
+        Some(self.locate_in(clip.as_slice(), clip.rows(), features, evidence))
     }
 }

@@ -61,10 +61,25 @@ impl Grid {
         let (lowest, last) = (self.lowest_band(position), clip.len() / self.bands - 1);
         let means = &means[lowest..lowest + self.height];
         for (offset, out) in strip.chunks_exact_mut(self.height).enumerate() {
-            let frame =
-                (column * self.stride_frames + offset).saturating_sub((self.frames - 1) / 2).min(last);
+            let frame = self.frame(column, offset).min(last);
             let values = &clip[frame * self.bands + lowest..][..self.height];
             out.iter_mut().zip(values).zip(means).for_each(|((out, &value), &mean)| *out = value - mean);
         }
+    }
+
+    /// The adjoint of [`cut`](Self::cut): adds each value of `strip` to the cell that it was cut from.
+    #[inline(always)]
+    pub fn add_back<T: Real>(&self, strip: &[T], position: usize, column: usize, cells: &mut [T]) {
+        let (lowest, last) = (self.lowest_band(position), cells.len() / self.bands - 1);
+        for (offset, values) in strip.chunks_exact(self.height).enumerate() {
+            let cells = &mut cells[self.frame(column, offset).min(last) * self.bands + lowest..];
+            cells.iter_mut().zip(values).for_each(|(cell, &value)| *cell += value);
+        }
+    }
+
+    /// The frame `offset` frames after the start of the patch of `column`.
+    #[inline(always)]
+    fn frame(&self, column: usize, offset: usize) -> usize {
+        (column * self.stride_frames + offset).saturating_sub((self.frames - 1) / 2)
     }
 }

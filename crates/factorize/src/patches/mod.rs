@@ -3,6 +3,7 @@
 mod encode;
 mod grid;
 mod learn;
+mod locate;
 #[cfg(test)]
 mod tests;
 mod trainable;
@@ -135,6 +136,10 @@ impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::rows(clips.rows(), self.band_means.len())?;
         encode::activations(self, clips)
+    }
+
+    fn locate(&self, clip: &Clips<T>, output: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {
+        Some(locate::evidence(self, clip.as_slice(), output.as_slice(), evidence.as_slice()))
     }
 
     fn atoms(&self) -> Option<DMatrix<T>> {

@@ -45,6 +45,42 @@ fn encoding_agrees_with_filtering_each_patch_alone() {
 }
 
 #[test]
+fn located_evidence_agrees_with_sharing_out_each_activation_alone() {
+    let clip = noise(15, 141);
+    for (atoms, signs, whole_spectrum) in [(19, 2, true), (4, 1, false)] {
+        let settings = small().atoms(atoms).both_signs(signs == 2).whole_spectrum(whole_spectrum);
+        let model = settings.fit(&clip, &Context::default()).unwrap().model;
+        let output = model.transform(&clip).unwrap();
+        let (evidence, mut expected) = (noise(output.rows(), 71).into_matrix(), DMatrix::zeros(15, 141));
+        for (at, amount) in evidence.iter().enumerate() {
+            let (row, column) = (at % output.rows(), at / output.rows());
+            let (region, sign, atom) = (row / atoms / signs, [1.0, -1.0][row / atoms % signs], row % atoms);
+            let cell = |lowest: usize, at: usize| (lowest + at % 5, (2 * column + at / 5).clamp(1, 141) - 1);
+            let patch = |lowest: usize| {
+                let values = DMatrix::from_fn(1, 15, |_, at| clip.matrix()[cell(lowest, at)] - model.band_means[lowest + at % 5]);
+                values.add_scalar(-values.mean())
+            };
+            let activation = |lowest: usize| {
+                let filtered = patch(lowest).dot(&model.filters.row(atom)) / (patch(lowest).variance() + 0.1).sqrt();
+                (lowest, (sign * (filtered - model.thresholds[atom])).max(0.0))
+            };
+            let lowest = if region < 3 { 4 * region..=4 * region + 2 } else { 0..=10 };
+            let mut active = Vec::from_iter(lowest.step_by(2).map(activation).filter(|own| own.1 > 0.0));
+            if region == 4 {
+                active.retain(|own| own.1 > 0.999 * output.as_slice()[at]);
+                active.truncate(1);
+            }
+            for &(lowest, own) in &active {
+                let (rises, total) = (patch(lowest).map(|value| value.max(0.0)), active.iter().map(|own| own.1));
+                let rate = amount * own / total.sum::<f64>() / rises.sum();
+                rises.iter().enumerate().for_each(|(at, rise)| expected[cell(lowest, at)] += rate * rise);
+            }
+        }
+        for_each_instruction_set(|| assert!((model.locate(&clip, &output, &evidence).unwrap() - &expected).amax() < 1e-8));
+    }
+}
+
+#[test]
 fn with_both_signs_one_atom_explains_a_pattern_and_its_negative() {
     let checks = DMatrix::from_fn(14, 200, |band, frame| [1.0, -1.0][(band + frame) % 2]);
     let clip = Clips::single(checks, Axes::default()).unwrap();

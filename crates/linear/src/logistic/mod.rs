@@ -191,6 +191,13 @@ impl<T: Real> Classifier<T> for LogisticModel<T> {
         }
         softmax_columns(scores)
     }
+
+    fn slopes(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
+        self.check_shape(contrast.len(), vectors.nrows())?;
+        let weights = self.weights.as_slice().chunks_exact(contrast.len());
+        let slopes = Vec::from_iter(weights.map(|own| own.iter().zip(contrast).map(|(&w, &c)| w * c).sum::<T>()));
+        Ok(Some(DMatrix::from_vec(vectors.nrows(), vectors.ncols(), slopes.repeat(vectors.ncols()))))
+    }
 }
 
 sonodict_core::saved_as_fields!(LogisticModel, "logistic", |state, weights: matrix, intercepts: vector| {

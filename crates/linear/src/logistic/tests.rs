@@ -136,3 +136,8 @@ fn bad_settings_input_and_states_are_errors() -> Result<()> {
     assert!(LogisticModel::<f32>::restore(&model.save()?.with_vector("intercepts", &[0.0f32])).is_err());
     Ok(())
 }
+
+#[test]
+fn slopes_agree_with_finite_differences() {
+    assert_slopes_are_derivatives(Logistic::default());
+}

@@ -40,7 +40,7 @@ pub(super) fn slope(margins: &[f32]) -> f64 {
     (low * high).sqrt()
 }
 
-fn exp<T: Real>(value: T) -> T {
+pub(super) fn exp<T: Real>(value: T) -> T {
     value.min(T::of(60.0)).exp_fast()
 }
 

@@ -1,9 +1,9 @@
 //! Prediction from support vectors.
 
-use super::calibrate::coupled;
+use super::calibrate::{coupled, exp};
 use super::gaussian::{Embedding, Points};
 use rayon::prelude::*;
-use sonodict_core::kernels::{copied, gemm, view, view_mut};
+use sonodict_core::kernels::{copied, gemm, product, view, view_mut};
 use sonodict_core::{Classifier, DMatrix, DMatrixView, Real, Restore, Result, Save, State, check};
 
 /// A fitted [`Svm`](super::Svm).
@@ -99,6 +99,38 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
             let total: T = out.iter().copied().sum();
             out.iter_mut().for_each(|probability| *probability /= total);
         })
+    }
+
+    /// With `q` as in [`coupled`], `d ln q_a / d decision_ab = slope q_a exp(-slope decision_ab)`, and a support
+    /// vector `y` moves a decision by its coefficient times `kernel(x, y) 2 gamma (y - x)`.
+    fn slopes(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
+        let (classes, slope) = (self.counts.len(), T::of(self.slope));
+        check::rows(contrast.len(), classes)?;
+        let present = Vec::from_iter((0..classes).filter(|&class| self.counts[class] > 0));
+        let by_pair = self.map_decisions(vectors, classes * classes, |decide, out| {
+            for &class in &present {
+                let others = present.iter().copied().filter(|&other| other != class);
+                let own = contrast[class] * slope * coupled(others.clone().map(|other| decide(class, other)), self.slope);
+                for other in others {
+                    let pull = own * exp(-slope * decide(class, other));
+                    out[class * classes + other] += pull;
+                    out[other * classes + class] -= pull;
+                }
+            }
+        })?;
+        let points = self.embedding.points(copied(vectors))?;
+        let mut weights = self.support.kernel(&points);
+        let owners = (0..classes).flat_map(|class| std::iter::repeat_n(class, self.counts[class]));
+        for (vector, weights) in weights.as_mut_slice().chunks_exact_mut(self.support.len()).enumerate() {
+            for (at, (weight, class)) in weights.iter_mut().zip(owners.clone()).enumerate() {
+                *weight *= (0..classes).map(|other| self.coefficients[(other, at)] * by_pair[(class * classes + other, vector)]).sum();
+            }
+        }
+        let (towards, scale) = (product(view(&self.support.vectors), view(&weights)), T::of((2.0 * self.embedding.gamma).sqrt()));
+        let totals = Vec::from_iter(weights.as_slice().chunks_exact(weights.nrows()).map(|own| own.iter().copied().sum::<T>()));
+        Ok(Some(DMatrix::from_fn(vectors.nrows(), vectors.ncols(), |row, vector| {
+            scale * (towards[(row, vector)] - totals[vector] * points.vectors[(row, vector)])
+        })))
     }
 }
 

@@ -122,3 +122,8 @@ fn bad_settings_and_states_are_errors() -> Result<()> {
     assert!(SvmModel::<f32>::restore(&state.with_indices("counts", &[usize::MAX, 1, 1, 1])).is_err());
     Ok(())
 }
+
+#[test]
+fn slopes_agree_with_finite_differences() {
+    assert_slopes_are_derivatives(Svm::default());
+}

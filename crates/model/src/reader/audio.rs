@@ -1,8 +1,10 @@
 //! Streams an audio file through the front end and the cache.
 
 use super::{Reader, Visit, peak, rescale};
-use sonodict_core::{Context, DMatrix, Result};
-use sonodict_io::{AudioReader, CacheKey};
+use crate::input::Input;
+use sonodict_core::{Context, DMatrix, Error, Result, check};
+use sonodict_io::{Audio, AudioReader, CacheKey};
+use std::ops::Range;
 use std::path::Path;
 
 /// A spectrogram of up to this many values is held whole, and cached. A longer one passes in blocks.
@@ -16,10 +18,7 @@ const CACHE_VERSION: u32 = 2;
 
 impl Reader {
     pub(super) fn stream_file(&self, path: &Path, ctx: &Context, visit: Visit) -> Result<()> {
-        let channel = match (self.reading.channel, self.preferred_channel) {
-            (None, Some(preferred)) if AudioReader::open(path, None)?.channels() > 1 => Some(preferred),
-            (stated, _) => stated,
-        };
+        let channel = self.channel_of(path)?;
         let settings = format!("{CACHE_VERSION} {:?} {:?}", self.front_end, channel);
         let cache =
             self.reading.cache.as_ref().and_then(|cache| Some((cache, CacheKey::new(path, &settings).ok()?)));
@@ -76,6 +75,48 @@ impl Reader {
             cache.put(&key, &last, audio.warnings());
         }
         visit(&last)
+    }
+
+    fn channel_of(&self, path: &Path) -> Result<Option<usize>> {
+        Ok(match (self.reading.channel, self.preferred_channel) {
+            (None, Some(preferred)) if AudioReader::open(path, None)?.channels() > 1 => Some(preferred),
+            (stated, _) => stated,
+        })
+    }
+
+    /// The samples of `input`, on the channel that its spectrogram is made of.
+    pub fn audio(&self, input: &Input) -> Result<Audio> {
+        Ok(self.excerpts(input, std::slice::from_ref(&(0.0..f64::INFINITY)))?.remove(0))
+    }
+
+    /// The samples within each of `seconds`, from one pass over the recording up to the last of them.
+    #[doc(hidden)]
+    pub fn excerpts(&self, input: &Input, seconds: &[Range<f64>]) -> Result<Vec<Audio>> {
+        let mut excerpts = vec![Audio::new(Vec::new(), 0); seconds.len()];
+        // Gives whether any excerpt goes on after this block, which starts at sample `first`.
+        let mut take = |block: &[f32], first: usize, rate_hz: u32| {
+            let place = |time: f64| ((time * f64::from(rate_hz)) as usize).saturating_sub(first);
+            for (excerpt, span) in excerpts.iter_mut().zip(seconds) {
+                excerpt.rate_hz = rate_hz;
+                excerpt.samples.extend(block.get(place(span.start)..place(span.end).min(block.len())).unwrap_or_default());
+                check::size(1, excerpt.samples.len()).map_err(|error| input.blame(error))?;
+            }
+            Ok::<_, Error>(seconds.iter().any(|span| place(span.end) > block.len()))
+        };
+        match input {
+            Input::Samples { samples, rate_hz } => take(samples, 0, *rate_hz).map(drop)?,
+            Input::File(path) if !input.is_array()? => {
+                let (mut audio, mut first) = (AudioReader::open(path, self.channel_of(path)?)?, 0);
+                let rate_hz = audio.rate_hz();
+                while let Some(block) = audio.next_block()?
+                    && take(block, first, rate_hz)?
+                {
+                    first += block.len();
+                }
+            }
+            _ => return Err(input.blame(Error::data("it is a spectrogram, which has no sound", "give audio"))),
+        }
+        Ok(excerpts)
     }
 
     fn file_peak(path: &Path, channel: Option<usize>) -> Result<f32> {

@@ -194,7 +194,8 @@ impl<'a> Run<'_, 'a, f32> {
         };
         let originals = chosen.par_iter().enumerate().filter(|(_, clip)| !training.is_copy(**clip));
         let held_out: Vec<_> = originals.filter_map(strangeness).collect();
-        Ok(Novelty::new(sketch, exemplars, margins, &held_out))
+        let clips = chosen.iter().map(|clip| training.originals_in(clip)[0]).collect();
+        Ok(Novelty::new(sketch, exemplars, clips, margins, &held_out))
     }
 
     /// If `last` is calibrated: its margins, and each clip's shortfall under the inner fit that held it out.

@@ -8,9 +8,10 @@ pub mod survey;
 pub use fit::{Guarded, Heads};
 pub use novelty::HIGHEST_NOVELTY;
 
+use crate::attribution::Pass;
 use crate::fitted::{FittedPipeline, Node, logarithms};
 use novelty::Novelty;
-use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Registry, Result, Save, Stage, State, check};
+use sonodict_core::{Clips, DMatrix, Featurizer, Piece, Pool, Registry, Result, Save, Stage, State, check};
 use survey::{Usual, clip_bandwidth_hz};
 
 const KIND: &str = "safeguards";
@@ -49,6 +50,14 @@ impl Stage<f32> for Rows {
             .chunks_exact(clips.rows())
             .flat_map(|column| self.0.iter().map(|&row| column[row]));
         clips.with_columns(DMatrix::from_vec(self.0.len(), clips.columns(), kept.collect()))
+    }
+
+    fn locate(&self, clip: &Clips, _: &Clips, evidence: &DMatrix<f32>) -> Option<DMatrix<f32>> {
+        let mut located = DMatrix::zeros(clip.rows(), clip.columns());
+        for (column, own) in columns(evidence).enumerate() {
+            self.0.iter().zip(own).for_each(|(&row, own)| located[(row, column)] += own);
+        }
+        Some(located)
     }
 }
 
@@ -103,6 +112,27 @@ impl Safeguards {
         let bandwidths =
             Vec::from_iter((0..spectrograms.len()).map(|clip| clip_bandwidth_hz(spectrograms, clip)));
         self.classify_features(&self.features.transform(spectrograms)?, &bandwidths)
+    }
+
+    /// The steps that classify `window`, with the head for its bandwidth.
+    pub fn pipeline_for(&self, window: &Clips) -> FittedPipeline {
+        let head = self.narrow_head(clip_bandwidth_hz(window, 0)).unwrap_or(&self.full);
+        let rows = head.rows.clone().map(|rows| Node::Piece(Piece::stage(rows)));
+        FittedPipeline::of(self.features.nodes.iter().cloned().chain(rows).chain(head.steps.nodes.clone()).collect())
+    }
+
+    /// The training clips that have a sketch. An altered copy stands for its original.
+    pub fn exemplars(&self) -> &[usize] {
+        self.full.novelty.as_ref().map_or(&[], |novelty| &novelty.clips)
+    }
+
+    /// The [`exemplars`](Self::exemplars), from the nearest in features to a window that took `pass` through
+    /// [`pipeline_for`](Self::pipeline_for).
+    pub fn nearest(&self, pass: &Pass) -> Result<Vec<usize>> {
+        let head = self.narrow_head(clip_bandwidth_hz(pass.after(0), 0)).unwrap_or(&self.full);
+        let features = pass.after(self.features.nodes.len() + usize::from(head.rows.is_some()));
+        let vector = Pool::default().features(features)?;
+        Ok(head.novelty.as_ref().map_or_else(Vec::new, |novelty| novelty.nearest(vector.as_slice())))
     }
 
     fn narrow_head(&self, bandwidth_hz: f64) -> Option<&Head> {

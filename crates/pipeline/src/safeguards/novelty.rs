@@ -139,6 +139,8 @@ impl Calibration {
 pub(super) struct Novelty {
     sketch: Sketch,
     exemplars: DMatrix<f32>,
+    /// The training clip that each exemplar is, or is a copy of.
+    pub(super) clips: Vec<usize>,
     margins: Option<Margins>,
     calibration: Calibration,
 }
@@ -148,6 +150,7 @@ impl Novelty {
     pub(super) fn new(
         sketch: Sketch,
         exemplars: DMatrix<f32>,
+        clips: Vec<usize>,
         margins: Option<Margins>,
         held_out: &[Strangeness],
     ) -> Option<Self> {
@@ -163,7 +166,7 @@ impl Novelty {
         let median = quantile(combined.clone(), 0.5);
         let limit = (quantile(combined, (rank - 0.5) / count) + f64::from(rank > count)).max(median + 1.0);
         calibration.novelty = Scale { median: limit, spread: limit - median };
-        (held_out.len() >= 3).then_some(Self { sketch, exemplars, margins, calibration })
+        (held_out.len() >= 3).then_some(Self { sketch, exemplars, clips, margins, calibration })
     }
 
     /// A half for the median familiar clip, 1 at the 95th percentile, and double for each such step further.
@@ -175,10 +178,19 @@ impl Novelty {
         (self.calibration.novelty.units(self.calibration.combined(clip)).exp2() as f32).min(HIGHEST_NOVELTY)
     }
 
+    /// The clips of the exemplars, from the nearest to `features`.
+    pub(super) fn nearest(&self, features: &[f32]) -> Vec<usize> {
+        let sketch = self.sketch.of(features);
+        let distances = columns(&self.exemplars).map(|exemplar| squared_distance(&sketch, exemplar));
+        let mut ranked = Vec::from_iter(distances.zip(&self.clips));
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.into_iter().map(|(_, &clip)| clip).collect()
+    }
+
     pub(super) fn save(&self) -> State {
         let state =
             State::new("novelty").with("features", &self.sketch.places.len()).with("margins", &self.margins);
-        state.with("calibration", &self.calibration).with_matrix("exemplars", &self.exemplars)
+        state.with("calibration", &self.calibration).with_matrix("exemplars", &self.exemplars).with_indices("clips", &self.clips)
     }
 
     pub(super) fn restore(state: &State) -> Result<Self> {
@@ -187,6 +199,8 @@ impl Novelty {
         state.check_shapes((1..=1 << 28).contains(&features) && !exemplars.is_empty())?;
         let sketch = Sketch::new(features, exemplars.ncols());
         state.check_shapes(sketch.rows == exemplars.nrows())?;
-        Ok(Self { sketch, exemplars, margins: state.get("margins")?, calibration: state.get("calibration")? })
+        // Without them the model still predicts, and only shows no training clips.
+        let clips = state.indices("clips").unwrap_or_default();
+        Ok(Self { sketch, exemplars, clips, margins: state.get("margins")?, calibration: state.get("calibration")? })
     }
 }

@@ -55,7 +55,8 @@ impl System {
         let spectrograms = corpus.spectrograms(&self.front_end, ctx)?;
         let (session, everything) =
             (self.session(&spectrograms, ctx)?, Split::new("all", (0..corpus.len()).collect(), Vec::new()));
-        Ok(self.fit(&session, &spectrograms, corpus.classes(), &everything, Heads::All)?.model)
+        let model = self.fit(&session, &spectrograms, corpus.classes(), &everything, Heads::All)?.model;
+        model.with_gallery(&*spectrograms, corpus.names(), ctx)
     }
 
     /// Makes [`evaluate`](Self::evaluate) also score each fold's model on its test clips with noise, a room, a
@@ -120,7 +121,11 @@ impl System {
             // The model of a single split may be kept for use.
             let heads = if stress || splits.len() == 1 { Heads::All } else { Heads::ForTestClips };
             let outcomes = side_by_side("folds", splits, ctx, |split| {
-                self.fit(&session, &spectrograms, corpus.classes(), split, heads)
+                let mut outcome = self.fit(&session, &spectrograms, corpus.classes(), split, heads)?;
+                if splits.len() == 1 {
+                    outcome.model = outcome.model.with_gallery(&*spectrograms, corpus.names(), ctx)?;
+                }
+                Ok(outcome)
             })?;
             let seconds = start.elapsed().as_secs_f64();
             let stressed = stress

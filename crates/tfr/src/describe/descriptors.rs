@@ -2,7 +2,7 @@
 
 use crate::shape::slice_spans;
 use serde::{Deserialize, Serialize};
-use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
+use sonodict_core::{Clips, DMatrix, Pool, Pooling, Real, Result, Settings, Stage, check};
 
 /// One way in which [`Describe`] sums up a band. None is negative unless the mean is.
 ///
@@ -81,6 +81,24 @@ impl<T: Real> Stage<T> for Describe {
             }
             Ok(DMatrix::from_vec(rows * copies, slices, values))
         })
+    }
+
+    /// Every descriptor but the mean grows with a band's swings, as its deviation does.
+    fn locate(&self, clip: &Clips<T>, output: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {
+        let like = |descriptor: &Descriptor| match descriptor {
+            Descriptor::Mean => vec![Pooling::Mean],
+            Descriptor::Modulation => vec![Pooling::Deviation; self.modulation_octaves],
+            Descriptor::Deviation | Descriptor::Flux => vec![Pooling::Deviation],
+        };
+        let (pool, rows) = (Pool::default().pooling(self.descriptors.iter().flat_map(like).collect()), clip.rows());
+        let slices = slice_spans(clip.columns(), clip.columns() as f64 / output.columns() as f64);
+        let columns = output.as_slice().chunks_exact(output.rows()).zip(evidence.as_slice().chunks_exact(output.rows()));
+        let mut located = Vec::with_capacity(clip.as_slice().len());
+        for (slice, (features, evidence)) in slices.zip(columns) {
+            let frames = &clip.as_slice()[slice.start * rows..slice.end * rows];
+            located.extend_from_slice(pool.locate_in(frames, rows, features, evidence).as_slice());
+        }
+        Some(DMatrix::from_vec(rows, clip.columns(), located))
     }
 }
 

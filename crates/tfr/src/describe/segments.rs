@@ -1,6 +1,6 @@
 //! Pooling that keeps the order of events.
 
-use sonodict_core::kernels::{product, view};
+use sonodict_core::kernels::{apportion, excess, product, view};
 use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Pooling, Real, Result, Settings, check};
 
 sonodict_core::parameters! {
@@ -46,6 +46,21 @@ impl<T: Real> Featurizer<T> for Segments {
             Ok(DMatrix::from_vec(features.len(), 1, features))
         })?;
         Ok(pooled.into_matrix())
+    }
+
+    fn locate(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
+        let (rows, means) = (clip.rows(), clip.rows() * self.segments);
+        let pool = Pool::default().pooling(self.pooling.clone());
+        let mut located = pool.locate_in(clip.as_slice(), rows, &features[means..], &evidence[means..]);
+        let windows: DMatrix<T> = self.windows(clip.columns());
+        for (window, evidence) in windows.as_slice().chunks_exact(clip.columns()).zip(evidence.chunks_exact(rows)) {
+            let mut weights = excess(clip.as_slice());
+            for (column, &height) in weights.chunks_exact_mut(rows).zip(window) {
+                column.iter_mut().for_each(|weight| *weight *= height);
+            }
+            apportion(evidence, &weights, located.as_mut_slice());
+        }
+        Some(located)
     }
 }
 

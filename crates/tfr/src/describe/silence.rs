@@ -1,7 +1,7 @@
 //! Removing silent frames.
 
 use super::level::mean_square;
-use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Drops the frames of a magnitude spectrogram that are far quieter than its loudest, so that padding
@@ -32,12 +32,23 @@ impl Settings for DropSilence {
 impl<T: Real> Stage<T> for DropSilence {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         self.check()?;
-        clips.map(clips.axes().clone(), |index| {
-            let powers: Vec<f64> =
-                clips.clip_slice(index).chunks_exact(clips.rows()).map(mean_square).collect();
-            let least = powers.iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
-            let kept: Vec<usize> = (0..powers.len()).filter(|&frame| powers[frame] >= least).collect();
-            Ok(clips.clip(index).select_columns(&kept))
-        })
+        clips.map(clips.axes().clone(), |index| Ok(clips.clip(index).select_columns(&self.kept(clips, index))))
+    }
+
+    fn locate(&self, clip: &Clips<T>, _: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {
+        let (rows, mut located) = (clip.rows(), vec![T::zero(); clip.as_slice().len()]);
+        for (frame, own) in self.kept(clip, 0).into_iter().zip(evidence.as_slice().chunks_exact(rows)) {
+            located[frame * rows..][..rows].copy_from_slice(own);
+        }
+        Some(DMatrix::from_vec(rows, clip.columns(), located))
+    }
+}
+
+impl DropSilence {
+    /// The frames of one clip that are not silent.
+    fn kept<T: Real>(&self, clips: &Clips<T>, index: usize) -> Vec<usize> {
+        let powers: Vec<f64> = clips.clip_slice(index).chunks_exact(clips.rows()).map(mean_square).collect();
+        let least = powers.iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
+        (0..powers.len()).filter(|&frame| powers[frame] >= least).collect()
     }
 }

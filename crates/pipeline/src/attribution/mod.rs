@@ -1,0 +1,167 @@
+//! Evidence for a class in each cell of a spectrogram, from one pass forward through the steps and one back.
+//! `docs/methods/evidence.md` has the method.
+
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use crate::fitted::{FittedPipeline, Merge, Node, logarithms};
+use sonodict_core::kernels::softmax_columns;
+use sonodict_core::{Axes, Clips, DMatrix, Piece, Result, check};
+use std::sync::Arc;
+
+/// One clip's way through a pipeline, with what each step was given and gave.
+pub struct Pass {
+    input: Arc<Clips>,
+    steps: Vec<(Step, Arc<Clips>)>,
+}
+
+enum Step {
+    /// With its number among the pieces of the whole pipeline.
+    Piece(usize, Piece),
+    Branch(Vec<Pass>, Merge),
+    Sharpen(f64),
+}
+
+/// A dictionary that encodes the spectrogram, and not the activations of another.
+pub struct Dictionary {
+    /// Its number among the pieces of the pipeline.
+    pub piece: usize,
+    /// Rows x atoms, with the frames of an atom stacked. Value `i` of its output belongs to atom `i % atoms`.
+    pub atoms: DMatrix<f32>,
+    /// The rows of one frame.
+    pub bands: usize,
+    /// The axes of what it encodes.
+    pub axes: Axes,
+}
+
+/// Sees, and may change, the evidence in the output of each piece: its number, its output and that evidence.
+type Visit<'a> = &'a mut dyn FnMut(usize, &Clips, &mut DMatrix<f32>);
+
+impl Pass {
+    /// Takes one clip through `pipeline`, which ends in a classifier.
+    pub fn new(pipeline: &FittedPipeline, clip: Clips) -> Result<Self> {
+        pipeline.require_classifier().and(check::within("clips", clip.len(), 1..=1))?;
+        Self::forward(pipeline, Arc::new(clip), &mut 0)
+    }
+
+    fn forward(pipeline: &FittedPipeline, input: Arc<Clips>, pieces: &mut usize) -> Result<Self> {
+        let mut pass = Self { input, steps: Vec::new() };
+        for node in &pipeline.nodes {
+            let clip = pass.output();
+            let (step, output) = match node {
+                Node::Piece(piece) => {
+                    *pieces += 1;
+                    (Step::Piece(*pieces - 1, piece.clone()), node.apply(clip)?)
+                }
+                Node::Branch { branches, merge } => {
+                    let passes = branches.iter().map(|branch| Self::forward(branch, clip.clone(), pieces));
+                    let passes = passes.collect::<Result<Vec<_>>>()?;
+                    let outputs = Vec::from_iter(passes.iter().map(|pass| Clips::clone(pass.output())));
+                    (Step::Branch(passes, merge.clone()), merge.apply(&outputs)?)
+                }
+                Node::Sharpen(power) => (Step::Sharpen(*power), node.apply(clip)?),
+            };
+            pass.steps.push((step, Arc::new(output)));
+        }
+        Ok(pass)
+    }
+
+    /// What the first `steps` gave.
+    pub(crate) fn after(&self, steps: usize) -> &Arc<Clips> {
+        steps.checked_sub(1).map_or(&self.input, |last| &self.steps[last].1)
+    }
+
+    fn output(&self) -> &Arc<Clips> {
+        self.after(self.steps.len())
+    }
+
+    /// Bands x frames: what each cell adds to the log odds of `class`.
+    pub fn evidence(&self, class: usize) -> Result<DMatrix<f32>> {
+        self.backward(self.contrast(class)?, &mut |_, _, _| {})
+    }
+
+    /// The dictionaries, in the order of the steps.
+    pub fn dictionaries(&self) -> Vec<Dictionary> {
+        let mut found = Vec::new();
+        for (at, (step, output)) in self.steps.iter().enumerate() {
+            let input = self.after(at);
+            match step {
+                Step::Piece(number, piece) => found.extend(rules::atoms(piece, input, output).map(|atoms| {
+                    Dictionary { piece: *number, atoms, bands: input.rows(), axes: input.axes().clone() }
+                })),
+                Step::Branch(passes, _) => found.extend(passes.iter().flat_map(Self::dictionaries)),
+                Step::Sharpen(_) => {}
+            }
+            if !found.is_empty() {
+                break;
+            }
+        }
+        found
+    }
+
+    /// For each of `dictionaries`, what each of its atoms adds to the log odds of `class`.
+    pub fn evidence_of_atoms(&self, class: usize, dictionaries: &[Dictionary]) -> Result<Vec<Vec<f32>>> {
+        let mut totals = Vec::from_iter(dictionaries.iter().map(|own| vec![0.0; own.atoms.ncols()]));
+        self.backward(self.contrast(class)?, &mut |piece, _, evidence| {
+            let Some(at) = dictionaries.iter().position(|own| own.piece == piece) else { return };
+            for column in evidence.as_slice().chunks_exact(totals[at].len()) {
+                totals[at].iter_mut().zip(column).for_each(|(total, own)| *total += own);
+            }
+            // The steps before a dictionary have nothing to add.
+            evidence.fill(0.0);
+        })?;
+        Ok(totals)
+    }
+
+    /// Bands x frames: the cells behind the highest activation of one atom. They add up to one at most.
+    pub fn cells_of_peak(&self, dictionary: &Dictionary, atom: usize) -> Result<DMatrix<f32>> {
+        self.backward(DMatrix::zeros(self.output().rows(), 1), &mut |piece, output, evidence| {
+            let own = (atom..evidence.len()).step_by(dictionary.atoms.ncols()).filter(|_| piece == dictionary.piece);
+            if let Some(peak) = own.max_by(|&a, &b| output.as_slice()[a].total_cmp(&output.as_slice()[b])) {
+                evidence[peak] = 1.0;
+            }
+        })
+    }
+
+    /// The gradient of the log odds of `class` in the log probabilities: 1, and for each rival less its share of
+    /// the rivals' probability.
+    fn contrast(&self, class: usize) -> Result<DMatrix<f32>> {
+        let scores = logarithms(self.output());
+        check::within("class", class, 0..=scores.nrows() - 1)?;
+        if scores.nrows() == 1 {
+            return Ok(DMatrix::zeros(1, 1));
+        }
+        Ok(softmax_columns(scores.remove_row(class))?.map(|share| -share as f32).insert_row(class, 1.0))
+    }
+
+    /// The evidence in the input, from that in the output. For probabilities, it is a weight for each logarithm.
+    fn backward(&self, mut evidence: DMatrix<f32>, visit: Visit) -> Result<DMatrix<f32>> {
+        for (at, (step, output)) in self.steps.iter().enumerate().rev() {
+            let input = self.after(at);
+            evidence = match step {
+                Step::Piece(number, piece) => {
+                    visit(*number, output, &mut evidence);
+                    rules::locate(piece, input, output, evidence)?
+                }
+                Step::Branch(passes, merge) => {
+                    let (mut sum, mut first) = (DMatrix::zeros(input.rows(), input.columns()), 0);
+                    for (branch, pass) in passes.iter().enumerate() {
+                        let rows = pass.output().rows();
+                        let own = match merge {
+                            Merge::Stack => evidence.rows(first, rows).into_owned(),
+                            Merge::Fuse { weights, .. } => &evidence * (weights[branch] / weights.iter().sum::<f64>()) as f32,
+                        };
+                        sum += pass.backward(own, visit)?;
+                        first += rows;
+                    }
+                    sum
+                }
+                Step::Sharpen(power) => evidence * *power as f32,
+            };
+        }
+        // Only values near the limits of a float overflow, and then there is no evidence to speak of.
+        evidence.as_mut_slice().iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+        Ok(evidence)
+    }
+}

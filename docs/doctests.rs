@@ -1,4 +1,4 @@
-//! Compiles the Rust code in the README, the guide and the pages on events and search as documentation tests.
+//! Compiles the Rust code in the README and the docs as documentation tests.
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -15,3 +15,7 @@ struct Events;
 #[cfg(doctest)]
 #[doc = include_str!("search.md")]
 struct Search;
+
+#[cfg(doctest)]
+#[doc = include_str!("walkthroughs/rust.md")]
+struct Walkthrough;

@@ -6,6 +6,7 @@ mod files;
 mod options;
 mod output;
 mod progress;
+mod samples;
 mod tables;
 
 use clap::{Parser, Subcommand};
@@ -37,7 +38,7 @@ enum Command {
     Predict(predict::Arguments),
     /// Describe a model: its classes, front end, training rates, channel, format version and recipe
     Info(info::Arguments),
-    /// Draw which atoms, at which times, led to the label of a recording
+    /// Paint the evidence for a label onto the spectrogram of a recording, and write its sound
     Explain(explain::Arguments),
     /// Find the events in long recordings, as a timeline, CSV, Raven tables or Audacity labels
     Detect(detect::Arguments),
@@ -51,7 +52,7 @@ enum Command {
     Features(features::Arguments),
     /// Write the magnitude spectrogram of each audio file
     Spectrogram(spectrogram::Arguments),
-    /// Factorise a matrix as it is into a dictionary and activations
+    /// Factorise a matrix into a dictionary and activations, or audio into a sound for each atom
     Factorize(factorize::Arguments),
     /// List the recipes, or print one with all its keys
     Recipes(recipes::Arguments),

@@ -199,7 +199,9 @@ impl State {
         match &self.tensor(name)?.values {
             Values::F32(values) => Ok(values.iter().map(|&value| T::of(value.into())).collect()),
             Values::F64(values) => Ok(values.iter().map(|&value| T::of(value)).collect()),
-            Values::U64(_) | Values::U8(_) => Err(self.damaged(format!("its tensor `{name}` holds integers"))),
+            Values::U64(_) | Values::U8(_) => {
+                Err(self.damaged(format!("its tensor `{name}` holds integers")))
+            }
         }
     }
 

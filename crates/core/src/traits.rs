@@ -111,6 +111,13 @@ pub trait Stage<T: Real>: Save + Send + Sync {
         None
     }
 
+    /// The atoms, each bands x frames, of a stage that looks for them at every frequency. Output row `i` belongs
+    /// to patch `i % patches`.
+    #[doc(hidden)]
+    fn patches(&self) -> Option<Vec<DMatrix<T>>> {
+        None
+    }
+
     /// Passes the evidence in the stage's output for one clip back to that clip, or to a coarser grid over it. A
     /// stage with no rule of its own is judged by its atoms and its shapes.
     #[doc(hidden)]

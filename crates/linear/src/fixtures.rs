@@ -44,7 +44,9 @@ pub fn assert_close<T: Real>(found: &DMatrix<T>, expected: &DMatrix<T>, toleranc
 }
 
 /// Checks a classifier's slopes against finite differences, on three classes.
-pub fn assert_slopes_are_derivatives<F: sonodict_core::Fit<f64, Model: sonodict_core::Classifier<f64>>>(settings: F) {
+pub fn assert_slopes_are_derivatives<F: sonodict_core::Fit<f64, Model: sonodict_core::Classifier<f64>>>(
+    settings: F,
+) {
     use sonodict_core::Classifier;
     let (data, contrast) = (sonodict_core::conformance::sample::<f64>(5, 9, 3), [1.0, -0.3, -0.7]);
     let model = settings.fit(&data, &Default::default()).unwrap().model;

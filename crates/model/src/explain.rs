@@ -53,7 +53,8 @@ impl Model {
             frames.extend_from_slice(block);
             sonodict_core::check::size(self.footprint.bands, frames.len() / self.footprint.bands)
         })?;
-        let (class, bands) = (asked.unwrap_or(most_probable(&prediction.probabilities)), self.footprint.bands);
+        let (class, bands) =
+            (asked.unwrap_or(most_probable(&prediction.probabilities)), self.footprint.bands);
         let mut evidence = DMatrix::zeros(bands, frames.len() / bands);
         let mut strongest: Option<(f32, Range<usize>, Pass)> = None;
         for window in windows(self, &frames)? {
@@ -69,7 +70,8 @@ impl Model {
             Some((_, window, pass)) => (window, self.alike(&pass, class)?),
             None => (0..evidence.ncols(), Vec::new()),
         };
-        let spectrogram = Clips::single(DMatrix::from_vec(bands, evidence.ncols(), frames), self.footprint.axes.clone())?;
+        let spectrogram =
+            Clips::single(DMatrix::from_vec(bands, evidence.ncols(), frames), self.footprint.axes.clone())?;
         let (classes, label) = (self.classes.clone(), self.classes[class].clone());
         Ok(Explanation { prediction, classes, label, spectrogram, evidence, window, alike })
     }
@@ -95,9 +97,11 @@ impl Explanation {
     /// Only the evidence for the label, from the `samples` that were explained. It has their rate and length.
     pub fn isolate(&self, samples: &[f32], rate_hz: u32) -> Result<Vec<f32>> {
         let (plan, axes) = (Stft::default().plan(rate_hz)?, self.spectrogram.axes());
-        let seconds = [samples.len() as f64 / f64::from(rate_hz), self.evidence.ncols() as f64 * axes.hop_seconds];
+        let seconds =
+            [samples.len() as f64 / f64::from(rate_hz), self.evidence.ncols() as f64 * axes.hop_seconds];
         if (seconds[0] - seconds[1]).abs() > 2.0 * axes.hop_seconds {
-            let problem = format!("the samples last {:.2} s, and the explanation {:.2} s", seconds[0], seconds[1]);
+            let problem =
+                format!("the samples last {:.2} s, and the explanation {:.2} s", seconds[0], seconds[1]);
             return Err(Error::data(problem, "give the recording that was explained"));
         }
         plan.masked_in_bands(samples, self.mask().as_view(), axes)
@@ -115,7 +119,8 @@ fn smoothed(evidence: &DMatrix<f32>) -> DMatrix<f32> {
     let along_time = |values: &DMatrix<f32>| {
         let last = values.ncols() - 1;
         DMatrix::from_fn(values.ncols(), values.nrows(), |column, row| {
-            0.5 * values[(row, column)] + 0.25 * (values[(row, column.saturating_sub(1))] + values[(row, last.min(column + 1))])
+            0.5 * values[(row, column)]
+                + 0.25 * (values[(row, column.saturating_sub(1))] + values[(row, last.min(column + 1))])
         })
     };
     along_time(&along_time(evidence))

@@ -48,7 +48,9 @@ impl Gallery {
         };
         let (clips, classes, names): (_, _, Vec<String>) =
             (state.indices("clips")?, state.indices("classes")?, state.get("names")?);
-        state.check_shapes([names.len(), classes.len(), levels.len() / (SHAPE.0 * SHAPE.1)] == [clips.len(); 3])?;
+        state.check_shapes(
+            [names.len(), classes.len(), levels.len() / (SHAPE.0 * SHAPE.1)] == [clips.len(); 3],
+        )?;
         state.check_shapes(classes.iter().all(|&class| class < class_count))?;
         Ok(Self { clips, names, classes, levels: levels.clone() })
     }
@@ -56,14 +58,21 @@ impl Gallery {
 
 /// Each cell is the loudest of those that it covers.
 fn thumbnail(frames: &[f32], bands: usize) -> Vec<u8> {
-    let covered = |cell: usize, cells: usize, all: usize| cell * all / cells..((cell + 1) * all / cells).max(cell * all / cells + 1);
+    let covered = |cell: usize, cells: usize, all: usize| {
+        cell * all / cells..((cell + 1) * all / cells).max(cell * all / cells + 1)
+    };
     let (mut cells, mut loudest) = (Vec::with_capacity(SHAPE.0 * SHAPE.1), vec![0.0; bands]);
     for span in (0..SHAPE.1).map(|column| covered(column, SHAPE.1, frames.len() / bands)) {
         loudest.fill(0.0);
         for frame in frames[span.start * bands..span.end * bands].chunks_exact(bands) {
-            loudest.iter_mut().zip(frame).for_each(|(most, &value)| *most = if value > *most { value } else { *most });
+            loudest
+                .iter_mut()
+                .zip(frame)
+                .for_each(|(most, &value)| *most = if value > *most { value } else { *most });
         }
-        cells.extend((0..SHAPE.0).map(|row| loudest[covered(row, SHAPE.0, bands)].iter().copied().fold(0.0, f32::max)));
+        cells.extend(
+            (0..SHAPE.0).map(|row| loudest[covered(row, SHAPE.0, bands)].iter().copied().fold(0.0, f32::max)),
+        );
     }
     let peak = cells.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     cells.iter().map(|cell| (255.0 * (1.0 + 20.0 * (cell / peak).log10() / RANGE_DB)) as u8).collect()
@@ -73,7 +82,12 @@ impl Model {
     /// Keeps the name and a thumbnail of each clip that the safeguards have a sketch of. `spectrograms` are those
     /// that they were fitted among, and `names` has one for each.
     #[doc(hidden)]
-    pub fn with_gallery(mut self, spectrograms: &dyn Source<f32>, names: &[String], ctx: &Context) -> Result<Self> {
+    pub fn with_gallery(
+        mut self,
+        spectrograms: &dyn Source<f32>,
+        names: &[String],
+        ctx: &Context,
+    ) -> Result<Self> {
         let mut clips = Vec::from_iter(self.safeguards.iter().flat_map(|own| own.exemplars()).copied());
         clips.sort_unstable();
         clips.dedup();
@@ -94,17 +108,21 @@ impl Model {
     /// The three training clips nearest to the window of `pass`, and the nearest of `class` if that is another.
     pub(crate) fn alike(&self, pass: &Pass, class: usize) -> Result<Vec<Alike>> {
         const NEAREST: usize = 3;
-        let (Some(gallery), Some(safeguards)) = (&self.gallery, &self.safeguards) else { return Ok(Vec::new()) };
+        let (Some(gallery), Some(safeguards)) = (&self.gallery, &self.safeguards) else {
+            return Ok(Vec::new());
+        };
         let mut shown: Vec<usize> = Vec::new();
         for at in safeguards.nearest(pass)?.iter().filter_map(|clip| gallery.clips.binary_search(clip).ok()) {
-            let first_of_class = gallery.classes[at] == class && shown.iter().all(|&at| gallery.classes[at] != class);
+            let first_of_class =
+                gallery.classes[at] == class && shown.iter().all(|&at| gallery.classes[at] != class);
             if first_of_class || (shown.len() < NEAREST && !shown.contains(&at)) {
                 shown.push(at);
             }
         }
         let alike = |at: usize| {
             let levels = gallery.levels[at * SHAPE.0 * SHAPE.1..].iter();
-            let magnitudes = levels.map(|&level| 10f32.powf((f32::from(level) / 255.0 - 1.0) * RANGE_DB / 20.0));
+            let magnitudes =
+                levels.map(|&level| 10f32.powf((f32::from(level) / 255.0 - 1.0) * RANGE_DB / 20.0));
             Alike {
                 name: gallery.names[at].clone(),
                 label: self.classes[gallery.classes[at]].clone(),

@@ -228,6 +228,13 @@ impl Model {
         self.clip(&values)
     }
 
+    /// The samples of `input`, on the channel that the model listens to.
+    #[cfg(feature = "audio")]
+    pub fn audio(&self, input: &Input) -> Result<sonodict_io::Audio> {
+        let everything = 0.0..f64::INFINITY;
+        Ok(self.reader.excerpts(input, &[everything])?.remove(0))
+    }
+
     /// What each atom of each dictionary adds to the decision on `spectrogram`. It classifies once for each active
     /// atom, where [`explain`](Self::explain) takes one pass.
     pub fn evidence(&self, spectrogram: &Clips) -> Result<Vec<Evidence>> {
@@ -343,7 +350,9 @@ impl Model {
             of(window)
         };
         let mut average = Average::default();
-        self.for_each_block(input, ctx, &mut |block| see(block).and_then(|()| average.push(self, block, &of)))?;
+        self.for_each_block(input, ctx, &mut |block| {
+            see(block).and_then(|()| average.push(self, block, &of))
+        })?;
         let mean = average.result(self, &of).map_err(|error| input.blame(error))?;
         if mean.is_err() {
             let silent = Error::data(
@@ -356,12 +365,7 @@ impl Model {
     }
 
     /// Streams the frames of `input`, and refuses any that come from another front end.
-    pub(crate) fn for_each_block(
-        &self,
-        input: &Input,
-        ctx: &Context,
-        visit: See,
-    ) -> Result<()> {
+    pub(crate) fn for_each_block(&self, input: &Input, ctx: &Context, visit: See) -> Result<()> {
         let (hop, stated) = (self.footprint.axes.hop_seconds, self.reader.reading().frame_seconds);
         let fault = match (input.is_array()?, stated) {
             (false, _) if self.front_end().is_none() => Some(Error::data(

@@ -52,7 +52,8 @@ pub(crate) struct Average {
 
 /// The frames of each window that the model classifies in a whole recording.
 pub(crate) fn windows(model: &Model, frames: &[f32]) -> Result<Vec<Range<usize>>> {
-    let (mut average, nothing) = (Average { spans: Some(Vec::new()), ..Average::default() }, |_: &Clips| Ok(DMatrix::zeros(1, 1)));
+    let (mut average, nothing) =
+        (Average { spans: Some(Vec::new()), ..Average::default() }, |_: &Clips| Ok(DMatrix::zeros(1, 1)));
     average.push(model, frames, &nothing)?;
     average.advance(model, &nothing, true)?;
     Ok(average.spans.unwrap_or_default())
@@ -117,7 +118,9 @@ impl Average {
         let vector = of(&model
             .clip(&self.waiting[taken.start * model.footprint.bands..taken.end * model.footprint.bands])?)?;
         self.windows.add(vector.map(f64::from).as_slice(), taken.len() as f64)?;
-        self.spans.iter_mut().for_each(|spans| spans.push(self.passed + taken.start..self.passed + taken.end));
+        self.spans
+            .iter_mut()
+            .for_each(|spans| spans.push(self.passed + taken.start..self.passed + taken.end));
         if ends {
             self.end_sound()?;
         }

@@ -17,6 +17,7 @@
 //! | score, train and predict | [`Corpus`], [`Recipe`], [`Model`] |
 //! | find marked events in long recordings | [`EventCorpus`], [`Detector`], [`Scan`] |
 //! | find a sound from a few examples | [`Examples`], [`Search`] |
+//! | see and hear why a label was given | [`Model::explain`], [`Explanation`], [`Separation`] |
 //! | choose between recipes or settings | [`Standing`], [`Tuning`] |
 //! | put your own piece in a recipe or a pipeline | [`catalog`], [`Pipeline`], [`System`], [`Stage`], [`Featurizer`], [`Classifier`] |
 //! | use one piece alone | [`tfr`], [`factorize`], [`supervised`], [`linear`], [`io`] |
@@ -41,7 +42,7 @@ pub use experiment::search::{Hit, Ranking, Search, examples::Examples};
 #[cfg(feature = "plot")]
 pub use present::{explain, plot, report};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};
-pub use recipe::{Recipe, catalog::catalog};
+pub use recipe::{Recipe, catalog::catalog, separate::Separation};
 
 pub use sonodict_core::{
     Axes, Checkpoints, Classifier, Clips, Context, DMatrix, DMatrixView, Error, Factorize, Featurizer, Fit,
@@ -53,7 +54,8 @@ pub use sonodict_factorize as factorize;
 pub use sonodict_io as io;
 pub use sonodict_linear as linear;
 pub use sonodict_model::{
-    Alike, Detection, Event, Explanation, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading, registry,
+    Alike, Detection, Event, Explanation, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading,
+    registry,
 };
 pub use sonodict_pipeline::{
     Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, OneClass, Pipeline,

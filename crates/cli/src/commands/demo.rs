@@ -1,6 +1,7 @@
 use crate::options::{Common, RecipeChoice};
-use crate::{output, progress, tables};
+use crate::{output, progress, samples, tables};
 use sonodict::{Context, Result, synthetic::Sounds};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -8,10 +9,16 @@ pub struct Arguments {
     recipe: RecipeChoice,
     #[command(flatten)]
     outputs: super::evaluate::Outputs,
+    /// Only write generated sounds into this folder, to try the other commands on
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["json", "report", "recipe", "set"])]
+    write: Option<PathBuf>,
 }
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
+        if let Some(folder) = &self.write {
+            return samples::write(folder, common, ctx.seed());
+        }
         let (recipe, corpus) = (self.recipe.open()?, Sounds::default().corpus(ctx.seed())?);
         self.outputs.files(common).reads([&self.recipe.recipe]).check()?;
         progress::note(&format!("Cross-validating on {} generated sounds.", corpus.len()));

@@ -1,18 +1,22 @@
-use crate::files::{Kind, place};
+use crate::files::{Files, Kind, place};
 use crate::options::{Changes, Common};
 use crate::progress;
-use sonodict::{Context, Recipe, Result, io::npy};
+use sonodict::io::{Audio, npy};
+use sonodict::{Context, Error, Factorization, Recipe, Result};
 use std::path::PathBuf;
+
+/// The built-in recipes have hundreds of atoms, which nobody would listen through.
+const AUDIBLE_ATOMS: &str = "8";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The matrix: rows x columns, with a column for each sample
-    #[arg(value_name = "V.npy")]
-    matrix: PathBuf,
-    /// The recipe whose dictionary step to use
+    /// A matrix, rows x columns with a column for each sample, or an audio file
+    #[arg(value_name = "V.npy|AUDIO")]
+    input: PathBuf,
+    /// The recipe whose dictionary step to use; on audio, a built-in one learns 8 atoms unless --set says otherwise
     #[arg(long, value_name = "NAME|FILE.toml", default_value = "nmf")]
     recipe: PathBuf,
-    /// The folder for dictionary.npy (rows x atoms) and activations.npy (atoms x columns)
+    /// The folder for dictionary.npy (rows x atoms) and activations.npy (atoms x columns), and for audio atom-NN.wav
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Only encode, on this dictionary
@@ -24,23 +28,62 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
-        let recipe = self.changes.apply(Recipe::open(&self.recipe)?.factorization()?)?;
-        let activations_path = self.out.join("activations.npy");
-        // A dictionary that is given from where it would be written stays as it is.
-        let dictionary_path = Some(self.out.join("dictionary.npy"))
-            .filter(|path| self.dictionary.as_deref().map(place) != Some(place(path)));
-        let files = common.files().reads([&self.matrix, &self.recipe]).reads(&self.dictionary);
-        files.writes(Kind::Array, dictionary_path.iter().chain([&activations_path])).check()?;
-        let (matrix, dictionary) = (npy::read::<f32>(&self.matrix)?, self.dictionary.as_ref().map(npy::read));
-        let blamed = match &self.dictionary {
-            Some(path) => format!("{} on {}", self.matrix.display(), path.display()).into(),
-            None => self.matrix,
+        // A missing file is taken for an array, whose reader says so.
+        let is_audio = self.input.is_file() && !npy::is_npy(&self.input);
+        let mut recipe = Recipe::open(&self.recipe)?.factorization()?;
+        if is_audio && Recipe::names().any(|name| self.recipe.as_os_str() == name) {
+            recipe = recipe.set("atoms", AUDIBLE_ATOMS)?;
+        }
+        let recipe = self.changes.apply(recipe)?;
+        self.files(common).check()?;
+        let dictionary = || self.dictionary.as_ref().map(npy::read).transpose();
+        let blame = |error: Error| match &self.dictionary {
+            Some(path) => error.in_file(format!("{} on {}", self.input.display(), path.display())),
+            None => error.in_file(&self.input),
         };
-        let factors =
-            recipe.factorize(matrix, dictionary.transpose()?, ctx).map_err(|error| error.in_file(blamed))?;
+        if !is_audio {
+            let matrix = npy::read(&self.input)?;
+            return self.write(&recipe.factorize(matrix, dictionary()?, ctx).map_err(blame)?);
+        }
+        let audio = Audio::read(&self.input, common.reading().channel)?;
+        audio.warnings.iter().for_each(|warning| ctx.warn(warning));
+        let separation = recipe.separate(&audio.samples, audio.rate_hz, dictionary()?, ctx).map_err(blame)?;
+        let sounds = Vec::from_iter((0..separation.atoms()).map(|atom| self.sound(atom)));
+        // Sounds of an earlier run with more atoms would seem to belong to this one.
+        let stale = Vec::from_iter(
+            (sounds.len()..).map(|atom| self.sound(atom)).take_while(|path| Audio::is_our_output(path)),
+        );
+        self.files(common).writes(Kind::Wav, sounds.iter().chain(&stale)).check()?;
+        for (atom, path) in sounds.iter().enumerate() {
+            Audio::new(separation.sound(atom)?, audio.rate_hz).write(path)?;
+            ctx.progress("atoms", atom + 1, sounds.len())?;
+        }
+        stale
+            .iter()
+            .try_for_each(|path| std::fs::remove_file(path).map_err(|cause| Error::io(path, cause)))?;
+        self.write(separation.factors())
+    }
+
+    fn sound(&self, atom: usize) -> PathBuf {
+        self.out.join(format!("atom-{atom:02}.wav"))
+    }
+
+    /// A dictionary that is given from where it would be written stays as it is.
+    fn dictionary_path(&self) -> Option<PathBuf> {
+        Some(self.out.join("dictionary.npy"))
+            .filter(|path| self.dictionary.as_deref().map(place) != Some(place(path)))
+    }
+
+    fn files(&self, common: &Common) -> Files {
+        let files = common.files().reads([&self.input, &self.recipe]).reads(&self.dictionary);
+        files
+            .writes(Kind::Array, self.dictionary_path().into_iter().chain([self.out.join("activations.npy")]))
+    }
+
+    fn write(&self, factors: &Factorization) -> Result<()> {
         // The larger file goes first: if the disk fills, no new dictionary sits beside old activations.
-        npy::write(activations_path, factors.activations.as_view())?;
-        if let Some((path, dictionary)) = dictionary_path.zip(factors.dictionary) {
+        npy::write(self.out.join("activations.npy"), factors.activations.as_view())?;
+        if let Some((path, dictionary)) = self.dictionary_path().zip(factors.dictionary.as_ref()) {
             npy::write(path, dictionary.as_view())?;
         }
         if let Some(objective) = factors.trace.objective.last() {

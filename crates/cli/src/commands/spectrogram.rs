@@ -3,8 +3,7 @@ use crate::options::{Changes, Common, Inputs};
 use crate::output;
 use sonodict::io::npy::{self, ColumnWriter};
 use sonodict::io::unique_stems;
-use sonodict::plot::spectrogram_png;
-use sonodict::{Context, Error, FrontEnd, Reader, Recipe, Result};
+use sonodict::{Clips, Context, Error, FrontEnd, Reader, Recipe, Result, plot};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +12,7 @@ pub struct Arguments {
     /// The folder for STEM.npy: f32, bands x frames, lowest band first
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Also draw STEM.png
+    /// Also draw STEM.png, with axes in seconds and Hz
     #[arg(long)]
     png: bool,
     /// Use this recipe's front end [default: the constant-Q transform's defaults]
@@ -80,8 +79,9 @@ impl Arguments {
         })?;
         writer.map_or(Ok(()), ColumnWriter::finish)?;
         if self.png {
-            let picture = spectrogram_png(npy::read(array)?.as_view())?;
-            output::write(&array.with_extension("png"), picture)?;
+            let magnitudes = Clips::single(npy::read(array)?, reader.axes(&path.into())?)?;
+            let picture = plot::spectrogram(&magnitudes, &path.to_string_lossy())?;
+            output::write(&array.with_extension("png"), picture.png())?;
         }
         Ok(())
     }

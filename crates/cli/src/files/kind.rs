@@ -2,7 +2,7 @@
 
 use super::place;
 use sonodict::Recipe;
-use sonodict::io::{AudioReader, EventFormat, npy, read_text};
+use sonodict::io::{Audio, AudioReader, EventFormat, npy, read_text};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,7 @@ pub enum Kind {
     Svg,
     /// With its text, once that is known.
     Timeline(Option<String>),
+    Wav,
 }
 
 /// The keys that open the JSON of `evaluate`, `inspect` and `compare`.
@@ -56,6 +57,8 @@ impl Kind {
             Self::Recipe => ("a recipe", Recipe::from_toml(&text()).is_ok()),
             Self::Svg => ("an SVG picture", markup.starts_with("<svg")),
             Self::Timeline(_) => ("a timeline", !text().is_empty() && text().lines().all(is_event)),
+            // Any other WAV file may be the only copy of a recording.
+            Self::Wav => ("a sound that sonodict wrote", Audio::is_our_output(path)),
         };
         if !is_one {
             return Some(format!("it is there already, and is not {name}"));

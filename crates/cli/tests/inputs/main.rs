@@ -1,8 +1,10 @@
 //! The binary on files as users have them: broken, long, oddly named, and on a disk that fills up.
 
 mod archives;
+mod listening;
 mod overwriting;
 mod searches;
+mod walkthroughs;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -4,7 +4,7 @@ use super::{Desk, TRAIN, assert_mentions, npy};
 use std::fs;
 
 /// Each command that writes, with `@` for its output.
-const WRITERS: [&str; 10] = [
+const WRITERS: [&str; 11] = [
     "train set --recipe statistics --out @",
     "evaluate set --recipe statistics --folds 2 --out @",
     "evaluate set --recipe statistics --folds 2 --json @",
@@ -14,6 +14,7 @@ const WRITERS: [&str; 10] = [
     "inspect set --json @",
     "detect model set/low/0.wav --out @",
     "explain model set/low/0.wav --out @",
+    "explain model set/low/0.wav --out - --audio @",
     "features model set --out @",
 ];
 

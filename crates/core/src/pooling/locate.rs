@@ -15,11 +15,18 @@ impl Pool {
             let (features, evidence) = (&features[own.clone()], &evidence[own.clone()]);
             first = own.end;
             match pooling {
-                Pooling::Mean | Pooling::Root | Pooling::Active => apportion(evidence, &excess(clip), &mut located),
+                Pooling::Mean | Pooling::Root | Pooling::Active => {
+                    apportion(evidence, &excess(clip), &mut located)
+                }
                 Pooling::Deviation | Pooling::Flux => apportion(evidence, &swings(frames), &mut located),
                 Pooling::Max | Pooling::Quantiles => {
                     for (levels, evidence) in features.chunks_exact(rows).zip(evidence.chunks_exact(rows)) {
-                        let reaching = compared(frames, levels, |value, level| if value >= level { T::one() } else { T::zero() });
+                        let reaching =
+                            compared(
+                                frames,
+                                levels,
+                                |value, level| if value >= level { T::one() } else { T::zero() },
+                            );
                         apportion(evidence, &reaching, &mut located);
                     }
                 }
@@ -41,7 +48,11 @@ impl Pool {
 /// The square of each value's rise above its row's mean.
 fn swings<T: Real>(frames: Frames<T>) -> Vec<T> {
     let means: Vec<T> = moments::mean(frames.rows, frames.iter());
-    compared(frames, &means, |value, mean| if value > mean { (value - mean) * (value - mean) } else { T::zero() })
+    compared(
+        frames,
+        &means,
+        |value, mean| if value > mean { (value - mean) * (value - mean) } else { T::zero() },
+    )
 }
 
 /// `weight` of each value and the level of its row.
@@ -76,7 +87,10 @@ mod tests {
             (Pooling::Deviation, [0.0, 0.0, 1.0, 0.0]),
             (Pooling::Quantiles, [0.5, 0.5, 3.0, 1.0]),
         ] {
-            assert!(located(pooling).row(0).iter().zip(first_row).all(|(a, b)| (a - b).abs() < 1e-12), "{pooling:?}");
+            assert!(
+                located(pooling).row(0).iter().zip(first_row).all(|(a, b)| (a - b).abs() < 1e-12),
+                "{pooling:?}"
+            );
         }
         // A constant row has no frame that stands out.
         assert!(located(Pooling::Covariance).row(1).iter().all(|&share| share == 0.375));

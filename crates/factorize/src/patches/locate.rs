@@ -83,7 +83,8 @@ fn rates<T: Real>(grid: &Grid, rows: usize, output: &[T], evidence: &[T]) -> Vec
     for (rates, output) in rates.chunks_exact_mut(rows).zip(output.chunks_exact(rows)) {
         let means = rates.chunks_exact_mut(each).zip(output.chunks_exact(each)).take(grid.regions + 1);
         for (block, (rates, means)) in means.enumerate() {
-            let positions = T::of(if block < grid.regions { grid.region(block).len() } else { grid.positions } as f64);
+            let positions =
+                T::of(if block < grid.regions { grid.region(block).len() } else { grid.positions } as f64);
             for (rate, &mean) in rates.iter_mut().zip(means) {
                 *rate = if mean > T::epsilon() { *rate / (mean * positions) } else { T::zero() };
             }
@@ -112,8 +113,8 @@ impl<T: Real> Filtered<'_, T> {
                 - load(simd, self.thresholds, atom, count);
             for sign in 0..grid.signs {
                 let activations = if sign == 0 { excess } else { zero - excess }.max(zero);
-                let [own, mean, maximum] =
-                    [region, grid.regions, grid.regions + 1].map(|block| (block * grid.signs + sign) * atoms + atom);
+                let [own, mean, maximum] = [region, grid.regions, grid.regions + 1]
+                    .map(|block| (block * grid.signs + sign) * atoms + atom);
                 sum = activations.mul_add(load(simd, rates, own, count), sum);
                 if grid.whole_spectrum {
                     let least = load(simd, output, maximum, count) * Vector::splat(simd, T::of(REACHED));

@@ -138,6 +138,21 @@ impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
         encode::activations(self, clips)
     }
 
+    fn patches(&self) -> Option<Vec<DMatrix<T>>> {
+        let grid = self.grid();
+        let atoms = self.dictionary.as_slice().chunks_exact(grid.patch_values());
+        let signed = |&sign: &f64| {
+            atoms.clone().map(move |atom| {
+                DMatrix::from_iterator(
+                    grid.height,
+                    grid.frames,
+                    atom.iter().map(|&value| value * T::of(sign)),
+                )
+            })
+        };
+        Some([1.0, -1.0][..grid.signs].iter().flat_map(signed).collect())
+    }
+
     fn locate(&self, clip: &Clips<T>, output: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {
         Some(locate::evidence(self, clip.as_slice(), output.as_slice(), evidence.as_slice()))
     }

@@ -57,11 +57,14 @@ fn located_evidence_agrees_with_sharing_out_each_activation_alone() {
             let (region, sign, atom) = (row / atoms / signs, [1.0, -1.0][row / atoms % signs], row % atoms);
             let cell = |lowest: usize, at: usize| (lowest + at % 5, (2 * column + at / 5).clamp(1, 141) - 1);
             let patch = |lowest: usize| {
-                let values = DMatrix::from_fn(1, 15, |_, at| clip.matrix()[cell(lowest, at)] - model.band_means[lowest + at % 5]);
+                let values = DMatrix::from_fn(1, 15, |_, at| {
+                    clip.matrix()[cell(lowest, at)] - model.band_means[lowest + at % 5]
+                });
                 values.add_scalar(-values.mean())
             };
             let activation = |lowest: usize| {
-                let filtered = patch(lowest).dot(&model.filters.row(atom)) / (patch(lowest).variance() + 0.1).sqrt();
+                let filtered =
+                    patch(lowest).dot(&model.filters.row(atom)) / (patch(lowest).variance() + 0.1).sqrt();
                 (lowest, (sign * (filtered - model.thresholds[atom])).max(0.0))
             };
             let lowest = if region < 3 { 4 * region..=4 * region + 2 } else { 0..=10 };
@@ -71,12 +74,15 @@ fn located_evidence_agrees_with_sharing_out_each_activation_alone() {
                 active.truncate(1);
             }
             for &(lowest, own) in &active {
-                let (rises, total) = (patch(lowest).map(|value| value.max(0.0)), active.iter().map(|own| own.1));
+                let (rises, total) =
+                    (patch(lowest).map(|value| value.max(0.0)), active.iter().map(|own| own.1));
                 let rate = amount * own / total.sum::<f64>() / rises.sum();
                 rises.iter().enumerate().for_each(|(at, rise)| expected[cell(lowest, at)] += rate * rise);
             }
         }
-        for_each_instruction_set(|| assert!((model.locate(&clip, &output, &evidence).unwrap() - &expected).amax() < 1e-8));
+        for_each_instruction_set(|| {
+            assert!((model.locate(&clip, &output, &evidence).unwrap() - &expected).amax() < 1e-8)
+        });
     }
 }
 

@@ -43,8 +43,9 @@ impl Audio {
     #[doc(hidden)]
     pub fn is_our_output(path: &Path) -> bool {
         let mut end = [0; SIGNATURE.len()];
-        let read = std::fs::File::open(path)
-            .and_then(|mut file| file.seek(SeekFrom::End(-(end.len() as i64))).and(file.read_exact(&mut end)));
+        let read = std::fs::File::open(path).and_then(|mut file| {
+            file.seek(SeekFrom::End(-(end.len() as i64))).and(file.read_exact(&mut end))
+        });
         read.is_ok() && end == SIGNATURE
     }
 
@@ -56,7 +57,8 @@ impl Audio {
         }
         let bits_per_sample = if sample_format == SampleFormat::Float { 32 } else { 16 };
         let spec = WavSpec { channels: 1, sample_rate: self.rate_hz, bits_per_sample, sample_format };
-        let mut file = Cursor::new(Vec::with_capacity(self.samples.len() * usize::from(bits_per_sample / 8) + 128));
+        let mut file =
+            Cursor::new(Vec::with_capacity(self.samples.len() * usize::from(bits_per_sample / 8) + 128));
         let written = WavWriter::new(&mut file, spec).and_then(|mut writer| {
             self.samples.iter().try_for_each(|&sample| match sample_format {
                 SampleFormat::Float => writer.write_sample(sample),
@@ -64,7 +66,8 @@ impl Audio {
             })?;
             writer.finalize()
         });
-        written.map_err(|cause| Error::data(format!("it cannot be encoded ({cause})"), "write fewer samples"))?;
+        written
+            .map_err(|cause| Error::data(format!("it cannot be encoded ({cause})"), "write fewer samples"))?;
         let mut bytes = file.into_inner();
         bytes.extend(SIGNATURE);
         let after_size = bytes.len() as u32 - 8;
@@ -84,7 +87,9 @@ mod tests {
         std::fs::write(&path, Audio::new(vec![0.3, -2.0, 2.0], 4000).wav_of_integers().unwrap()).unwrap();
         let audio = Audio::read(&path, None).unwrap();
         assert_eq!((audio.samples.len(), audio.rate_hz, audio.warnings.len()), (3, 4000, 0));
-        assert!(audio.samples.iter().zip([0.3, -1.0, 1.0]).all(|(found, wanted)| (found - wanted).abs() < 1e-4));
+        assert!(
+            audio.samples.iter().zip([0.3, -1.0, 1.0]).all(|(found, wanted)| (found - wanted).abs() < 1e-4)
+        );
     }
 
     #[test]

@@ -195,7 +195,8 @@ impl<T: Real> Classifier<T> for LogisticModel<T> {
     fn slopes(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
         self.check_shape(contrast.len(), vectors.nrows())?;
         let weights = self.weights.as_slice().chunks_exact(contrast.len());
-        let slopes = Vec::from_iter(weights.map(|own| own.iter().zip(contrast).map(|(&w, &c)| w * c).sum::<T>()));
+        let slopes =
+            Vec::from_iter(weights.map(|own| own.iter().zip(contrast).map(|(&w, &c)| w * c).sum::<T>()));
         Ok(Some(DMatrix::from_vec(vectors.nrows(), vectors.ncols(), slopes.repeat(vectors.ncols()))))
     }
 }

@@ -110,7 +110,9 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
         let by_pair = self.map_decisions(vectors, classes * classes, |decide, out| {
             for &class in &present {
                 let others = present.iter().copied().filter(|&other| other != class);
-                let own = contrast[class] * slope * coupled(others.clone().map(|other| decide(class, other)), self.slope);
+                let own = contrast[class]
+                    * slope
+                    * coupled(others.clone().map(|other| decide(class, other)), self.slope);
                 for other in others {
                     let pull = own * exp(-slope * decide(class, other));
                     out[class * classes + other] += pull;
@@ -123,11 +125,18 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
         let owners = (0..classes).flat_map(|class| std::iter::repeat_n(class, self.counts[class]));
         for (vector, weights) in weights.as_mut_slice().chunks_exact_mut(self.support.len()).enumerate() {
             for (at, (weight, class)) in weights.iter_mut().zip(owners.clone()).enumerate() {
-                *weight *= (0..classes).map(|other| self.coefficients[(other, at)] * by_pair[(class * classes + other, vector)]).sum();
+                *weight *= (0..classes)
+                    .map(|other| self.coefficients[(other, at)] * by_pair[(class * classes + other, vector)])
+                    .sum();
             }
         }
-        let (towards, scale) = (product(view(&self.support.vectors), view(&weights)), T::of((2.0 * self.embedding.gamma).sqrt()));
-        let totals = Vec::from_iter(weights.as_slice().chunks_exact(weights.nrows()).map(|own| own.iter().copied().sum::<T>()));
+        let (towards, scale) = (
+            product(view(&self.support.vectors), view(&weights)),
+            T::of((2.0 * self.embedding.gamma).sqrt()),
+        );
+        let totals = Vec::from_iter(
+            weights.as_slice().chunks_exact(weights.nrows()).map(|own| own.iter().copied().sum::<T>()),
+        );
         Ok(Some(DMatrix::from_fn(vectors.nrows(), vectors.ncols(), |row, vector| {
             scale * (towards[(row, vector)] - totals[vector] * points.vectors[(row, vector)])
         })))

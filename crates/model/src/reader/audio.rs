@@ -84,11 +84,6 @@ impl Reader {
         })
     }
 
-    /// The samples of `input`, on the channel that its spectrogram is made of.
-    pub fn audio(&self, input: &Input) -> Result<Audio> {
-        Ok(self.excerpts(input, std::slice::from_ref(&(0.0..f64::INFINITY)))?.remove(0))
-    }
-
     /// The samples within each of `seconds`, from one pass over the recording up to the last of them.
     #[doc(hidden)]
     pub fn excerpts(&self, input: &Input, seconds: &[Range<f64>]) -> Result<Vec<Audio>> {
@@ -98,7 +93,9 @@ impl Reader {
             let place = |time: f64| ((time * f64::from(rate_hz)) as usize).saturating_sub(first);
             for (excerpt, span) in excerpts.iter_mut().zip(seconds) {
                 excerpt.rate_hz = rate_hz;
-                excerpt.samples.extend(block.get(place(span.start)..place(span.end).min(block.len())).unwrap_or_default());
+                excerpt.samples.extend(
+                    block.get(place(span.start)..place(span.end).min(block.len())).unwrap_or_default(),
+                );
                 check::size(1, excerpt.samples.len()).map_err(|error| input.blame(error))?;
             }
             Ok::<_, Error>(seconds.iter().any(|span| place(span.end) > block.len()))
@@ -114,7 +111,9 @@ impl Reader {
                     first += block.len();
                 }
             }
-            _ => return Err(input.blame(Error::data("it is a spectrogram, which has no sound", "give audio"))),
+            _ => {
+                return Err(input.blame(Error::data("it is a spectrogram, which has no sound", "give audio")));
+            }
         }
         Ok(excerpts)
     }

@@ -62,6 +62,11 @@ impl Reader {
         &self.reading
     }
 
+    /// What the rows and columns of the spectrogram of `input` stand for.
+    pub fn axes(&self, input: &Input) -> Result<Axes> {
+        Ok(if input.is_array()? { self.reading.array_axes() } else { self.axes.clone() })
+    }
+
     /// The whole spectrogram, as one clip.
     pub fn spectrogram(&self, input: &Input, ctx: &Context) -> Result<Clips> {
         let read = || {

@@ -27,12 +27,20 @@ enum Step {
 pub struct Dictionary {
     /// Its number among the pieces of the pipeline.
     pub piece: usize,
-    /// Rows x atoms, with the frames of an atom stacked. Value `i` of its output belongs to atom `i % atoms`.
-    pub atoms: DMatrix<f32>,
-    /// The rows of one frame.
-    pub bands: usize,
+    /// Each is rows x frames. Value `i` of its output belongs to atom `i % atoms`.
+    pub atoms: Vec<DMatrix<f32>>,
+    /// Whether the atoms are patches, which cover a few bands at any frequency.
+    pub are_patches: bool,
     /// The axes of what it encodes.
     pub axes: Axes,
+}
+
+/// What each atom of a dictionary does in one clip.
+pub struct AtomTotals {
+    /// What it adds to the log odds of a class.
+    pub evidence: Vec<f32>,
+    /// Its highest activation.
+    pub peaks: Vec<f32>,
 }
 
 /// Sees, and may change, the evidence in the output of each piece: its number, its output and that evidence.
@@ -87,9 +95,23 @@ impl Pass {
         for (at, (step, output)) in self.steps.iter().enumerate() {
             let input = self.after(at);
             match step {
-                Step::Piece(number, piece) => found.extend(rules::atoms(piece, input, output).map(|atoms| {
-                    Dictionary { piece: *number, atoms, bands: input.rows(), axes: input.axes().clone() }
-                })),
+                Step::Piece(number, piece) => {
+                    let patches = if let Piece::Stage(stage) = piece { stage.patches() } else { None };
+                    let are_patches = patches.is_some();
+                    let atoms = patches.or_else(|| {
+                        let stacked = rules::atoms(piece, input, output)?;
+                        let unstacked = |atom: &[f32]| {
+                            DMatrix::from_column_slice(input.rows(), atom.len() / input.rows(), atom)
+                        };
+                        Some(stacked.as_slice().chunks_exact(stacked.nrows()).map(unstacked).collect())
+                    });
+                    found.extend(atoms.map(|atoms| Dictionary {
+                        piece: *number,
+                        atoms,
+                        are_patches,
+                        axes: input.axes().clone(),
+                    }));
+                }
                 Step::Branch(passes, _) => found.extend(passes.iter().flat_map(Self::dictionaries)),
                 Step::Sharpen(_) => {}
             }
@@ -100,13 +122,20 @@ impl Pass {
         found
     }
 
-    /// For each of `dictionaries`, what each of its atoms adds to the log odds of `class`.
-    pub fn evidence_of_atoms(&self, class: usize, dictionaries: &[Dictionary]) -> Result<Vec<Vec<f32>>> {
-        let mut totals = Vec::from_iter(dictionaries.iter().map(|own| vec![0.0; own.atoms.ncols()]));
-        self.backward(self.contrast(class)?, &mut |piece, _, evidence| {
+    /// For each of `dictionaries`, what its atoms do for `class`.
+    pub fn totals_of_atoms(&self, class: usize, dictionaries: &[Dictionary]) -> Result<Vec<AtomTotals>> {
+        let zeros = |own: &Dictionary| vec![0.0; own.atoms.len()];
+        let mut totals = Vec::from_iter(
+            dictionaries.iter().map(|own| AtomTotals { evidence: zeros(own), peaks: zeros(own) }),
+        );
+        self.backward(self.contrast(class)?, &mut |piece, output, evidence| {
             let Some(at) = dictionaries.iter().position(|own| own.piece == piece) else { return };
-            for column in evidence.as_slice().chunks_exact(totals[at].len()) {
-                totals[at].iter_mut().zip(column).for_each(|(total, own)| *total += own);
+            let (totals, count) = (&mut totals[at], dictionaries[at].atoms.len());
+            for (activations, own) in
+                output.as_slice().chunks_exact(count).zip(evidence.as_slice().chunks_exact(count))
+            {
+                totals.evidence.iter_mut().zip(own).for_each(|(total, own)| *total += own);
+                totals.peaks.iter_mut().zip(activations).for_each(|(peak, &own)| *peak = peak.max(own));
             }
             // The steps before a dictionary have nothing to add.
             evidence.fill(0.0);
@@ -117,7 +146,8 @@ impl Pass {
     /// Bands x frames: the cells behind the highest activation of one atom. They add up to one at most.
     pub fn cells_of_peak(&self, dictionary: &Dictionary, atom: usize) -> Result<DMatrix<f32>> {
         self.backward(DMatrix::zeros(self.output().rows(), 1), &mut |piece, output, evidence| {
-            let own = (atom..evidence.len()).step_by(dictionary.atoms.ncols()).filter(|_| piece == dictionary.piece);
+            let own =
+                (atom..evidence.len()).step_by(dictionary.atoms.len()).filter(|_| piece == dictionary.piece);
             if let Some(peak) = own.max_by(|&a, &b| output.as_slice()[a].total_cmp(&output.as_slice()[b])) {
                 evidence[peak] = 1.0;
             }
@@ -150,7 +180,9 @@ impl Pass {
                         let rows = pass.output().rows();
                         let own = match merge {
                             Merge::Stack => evidence.rows(first, rows).into_owned(),
-                            Merge::Fuse { weights, .. } => &evidence * (weights[branch] / weights.iter().sum::<f64>()) as f32,
+                            Merge::Fuse { weights, .. } => {
+                                &evidence * (weights[branch] / weights.iter().sum::<f64>()) as f32
+                            }
                         };
                         sum += pass.backward(own, visit)?;
                         first += rows;

@@ -6,7 +6,12 @@ use sonodict_core::kernels::{Filter, apportion, excess, gemm_add, product, resam
 use sonodict_core::{Classifier, Clips, DMatrix, Piece, Result, Stage};
 
 /// The evidence in each cell of `input`.
-pub(super) fn locate(piece: &Piece, input: &Clips, output: &Clips, evidence: DMatrix<f32>) -> Result<DMatrix<f32>> {
+pub(super) fn locate(
+    piece: &Piece,
+    input: &Clips,
+    output: &Clips,
+    evidence: DMatrix<f32>,
+) -> Result<DMatrix<f32>> {
     if !evidence.as_slice().iter().any(|&value| value != 0.0) {
         return Ok(DMatrix::zeros(input.rows(), input.columns()));
     }
@@ -29,14 +34,20 @@ pub(super) fn locate(piece: &Piece, input: &Clips, output: &Clips, evidence: DMa
 /// The dictionary of `piece`, if it has one that fits its input and its output.
 pub(super) fn atoms(piece: &Piece, input: &Clips, output: &Clips) -> Option<DMatrix<f32>> {
     let fits = |atoms: &DMatrix<f32>| {
-        !atoms.is_empty() && atoms.nrows().is_multiple_of(input.rows()) && output.rows().is_multiple_of(atoms.ncols())
+        !atoms.is_empty()
+            && atoms.nrows().is_multiple_of(input.rows())
+            && output.rows().is_multiple_of(atoms.ncols())
     };
     piece.atoms().filter(fits)
 }
 
 /// A feature's evidence is its slope times its value, if that is above zero. A standardised feature below zero
 /// says that something is missing, which has no place in the spectrogram.
-fn of_classifier(classifier: &dyn Classifier<f32>, input: &Clips, weights: &DMatrix<f32>) -> Result<DMatrix<f32>> {
+fn of_classifier(
+    classifier: &dyn Classifier<f32>,
+    input: &Clips,
+    weights: &DMatrix<f32>,
+) -> Result<DMatrix<f32>> {
     /// A classifier with no slopes has its features silenced in this many runs.
     const RUNS: usize = 16;
     let (contrast, share) = (weights.add_scalar(-weights.mean()), (input.columns() as f32).recip());
@@ -71,7 +82,8 @@ fn through_atoms(
 ) -> DMatrix<f32> {
     let (bands, frames, count) = (input.rows(), input.columns(), atoms.ncols());
     let (atoms, values) = (atoms.map(|value| value.max(0.0)), input.matrix().map(|value| value.max(0.0)));
-    let delays = (0..frames.min(atoms.nrows() / bands)).map(|delay| (delay, view(&atoms).subrows(delay * bands, bands)));
+    let delays = (0..frames.min(atoms.nrows() / bands))
+        .map(|delay| (delay, view(&atoms).subrows(delay * bands, bands)));
     let mut matches = DMatrix::zeros(count, frames);
     for (delay, spectra) in delays.clone() {
         let onsets = view_mut(&mut matches).subcols_mut(0, frames - delay);
@@ -81,7 +93,8 @@ fn through_atoms(
     let evidence = DMatrix::from_column_slice(count, evidence.len() / count, evidence.as_slice());
     let mut rates = match time_atoms.filter(|atoms| atoms.ncols() == evidence.ncols() && !atoms.is_empty()) {
         Some(time_atoms) => {
-            let envelopes = resample(time_atoms.abs().transpose().as_slice(), evidence.ncols(), frames, Filter::Area);
+            let envelopes =
+                resample(time_atoms.abs().transpose().as_slice(), evidence.ncols(), frames, Filter::Area);
             let totals = product(view(&matches), view(&envelopes).transpose());
             let rates = evidence.zip_map(&totals, ratio);
             product(view(&rates), view(&envelopes)).component_mul(&matches)
@@ -116,8 +129,12 @@ fn by_shape(piece: &Piece, input: &Clips, output: &Clips, evidence: DMatrix<f32>
         return evidence;
     }
     let mut folded = DMatrix::zeros(rows, output.columns());
-    for (sums, column) in folded.as_mut_slice().chunks_exact_mut(rows).zip(evidence.as_slice().chunks_exact(output.rows())) {
-        column.chunks_exact(rows).for_each(|block| sums.iter_mut().zip(block).for_each(|(sum, own)| *sum += own));
+    for (sums, column) in
+        folded.as_mut_slice().chunks_exact_mut(rows).zip(evidence.as_slice().chunks_exact(output.rows()))
+    {
+        column
+            .chunks_exact(rows)
+            .for_each(|block| sums.iter_mut().zip(block).for_each(|(sum, own)| *sum += own));
     }
     folded
 }
@@ -146,7 +163,10 @@ fn shared(amounts: &DMatrix<f32>, weights: &[f32], (rows, columns): (usize, usiz
         }
         let mut totals = vec![0.0; high];
         block_of.iter().zip(&by_row).for_each(|(&block, weight)| totals[block] += weight);
-        by_row.iter_mut().zip(&block_of).for_each(|(own, &block)| *own = amounts[block] * (*own / totals[block]));
+        by_row
+            .iter_mut()
+            .zip(&block_of)
+            .for_each(|(own, &block)| *own = amounts[block] * (*own / totals[block]));
         apportion(&by_row, &weights[own.clone()], &mut cells[own]);
     }
     DMatrix::from_vec(rows, columns, cells)

@@ -1,7 +1,9 @@
 use super::*;
 use crate::{Fusion, Pipeline};
 use sonodict_core::random::Random;
-use sonodict_core::{Classifier, Context, DMatrixView, Fit, Fitted, Labelled, Pool, Pooling, Save, Source, Targets};
+use sonodict_core::{
+    Classifier, Context, DMatrixView, Fit, Fitted, Labelled, Pool, Pooling, Save, Source, Targets,
+};
 use sonodict_factorize::{ConvNmf, Nmf, PatchDictionary, Tucker2};
 use sonodict_linear::{Logistic, LogisticModel, Standardize, Svm};
 
@@ -21,7 +23,9 @@ fn pass(pipeline: &Pipeline) -> Pass {
 }
 
 fn pooled(steps: Pipeline) -> Pipeline {
-    steps.featurizer(Pool::default().pooling(vec![Pooling::Mean, Pooling::Max])).learned_stage(Standardize::default())
+    steps
+        .featurizer(Pool::default().pooling(vec![Pooling::Mean, Pooling::Max]))
+        .learned_stage(Standardize::default())
 }
 
 /// A user's classifier, which has no slopes.
@@ -46,7 +50,8 @@ impl Classifier<f32> for Opaque<LogisticModel> {
 #[test]
 fn the_burst_speaks_for_its_class_and_against_the_other_through_every_kind_of_step() {
     let (new, logistic) = (Pipeline::new, Logistic::default);
-    let patches = PatchDictionary::default().atoms(4).patch_bands(5).patch_frames(4).both_signs(true).patches(2000);
+    let patches =
+        PatchDictionary::default().atoms(4).patch_bands(5).patch_frames(4).both_signs(true).patches(2000);
     let pipelines = [
         pooled(new()).classifier(logistic()),
         pooled(new()).classifier(Svm::default()),
@@ -57,7 +62,10 @@ fn the_burst_speaks_for_its_class_and_against_the_other_through_every_kind_of_st
         pooled(new().learned_stage(patches)).calibrated(new().classifier(logistic()), 2),
         new().learned_featurizer(Tucker2::default().atoms(2).time_atoms(3)).classifier(logistic()),
         new().join(vec![pooled(new()), new().featurizer(Pool::default())]).classifier(logistic()),
-        new().fuse(Fusion::Mean, vec![(1.0, pooled(new()).classifier(logistic())), (3.0, new().classifier(logistic()))]),
+        new().fuse(
+            Fusion::Mean,
+            vec![(1.0, pooled(new()).classifier(logistic())), (3.0, new().classifier(logistic()))],
+        ),
     ];
     for (index, pass) in pipelines.iter().map(pass).enumerate() {
         let [other, own] = [0, 1].map(|class| pass.evidence(class).unwrap());
@@ -74,10 +82,11 @@ fn the_evidence_of_nonnegative_features_adds_up_to_their_part_of_the_log_odds() 
     let pass = pass(&steps.classifier(Logistic::default()));
     let Step::Piece(_, classifier) = &pass.steps[2].0 else { panic!() };
     let odds = |probabilities: &[f32]| (probabilities[1] / probabilities[0]).ln();
-    let of_silence = sonodict_core::Stage::transform_matrix(classifier, DMatrix::zeros(3, 1).as_view()).unwrap();
+    let of_silence =
+        sonodict_core::Stage::transform_matrix(classifier, DMatrix::zeros(3, 1).as_view()).unwrap();
     let expected = odds(pass.output().as_slice()) - odds(of_silence.as_slice());
-    let by_atom = pass.evidence_of_atoms(1, &pass.dictionaries()).unwrap();
-    for found in [pass.evidence(1).unwrap().sum(), by_atom[0].iter().sum()] {
+    let by_atom = pass.totals_of_atoms(1, &pass.dictionaries()).unwrap();
+    for found in [pass.evidence(1).unwrap().sum(), by_atom[0].evidence.iter().sum()] {
         assert!(expected > 0.0 && (found / expected - 1.0).abs() < 1e-3, "{found} for {expected}");
     }
 }
@@ -88,6 +97,6 @@ fn the_most_telling_atom_peaks_on_the_burst() {
     let pass = pass(&pooled(steps).classifier(Logistic::default()));
     let dictionaries = pass.dictionaries();
     assert_eq!(dictionaries.len(), 1);
-    let atom = crate::most_probable(&pass.evidence_of_atoms(1, &dictionaries).unwrap()[0]);
+    let atom = crate::most_probable(&pass.totals_of_atoms(1, &dictionaries).unwrap()[0].evidence);
     assert!(pass.cells_of_peak(&dictionaries[0], atom).unwrap().view((9, 20), (3, 4)).sum() > 0.95);
 }

@@ -118,7 +118,9 @@ impl Safeguards {
     pub fn pipeline_for(&self, window: &Clips) -> FittedPipeline {
         let head = self.narrow_head(clip_bandwidth_hz(window, 0)).unwrap_or(&self.full);
         let rows = head.rows.clone().map(|rows| Node::Piece(Piece::stage(rows)));
-        FittedPipeline::of(self.features.nodes.iter().cloned().chain(rows).chain(head.steps.nodes.clone()).collect())
+        FittedPipeline::of(
+            self.features.nodes.iter().cloned().chain(rows).chain(head.steps.nodes.clone()).collect(),
+        )
     }
 
     /// The training clips that have a sketch. An altered copy stands for its original.

@@ -190,7 +190,10 @@ impl Novelty {
     pub(super) fn save(&self) -> State {
         let state =
             State::new("novelty").with("features", &self.sketch.places.len()).with("margins", &self.margins);
-        state.with("calibration", &self.calibration).with_matrix("exemplars", &self.exemplars).with_indices("clips", &self.clips)
+        state
+            .with("calibration", &self.calibration)
+            .with_matrix("exemplars", &self.exemplars)
+            .with_indices("clips", &self.clips)
     }
 
     pub(super) fn restore(state: &State) -> Result<Self> {
@@ -201,6 +204,12 @@ impl Novelty {
         state.check_shapes(sketch.rows == exemplars.nrows())?;
         // Without them the model still predicts, and only shows no training clips.
         let clips = state.indices("clips").unwrap_or_default();
-        Ok(Self { sketch, exemplars, clips, margins: state.get("margins")?, calibration: state.get("calibration")? })
+        Ok(Self {
+            sketch,
+            exemplars,
+            clips,
+            margins: state.get("margins")?,
+            calibration: state.get("calibration")?,
+        })
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod catalog;
 mod named;
 mod rules;
+pub(crate) mod separate;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -90,9 +90,13 @@ impl<T: Real> Stage<T> for Describe {
             Descriptor::Modulation => vec![Pooling::Deviation; self.modulation_octaves],
             Descriptor::Deviation | Descriptor::Flux => vec![Pooling::Deviation],
         };
-        let (pool, rows) = (Pool::default().pooling(self.descriptors.iter().flat_map(like).collect()), clip.rows());
+        let (pool, rows) =
+            (Pool::default().pooling(self.descriptors.iter().flat_map(like).collect()), clip.rows());
         let slices = slice_spans(clip.columns(), clip.columns() as f64 / output.columns() as f64);
-        let columns = output.as_slice().chunks_exact(output.rows()).zip(evidence.as_slice().chunks_exact(output.rows()));
+        let columns = output
+            .as_slice()
+            .chunks_exact(output.rows())
+            .zip(evidence.as_slice().chunks_exact(output.rows()));
         let mut located = Vec::with_capacity(clip.as_slice().len());
         for (slice, (features, evidence)) in slices.zip(columns) {
             let frames = &clip.as_slice()[slice.start * rows..slice.end * rows];

@@ -53,7 +53,9 @@ impl<T: Real> Featurizer<T> for Segments {
         let pool = Pool::default().pooling(self.pooling.clone());
         let mut located = pool.locate_in(clip.as_slice(), rows, &features[means..], &evidence[means..]);
         let windows: DMatrix<T> = self.windows(clip.columns());
-        for (window, evidence) in windows.as_slice().chunks_exact(clip.columns()).zip(evidence.chunks_exact(rows)) {
+        for (window, evidence) in
+            windows.as_slice().chunks_exact(clip.columns()).zip(evidence.chunks_exact(rows))
+        {
             let mut weights = excess(clip.as_slice());
             for (column, &height) in weights.chunks_exact_mut(rows).zip(window) {
                 column.iter_mut().for_each(|weight| *weight *= height);

@@ -32,7 +32,8 @@ impl Settings for DropSilence {
 impl<T: Real> Stage<T> for DropSilence {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         self.check()?;
-        clips.map(clips.axes().clone(), |index| Ok(clips.clip(index).select_columns(&self.kept(clips, index))))
+        clips
+            .map(clips.axes().clone(), |index| Ok(clips.clip(index).select_columns(&self.kept(clips, index))))
     }
 
     fn locate(&self, clip: &Clips<T>, _: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {

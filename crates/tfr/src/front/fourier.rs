@@ -42,7 +42,12 @@ impl<T: Real> Fourier<T> {
 
     /// `2 X[bin]`, from `Z`.
     #[inline(always)]
-    pub fn doubled_bin<S: Simd>(&self, simd: S, packed: &[[Vector<T, S>; 2]], bin: usize) -> [Vector<T, S>; 2] {
+    pub fn doubled_bin<S: Simd>(
+        &self,
+        simd: S,
+        packed: &[[Vector<T, S>; 2]],
+        bin: usize,
+    ) -> [Vector<T, S>; 2] {
         let n = self.bins() - 1;
         let (z, mirror) = (packed[bin & (n - 1)], packed[(n - bin) & (n - 1)]);
         let [re, im] = turn(simd, [z[1] + mirror[1], mirror[0] - z[0]], self.twiddles[bin]);

@@ -79,7 +79,9 @@ impl<T: Real> Featurizer<T> for HogSpd {
     /// Each histogram belongs to some bands of the image, and to no time.
     fn locate(&self, _: &Clips<T>, _: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
         let (gradients, levels) = evidence.split_at(evidence.len() - self.image_bands * self.levels);
-        let sum = |histograms: &[T], size: usize, at: usize| histograms[at * size..][..size].iter().copied().sum::<T>();
+        let sum = |histograms: &[T], size: usize, at: usize| {
+            histograms[at * size..][..size].iter().copied().sum::<T>()
+        };
         Some(DMatrix::from_fn(self.image_bands, 1, |band, _| {
             let cell = band / self.cell_pixels;
             let height = self.cell_pixels.min(self.image_bands - cell * self.cell_pixels);

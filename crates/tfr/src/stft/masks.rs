@@ -39,7 +39,8 @@ impl SoftMasks {
     pub fn of(&self, mut estimate: DMatrix<f32>) -> Result<DMatrix<f32>> {
         self.check(&estimate)?;
         for (value, &total) in estimate.as_mut_slice().iter_mut().zip(self.totals.as_slice()) {
-            let share = if total > 0.0 { raised(*value, self.power) / total } else { 1.0 / self.sources as f64 };
+            let share =
+                if total > 0.0 { raised(*value, self.power) / total } else { 1.0 / self.sources as f64 };
             *value = share.min(1.0) as f32;
         }
         Ok(estimate)
@@ -58,7 +59,8 @@ impl SoftMasks {
 
     fn check(&self, estimate: &DMatrix<f32>) -> Result<()> {
         if estimate.shape() != self.totals.shape() {
-            let problem = format!("estimates have the shapes {:?} and {:?}", self.totals.shape(), estimate.shape());
+            let problem =
+                format!("estimates have the shapes {:?} and {:?}", self.totals.shape(), estimate.shape());
             return Err(Error::data(problem, "give each the shape of the spectrogram"));
         }
         check::finite(estimate.as_slice(), estimate.nrows())

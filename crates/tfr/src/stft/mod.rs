@@ -112,7 +112,12 @@ impl StftPlan {
 
     /// As [`masked`](Self::masked), for a mask on the bands and frames of any front end, which `axes` describes.
     /// The mask is interpolated linearly, and falls to zero one band beyond its lowest and its highest.
-    pub fn masked_in_bands(&self, samples: &[f32], mask: DMatrixView<'_, f32>, axes: &Axes) -> Result<Vec<f32>> {
+    pub fn masked_in_bands(
+        &self,
+        samples: &[f32],
+        mask: DMatrixView<'_, f32>,
+        axes: &Axes,
+    ) -> Result<Vec<f32>> {
         let mask = masks::OnBands::new(mask, axes, &self.axes)?;
         self.weighted(samples, &|frame, gains| mask.fill(frame, gains))
     }
@@ -136,7 +141,8 @@ impl StftPlan {
         if (rows, columns) == (bins, frames) {
             return Ok(());
         }
-        let problem = format!("the {name} is {rows} x {columns}, and {length} samples give {bins} x {frames}");
+        let problem =
+            format!("the {name} is {rows} x {columns}, and {length} samples give {bins} x {frames}");
         Err(Error::data(problem, "make it with this plan, from a clip of that length"))
     }
 
@@ -162,7 +168,8 @@ impl StftPlan {
     fn weighted(&self, samples: &[f32], fill: &dyn Fn(usize, &mut [f32])) -> Result<Vec<f32>> {
         check_samples(samples)?;
         self.synthesise(samples.len(), &|frames| {
-            let (mut spectra, mut gains) = (self.spectra(samples, frames.clone()), vec![0.0; self.fourier.bins()]);
+            let (mut spectra, mut gains) =
+                (self.spectra(samples, frames.clone()), vec![0.0; self.fourier.bins()]);
             for (frame, spectrum) in frames.zip(spectra.chunks_exact_mut(gains.len())) {
                 fill(frame, &mut gains);
                 spectrum.iter_mut().zip(&gains).for_each(|(value, gain)| *value *= gain);
@@ -172,7 +179,11 @@ impl StftPlan {
     }
 
     /// Weighted overlap-add of the frames whose spectra `spectra` gives.
-    fn synthesise(&self, length: usize, spectra: &dyn Fn(Range<usize>) -> Vec<Complex<f32>>) -> Result<Vec<f32>> {
+    fn synthesise(
+        &self,
+        length: usize,
+        spectra: &dyn Fn(Range<usize>) -> Vec<Complex<f32>>,
+    ) -> Result<Vec<f32>> {
         let (mut samples, hop, count) = (vec![0.0; length], self.hop(), self.frames(length));
         for frames in self.blocks(length) {
             let (first, spectra) = (frames.start, &spectra(frames));
@@ -186,7 +197,8 @@ impl StftPlan {
             }
         }
         let remedy = "give a finite mask or spectrogram, on the scale of the samples";
-        check::finite(&samples, 1).map_err(|_| Error::data("the samples that result are not finite", remedy))?;
+        check::finite(&samples, 1)
+            .map_err(|_| Error::data("the samples that result are not finite", remedy))?;
         Ok(samples)
     }
 }
@@ -195,7 +207,9 @@ fn check_samples(samples: &[f32]) -> Result<()> {
     // A frame's sum cannot overflow below this, as the window is scaled to a sum of one.
     const LOUDEST: f32 = 1e37;
     match samples.iter().position(|sample| !(-LOUDEST..=LOUDEST).contains(sample)) {
-        Some(at) => Err(Error::data(format!("sample {at} is {}", samples[at]), "give samples from about -1 to 1")),
+        Some(at) => {
+            Err(Error::data(format!("sample {at} is {}", samples[at]), "give samples from about -1 to 1"))
+        }
         None if samples.is_empty() => Err(Error::data("there are no samples", "give at least one")),
         None => Ok(()),
     }

@@ -24,7 +24,8 @@ fn the_transform_agrees_with_a_plain_fourier_sum() {
     let expected = |bin: usize, frame: usize| {
         let term = |point: usize| {
             let sample = (16 * frame + point).checked_sub(32).and_then(|at| samples.get(at)).unwrap_or(&0.0);
-            let (weight, angle) = (0.5 - 0.5 * (TAU * point as f64 / 64.0).cos(), TAU * (bin * point) as f64 / 64.0);
+            let (weight, angle) =
+                (0.5 - 0.5 * (TAU * point as f64 / 64.0).cos(), TAU * (bin * point) as f64 / 64.0);
             Complex::new(angle.cos(), -angle.sin()) * (weight * f64::from(*sample) / 32.0)
         };
         (0..64).map(term).sum::<Complex<f64>>()

@@ -79,7 +79,7 @@ impl Chart {
 
     /// The chart as an SVG file or element.
     pub fn svg(&self) -> String {
-        self.draw().finish(&self.title)
+        self.draw().svg(&self.title)
     }
 
     /// Several charts as one SVG, in rows of `columns`.
@@ -89,9 +89,9 @@ impl Chart {
         let columns = columns.clamp(1, charts.len().max(1));
         let mut canvas = Canvas::new(width * columns as f64, height * charts.len().div_ceil(columns) as f64);
         for (at, chart) in charts.iter().enumerate() {
-            canvas.place((width * (at % columns) as f64, height * (at / columns) as f64), &chart.draw());
+            canvas.place((width * (at % columns) as f64, height * (at / columns) as f64), chart.draw());
         }
-        canvas.finish(&charts.iter().map(|chart| chart.title.as_str()).collect::<Vec<_>>().join("; "))
+        canvas.svg(&charts.iter().map(|chart| chart.title.as_str()).collect::<Vec<_>>().join("; "))
     }
 
     fn draw(&self) -> Canvas {

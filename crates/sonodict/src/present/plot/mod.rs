@@ -1,12 +1,15 @@
-//! Pictures: line charts as SVG, and spectrograms as PNG.
+//! Pictures: line charts as SVG, and spectrograms as SVG or PNG.
 
 pub(crate) mod axis;
 pub(crate) mod canvas;
 mod chart;
+pub(crate) mod image;
+pub(crate) mod panel;
+pub(crate) mod picture;
 mod raster;
-pub(crate) mod spectrum;
 #[cfg(test)]
 mod tests;
 
 pub use chart::Chart;
-pub use raster::spectrogram_png;
+pub use image::spectrogram_png;
+pub use picture::{Picture, spectrogram};

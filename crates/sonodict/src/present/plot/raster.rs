@@ -1,66 +1,119 @@
-//! Spectrograms as PNG.
+//! Shapes as pixels. Text is smoothed and other edges are not, which suits the upright lines of a spectrogram.
 
-use sonodict_core::{DMatrixView, Error, Result, check};
+use super::canvas::{Anchor, Canvas, Point, Shape, Style, rgb};
+use super::image::{Image, mix};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use std::ops::Range;
 
-/// The most columns in a picture. Viewers refuse much wider ones.
-const WIDEST: usize = 8192;
-/// The range of levels that the colours cover.
-const RANGE_DB: f32 = 80.0;
-/// From silent to loud, with a lightness that rises steadily.
-const STOPS: [[f32; 3]; 6] = [
-    [6., 6., 24.],
-    [52., 22., 104.],
-    [138., 38., 124.],
-    [220., 76., 92.],
-    [250., 158., 84.],
-    [252., 250., 200.],
-];
-
-/// A magnitude spectrogram (bands x frames) as a PNG file, with the lowest band at the bottom.
-///
-/// Colours cover the 80 dB below the loudest value. A pixel is one band and one frame; past 8192 frames it
-/// is the loudest of several, so that no click is lost.
-///
-/// ```
-/// let magnitudes = sonodict::DMatrix::from_fn(40, 100, |band, frame| (band * frame) as f32);
-/// assert!(sonodict::plot::spectrogram_png(magnitudes.as_view())?.starts_with(b"\x89PNG"));
-/// # Ok::<(), sonodict::Error>(())
-/// ```
-pub fn spectrogram_png(magnitudes: DMatrixView<'_, f32>) -> Result<Vec<u8>> {
-    let (bands, frames) = magnitudes.shape();
-    if magnitudes.is_empty() || !magnitudes.iter().all(|value| (0.0..=f32::MAX).contains(value)) {
-        return Err(Error::data(
-            "the spectrogram is empty, or has values that are negative or not finite",
-            "give magnitudes (decibels are not)",
-        ));
-    }
-    check::within("bands", bands, 1..=sonodict_core::limits::BANDS)?;
-    let (loudest, each) = (magnitudes.max().max(f32::MIN_POSITIVE), frames.div_ceil(WIDEST));
-    let mut pixels = Vec::with_capacity(bands * frames.div_ceil(each));
-    for band in (0..bands).rev() {
-        pixels.extend((0..frames).step_by(each).map(|first| {
-            let value = magnitudes.view((band, first), (1, each.min(frames - first))).max();
-            (255.0 * (1.0 + 20.0 * (value / loudest).log10() / RANGE_DB)) as u8
-        }));
-    }
-    encode(&pixels, frames.div_ceil(each), bands).map_err(|cause| {
-        Error::data(format!("the picture cannot be encoded ({cause})"), "draw a smaller one")
-    })
+struct Raster {
+    pixels: Vec<[u8; 3]>,
+    width: usize,
+    height: usize,
 }
 
-fn encode(pixels: &[u8], width: usize, height: usize) -> Result<Vec<u8>, png::EncodingError> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width as u32, height as u32);
-    encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette((0..=255).flat_map(colour).collect::<Vec<u8>>());
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels)?;
-    writer.finish()?;
-    Ok(file)
+impl Canvas {
+    /// The picture as a PNG file.
+    pub(crate) fn png(&self) -> Vec<u8> {
+        let (width, height) = (self.size.0 as usize, self.size.1 as usize);
+        let mut raster = Raster { pixels: vec![[255; 3]; width * height], width, height };
+        raster.draw(&self.shapes, (0.0, 0.0));
+        Image::of_colours(raster.pixels, width).png()
+    }
 }
 
-fn colour(level: u8) -> [u8; 3] {
-    let place = f32::from(level) / 256.0 * (STOPS.len() - 1) as f32;
-    let (below, above) = (STOPS[place as usize], STOPS[place as usize + 1]);
-    [0, 1, 2].map(|channel| (below[channel] + place.fract() * (above[channel] - below[channel])) as u8)
+/// The pixels, of `count`, whose centres lie between two coordinates.
+fn between(from: f64, to: f64, count: usize) -> Range<usize> {
+    let pixel = |at: f64| ((at - 0.5).ceil() as usize).min(count);
+    pixel(from)..pixel(to).max(pixel(from))
+}
+
+impl Raster {
+    fn draw(&mut self, shapes: &[Shape], origin: Point) {
+        let moved = |&(x, y): &Point| (origin.0 + x, origin.1 + y);
+        for shape in shapes {
+            match shape {
+                Shape::Text { at, anchor, style, text } => self.text(moved(at), *anchor, *style, text),
+                Shape::Rectangle { at, size: (width, height), fill } => {
+                    let (x, y) = moved(at);
+                    self.fill(&[(x, y), (x + width, y), (x + width, y + height), (x, y + height)], fill, 1.0);
+                }
+                Shape::Line { points, stroke, width } => points
+                    .windows(2)
+                    .for_each(|ends| self.stroke(moved(&ends[0]), moved(&ends[1]), stroke, *width)),
+                Shape::Area { points, fill, opacity } => {
+                    self.fill(&Vec::from_iter(points.iter().map(moved)), fill, *opacity as f32)
+                }
+                Shape::Image { at, size, image } => self.stretch(moved(at), *size, image),
+                Shape::Group { at, shapes } => self.draw(shapes, moved(at)),
+            }
+        }
+    }
+
+    /// A straight line with square ends.
+    fn stroke(&mut self, from: Point, to: Point, colour: &str, width: f64) {
+        let (y, x) = (to.1 - from.1).atan2(to.0 - from.0).sin_cos();
+        let corner = |end: Point, along: f64, across: f64| {
+            (end.0 + 0.5 * width * (along * x - across * y), end.1 + 0.5 * width * (along * y + across * x))
+        };
+        let corners =
+            [corner(from, -1.0, 1.0), corner(to, 1.0, 1.0), corner(to, 1.0, -1.0), corner(from, -1.0, -1.0)];
+        self.fill(&corners, colour, 1.0);
+    }
+
+    /// A polygon, row by row between each odd crossing of its edges and the next.
+    fn fill(&mut self, corners: &[Point], colour: &str, opacity: f32) {
+        let (top, bottom) =
+            corners.iter().fold((f64::MAX, f64::MIN), |(top, bottom), at| (top.min(at.1), bottom.max(at.1)));
+        let (colour, mut crossings) = (rgb(colour), Vec::new());
+        for row in between(top, bottom, self.height) {
+            let (y, edges) = (row as f64 + 0.5, corners.iter().zip(corners.iter().cycle().skip(1)));
+            let crossed = edges.filter(|(from, to)| (from.1 <= y) != (to.1 <= y));
+            crossings.clear();
+            crossings
+                .extend(crossed.map(|(from, to)| from.0 + (y - from.1) / (to.1 - from.1) * (to.0 - from.0)));
+            crossings.sort_by(f64::total_cmp);
+            for &[from, to] in crossings.as_chunks().0 {
+                let run = &mut self.pixels[row * self.width..][between(from, to, self.width)];
+                run.iter_mut().for_each(|pixel| *pixel = mix(*pixel, colour, opacity));
+            }
+        }
+    }
+
+    /// Each pixel takes the colour of the image's nearest one.
+    fn stretch(&mut self, at: Point, size: Point, image: &Image) {
+        let nearest = |pixel: usize, start: f64, length: f64, count: usize| {
+            (((pixel as f64 + 0.5 - start) / length * count as f64) as usize).min(count - 1)
+        };
+        let (across, colours) = (between(at.0, at.0 + size.0, self.width), image.colours());
+        let columns = Vec::from_iter(across.clone().map(|x| nearest(x, at.0, size.0, image.width)));
+        for y in between(at.1, at.1 + size.1, self.height) {
+            let source = &colours[nearest(y, at.1, size.1, image.height) * image.width..];
+            let row = &mut self.pixels[y * self.width..][across.clone()];
+            row.iter_mut().zip(&columns).for_each(|(pixel, &column)| *pixel = source[column]);
+        }
+    }
+
+    /// The font has Latin letters only. Any other character becomes U+FFFD.
+    fn text(&mut self, (x, baseline): Point, anchor: Anchor, style: Style, text: &str) {
+        let (size, weight, colour) = style.font();
+        let weight = if weight > 400 { FontWeight::Bold } else { FontWeight::Regular };
+        let height = if size > 16 { RasterHeight::Size32 } else { RasterHeight::Size16 };
+        let (text, advance, colour) =
+            (text.replace('…', ".."), get_raster_width(weight, height), rgb(colour));
+        let left = x - 0.5 * f64::from(anchor as u8) * (advance * text.chars().count()) as f64;
+        let (left, top) = (left.round() as isize, (baseline - 0.75 * height.val() as f64).round() as isize);
+        for (index, character) in text.chars().enumerate() {
+            let glyph = [character, char::REPLACEMENT_CHARACTER]
+                .into_iter()
+                .find_map(|own| get_raster(own, weight, height));
+            for (at, &ink) in glyph.map_or(&[][..], |glyph| glyph.pixels()).iter().enumerate() {
+                let x = (index * advance + at % advance).checked_add_signed(left).filter(|&x| x < self.width);
+                let y = (at / advance).checked_add_signed(top).filter(|&y| y < self.height);
+                if let Some((x, y)) = x.zip(y) {
+                    let pixel = &mut self.pixels[y * self.width + x];
+                    *pixel = mix(*pixel, colour, (f32::from(ink) / 255.0).sqrt());
+                }
+            }
+        }
+    }
 }

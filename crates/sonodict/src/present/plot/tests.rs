@@ -1,7 +1,8 @@
 use super::axis::Axis;
-use super::canvas::base64;
+use super::canvas::{Anchor, Canvas, Style, base64};
+use super::panel::band_ticks;
 use super::*;
-use sonodict_core::DMatrix;
+use sonodict_core::{Axes, Clips, DMatrix};
 
 fn labels(values: [f64; 2], logarithmic: bool) -> Vec<String> {
     Axis::covering(values, (0.0, 200.0), logarithmic).ticks(40.0).into_iter().map(|tick| tick.1).collect()
@@ -60,4 +61,43 @@ fn a_click_survives_in_the_picture_of_a_long_recording() {
     let magnitudes = DMatrix::from_fn(1, 20_000, |_, frame| f32::from(frame == 19_999));
     let (width, pixels) = decode(spectrogram_png(magnitudes.as_view()).unwrap());
     assert_eq!((width, pixels[6666], pixels[6665]), (6667, 255, 0));
+}
+
+#[test]
+fn frequency_ticks_are_round_and_lie_at_their_bands() {
+    let octaves = Axes::new(0.01).with_frequencies_hz(vec![125.0, 250.0, 500.0, 1000.0, 2000.0]);
+    let ticks = band_ticks(&octaves, 5, 300.0);
+    assert_eq!(ticks[..3], [(3.0, "1 kHz".into()), (2.0, "500 Hz".into()), (4.0, "2 kHz".into())]);
+    let narrow = Axes::new(0.01).with_frequencies_hz(vec![41_000.0, 42_000.0, 43_000.0]);
+    assert!(band_ticks(&narrow, 3, 100.0).contains(&(1.0, "42 kHz".into())));
+    assert_eq!(band_ticks(&Axes::default(), 1, 100.0), [(0.0, "band 0".into())]);
+}
+
+#[test]
+fn a_spectrogram_of_any_shape_has_one_size_and_its_cells_where_the_axes_say() {
+    for (bands, frames) in [(2, 2), (3, 5000), (900, 4)] {
+        let top_right = |band: usize, frame: usize| f32::from(2 * band + 1 >= bands && 2 * frame >= frames);
+        let clip = Clips::single(DMatrix::from_fn(bands, frames, top_right), Axes::new(0.5)).unwrap();
+        let picture = spectrogram(&clip, "Zażółć 鳥").unwrap();
+        let (width, bytes) = decode(picture.png());
+        let red = |x: usize, y: usize| bytes[3 * (1000 * y + x)];
+        assert_eq!((width, bytes.len()), (1000, 3 * 1000 * 440));
+        assert!(red(900, 60) > 240 && [red(100, 60), red(900, 400), red(100, 400)] == [6; 3]);
+        // Each margin has writing in it.
+        assert!((415..430).any(|y| red(72, y) < 200) && (38..410).any(|y| red(60, y) < 200));
+        assert!(picture.svg().contains(">0 s<") && picture.svg().contains(">band 0<"));
+    }
+    assert!(spectrogram(&Clips::from_columns(DMatrix::from_element(2, 2, -1.0)).unwrap(), "").is_err());
+}
+
+#[test]
+fn shapes_cover_their_own_pixels_and_may_reach_beyond_the_picture() {
+    let (mut canvas, mut inner) = (Canvas::new(4.0, 3.0), Canvas::new(1.0, 1.0));
+    inner.rectangle((0.0, 0.0), (9.0, 1.0), "#010000");
+    canvas.place((2.0, 0.0), inner);
+    canvas.line([(0.5, -5.0), (0.5, 1.5)], "#020000", 1.0);
+    canvas.area([(1.0, 2.0), (3.0, 2.0), (3.0, 7.0), (1.0, 7.0)], "#010000", 0.5);
+    canvas.text((-50.0, 900.0), Anchor::End, Style::Headline, "outside");
+    let reds = Vec::from_iter(decode(canvas.png()).1.into_iter().step_by(3));
+    assert_eq!(reds, [2, 255, 1, 1, 2, 255, 255, 255, 255, 128, 128, 255]);
 }

@@ -3,14 +3,11 @@
 use crate::experiment::evaluation::Evaluation;
 use crate::present::plot::canvas::{escape, shorten};
 
-/// Mistakes listed.
-const MISTAKES: usize = 15;
-
 /// A table whose cells are HTML already.
-fn table(style: &str, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let row = |cells: Vec<String>| format!("<tr><td>{}</td></tr>\n", cells.join("</td><td>"));
     let rows: String = rows.into_iter().map(row).collect();
-    format!("<table class=\"list {style}\"><tr><th>{}</th></tr>\n{rows}</table>", headings.join("</th><th>"))
+    format!("<table class=\"list\"><tr><th>{}</th></tr>\n{rows}</table>", headings.join("</th><th>"))
 }
 
 fn bar(share: f64) -> String {
@@ -22,7 +19,7 @@ pub(super) fn folds(evaluation: &Evaluation) -> String {
         let (train, test) = (fold.train_clips.to_string(), fold.test_clips.to_string());
         vec![escape(&fold.fold), train, test, format!("{:.3}", fold.accuracy), bar(fold.macro_f1)]
     });
-    table("", &["Fold", "Train", "Test", "Accuracy", "Macro-F1"], rows)
+    table(&["Fold", "Train", "Test", "Accuracy", "Macro-F1"], rows)
 }
 
 pub(super) fn stress(evaluation: &Evaluation) -> String {
@@ -34,7 +31,7 @@ pub(super) fn stress(evaluation: &Evaluation) -> String {
             bar(score.macro_f1),
         ]
     });
-    table("", &["Test clips", "Sure and wrong", "Accuracy", "Macro-F1"], rows)
+    table(&["Test clips", "Sure and wrong", "Accuracy", "Macro-F1"], rows)
 }
 
 pub(super) fn classes(evaluation: &Evaluation) -> String {
@@ -42,7 +39,7 @@ pub(super) fn classes(evaluation: &Evaluation) -> String {
         let [precision, recall] = [scores.precision, scores.recall].map(|share| format!("{share:.3}"));
         vec![escape(label), scores.support.to_string(), precision, recall, bar(scores.f1)]
     });
-    table("", &["Class", "Clips", "Precision", "Recall", "F1"], rows)
+    table(&["Class", "Clips", "Precision", "Recall", "F1"], rows)
 }
 
 pub(super) fn confusion(evaluation: &Evaluation) -> String {
@@ -69,18 +66,4 @@ pub(super) fn confusion(evaluation: &Evaluation) -> String {
         html += &format!("<tr><th title=\"{full}\">{short}</th>{cells}</tr>\n");
     }
     html + "</table>"
-}
-
-pub(super) fn mistakes(evaluation: &Evaluation) -> String {
-    let mut wrong: Vec<_> =
-        evaluation.predictions.iter().filter(|answer| answer.label != answer.predicted).collect();
-    if wrong.is_empty() {
-        return "Every clip got its label.".into();
-    }
-    wrong.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-    let rows = wrong.into_iter().take(MISTAKES).map(|answer| {
-        let texts = [&answer.path, &answer.label, &answer.predicted, &answer.fold].map(|text| escape(text));
-        texts.into_iter().chain([bar(answer.confidence)]).collect()
-    });
-    table("mistakes", &["Clip", "Label", "Predicted", "Fold", "Confidence"], rows)
 }

@@ -1,0 +1,25 @@
+//! The commands of the walkthroughs, as they are printed. Their Rust code is compiled by `docs/doctests.rs`.
+
+use super::{Desk, assert_mentions};
+
+/// Runs each line of the page's `sh` blocks, and gives the folder with all that they printed.
+fn follow(page: &str) -> (Desk, String) {
+    let (desk, mut printed) = (Desk(tempfile::tempdir().unwrap()), String::new());
+    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    for line in blocks.flat_map(str::lines) {
+        let command = line.split(" #").next().unwrap().trim_end();
+        printed += &desk.run(command.strip_prefix("sonodict ").expect(line), 0).0;
+    }
+    (desk, printed)
+}
+
+#[test]
+fn a_folder_is_classified_and_explained() {
+    let (desk, printed) = follow(include_str!("../../../../docs/walkthroughs/classify.md"));
+    assert_mentions(&printed, &["macro-F1", "new.wav,bell,"]);
+    assert_mentions(
+        &std::fs::read_to_string(desk.path("report.html")).unwrap(),
+        &["<h3>siren</h3>", "<audio"],
+    );
+    assert!(["why.png", "why-not.png", "chirp.wav"].iter().all(|name| desk.path(name).exists()));
+}

@@ -1,14 +1,14 @@
 //! The generated files that the walkthroughs use.
 
-use crate::files::Kind;
+use crate::files::{Files, Kind};
 use crate::options::Common;
-use crate::progress;
+use crate::{output, progress};
 use sonodict::{Result, io::Audio, synthetic::Sounds};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const CLIPS_PER_CLASS: usize = 10;
 
-/// Writes `sounds/CLASS/N.wav`, `new.wav` and `mix.wav` into `folder`.
+/// Writes `sounds/CLASS/N.wav`, `new.wav`, `mix.wav`, `archive/N.wav`, and `marked/N.wav` with its labels.
 pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
     let (sounds, classes) = (Sounds::default(), Sounds::CLASSES.len());
     let clip = |class: &str, number: usize| {
@@ -25,9 +25,30 @@ pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
     let (chirp, hum) = (levelled(clip("chirp", CLIPS_PER_CLASS)?), levelled(clip("hum", CLIPS_PER_CLASS)?));
     files.push((folder.join("mix.wav"), chirp.iter().zip(hum).map(|(chirp, hum)| chirp + hum).collect()));
 
-    common.files().writes(Kind::Wav, files.iter().map(|file| &file.0)).check()?;
+    // Each long recording has two bells among other sounds, over a hum.
+    let (mut labels, mut number) = (Vec::new(), CLIPS_PER_CLASS);
+    for name in ["marked/0", "marked/1", "marked/2", "archive/0", "archive/1"] {
+        let (mut samples, mut marks) = (Vec::new(), String::new());
+        for class in ["hum", "bell", "hum", "chirp", "hum", "siren", "hum", "bell", "hum"] {
+            number += 1;
+            let (sound, hum) = (levelled(clip(class, number)?), levelled(clip("hum", number)?));
+            let [onset, offset] = [0, sound.len()].map(|at| (samples.len() + at) as f64 / f64::from(sounds.rate_hz));
+            if class == "bell" {
+                marks += &format!("{onset}\t{offset}\tbell\n");
+            }
+            let gain = f32::from(class != "hum");
+            samples.extend(sound.iter().zip(hum).map(|(sound, hum)| gain * sound + 0.2 * hum));
+        }
+        files.push((folder.join(name).with_extension("wav"), samples));
+        labels.extend(name.starts_with("marked").then(|| (folder.join(name).with_extension("txt"), marks)));
+    }
+
+    let outputs = common.files().writes(Kind::Wav, files.iter().map(|file| &file.0));
+    let with_labels = |outputs: Files, (path, marks): &(PathBuf, String)| outputs.writes(Kind::Annotation(Some(marks.clone())), [path]);
+    labels.iter().fold(outputs, with_labels).check()?;
     let count = files.len();
     files.into_iter().try_for_each(|(path, samples)| Audio::new(samples, sounds.rate_hz).write(path))?;
+    labels.into_iter().try_for_each(|(path, marks)| output::write(&path, marks))?;
     progress::note(&format!("Wrote {count} generated sounds into {}.", folder.display()));
     Ok(())
 }

@@ -141,7 +141,6 @@ impl Arguments {
             ("tune", self.tune),
             ("stress", self.stress),
             ("learning-curve", self.learning_curve.is_some()),
-            ("report", self.outputs.report.is_some()),
         ])?;
         let (detector, outputs) =
             (self.recipe.detector()?, self.outputs.files(common).writes(Kind::Model, &self.out));
@@ -155,6 +154,10 @@ impl Arguments {
             None => {}
         }
         self.outputs.json.iter().try_for_each(|path| output::write_json(path, &json!(evaluation)))?;
+        if let Some(path) = &self.outputs.report {
+            let title = format!("Events in {}", self.data.path.display());
+            output::write(path, sonodict::report::events_html(&evaluation, &corpus, &title, ctx)?)?;
+        }
         output::print(tables::events(&evaluation))
     }
 

@@ -16,6 +16,9 @@ pub struct Arguments {
     /// Write the hits here instead of to standard output: path, onset, offset, label and confidence
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Also write a self-contained page of the best hits, to listen through
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Which of the examples' labels to find, or a name for examples that have none
     #[arg(long, value_name = "LABEL")]
     label: Option<String>,
@@ -51,7 +54,7 @@ impl Arguments {
         let inputs = self.inputs.expand_once()?;
         let files = common.files().reads([&self.examples]).reads(examples.files()).reads(&self.inputs.paths);
         let files = files.reads(inputs.iter().map(|input| &input.path));
-        files.writes(Kind::Events, &self.csv).writes(Kind::Model, &self.out).check()?;
+        files.writes(Kind::Events, &self.csv).writes(Kind::Html, &self.report).writes(Kind::Model, &self.out).check()?;
 
         let archive: Vec<Input> = inputs.iter().map(|input| input.path.clone().into()).collect();
         let search = Search::default().top(self.top).length_seconds(self.length_seconds);
@@ -65,6 +68,10 @@ impl Arguments {
         if let Some(path) = &self.out {
             ranking.model.save(path)?;
             progress::note(&format!("Wrote {}, a detector of `{}`.", path.display(), examples.label()));
+        }
+        if let Some(path) = &self.report {
+            let title = format!("Search for {}", examples.label());
+            output::write(path, sonodict::report::hits_html(&ranking, &archive, &title, ctx)?)?;
         }
         Error::all(ranking.faults)
     }

@@ -70,6 +70,9 @@ pub struct DetectionScores {
     pub average_precision: f64,
     /// The detected events that are no hits, in an hour of recording.
     pub false_alarms_per_hour: f64,
+    /// Recall and precision as the confidence falls, at about 200 points at most.
+    #[serde(skip)]
+    pub curve: Vec<(f64, f64)>,
 }
 
 /// The scores of detected events. The event and segment scores are those of sed_eval.
@@ -80,6 +83,7 @@ pub struct DetectionScores {
 /// let hour = Timelines { seconds: 3600.0, truth: vec![span(1.0, 2.0)], detected: vec![span(1.1, 2.0), span(7.0, 8.0)] };
 /// let scores = EventScores::new(&[hour], 1, &Tolerances::default())?.overall;
 /// assert_eq!((scores.recall, scores.precision, scores.false_alarms_per_hour), (1.0, 0.5, 1.0));
+/// assert_eq!(scores.curve, [(1.0, 0.5)]);
 /// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -172,11 +176,15 @@ impl Counts {
     fn scores(mut self, seconds: f64) -> DetectionScores {
         self.ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
         let (mut detected, mut hits, mut precisions) = (0, 0, 0.0);
+        let (mut curve, spacing) = (Vec::new(), self.ranked.len().div_ceil(200));
         // No threshold parts events of equal confidence, so they enter together.
         for tied in self.ranked.chunk_by(|one, other| one.0 == other.0) {
             let gained = tied.iter().filter(|(_, is_hit)| *is_hit).count();
             (detected, hits) = (detected + tied.len(), hits + gained);
             precisions += gained as f64 * hits as f64 / detected as f64;
+            if detected > curve.len() * spacing || detected == self.ranked.len() {
+                curve.push((ratio(hits as f64, self.events as f64), hits as f64 / detected as f64));
+            }
         }
         let coverage::Agreement { both, one } = self.segments;
         DetectionScores {
@@ -190,6 +198,7 @@ impl Counts {
             frame_error: ratio(self.wrong_seconds, seconds),
             average_precision: ratio(precisions, self.events as f64),
             false_alarms_per_hour: ratio((detected - hits) as f64 * 3600.0, seconds),
+            curve,
         }
     }
 }

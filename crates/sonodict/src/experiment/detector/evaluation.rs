@@ -36,6 +36,9 @@ pub struct EventFold {
     pub scores: EventScores,
     /// The name of each test recording, and the events that were found in it.
     pub detected: Vec<(String, Vec<Event>)>,
+    /// The place of each of those in the corpus.
+    #[serde(skip)]
+    pub test: Vec<usize>,
 }
 
 impl EventEvaluation {
@@ -102,6 +105,7 @@ impl Detector {
                 train_recordings: train.len(),
                 scores: EventScores::new(&timelines, classes.len(), tolerances)?,
                 detected: test.iter().map(|recording| recording.name.clone()).zip(found).collect(),
+                test: split.test.clone(),
             });
             pooled.extend(timelines);
             first.get_or_insert(model);

@@ -21,6 +21,12 @@ impl<'a> Panel<'a> {
         Self { at, size, spectrogram, frames, start_seconds: 0.0 }
     }
 
+    /// For a spectrogram that starts so late in its recording.
+    #[cfg(feature = "audio")]
+    pub(crate) fn starting_at(self, start_seconds: f64) -> Self {
+        Self { start_seconds, ..self }
+    }
+
     /// The horizontal place of a time, or the nearer edge.
     pub(crate) fn x(&self, seconds: f64) -> f64 {
         let span = self.seconds();

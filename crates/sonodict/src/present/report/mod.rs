@@ -1,7 +1,13 @@
-//! An evaluation as one web page.
+//! An evaluation, or the hits of a search, as one web page.
 
 mod atoms;
 mod charts;
+#[cfg(feature = "audio")]
+mod events;
+#[cfg(feature = "audio")]
+mod excerpt;
+#[cfg(feature = "audio")]
+mod hits;
 mod mistakes;
 mod page;
 mod player;
@@ -10,6 +16,8 @@ mod tables;
 mod tests;
 
 use crate::{data::corpus::Corpus, experiment::evaluation::Evaluation};
+#[cfg(feature = "audio")]
+pub use {events::events_html, hits::hits_html};
 use page::{grid, section};
 use sonodict_core::{Context, Result};
 

@@ -4,13 +4,13 @@ use crate::experiment::evaluation::Evaluation;
 use crate::present::plot::canvas::{escape, shorten};
 
 /// A table whose cells are HTML already.
-fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub(super) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let row = |cells: Vec<String>| format!("<tr><td>{}</td></tr>\n", cells.join("</td><td>"));
     let rows: String = rows.into_iter().map(row).collect();
     format!("<table class=\"list\"><tr><th>{}</th></tr>\n{rows}</table>", headings.join("</th><th>"))
 }
 
-fn bar(share: f64) -> String {
+pub(super) fn bar(share: f64) -> String {
     format!(r#"<span class="bar"><i style="width:{:.1}%"></i></span>{share:.3}"#, 100.0 * share)
 }
 

@@ -32,7 +32,8 @@ pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
         for class in ["hum", "bell", "hum", "chirp", "hum", "siren", "hum", "bell", "hum"] {
             number += 1;
             let (sound, hum) = (levelled(clip(class, number)?), levelled(clip("hum", number)?));
-            let [onset, offset] = [0, sound.len()].map(|at| (samples.len() + at) as f64 / f64::from(sounds.rate_hz));
+            let [onset, offset] =
+                [0, sound.len()].map(|at| (samples.len() + at) as f64 / f64::from(sounds.rate_hz));
             if class == "bell" {
                 marks += &format!("{onset}\t{offset}\tbell\n");
             }
@@ -44,7 +45,9 @@ pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
     }
 
     let outputs = common.files().writes(Kind::Wav, files.iter().map(|file| &file.0));
-    let with_labels = |outputs: Files, (path, marks): &(PathBuf, String)| outputs.writes(Kind::Annotation(Some(marks.clone())), [path]);
+    let with_labels = |outputs: Files, (path, marks): &(PathBuf, String)| {
+        outputs.writes(Kind::Annotation(Some(marks.clone())), [path])
+    };
     labels.iter().fold(outputs, with_labels).check()?;
     let count = files.len();
     files.into_iter().try_for_each(|(path, samples)| Audio::new(samples, sounds.rate_hz).write(path))?;

@@ -26,4 +26,4 @@ pub use svm::{Svm, SvmModel};
 
 // For the other sonodict crates, and outside the compatibility promise.
 #[doc(hidden)]
-pub use {columns::column_labels, logistic::LogisticStepper};
+pub use {columns::column_labels, discriminant::cholesky::Cholesky, logistic::LogisticStepper};

@@ -2,7 +2,7 @@
 
 use crate::{input::Input, model::Model};
 use serde::Serialize;
-use sonodict_core::{Clips, Context, DMatrix, Result, check};
+use sonodict_core::{Clips, Context, DMatrix, Error, Result, check};
 use sonodict_pipeline::{most_probable, safeguards::survey::frame_levels};
 
 sonodict_core::parameters! {
@@ -122,14 +122,14 @@ impl Model {
                 || (step.power <= floor && surely_sound.is_none_or(|level| step.peak < level))
         };
         let time = |step: usize| (step * step_frames).min(timeline.frames) as f64 * axes.hop_seconds;
-        let mut events: Vec<Event> = Vec::new();
+        let (mut events, mut has_novel_steps): (Vec<Event>, _) = (Vec::new(), false);
         for (step, known) in timeline.steps.iter().enumerate().filter(|(_, step)| !is_silent(step)) {
             let Some((novelty, votes)) = known.votes.split_last() else { continue };
             let (best, windows) = (most_probable(votes), votes.iter().sum::<f32>());
             let (label, confidence) = (&self.classes[best], votes[best] / windows);
-            if f64::from(confidence) < settings.threshold
-                || f64::from(novelty / windows) > settings.most_novelty
-            {
+            let is_novel = f64::from(novelty / windows) > settings.most_novelty;
+            has_novel_steps |= is_novel;
+            if is_novel || f64::from(confidence) < settings.threshold {
                 continue;
             }
             let (onset_seconds, offset_seconds) = (time(step), time(step + 1));
@@ -144,6 +144,13 @@ impl Model {
                     events.push(Event { onset_seconds, offset_seconds, label: label.clone(), confidence })
                 }
             }
+        }
+        if events.is_empty() && has_novel_steps {
+            let unknown = Error::data(
+                "its sound is unlike the training clips, so none of it is labelled",
+                "train a class for its background, or raise `most-novelty`",
+            );
+            ctx.warn(input.blame(unknown).to_string());
         }
         Ok(events)
     }

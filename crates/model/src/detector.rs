@@ -54,7 +54,9 @@ impl Finder {
                 stream.push(matcher, powers, last, &mut |peak: Peak| {
                     let (onset, offset) = (peak.frames.start as f64, peak.frames.end as f64);
                     let span = Span { class: 0, onset, offset, confidence: peak.confidence() };
-                    spans.extend((f64::from(span.confidence) >= Detection::default().threshold).then_some(span));
+                    spans.extend(
+                        (f64::from(span.confidence) >= Detection::default().threshold).then_some(span),
+                    );
                 })?;
             }
             _ => unreachable!("a position comes from its finder's `start`"),
@@ -138,9 +140,8 @@ pub(crate) struct Progress {
 
 impl Progress {
     pub fn new(model: &Model) -> Self {
-        let start = |scale: &TimeScale| {
-            (PowerPool::new(model.footprint.bands, scale.pooled), scale.finder.start())
-        };
+        let start =
+            |scale: &TimeScale| (PowerPool::new(model.footprint.bands, scale.pooled), scale.finder.start());
         Self { scales: model.scales.iter().map(start).collect(), frames: 0, found: Vec::new() }
     }
 
@@ -240,8 +241,9 @@ impl Model {
             let problem = format!(
                 "it has no sound above {highest_hz:.0} Hz, and the detector listens up to {top_hz:.0} Hz"
             );
-            let remedy =
-                format!("events may be missed or mistaken, so train or search with an fmax of {highest_hz:.0}");
+            let remedy = format!(
+                "events may be missed or mistaken, so train or search with an fmax of {highest_hz:.0}"
+            );
             ctx.warn(input.blame(Error::data(problem, remedy)).to_string());
         }
         let mut events = progress.take();

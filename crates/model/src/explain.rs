@@ -107,10 +107,14 @@ impl Explanation {
         plan.masked_in_bands(samples, self.mask().as_view(), axes)
     }
 
-    /// A gain for each cell.
+    /// A gain for each cell: the label's share of the evidence around it. Faint evidence gets little of any.
     fn mask(&self) -> DMatrix<f32> {
-        let peak = self.evidence.max().max(f32::MIN_POSITIVE);
-        self.evidence.map(|own| (4.0 * own / peak).clamp(0.0, 1.0))
+        let around = |sign: f32| {
+            (0..10).fold(self.evidence.map(|own| (sign * own).max(0.0)), |values, _| smoothed(&values))
+        };
+        let (own, rivals) = (around(1.0), around(-1.0));
+        let faint = (0.1 * own.max()).max(f32::MIN_POSITIVE);
+        own.zip_map(&rivals, |own, rivals| own / (own + rivals + faint))
     }
 }
 

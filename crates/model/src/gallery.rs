@@ -99,7 +99,8 @@ impl Model {
             levels.extend((0..batch.len()).flat_map(|clip| thumbnail(batch.clip_slice(clip), batch.rows())));
             ctx.check_cancelled()
         })?;
-        let classes = spectrograms.require_targets()?.select(&clips)?.labels().to_vec();
+        let class = |&clip: &usize| spectrograms.targets().map_or(0, |targets| targets.labels()[clip]);
+        let classes = clips.iter().map(class).collect();
         let names = clips.iter().map(|&clip| names[clip].clone()).collect();
         self.gallery = Some(Arc::new(Gallery { clips, names, classes, levels }));
         Ok(self)

@@ -34,7 +34,7 @@ pub struct Model {
     pub(crate) reader: Reader,
     pub(crate) safeguards: Option<Arc<Safeguards>>,
     pub(crate) gallery: Option<Arc<Gallery>>,
-    warned_of_bandwidth: Arc<AtomicBool>,
+    pub(crate) warned_of_bandwidth: Arc<AtomicBool>,
 }
 
 /// What a model was trained on, and so what it can take.

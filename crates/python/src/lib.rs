@@ -32,8 +32,6 @@ mod _native {
     #[pymodule_export]
     use crate::events::{EventCorpus, read_annotations};
     #[pymodule_export]
-    use crate::search::search;
-    #[pymodule_export]
     use crate::fitted::{Fitted, fit};
     #[pymodule_export]
     use crate::inputs::spectrograms;
@@ -41,6 +39,8 @@ mod _native {
     use crate::model::Model;
     #[pymodule_export]
     use crate::recipes::{open_recipe, recipe_names, set_keys};
+    #[pymodule_export]
+    use crate::search::search;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

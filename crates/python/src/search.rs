@@ -31,7 +31,8 @@ pub fn search(
     options: Options,
     seed: u64,
 ) -> PyResult<(Vec<Row>, Model)> {
-    let (Query { path, clips, label, verdicts }, search) = (query, json(serde_json::from_str::<Search>(settings))?);
+    let (Query { path, clips, label, verdicts }, search) =
+        (query, json(serde_json::from_str::<Search>(settings))?);
     let (clips, archive) = (inputs::views(&clips)?, inputs::views(&archive)?);
     run(py, seed, |ctx| {
         let archive: Vec<Input> = archive.iter().map(View::to_input).collect();

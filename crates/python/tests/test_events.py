@@ -5,10 +5,10 @@ import pickle
 
 import numpy as np
 import pytest
-from conftest import RATE, write_wav
 from sklearn.base import clone
 
 import sonodict
+from conftest import RATE, write_wav
 
 SMALL = {"channels": 16, "updates": 150, "bands": 16}
 
@@ -30,7 +30,9 @@ def tapes(tmp_path_factory):
     for seed in range(4):
         samples, marks = tape(seed)
         write_wav(root / f"{seed}.wav", samples)
-        (root / f"{seed}.txt").write_text("".join(f"{onset}\t{offset}\t{label}\n" for onset, offset, label in marks))
+        (root / f"{seed}.txt").write_text(
+            "".join(f"{onset}\t{offset}\t{label}\n" for onset, offset, label in marks)
+        )
     return root
 
 
@@ -68,7 +70,12 @@ def test_live_events_are_those_of_the_whole_recording(detector):
 
 def test_scores_are_those_of_the_command_line(detector, tapes, tmp_path, command_line):
     scores = detector.evaluate(tapes, folds=2, collar_seconds=0.05, offset_share=None)
-    options = ["--folds=2", "--collar-seconds=0.05", "--onsets-only", *(f"--set={k}={v}" for k, v in SMALL.items())]
+    options = [
+        "--folds=2",
+        "--collar-seconds=0.05",
+        "--onsets-only",
+        *(f"--set={k}={v}" for k, v in SMALL.items()),
+    ]
     command_line("evaluate", tapes, "--json", tmp_path / "scores.json", *options)
     assert scores["pooled"] == json.loads((tmp_path / "scores.json").read_text())["pooled"]
     assert scores["pooled"]["overall"]["event_f1"] > 0.9

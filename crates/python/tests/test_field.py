@@ -20,15 +20,19 @@ def test_noise_is_novel_and_silence_gets_chance(tones):
 
 
 def test_the_detector_flags_other_sounds_as_scikit_learn_would(tones, folder, tmp_path):
-    normal, other = tones[0][:12], [*tones[0][12:24], NOISE]
-    detector = clone(NoveltyDetector()).fit(normal[:9])
+    random, time = np.random.default_rng(0), np.arange(5000) / 8000
+    hums = (np.sin(2 * np.pi * random.uniform(1150, 1250) * time) for _ in range(30))
+    normal = [(0.25 * hum + random.normal(0, 0.05, len(time)), 8000) for hum in hums]
+    other = [*tones[0][12:24], NOISE]
+    detector = clone(NoveltyDetector()).fit(normal[:20])
     assert is_outlier_detector(detector) and not hasattr(detector, "fit_predict")
-    assert (detector.predict(other) == -1).all() and (detector.predict(normal[9:]) == 1).sum() >= 2
+    assert (detector.predict(other) == -1).all() and (detector.predict(normal[20:]) == 1).sum() >= 8
     np.testing.assert_allclose(detector.decision_function(other), 1 - detector.novelty(other))
     detector.save(tmp_path / "model")
     for copy in (NoveltyDetector.load(tmp_path / "model"), pickle.loads(pickle.dumps(detector))):
         np.testing.assert_array_equal(copy.score_samples(other), detector.score_samples(other))
-    assert (NoveltyDetector().fit(folder / "high").predict(other) == -1).all()
+    from_files, from_samples = (NoveltyDetector().fit(each) for each in (folder / "high", tones[0][:12]))
+    np.testing.assert_allclose(from_files.novelty(other), from_samples.novelty(other), rtol=1e-4)
 
 
 def test_backgrounds_reach_augmentation_and_stress(tones, recipe):

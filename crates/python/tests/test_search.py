@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from conftest import RATE, write_wav
 
 import sonodict
+from conftest import RATE, write_wav
 
 TIMES = np.arange(RATE // 2) / RATE
 RISING = np.round(8000 * np.sin(2 * np.pi * TIMES * (600 + 1200 * TIMES))) / 32768
@@ -29,7 +29,9 @@ def test_hits_and_model_are_those_of_the_command_line(night, tmp_path, command_l
     write_wav(tape, night)
     hits, detector = sonodict.search(example, [tape], top=6)
     rows = command_line("search", example, tape, "--top", 6, "--out", tmp_path / "command").splitlines()[1:]
-    assert [row.split(",")[1:4] for row in rows] == [[f"{hit.onset:.6f}", f"{hit.offset:.6f}", "up"] for hit in hits]
+    assert [row.split(",")[1:4] for row in rows] == [
+        [f"{hit.onset:.6f}", f"{hit.offset:.6f}", "up"] for hit in hits
+    ]
     detector.save(tmp_path / "python")
     assert (tmp_path / "python").read_bytes() == (tmp_path / "command").read_bytes()
 

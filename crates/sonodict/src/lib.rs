@@ -33,12 +33,12 @@ pub use data::events::EventCorpus;
 pub use data::inspect::annotations::{AnnotationInspection, MarkedClass};
 pub use data::{corpus::Corpus, inspect::Inspection, synthetic};
 pub use experiment::anomalies::{AnomalyEvaluation, NoveltyAnswer};
-pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
-pub use experiment::{comparison::Standing, stress::StressScore, system::System};
 pub use experiment::detector::Detector;
 pub use experiment::detector::evaluation::{EventEvaluation, EventFold};
+pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
 pub use experiment::scan::Scan;
 pub use experiment::search::{Hit, Ranking, Search, examples::Examples};
+pub use experiment::{comparison::Standing, stress::StressScore, system::System};
 #[cfg(feature = "plot")]
 pub use present::{explain, plot, report};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};

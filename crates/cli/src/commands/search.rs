@@ -1,6 +1,6 @@
+use super::detect::found;
 use crate::files::Kind;
 use crate::options::{Common, EventOptions, Inputs};
-use super::detect::found;
 use crate::{output, progress};
 use sonodict::io::EventFormat;
 use sonodict::{Context, Error, Examples, Input, Result, Search};
@@ -46,7 +46,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         if self.events.partial {
-            return Err(Error::setting("partial", "a search never takes unmarked time for background", "leave it out"));
+            return Err(Error::setting(
+                "partial",
+                "a search never takes unmarked time for background",
+                "leave it out",
+            ));
         }
         let options = self.events.options(&self.inputs.columns);
         let examples = Examples::open(&self.examples, self.label.as_deref(), &options, ctx)?;
@@ -54,13 +58,18 @@ impl Arguments {
         let inputs = self.inputs.expand_once()?;
         let files = common.files().reads([&self.examples]).reads(examples.files()).reads(&self.inputs.paths);
         let files = files.reads(inputs.iter().map(|input| &input.path));
-        files.writes(Kind::Events, &self.csv).writes(Kind::Html, &self.report).writes(Kind::Model, &self.out).check()?;
+        files
+            .writes(Kind::Events, &self.csv)
+            .writes(Kind::Html, &self.report)
+            .writes(Kind::Model, &self.out)
+            .check()?;
 
         let archive: Vec<Input> = inputs.iter().map(|input| input.path.clone().into()).collect();
         let search = Search::default().top(self.top).length_seconds(self.length_seconds);
         let search = search.fmin_hz(self.fmin).fmax_hz(self.fmax);
         let ranking = search.run(&examples, &archive, &common.reading(), ctx)?;
-        let text = EventFormat::Csv.text(ranking.hits.iter().map(|hit| found(&inputs[hit.recording], &hit.event)));
+        let text =
+            EventFormat::Csv.text(ranking.hits.iter().map(|hit| found(&inputs[hit.recording], &hit.event)));
         match &self.csv {
             Some(path) => output::write(path, text)?,
             None => output::print(text)?,

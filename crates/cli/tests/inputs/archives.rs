@@ -9,7 +9,9 @@ const TAPES: [&str; 3] = ["tapes/north/1.wav", "tapes/south/1.flac", "tapes/sout
 /// A model, and three recordings of a low tone and then a high one.
 fn archive() -> Desk {
     let desk = Desk::new();
-    desk.run(TRAIN, 0);
+    // Other recipes hear that a window within a tone lacks the clips' abrupt ends, and find it novel.
+    desk.put("mean.toml", "front-end.mode = 'energy'\nsteps = [{ kind = 'pool' }, { kind = 'logistic' }]");
+    desk.run("train set --recipe mean.toml --out model", 0);
     for (tape, seconds) in TAPES.into_iter().zip(2..) {
         desk.put(
             tape,

@@ -5,7 +5,8 @@ use super::*;
 /// `tapes/night.wav` has a tone of `set` every 3 s. The high ones start at 2 s, 8 s and 14 s.
 fn archive() -> Desk {
     let (desk, pause) = (Desk::new(), vec![0.0; 2 * RATE_HZ as usize]);
-    let night = [pause.clone(), tone(1200.0, RATE_HZ), pause.clone(), tone(200.0, RATE_HZ)].concat().repeat(3);
+    let night =
+        [pause.clone(), tone(1200.0, RATE_HZ), pause.clone(), tone(200.0, RATE_HZ)].concat().repeat(3);
     desk.put("tapes/night.wav", wav(&[night, pause].concat(), RATE_HZ));
     desk
 }
@@ -14,7 +15,8 @@ fn archive() -> Desk {
 fn best(csv: &str) -> Vec<(String, u32)> {
     assert!(csv.starts_with("path,onset,offset,label,confidence\ntapes/night.wav,"), "{csv}");
     let cells = csv.lines().skip(1).take(3).map(|row| Vec::from_iter(row.split(',')));
-    let mut hits = Vec::from_iter(cells.map(|row| (row[3].into(), row[1].parse::<f64>().unwrap().round() as u32)));
+    let mut hits =
+        Vec::from_iter(cells.map(|row| (row[3].into(), row[1].parse::<f64>().unwrap().round() as u32)));
     hits.sort();
     hits
 }

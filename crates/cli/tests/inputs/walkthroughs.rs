@@ -30,11 +30,15 @@ fn a_sound_is_found_by_example_and_by_a_detector() {
     let read = |name: &str| std::fs::read_to_string(desk.path(name)).unwrap();
     for (file, rows) in [("hits.csv", 6), ("found.csv", 4)] {
         let text = read(file);
-        let middle = |row: &str| row.split(',').skip(1).take(2).map(|time| time.parse::<f64>().unwrap() / 2.0).sum();
+        let middle =
+            |row: &str| row.split(',').skip(1).take(2).map(|time| time.parse::<f64>().unwrap() / 2.0).sum();
         let mut middles: Vec<f64> = text.lines().skip(1).take(4).map(middle).collect();
         middles.sort_by(f64::total_cmp);
         assert_eq!(text.lines().count(), 1 + rows, "{text}");
-        assert!(middles.iter().zip([3.0, 3.0, 15.0, 15.0]).all(|(found, bell)| (found - bell).abs() < 1.0), "{text}");
+        assert!(
+            middles.iter().zip([3.0, 3.0, 15.0, 15.0]).all(|(found, bell)| (found - bell).abs() < 1.0),
+            "{text}"
+        );
     }
     assert_eq!(read("hits.html").matches("<audio").count(), 6);
     assert_mentions(&read("events.html"), &["Precision against recall", "Agreement", "<audio"]);

@@ -90,7 +90,7 @@ fn located_evidence_agrees_with_sharing_out_each_activation_alone() {
 fn with_both_signs_one_atom_explains_a_pattern_and_its_negative() {
     let checks = DMatrix::from_fn(14, 200, |band, frame| [1.0, -1.0][(band + frame) % 2]);
     let clip = Clips::single(checks, Axes::default()).unwrap();
-    let settings = small().atoms(1).patch_bands(4).stride_bands(1);
+    let settings = small().atoms(1).patch_bands(4).stride_bands(1).whitening_floor(1e6);
     let error = |both_signs| {
         let trace = settings.clone().both_signs(both_signs).fit(&clip, &Context::default()).unwrap().trace;
         trace.objective[trace.objective.len() - 1]

@@ -11,7 +11,8 @@ impl Dataset {
     /// that has clips outside its subfolders.
     #[doc(hidden)]
     pub fn open_if_labelled(path: &Path, columns: &Columns) -> Result<Option<Self>> {
-        let has_labels = |file: &Path| Ok(Manifest::read_if_one(file, columns)?.is_some_and(|it| it.labelled));
+        let has_labels =
+            |file: &Path| Ok(Manifest::read_if_one(file, columns)?.is_some_and(|it| it.labelled));
         let is_labelled = if path.is_dir() {
             let manifest = MANIFESTS.iter().map(|name| path.join(name)).find(|file| file.is_file());
             manifest.map_or(Ok(false), |file| has_labels(&file))? || {

@@ -8,7 +8,7 @@ use sonodict_core::{Context, DMatrix, Real, Result};
 const WIDTH: usize = 96;
 
 /// The lower triangle `L` with `L L' = X'X + ridge I`.
-pub(super) struct Cholesky(Vec<Panel>);
+pub struct Cholesky(Vec<Panel>);
 
 /// Consecutive columns of `L`.
 struct Panel {

@@ -1,6 +1,6 @@
 //! Linear discriminant analysis with shrinkage.
 
-mod cholesky;
+pub(crate) mod cholesky;
 mod scatter;
 mod solve;
 #[cfg(test)]

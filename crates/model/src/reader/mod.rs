@@ -32,6 +32,7 @@ pub struct Reader {
     axes: Axes,
     reading: Reading,
     /// The channel to take from a file that has several, where `reading` names none.
+    #[cfg_attr(not(feature = "audio"), expect(dead_code))]
     preferred_channel: Option<usize>,
     plans: Arc<Mutex<BTreeMap<u32, Plan>>>,
 }

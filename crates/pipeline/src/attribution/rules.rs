@@ -147,7 +147,7 @@ fn spread(coarse: &DMatrix<f32>, input: &Clips) -> DMatrix<f32> {
 /// Lays `amounts` over a matrix of `weights` of any shape, and shares each among the cells under it.
 fn shared(amounts: &DMatrix<f32>, weights: &[f32], (rows, columns): (usize, usize)) -> DMatrix<f32> {
     let (high, wide) = (amounts.nrows().min(rows), amounts.ncols().min(columns));
-    let mut blocks = DMatrix::zeros(high, wide);
+    let mut blocks = DMatrix::<f32>::zeros(high, wide);
     for (column, own) in amounts.as_slice().chunks_exact(amounts.nrows()).enumerate() {
         let sums = &mut blocks.as_mut_slice()[column * wide / amounts.ncols() * high..][..high];
         own.iter().enumerate().for_each(|(row, amount)| sums[row * high / own.len()] += amount);

@@ -21,20 +21,23 @@ pub fn frame_levels<T: Real>(frames: &[T], bands: usize) -> Vec<f64> {
 ///
 /// A lower sample rate leaves zeros. A codec, or resampling upwards, leaves a cliff: a third of an octave
 /// further on, every band is 27 dB below the median of the octave before. The median keeps a tone from
-/// counting as one.
+/// counting as one. The bandwidth then ends at the first band that is 6 dB below it.
 pub fn bandwidth_hz(powers: &[f64], frequencies_hz: &[f64]) -> f64 {
     const CLIFF: f64 = 2e-3;
+    const EDGE: f64 = 0.25;
     let (top, hz) = (frequencies_hz.last().copied().unwrap_or(0.0), frequencies_hz);
     let Some(last) = powers.iter().rposition(|&power| power > 0.0) else { return top };
     let from = |frequency: f64| hz.partition_point(|&band| band < frequency).min(last + 1);
-    let is_cliff = |&band: &usize| {
+    let edge = |band: usize| {
         let (octave, beyond) = (&powers[from(hz[band] / 2.0)..band], &powers[from(1.25 * hz[band])..=last]);
         let plateau = || quantile(octave.to_vec(), 0.5);
-        octave.len() > 2
+        let is_cliff = octave.len() > 2
             && !beyond.is_empty()
-            && beyond.iter().fold(0.0, |most, &power| power.max(most)) < CLIFF * plateau()
+            && beyond.iter().fold(0.0, |most, &power| power.max(most)) < CLIFF * plateau();
+        let edge = is_cliff.then(|| EDGE * plateau())?;
+        (band..=last).find(|&band| powers[band] < edge)
     };
-    (from(top / 16.0)..last).find(is_cliff).map_or(hz.get(last + 1).copied().unwrap_or(top), |band| hz[band])
+    (from(top / 16.0)..last).find_map(edge).map_or(hz.get(last + 1).copied().unwrap_or(top), |band| hz[band])
 }
 
 /// [`bandwidth_hz`] of one clip, or zero if its bands have no frequencies.
@@ -133,7 +136,7 @@ mod tests {
         let of =
             |power: &dyn Fn(f64) -> f64| bandwidth_hz(&Vec::from_iter(hz.iter().map(|&hz| power(hz))), &hz);
         assert_eq!(of(&|hz| f64::from(hz < 4000.0)), 4000.0);
-        assert!((3800.0..4400.0).contains(&of(&|hz| if hz < 4700.0 { 1.0 } else { 1e-4 })));
+        assert!((4700.0..4800.0).contains(&of(&|hz| if hz < 4700.0 { 1.0 } else { 1e-4 })));
         assert_eq!(of(&|hz| hz.powi(-4)), 16000.0);
         assert_eq!(of(&|hz| if (1800.0..2200.0).contains(&hz) { 1.0 } else { 1e-6 }), 16000.0);
         assert_eq!(of(&|_| 0.0), 16000.0);

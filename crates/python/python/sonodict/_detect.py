@@ -72,7 +72,10 @@ def detect(
         check_is_fitted(model)
         native, parameters = vars(model).get("_model"), model.get_params()
     if not isinstance(native, _native.Model):
-        raise TypeError(f"{type(model).__name__} does not take recordings; give a model file, an EventDetector or a SoundClassifier")
+        raise TypeError(
+            f"{type(model).__name__} does not take recordings; "
+            "give a model file, an EventDetector or a SoundClassifier"
+        )
     sr = parameters.get("sr") if sr is None else sr
     channel = parameters.get("channel") if channel is None else channel
     reading = Reading(channel, parameters.get("frame_seconds"), parameters.get("cache", True))

@@ -42,8 +42,12 @@ def read_annotations(
     `path` is a manifest of events, a Raven, Audacity or Praat file, or a folder of recordings with such
     files. The recordings need not exist. The other parameters are the options of the command line.
     """
-    found = _native.read_annotations(path, Columns(path_column, onset_column, offset_column, label_column, tier))
-    return [os.fspath(file) for file, _ in found], [[Event(*mark, 1.0) for mark in marks] for _, marks in found]
+    found = _native.read_annotations(
+        path, Columns(path_column, onset_column, offset_column, label_column, tier)
+    )
+    return [os.fspath(file) for file, _ in found], [
+        [Event(*mark, 1.0) for mark in marks] for _, marks in found
+    ]
 
 
 def _mark(event: Sequence[Any]) -> tuple[float, float, str]:
@@ -93,7 +97,9 @@ class EventDetector(BaseEstimator):
         `y` has a list of `(onset, offset, label)` for each recording, in seconds. `groups` names each
         recording's source, which is held out whole.
         """
-        return self._adopt(self._corpus(X, y, groups).train(self._settings(), _recipes.seed(self.random_state)))
+        return self._adopt(
+            self._corpus(X, y, groups).train(self._settings(), _recipes.seed(self.random_state))
+        )
 
     def predict(self, X: Recordings, *, threshold: float | None = None) -> list[list[Event]]:
         """The events in each recording, by onset. `threshold` is the least confidence to keep."""
@@ -115,7 +121,7 @@ class EventDetector(BaseEstimator):
         offset_share: float | None = 0.5,
         segment_seconds: float = 1.0,
     ) -> dict[str, Any]:
-        """Cross-validates by recording, and gives what `sonodict evaluate --json` writes. It fits nothing here.
+        """Cross-validates by recording, and gives what `sonodict evaluate --json` writes, without fitting.
 
         With `offset_share=None`, offsets are not compared.
         """
@@ -137,11 +143,15 @@ class EventDetector(BaseEstimator):
         """Reads a detector's model file. `parameters`, such as `sr`, go to the constructor."""
         model = _native.Model.load(path)
         if not model.is_detector():
-            raise ValueError(f"{os.fspath(path)}: it labels clips, and is no detector; use `SoundClassifier.load`")
+            raise ValueError(
+                f"{os.fspath(path)}: it labels clips, and is no detector; use `SoundClassifier.load`"
+            )
         return cls(**parameters)._adopt(model)
 
     def _settings(self) -> list[tuple[str, str]]:
-        return [(key.replace("_", "-"), _recipes.as_json(value)) for key, value in (self.settings or {}).items()]
+        return [
+            (key.replace("_", "-"), _recipes.as_json(value)) for key, value in (self.settings or {}).items()
+        ]
 
     def _corpus(self, X: Recordings, y: Marks | None, groups: ArrayLike | None) -> _native.EventCorpus:
         reading = Reading(self.channel, None, self.cache)

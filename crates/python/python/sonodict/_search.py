@@ -35,7 +35,9 @@ class Query(NamedTuple):
 
 def _verdict(hit: Sequence[Any], is_right: bool, recordings: int) -> tuple[int, float, float, bool]:
     if len(hit) < 3 or hit[0] not in range(recordings):
-        raise ValueError(f"{hit!r} is no range of `X`; give (recording, onset, offset), counting recordings from 0")
+        raise ValueError(
+            f"{hit!r} is no range of `X`; give (recording, onset, offset), counting recordings from 0"
+        )
     return int(hit[0]), float(hit[1]), float(hit[2]), is_right
 
 
@@ -59,18 +61,27 @@ def search(
 
     Parameters
     ----------
-    examples : a list of clips, the path of a clip, folder, manifest or annotations, or `None` if `right` has them.
-    X : recordings, as `SoundClassifier` takes them. Files are streamed, and a bad one is skipped with a warning.
-    right, wrong : earlier hits, or any `(recording, onset, offset)` in `X`, that are the sound and that are not.
+    examples : a list of clips, the path of a clip, folder, manifest or annotations, or `None` if `right`
+        has them.
+    X : recordings, as `SoundClassifier` takes them. Files are streamed, and a bad one is skipped with a
+        warning.
+    right, wrong : earlier hits, or any `(recording, onset, offset)` in `X`, that are the sound and that
+        are not.
     top, label, length_seconds, fmin, fmax : the options of the command.
     sr, channel, cache, random_state : as for `SoundClassifier`.
     """
     archive = as_recordings(X, sr, channel)
-    verdicts = [_verdict(hit, side, len(archive)) for side, hits in ((True, right), (False, wrong)) for hit in hits]
+    verdicts = [
+        _verdict(hit, side, len(archive)) for side, hits in ((True, right), (False, wrong)) for hit in hits
+    ]
     if examples is None or isinstance(examples, str | os.PathLike):
         query = Query(examples, [], label, verdicts)
     else:
         query = Query(None, as_recordings(examples, sr, channel), label, verdicts)
     settings = _recipes.as_json({"top": top, "length-seconds": length_seconds, "fmin": fmin, "fmax": fmax})
-    rows, model = _native.search(query, archive, settings, Reading(channel, None, cache), _recipes.seed(random_state))
-    return Ranking([Hit(*row) for row in rows], EventDetector(sr=sr, channel=channel, cache=cache)._adopt(model))
+    rows, model = _native.search(
+        query, archive, settings, Reading(channel, None, cache), _recipes.seed(random_state)
+    )
+    return Ranking(
+        [Hit(*row) for row in rows], EventDetector(sr=sr, channel=channel, cache=cache)._adopt(model)
+    )

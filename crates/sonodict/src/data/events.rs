@@ -64,7 +64,7 @@ impl EventCorpus {
     }
 
     /// From audio, each with the onset and offset in seconds and the label of its events.
-    pub fn new(recordings: Vec<(Input, Vec<(f64, f64, String)>)>) -> Result<Self> {
+    pub fn new(recordings: Vec<(Input, Vec<Mark>)>) -> Result<Self> {
         let recording = |(group, (input, marks))| Recording::new(input, marks, group);
         recordings.into_iter().enumerate().map(recording).collect::<Result<_>>().map(Self::of)
     }
@@ -181,19 +181,19 @@ pub(crate) fn classes(recordings: &[&Recording]) -> Vec<String> {
 impl Recording {
     /// Checks and sorts the marks. A recording in memory is named by its `group`.
     pub fn new(input: Input, mut marks: Vec<Mark>, group: usize) -> Result<Self> {
-            let name = match &input {
-                Input::File(path) => path.display().to_string(),
-                _ => format!("recording {group}"),
-            };
-            let is_bad = |(onset, offset, label): &&Mark| {
-                !(0.0..=*offset).contains(onset) || offset.is_infinite() || label.is_empty()
-            };
-            if let Some(mark) = marks.iter().find(is_bad) {
-                let remedy = "give an onset from 0, an offset that is not before it, and a label";
-                return Err(Error::file(name, format!("{mark:?} is no event"), remedy));
-            }
-            marks.sort_by(|one, other| one.0.total_cmp(&other.0));
-            Ok(Self { input, name, marks, group })
+        let name = match &input {
+            Input::File(path) => path.display().to_string(),
+            _ => format!("recording {group}"),
+        };
+        let is_bad = |(onset, offset, label): &&Mark| {
+            !(0.0..=*offset).contains(onset) || offset.is_infinite() || label.is_empty()
+        };
+        if let Some(mark) = marks.iter().find(is_bad) {
+            let remedy = "give an onset from 0, an offset that is not before it, and a label";
+            return Err(Error::file(name, format!("{mark:?} is no event"), remedy));
+        }
+        marks.sort_by(|one, other| one.0.total_cmp(&other.0));
+        Ok(Self { input, name, marks, group })
     }
 
     /// Its length in seconds and its sample rate.

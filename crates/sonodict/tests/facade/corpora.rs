@@ -77,7 +77,7 @@ fn a_single_class_is_named_and_a_leaking_group_is_reported() {
 fn a_class_or_fold_that_skipping_empties_is_dropped_with_a_warning() {
     let labels = ["a", "c", "a", "c", "b"];
     let (mut inputs, (ctx, warnings)) = (arrays(&labels), listening());
-    inputs[4] = Input::from("absent.wav");
+    (inputs[2], inputs[3], inputs[4]) = (inputs[0].clone(), inputs[1].clone(), Input::from("absent.wav"));
     let splits = vec![Split::new("1", vec![0, 1, 4], vec![2, 3]), Split::new("2", vec![0, 1], vec![4])];
     let mut corpus = Corpus::new(inputs, &labels).unwrap().with_splits(splits).unwrap();
     corpus.skip_unreadable(&FrontEnd::default(), &ctx).unwrap();

@@ -96,10 +96,12 @@ fn an_unknown_sound_is_novel_gets_little_confidence_and_is_not_detected() {
     let noise = Input::samples((0..16_000).map(|_| 0.1 * random.normal::<f32>()).collect(), 8000);
     let prediction = model.predict(&noise, &ctx).unwrap();
     assert!(prediction.novelty.unwrap() > 1.0 && prediction.confidence < 0.5, "{prediction:?}");
-    let events = |most| {
-        model.detect(&noise, &Detection::default().threshold(0.0).most_novelty(most), &ctx).unwrap().len()
-    };
-    assert!(events(1.0) == 0 && events(1e6) > 0);
+    for (most, is_labelled) in [(1.0, false), (1e6, true)] {
+        let ((ctx, warnings), settings) =
+            (listening(), Detection::default().threshold(0.0).most_novelty(most));
+        assert_eq!(model.detect(&noise, &settings, &ctx).unwrap().is_empty(), !is_labelled);
+        assert_eq!(warnings.0.lock().unwrap().contains("unlike the training clips"), !is_labelled);
+    }
 }
 
 #[test]

@@ -49,7 +49,10 @@ fn detection_finds_each_sound_and_leaves_silence_alone() {
     assert!((events.last().unwrap().offset_seconds - 12.0).abs() < 0.05);
     let blip = Input::samples(long.seconds(0.1).samples(3, 5).unwrap(), 8000);
     assert_eq!(
-        model.detect(&blip, &Detection::default().threshold(0.0), &Context::default()).unwrap().len(),
+        model
+            .detect(&blip, &Detection::default().threshold(0.0).most_novelty(1e6), &Context::default())
+            .unwrap()
+            .len(),
         1
     );
 }
@@ -79,6 +82,23 @@ fn a_model_of_format_version_1_predicts_as_it_did() {
     }
 }
 
+/// The second half of the inputs has half the training rate, and so goes to a narrow head.
+#[test]
+fn a_model_of_format_version_2_predicts_as_it_did() {
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let model = Model::load(fixtures.join("format-2.sonodict")).unwrap();
+    let mut answers = Vec::new();
+    for (rate_hz, class) in [8000, 4000].into_iter().flat_map(|rate| (0..6).map(move |class| (rate, class))) {
+        let samples = sounds(1).samples(class, 7).unwrap().into_iter().step_by(8000 / rate_hz as usize);
+        let answer = model.predict(&Input::samples(samples.collect(), rate_hz), &Context::default()).unwrap();
+        answers.extend(answer.probabilities.into_iter().chain(answer.novelty.map(f32::ln)));
+    }
+    let expected: Vec<f32> =
+        serde_json::from_slice(&std::fs::read(fixtures.join("format-2.json")).unwrap()).unwrap();
+    assert!(model.bandwidths_hz().contains(&1800.0) && expected.len() == 12 * 7);
+    approx::assert_abs_diff_eq!(answers.as_slice(), expected.as_slice(), epsilon = 2e-3);
+}
+
 #[test]
 fn a_model_keeps_the_channel_that_it_was_trained_on() {
     let (folder, ctx) = (tempfile::tempdir().unwrap(), Context::default());
@@ -95,10 +115,8 @@ fn a_model_keeps_the_channel_that_it_was_trained_on() {
     let alone = model.predict(&file("mono.wav".into(), &[sound(0, 0)]), &ctx).unwrap();
     assert_eq!(model.predict(&corpus.inputs()[0], &ctx).unwrap(), alone);
     let other = model.with_reading(Reading::default().channel(Some(0)));
-    assert_eq!(
-        (alone.label, other.predict(&corpus.inputs()[0], &ctx).unwrap().label),
-        ("a".into(), "b".into())
-    );
+    let first = other.predict(&file("first.wav".into(), &[sound(1, 0)]), &ctx).unwrap();
+    assert!(other.predict(&corpus.inputs()[0], &ctx).unwrap() == first && first != alone);
 }
 
 #[test]

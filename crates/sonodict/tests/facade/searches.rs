@@ -107,7 +107,9 @@ fn short_silent_and_bad_files_do_not_stop_a_search_on_any_number_of_threads() {
     let folder = tempfile::tempdir().unwrap();
     let [short, lost] = ["short.wav", "lost.wav"].map(|name| folder.path().join(name));
     wav(&short, &[night(3)[8000..11_000].to_vec()], RATE_HZ);
-    let archive = [audio(vec![0.0; 20_000]), lost.into(), short.into(), audio(night(3)[16_000..70_000].to_vec())];
+    let without_a_rise = |seed| night(seed)[16_000..70_000].to_vec();
+    let others = audio((3..9).flat_map(without_a_rise).collect());
+    let archive = [audio(vec![0.0; 20_000]), lost.into(), short.into(), others];
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| searched(&one_example(), &archive))
@@ -119,9 +121,17 @@ fn short_silent_and_bad_files_do_not_stop_a_search_on_any_number_of_threads() {
 }
 
 #[test]
+fn an_archive_too_short_to_show_the_background_gets_a_warning() {
+    let ((ctx, warnings), archive) = (listening(), [audio(night(3)[..40_000].to_vec())]);
+    Search::default().run(&one_example(), &archive, &Reading::default(), &ctx).unwrap();
+    assert!(warnings.0.lock().unwrap().contains("5 s are too little to learn the background from"));
+}
+
+#[test]
 fn what_cannot_be_searched_is_refused() {
     let (ctx, sound) = (listening().0, [audio(sweep(RISING, 1.0))]);
-    let range = |right: &[_], wrong: &[_]| Examples::new("up").with_ranges(sound[0].clone(), right, wrong).unwrap();
+    let range =
+        |right: &[_], wrong: &[_]| Examples::new("up").with_ranges(sound[0].clone(), right, wrong).unwrap();
     for (search, examples, archive, words) in [
         (Search::default().top(0), one_example(), &sound[..], "top"),
         (Search::default().fmin_hz(Some(5000.0)), one_example(), &sound, "fmin"),

@@ -12,7 +12,7 @@ const HEARD: f64 = 8.0;
 /// The frames in a crop.
 const LENGTH: usize = 128 * STEP;
 /// The share of crops that are the sum of two.
-const MIXED: f64 = 0.2;
+const MIXED: f64 = 0.4;
 /// The deviation of a crop's level, and of each of the ripples that colour it.
 const LEVEL_DB: f32 = 3.0;
 const RIPPLE_DB: f32 = 1.0;

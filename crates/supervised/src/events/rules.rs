@@ -10,7 +10,7 @@ type Scored<'a> = (&'a [Span], Vec<f32>);
 /// The values that are tried, the default first: of the threshold, the onset threshold and the smoothing,
 /// and of the shortest event and longest gap as shares of those that are marked.
 const GRID: [&[f64]; 5] = [
-    &[0.5, 0.4, 0.6, 0.3, 0.7, 0.8, 0.9],
+    &[0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.9],
     &[0.3, 0.15, 0.5, 1.0],
     &[1.0, 0.0, 3.0, 6.0],
     &[0.4, 0.2, 0.6, 0.8],
@@ -19,6 +19,8 @@ const GRID: [&[f64]; 5] = [
 type Choice = [f64; GRID.len()];
 /// A few events must not decide a rule, so a change has to gain this many times the root of their number.
 const LEAST_GAIN: f64 = 0.15;
+/// The best threshold of a few held-out recordings varies much with the draw, so it moves halfway to this.
+const USUAL_THRESHOLD: f64 = 0.4;
 
 /// A class's short events and short pauses.
 struct Lengths {
@@ -81,7 +83,12 @@ pub(super) fn fit(excerpts: &[Excerpt], held_out: &[Scored], classes: usize) -> 
         best
     };
     let shared = ascend(&(0..classes).collect::<Vec<_>>(), GRID.map(|values| values[0]));
-    (0..classes).map(|class| lengths[class].rule(ascend(&[class], shared))).collect()
+    let rule = |class: usize| {
+        let mut choice = ascend(&[class], shared);
+        choice[0] = choice[0].midpoint(USUAL_THRESHOLD);
+        lengths[class].rule(choice)
+    };
+    (0..classes).map(rule).collect()
 }
 
 /// The sum over a class's marks of the best intersection over union with a found event, and the number found.

@@ -15,7 +15,7 @@ use sonodict_core::{Context, Result};
 const BATCH: usize = 4;
 const LEARNING_RATE: f64 = 0.004;
 const WEIGHT_DECAY: f64 = 0.1;
-const DROPOUT: f64 = 0.1;
+const DROPOUT: f64 = 0.25;
 /// Where only some events are marked, this share of them is taken to be.
 pub(super) const MARKED_SHARE: f32 = 0.1;
 

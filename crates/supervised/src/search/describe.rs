@@ -14,7 +14,7 @@ use std::ops::Range;
 const UNIT: usize = 4;
 /// The most steps in a window, and the most frames.
 const WINDOW_STEPS: usize = 8;
-const WINDOW_FRAMES: usize = 256;
+const WINDOW_FRAMES: usize = 96;
 
 /// Where the windows lie.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,7 +91,10 @@ pub(super) fn pool(steps: &[Summary]) -> Vec<f32> {
             squares.iter_mut().zip(&step[1]).for_each(|(square, x)| *square += share * x);
             maxima.iter_mut().zip(&step[2]).for_each(|(maximum, &x)| *maximum = maximum.max(x));
         }
-        squares.iter_mut().zip(means).for_each(|(square, mean)| *square = (*square - *mean * *mean).max(0.0).sqrt());
+        squares
+            .iter_mut()
+            .zip(means)
+            .for_each(|(square, mean)| *square = (*square - *mean * *mean).max(0.0).sqrt());
         features.iter_mut().for_each(|feature| *feature = feature.sqrt());
     });
     features
@@ -111,7 +114,8 @@ impl Describer {
     /// Learns the dictionaries from `pieces`, each of [`Grid::piece_frames`].
     pub fn learn(grid: Grid, pieces: &[&[f32]], ctx: &Context) -> Result<Self> {
         let learn = |(index, (view, settings)): (usize, (View, PatchDictionary))| {
-            let seen = Vec::from_iter(pieces.iter().map(|piece| matrix(&view.of(piece, grid.rows), grid.rows)));
+            let seen =
+                Vec::from_iter(pieces.iter().map(|piece| matrix(&view.of(piece, grid.rows), grid.rows)));
             let clips = Clips::from_matrices(&seen, Axes::default())?;
             Ok((view, settings.fit(&clips, &ctx.fork(index as u64))?.model))
         };
@@ -160,7 +164,9 @@ impl Describer {
         let restore = |part: &State| Ok((part.get("view")?, PatchDictionaryModel::restore(part)?));
         let views: Vec<(View, _)> = state.parts.iter().map(restore).collect::<Result<_>>()?;
         let is_sound = |view: &View| UNIT.is_multiple_of(view.merged) && view.is_sound();
-        state.check_shapes(grid.is_sound() && !views.is_empty() && views.iter().all(|(view, _)| is_sound(view)))?;
+        state.check_shapes(
+            grid.is_sound() && !views.is_empty() && views.iter().all(|(view, _)| is_sound(view)),
+        )?;
         Ok(Self { grid, views })
     }
 }

@@ -2,11 +2,16 @@
 //! sounds add.
 
 use super::Grid;
-use super::views::knob; /*KNOB*/
 use sonodict_core::random::Random;
 
 /// A frame this far under the loudest is silent: 40 dB.
 const SILENT: f32 = 1e-4;
+/// How far a sound lies above the background, in its own bands. Fainter mixtures teach the background instead.
+const SNR_DB: [f32; 2] = [10.0, 36.0];
+/// The largest changes of its pitch, pace and colour.
+const SHIFT_BANDS: f32 = 3.0;
+const LOG_PACE: f32 = 0.2;
+const TILT_DB: f32 = 6.0;
 
 /// An example of the sound, or of one that is known not to be it.
 #[derive(Clone, Debug)]
@@ -28,7 +33,8 @@ impl Sound {
         let is_heard = |level: &f32| loudest.is_normal() && *level > SILENT * loudest;
         let kept = levels.iter().position(is_heard)?..levels.iter().rposition(is_heard)? + 1;
         let relative = |values: &[f32]| Vec::from_iter(values.iter().map(|value| value / loudest));
-        let (powers, levels) = (relative(&powers[kept.start * rows..kept.end * rows]), relative(&levels[kept]));
+        let (powers, levels) =
+            (relative(&powers[kept.start * rows..kept.end * rows]), relative(&levels[kept]));
         let (mut spectrum, total) = (vec![0.0; rows], levels.iter().sum::<f32>());
         for (frame, level) in powers.chunks_exact(rows).zip(&levels) {
             spectrum.iter_mut().zip(frame).for_each(|(mean, power)| *mean += level / total * power);
@@ -49,10 +55,10 @@ impl Sound {
     /// `piece` with this sound in its middle window, at a random level, pitch and pace.
     pub(super) fn mixed_into(&self, piece: &[f32], grid: &Grid, random: &mut Random) -> Vec<f32> {
         let mut between = |low: f32, high: f32| low + (high - low) * random.uniform::<f32>();
-        let snr_db = between(knob("LOW", 0.0), knob("HIGH", 25.0));
-        let shift = (between(-1.0, 1.0) * between(0.0, knob("SHIFT", 3.0))).round() as isize;
-        let pace = (between(-1.0, 1.0) * knob("PACE", 0.2)).exp();
-        let tilt_db = between(-1.0, 1.0) * knob("TILT", 6.0);
+        let snr_db = between(SNR_DB[0], SNR_DB[1]);
+        let shift = (between(-1.0, 1.0) * between(0.0, SHIFT_BANDS)).round() as isize;
+        let pace = (between(-1.0, 1.0) * LOG_PACE).exp();
+        let tilt_db = between(-1.0, 1.0) * TILT_DB;
 
         // The window holds all of a short sound, and of a long one a part that is chosen by its level.
         let (rows, window) = (grid.rows, (grid.window * grid.step) as f32);
@@ -69,7 +75,8 @@ impl Sound {
         let colour = |row: usize| 10f32.powf(0.1 * tilt_db * (2.0 * row as f32 / rows as f32 - 1.0));
         let spectrum = Vec::from_iter((0..rows).map(|row| colour(row) * self.spectrum[source(row)]));
         // A rumble does not mask a whistle, so the levels are compared in the sound's own bands.
-        let heard = |frame: &[f32]| frame.iter().zip(&spectrum).map(|(power, own)| power * own.sqrt()).sum::<f32>();
+        let heard =
+            |frame: &[f32]| frame.iter().zip(&spectrum).map(|(power, own)| power * own.sqrt()).sum::<f32>();
         let background = piece.chunks_exact(rows).map(heard).sum::<f32>() / (piece.len() / rows) as f32;
         let gain = 10f32.powf(0.1 * snr_db) * background.max(1e-12) / heard(&spectrum).max(1e-12);
         let gains = Vec::from_iter((0..rows).map(|row| gain * colour(row)));

@@ -1,11 +1,13 @@
 //! Finds one sound from a few examples. Time is counted in frames of powers, as in [`events`](crate::events).
 //!
 //! `describe` turns a window into the pooled activations of a patch dictionary for each of the `views`. `fit`
-//! weighs those, from examples that `mix` has put into backgrounds, and `stream` picks the score's peaks.
+//! weighs their `direction` by `ridge` regression, from examples that `mix` has put into backgrounds, and `stream` picks the score's peaks.
 
 mod describe;
+mod direction;
 mod fit;
 mod mix;
+mod ridge;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -13,6 +15,7 @@ mod views;
 
 use describe::Describer;
 pub use describe::Grid;
+use direction::Direction;
 pub use fit::{Candidate, Learner};
 pub use mix::Sound;
 use sonodict_core::{Result, State};
@@ -22,6 +25,7 @@ pub use stream::{Peak, PeakStream};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matcher {
     describer: Describer,
+    direction: Direction,
     weights: Vec<f32>,
     bias: f32,
 }
@@ -36,21 +40,24 @@ impl Matcher {
     }
 
     fn score(&self, features: &[f32]) -> f32 {
-        let terms = self.weights.iter().zip(features).map(|(weight, feature)| f64::from(weight * feature));
-        self.bias + terms.sum::<f64>() as f32
+        self.bias
+            + self.direction.of(features).iter().zip(&self.weights).map(|(x, weight)| x * weight).sum::<f32>()
     }
 
     /// What a model file holds.
     pub fn save(&self) -> Result<State> {
         let state = State::new(Self::KIND).with("bias", &self.bias).with_vector("weights", &self.weights);
-        self.describer.save(state)
+        let Direction { centre, scales } = &self.direction;
+        self.describer.save(state.with_vector("centre", centre).with_vector("scales", scales))
     }
 
     /// The inverse of [`save`](Self::save).
     pub fn restore(state: &State) -> Result<Self> {
         let (describer, weights) = (Describer::restore(state)?, state.vector("weights")?);
         let blank = describer.middle(&vec![0.0; describer.grid.piece_frames() * describer.grid.rows]);
-        state.check_shapes(blank.is_ok_and(|features| features.len() == weights.len()))?;
-        Ok(Self { describer, weights, bias: state.get("bias")? })
+        let (centre, scales) = (state.vector("centre")?, state.vector("scales")?);
+        let lengths = [weights.len(), centre.len(), scales.len()];
+        state.check_shapes(blank.is_ok_and(|features| lengths == [features.len(); 3]))?;
+        Ok(Self { describer, direction: Direction { centre, scales }, weights, bias: state.get("bias")? })
     }
 }

@@ -46,7 +46,13 @@ pub struct PeakStream {
 
 impl PeakStream {
     /// Takes the next frames, which may be the `last`, and gives `take` the peaks that are now certain.
-    pub fn push(&mut self, matcher: &Matcher, powers: &[f32], last: bool, take: &mut dyn FnMut(Peak)) -> Result<()> {
+    pub fn push(
+        &mut self,
+        matcher: &Matcher,
+        powers: &[f32],
+        last: bool,
+        take: &mut dyn FnMut(Peak),
+    ) -> Result<()> {
         let (describer, grid) = (&matcher.describer, &matcher.describer.grid);
         let (step, block) = (grid.step * grid.rows, BLOCK / grid.step);
         self.powers.extend_from_slice(powers);
@@ -55,7 +61,8 @@ impl PeakStream {
         }
         let ready = (self.powers.len() / step).saturating_sub(if last { 0 } else { grid.context() });
         for firsts in Vec::from_iter((self.context..ready).step_by(block)).chunks(BLOCKS) {
-            let describe = |&first: &usize| describer.summaries(&self.powers, first..ready.min(first + block));
+            let describe =
+                |&first: &usize| describer.summaries(&self.powers, first..ready.min(first + block));
             let blocks: Vec<_> = firsts.par_iter().map(describe).collect::<Result<_>>()?;
             self.summaries.extend(blocks.into_iter().flatten());
             self.slide(matcher, grid.window, take);

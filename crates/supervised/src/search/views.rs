@@ -30,22 +30,18 @@ pub(super) struct View {
     pub scale: Scale,
 }
 
-pub(super) fn knob(name: &str, default: f32) -> f32 { /*KNOB*/
-    std::env::var(name).map_or(default, |it| it.parse().unwrap()) /*KNOB*/
-} /*KNOB*/
-
 /// Faint shapes, the foreground alone, narrow bands, brief events and slow change.
 pub(super) fn views() -> [(View, PatchDictionary); 5] {
     let patches = || {
-        let small = PatchDictionary::default().atoms(knob("ATOMS", 32.0) as usize).patches(10_000);
-        small.both_signs(true).whole_spectrum(true).regions(knob("REGIONS", 4.0) as usize)
+        let small = PatchDictionary::default().atoms(32).patches(10_000);
+        small.both_signs(true).whole_spectrum(true).regions(4)
     };
     let (view, root) = (|merged, scale| View { merged, scale }, Scale::Root(0.3));
     [
-        (view(1, Scale::Log(knob("F1", 80.0))), patches()),
-        (view(1, Scale::Log(knob("F2", 25.0))), patches()),
+        (view(1, Scale::Log(80.0)), patches()),
+        (view(1, Scale::Log(25.0)), patches()),
         (view(1, root), patches().patch_bands(4).patch_frames(12).stride_bands(1).contrast_floor(0.01)),
-        (view(1, Scale::Log(knob("F4", 40.0))), patches().patch_bands(6).patch_frames(4).stride_frames(1)),
+        (view(1, Scale::Log(40.0)), patches().patch_bands(6).patch_frames(4).stride_frames(1)),
         (view(4, root), patches().stride_frames(1).contrast_floor(0.01)),
     ]
 }
@@ -70,8 +66,10 @@ impl View {
                 }
             }
             // Powers are not negative, so their bits are in the order of their values, and integers vectorise.
-            let largest = |values: &[f32]| values.iter().fold(LEAST.to_bits(), |most, x| most.max(x.to_bits()));
-            let (peaks, nearby) = (Vec::from_iter(seen.chunks_exact(rows).map(largest)), NEARBY / self.merged);
+            let largest =
+                |values: &[f32]| values.iter().fold(LEAST.to_bits(), |most, x| most.max(x.to_bits()));
+            let (peaks, nearby) =
+                (Vec::from_iter(seen.chunks_exact(rows).map(largest)), NEARBY / self.merged);
             for (time, frame) in seen.chunks_exact_mut(rows).enumerate() {
                 let near = &peaks[time.saturating_sub(nearby)..peaks.len().min(time + nearby + 1)];
                 let gain = f32::from_bits(near.iter().fold(0, |most, &peak| most.max(peak))).recip();

@@ -98,10 +98,16 @@ pub(super) fn sheets(
         let Contents { clips, texts, .. } = Contents::of(path)?;
         (clips, texts)
     } else if options.asks_for_events() && folder::starts_like_a_clip(path) {
-        let (clips, others): (Vec<_>, _) = neighbours(path).into_iter().partition(|file| file.path == path);
-        let own = Recordings::new(&clips);
-        let is_its_own = |text: &PathBuf| folder::is_named_like_annotations(text) && own.of(text).is_some();
+        // `a.2.txt` belongs to `a.wav` only if there is no `a.2.wav`.
+        let is_clip = |file: &InputFile| file.path == path || folder::is_named_like_a_clip(&file.name);
+        let (mut clips, others): (Vec<_>, _) = neighbours(path).into_iter().partition(is_clip);
+        clips.retain(|clip| clip.path == path || clip.path.file_stem() != path.file_stem());
+        let all = Recordings::new(&clips);
+        let is_its_own = |text: &PathBuf| {
+            folder::is_named_like_annotations(text) && all.of(text).is_some_and(|clip| clip.path == path)
+        };
         let texts = others.into_iter().map(|file| file.path).filter(is_its_own).collect();
+        clips.retain(|clip| clip.path == path);
         (clips, texts)
     } else {
         return Ok(Vec::new());

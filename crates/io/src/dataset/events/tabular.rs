@@ -186,7 +186,8 @@ impl Table {
             ));
         }
         if place(&self.header, "verdict").is_some_and(|at| places.label != Some(at) && is_filled(at)) {
-            warnings.push("only `search` reads its column `verdict`, so remove the rows that are wrong".into());
+            warnings
+                .push("only `search` reads its column `verdict`, so remove the rows that are wrong".into());
         }
         if places.offset.is_none() && places.duration.is_none() {
             warnings.push("it has no column of offsets, so its events are points".into());

@@ -129,7 +129,11 @@ impl Detector {
                 schedule,
                 &ctx.fork(index as u64),
             )?;
-            trained.push(TimeScale { pooled: scale.pooled, classes: scale.classes.clone(), finder: Finder::Network(network) });
+            trained.push(TimeScale {
+                pooled: scale.pooled,
+                classes: scale.classes.clone(),
+                finder: Finder::Network(network),
+            });
         }
         let resolved = self.clone().hop_seconds(Some(hop * scales[0].pooled as f64)).fmax_hz(Some(fmax_hz));
         let footprint = Footprint {

@@ -17,9 +17,7 @@ impl Archive {
         let write = |index: usize| {
             let path = folder.path().join(format!("{index}.npy"));
             let clip = model.spectrogram(&corpus.inputs()[2 * index], &ctx).unwrap();
-            let matrix =
-                sonodict_core::DMatrix::from_column_slice(clip.rows(), clip.columns(), clip.as_slice());
-            sonodict_io::npy::write(&path, &matrix).map(|()| path).unwrap()
+            sonodict_io::npy::write(&path, clip.matrix()).map(|()| path).unwrap()
         };
         Self { files: (0..3).map(write).collect(), folder, model }
     }

@@ -69,14 +69,19 @@ impl Examples {
             let mut examples = Self::new(choose(path, annotations.classes(), label)?);
             // Formats without columns pass over the name, and give their own labels again.
             let has_verdicts = |hits: Annotations| hits.recordings() != annotations.recordings();
-            if path.is_file() && open_by(path, VERDICT_COLUMN).is_ok_and(has_verdicts) && options.tier.is_none() {
+            if path.is_file()
+                && open_by(path, VERDICT_COLUMN).is_ok_and(has_verdicts)
+                && options.tier.is_none()
+            {
                 return examples.with_verdicts(path);
             }
             annotations.warnings().iter().for_each(|warning| ctx.warn(warning));
             for recording in annotations.recordings() {
                 let events = recording.events.iter();
-                let wanted = events.filter(|it| annotations.classes().len() == 1 || it.label == examples.label);
-                let ranges: Vec<_> = wanted.map(|event| (event.onset_seconds, event.offset_seconds)).collect();
+                let wanted =
+                    events.filter(|it| annotations.classes().len() == 1 || it.label == examples.label);
+                let ranges: Vec<_> =
+                    wanted.map(|event| (event.onset_seconds, event.offset_seconds)).collect();
                 examples = examples.with_ranges(recording.path.clone().into(), &ranges, &[])?;
                 examples.sources.push(recording.source.clone());
             }
@@ -102,7 +107,12 @@ impl Examples {
 
     /// Adds onsets and offsets in seconds: the `right` ones hold the sound, and the `wrong` ones do not. A
     /// verdict replaces an earlier one on the same range.
-    pub fn with_ranges(mut self, recording: Input, right: &[(f64, f64)], wrong: &[(f64, f64)]) -> Result<Self> {
+    pub fn with_ranges(
+        mut self,
+        recording: Input,
+        right: &[(f64, f64)],
+        wrong: &[(f64, f64)],
+    ) -> Result<Self> {
         let is_bad = |(onset, offset): &&(f64, f64)| !(0.0..=*offset).contains(onset) || offset.is_infinite();
         if let Some(range) = right.iter().chain(wrong).find(is_bad) {
             let remedy = "give an onset from 0, and an offset that is not before it";
@@ -129,12 +139,17 @@ impl Examples {
         for recording in open_by(path, VERDICT_COLUMN)?.recordings() {
             let mut marks = Vec::new();
             for hit in recording.events.iter().filter(|hit| hit.label != EMPTY) {
-                let is_among = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(&hit.label));
+                let is_among =
+                    |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(&hit.label));
                 if !is_among(RIGHT) && !is_among(WRONG) {
                     let problem = format!("line {}: the verdict is `{}`", hit.line, hit.label);
                     return Err(Error::file(path, problem, "write `right` or `wrong`, or leave it empty"));
                 }
-                marks.push(Mark { onset: hit.onset_seconds, offset: hit.offset_seconds, right: is_among(RIGHT) });
+                marks.push(Mark {
+                    onset: hit.onset_seconds,
+                    offset: hit.offset_seconds,
+                    right: is_among(RIGHT),
+                });
             }
             judged += marks.len();
             self.add(recording.path.clone().into(), &marks);
@@ -169,7 +184,9 @@ impl Examples {
     /// Which of the recordings `input` is, however its path is spelled.
     fn position(&self, input: &Input) -> Option<usize> {
         let place = place(input);
-        self.recordings.iter().position(|known| known.place == place && (place.is_some() || known.input == *input))
+        self.recordings
+            .iter()
+            .position(|known| known.place == place && (place.is_some() || known.input == *input))
     }
 
     fn add(&mut self, input: Input, marks: &[Mark]) {
@@ -191,7 +208,8 @@ impl Examples {
 impl Mark {
     /// Whether it shares half of the shorter one with this range.
     pub fn is_about(&self, [onset, offset]: [f64; 2]) -> bool {
-        self.offset.min(offset) - self.onset.max(onset) >= 0.5 * (self.offset - self.onset).min(offset - onset)
+        self.offset.min(offset) - self.onset.max(onset)
+            >= 0.5 * (self.offset - self.onset).min(offset - onset)
     }
 
     /// Spreadsheets round what they save.
@@ -221,7 +239,9 @@ fn choose(path: &Path, labels: &[String], wanted: Option<&str>) -> Result<String
     match (labels, wanted) {
         ([], _) => Err(Error::file(path, "nothing is marked in it", "mark an example")),
         ([only], None) => Ok(only.clone()),
-        (_, Some(wanted)) if labels == [EMPTY] || labels.iter().any(|label| label == wanted) => Ok(wanted.into()),
+        (_, Some(wanted)) if labels == [EMPTY] || labels.iter().any(|label| label == wanted) => {
+            Ok(wanted.into())
+        }
         (_, Some(wanted)) => {
             let problem = format!("{} has no examples of `{wanted}`", path.display());
             Err(Error::setting("label", problem, format!("choose one of its labels, such as {}", listed())))

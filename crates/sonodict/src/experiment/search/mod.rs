@@ -17,6 +17,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The peaks of the first matcher that are learned from and ranked.
 const CANDIDATES: usize = 1500;
+/// The least archive that shows what the sound is not, in lengths of the sound.
+const ENOUGH_BACKGROUND: f64 = 50.0;
 
 sonodict_core::parameters! {
     /// Ranks the occurrences of a sound in an archive, from one to a few dozen [`Examples`].
@@ -82,7 +84,13 @@ pub struct Ranking {
 
 impl Search {
     /// Searches `archive`, and goes on past its bad files. Ranges that `examples` marks as wrong are no hits.
-    pub fn run(&self, examples: &Examples, archive: &[Input], reading: &Reading, ctx: &Context) -> Result<Ranking> {
+    pub fn run(
+        &self,
+        examples: &Examples,
+        archive: &[Input],
+        reading: &Reading,
+        ctx: &Context,
+    ) -> Result<Ranking> {
         self.check()?;
         let (typical_seconds, mut rates_hz) = examples.measure(reading, ctx)?;
         let measures: Vec<_> = archive.par_iter().map(|input| input.measure(reading)).collect();
@@ -99,28 +107,39 @@ impl Search {
         let lengths = sounds.iter().filter(|sound| sound.is_right()).map(|sound| sound.frames() as f64);
         let occurrence = axes.frames(length_seconds);
         let grid = Grid::new(bands, occurrence.min(median(lengths.collect()) as usize), occurrence);
-        let seconds = Vec::from_iter(measures.iter().map(|it| it.filter(|it| it.1.is_some()).map_or(0.0, |it| it.0)));
+        let seconds =
+            Vec::from_iter(measures.iter().map(|it| it.filter(|it| it.1.is_some()).map_or(0.0, |it| it.0)));
         let backgrounds = powers.backgrounds(archive, &seconds, grid.piece_frames(), ctx)?;
         if backgrounds.is_empty() {
             all_of(archive.iter().map(|input| powers.read(input, ctx, &mut |_| Ok(()))).collect())?;
             return Err(Error::data("there is no recording to search", "give at least one"));
+        }
+        let (total, enough) = (seconds.iter().sum::<f64>(), ENOUGH_BACKGROUND * length_seconds);
+        if total < enough {
+            ctx.warn(format!(
+                "{total:.0} s are too little to learn the background from, so wrong hits may get a high confidence; search {enough:.0} s or more at once"
+            ));
         }
         let learner = Learner::new(grid, &sounds, &backgrounds, ctx)?;
         drop((sounds, backgrounds));
 
         let (peaks, faults) = scan(&learner.first_matcher(ctx)?, archive, &powers, ctx)?;
         if peaks.len() == CANDIDATES && self.top > CANDIDATES {
-            ctx.warn(format!("a search ranks {CANDIDATES} hits at most; for more, save its model and use `detect`"));
+            ctx.warn(format!(
+                "a search ranks {CANDIDATES} hits at most; for more, save its model and use `detect`"
+            ));
         }
         let times = |recording: usize, peak: &Peak| {
-            [peak.frames.start, peak.frames.end].map(|frame| (frame as f64 * hop_seconds).min(seconds[recording]))
+            [peak.frames.start, peak.frames.end]
+                .map(|frame| (frame as f64 * hop_seconds).min(seconds[recording]))
         };
         let mut marks = BTreeMap::new();
         let (recordings, mut candidates): (Vec<usize>, Vec<Candidate>) = peaks
             .into_iter()
             .map(|(recording, peak)| {
                 let marks = marks.entry(recording).or_insert_with(|| examples.marks_in(&archive[recording]));
-                let verdict = marks.iter().rfind(|mark| mark.is_about(times(recording, &peak))).map(|mark| mark.right);
+                let verdict =
+                    marks.iter().rfind(|mark| mark.is_about(times(recording, &peak))).map(|mark| mark.right);
                 (recording, Candidate { peak, verdict })
             })
             .unzip();
@@ -135,10 +154,17 @@ impl Search {
         };
         let hits = ranked.into_iter().take(self.top).map(hit).collect();
 
-        let footprint =
-            Footprint { front_end: Some(front_end), bands, axes, window_frames: 1, channel: reading.channel, rates_hz };
+        let footprint = Footprint {
+            front_end: Some(front_end),
+            bands,
+            axes,
+            window_frames: 1,
+            channel: reading.channel,
+            rates_hz,
+        };
         let scales = vec![TimeScale { pooled: 1, classes: vec![0], finder: Finder::Matcher(matcher) }];
-        let settings = toml::to_string(&self.clone().length_seconds(Some(length_seconds)).top(Self::default().top));
+        let settings =
+            toml::to_string(&self.clone().length_seconds(Some(length_seconds)).top(Self::default().top));
         let model = Model::of_scales(scales, footprint, vec![examples.label.clone()], settings.ok())?;
         Ok(Ranking { hits, model: model.with_reading(reading.clone()), faults })
     }
@@ -147,7 +173,9 @@ impl Search {
     fn front_end(&self, typical_seconds: f64, rates_hz: &[u32], ctx: &Context) -> FrontEnd {
         let fmax_hz = self.fmax_hz.unwrap_or(0.48 * f64::from(rates_hz[0]));
         if self.fmax_hz.is_none() && rates_hz.len() > 1 {
-            ctx.warn(format!("the recordings differ in sample rate, so the search listens only up to {fmax_hz:.0} Hz"));
+            ctx.warn(format!(
+                "the recordings differ in sample rate, so the search listens only up to {fmax_hz:.0} Hz"
+            ));
         }
         let fmin_hz = self.fmin_hz.unwrap_or((fmax_hz / 512.0).max(40.0).min(fmax_hz / 8.0));
         let hop_ms = (9.0 * typical_seconds.sqrt()).round().clamp(4.0, 60.0);
@@ -156,13 +184,11 @@ impl Search {
     }
 }
 
-/// The highest peaks of the archive, best first and each with its recording, and the errors of the bad files.
-fn scan(
-    matcher: &Matcher,
-    archive: &[Input],
-    powers: &Powers,
-    ctx: &Context,
-) -> Result<(Vec<(usize, Peak)>, Vec<Error>)> {
+/// Each with its recording.
+type Peaks = Vec<(usize, Peak)>;
+
+/// The highest peaks of the archive, best first, and the errors of the bad files.
+fn scan(matcher: &Matcher, archive: &[Input], powers: &Powers, ctx: &Context) -> Result<(Peaks, Vec<Error>)> {
     let (highest, done) = (Lowest::new(CANDIDATES), AtomicUsize::new(0));
     let visit = |recording: usize| {
         let mut take = |peak: Peak| {
@@ -171,13 +197,15 @@ fn scan(
             highest.offer((rank, recording, peak.frames.start), (recording, peak));
         };
         let mut stream = PeakStream::default();
-        let read = powers.read(&archive[recording], ctx, &mut |block| stream.push(matcher, block, false, &mut take));
+        let read =
+            powers.read(&archive[recording], ctx, &mut |block| stream.push(matcher, block, false, &mut take));
         let fault = read.and_then(|()| stream.push(matcher, &[], true, &mut take)).err();
         ctx.progress("files", done.fetch_add(1, Ordering::Relaxed) + 1, archive.len()).map(|()| fault)
     };
     ctx.progress("files", 0, archive.len())?;
     let faults: Vec<Option<Error>> = (0..archive.len()).into_par_iter().map(visit).collect::<Result<_>>()?;
-    let peaks = highest.into_map().into_values().filter(|(recording, _)| faults[*recording].is_none()).collect();
+    let peaks =
+        highest.into_map().into_values().filter(|(recording, _)| faults[*recording].is_none()).collect();
     Ok((peaks, faults.into_iter().flatten().collect()))
 }
 
@@ -201,7 +229,10 @@ impl Examples {
         });
         let lengths: Vec<f64> = lengths.collect();
         if lengths.is_empty() {
-            return Err(Error::data("there is no example of the sound", "give a clip or a range that holds it"));
+            return Err(Error::data(
+                "there is no example of the sound",
+                "give a clip or a range that holds it",
+            ));
         }
         Ok((median(lengths), measures.iter().map(|measure| measure.1).collect()))
     }

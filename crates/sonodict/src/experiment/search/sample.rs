@@ -52,9 +52,16 @@ pub(super) struct Powers {
 }
 
 impl Powers {
-    pub fn read(&self, input: &Input, ctx: &Context, visit: &mut dyn FnMut(&[f32]) -> Result<()>) -> Result<()> {
+    pub fn read(
+        &self,
+        input: &Input,
+        ctx: &Context,
+        visit: &mut dyn FnMut(&[f32]) -> Result<()>,
+    ) -> Result<()> {
         if input.is_array()? {
-            return Err(input.blame(Error::data("it is an array, and a search takes audio", "give the recording")));
+            return Err(
+                input.blame(Error::data("it is an array, and a search takes audio", "give the recording"))
+            );
         }
         let mut pool = PowerPool::new(self.bands, 1);
         self.reader.for_each_block(input, ctx, &mut |block| visit(&pool.push(block.as_slice(), false)))
@@ -64,9 +71,10 @@ impl Powers {
     pub fn sounds(&self, examples: &Examples, ctx: &Context) -> Result<Vec<Sound>> {
         let mut chosen = vec![Vec::new(); examples.recordings.len()];
         for right in [true, false] {
-            let marks = examples.recordings.iter().enumerate().flat_map(|(recording, Marked { marks, .. })| {
-                marks.iter().filter(|mark| mark.right == right).map(move |&mark| (recording, mark))
-            });
+            let marks =
+                examples.recordings.iter().enumerate().flat_map(|(recording, Marked { marks, .. })| {
+                    marks.iter().filter(|mark| mark.right == right).map(move |&mark| (recording, mark))
+                });
             let mut marks: Vec<(usize, Mark)> = marks.collect();
             ctx.random(1).shuffle(&mut marks);
             marks.into_iter().take(SOUNDS).for_each(|(recording, mark)| chosen[recording].push(mark));
@@ -82,7 +90,8 @@ impl Powers {
             return Ok(Vec::new());
         }
         let values = |mark: &Mark| {
-            let [first, last] = [mark.onset, mark.offset].map(|time| (time / self.hop_seconds).round() as usize);
+            let [first, last] =
+                [mark.onset, mark.offset].map(|time| (time / self.hop_seconds).round() as usize);
             let spare = POINT_FRAMES.saturating_sub((last - first) / 2);
             let first = first.saturating_sub(spare);
             first * self.bands..last.saturating_add(spare + 1).min(first + SOUND_FRAMES) * self.bands
@@ -90,7 +99,8 @@ impl Powers {
         let (mut cuts, mut read) = (vec![Vec::new(); marks.len()], 0);
         self.read(input, ctx, &mut |powers| {
             for (cut, wanted) in cuts.iter_mut().zip(marks.iter().map(values)) {
-                let [start, end] = [wanted.start, wanted.end].map(|at| at.saturating_sub(read).min(powers.len()));
+                let [start, end] =
+                    [wanted.start, wanted.end].map(|at| at.saturating_sub(read).min(powers.len()));
                 cut.extend_from_slice(&powers[start..end]);
             }
             read += powers.len();
@@ -111,7 +121,13 @@ impl Powers {
 
     /// Random pieces of `frames` each, from recordings that last so many `seconds`. A shorter end of one is
     /// repeated to that length. The bad files are passed over, since the scan names them.
-    pub fn backgrounds(&self, archive: &[Input], seconds: &[f64], frames: usize, ctx: &Context) -> Result<Vec<Vec<f32>>> {
+    pub fn backgrounds(
+        &self,
+        archive: &[Input],
+        seconds: &[f64],
+        frames: usize,
+        ctx: &Context,
+    ) -> Result<Vec<Vec<f32>>> {
         let (mut files, mut total) = (Vec::new(), 0.0);
         for file in ctx.random(2).permutation(archive.len()) {
             if seconds[file] > 0.0 && (files.len() < FILES || total < SECONDS) {

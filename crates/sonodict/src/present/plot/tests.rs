@@ -84,7 +84,10 @@ fn a_spectrogram_of_any_shape_has_one_size_and_its_cells_where_the_axes_say() {
         assert_eq!((width, bytes.len()), (1000, 3 * 1000 * 440));
         assert!(red(900, 60) > 240 && [red(100, 60), red(900, 400), red(100, 400)] == [6; 3]);
         // Each margin has writing in it.
-        assert!((415..430).any(|y| red(72, y) < 200) && (38..410).any(|y| red(60, y) < 200));
+        let has_ink = |xs: std::ops::Range<usize>, ys: std::ops::Range<usize>| {
+            xs.into_iter().any(|x| ys.clone().any(|y| red(x, y) < 200))
+        };
+        assert!(has_ink(100..900, 418..440) && has_ink(0..60, 38..410));
         assert!(picture.svg().contains(">0 s<") && picture.svg().contains(">band 0<"));
     }
     assert!(spectrogram(&Clips::from_columns(DMatrix::from_element(2, 2, -1.0)).unwrap(), "").is_err());

@@ -6,7 +6,9 @@ use super::tables::{bar, table};
 use crate::data::events::{EventCorpus, Recording};
 use crate::experiment::detector::evaluation::EventEvaluation;
 use crate::present::plot::Chart;
-use crate::present::plot::canvas::{Anchor, Canvas, GRID, MUTED, PALETTE, Style, escape, shorten, shorten_path};
+use crate::present::plot::canvas::{
+    Anchor, Canvas, GRID, MUTED, PALETTE, Style, escape, shorten, shorten_path,
+};
 use sonodict_core::{Context, Error, Result};
 use sonodict_linear::DetectionScores;
 use sonodict_model::{Event, Model};
@@ -26,7 +28,12 @@ const CURVES: usize = 32;
 /// no script, loads nothing, and holds under 10 MB of sound.
 ///
 /// `corpus` is the one that was evaluated. Some of its recordings are read again.
-pub fn events_html(evaluation: &EventEvaluation, corpus: &EventCorpus, title: &str, ctx: &Context) -> Result<String> {
+pub fn events_html(
+    evaluation: &EventEvaluation,
+    corpus: &EventCorpus,
+    title: &str,
+    ctx: &Context,
+) -> Result<String> {
     let mut stretches = stretches(evaluation, corpus)?;
     let mut show = |heading: &str, note: &str, merit: fn(&Stretch) -> usize| {
         stretches.sort_by_key(|stretch| std::cmp::Reverse(merit(stretch)));
@@ -41,10 +48,24 @@ pub fn events_html(evaluation: &EventEvaluation, corpus: &EventCorpus, title: &s
     let folds = evaluation.folds.iter().map(|fold| (&fold.fold, &fold.scores.overall));
     let sections = [
         section("", "Classes", "Over the test recordings of all folds.", &scores("Class", classes)),
-        section("", "Precision against recall", "As events of lower and lower confidence are counted.", &grid(&curves(evaluation), "")),
+        section(
+            "",
+            "Precision against recall",
+            "As events of lower and lower confidence are counted.",
+            &grid(&curves(evaluation), ""),
+        ),
         show("Mistakes", note, |stretch| stretch.lone)?,
-        show("Agreement", "The stretches with the most events that are both marked and found.", |stretch| stretch.paired)?,
-        section("wide", "Folds", "Each is scored by a detector that never saw its recordings.", &scores("Fold", folds)),
+        show(
+            "Agreement",
+            "The stretches with the most events that are both marked (grey) and found (blue).",
+            |stretch| stretch.paired,
+        )?,
+        section(
+            "wide",
+            "Folds",
+            "Each is scored by a detector that never saw its recordings.",
+            &scores("Fold", folds),
+        ),
         page::recipe(evaluation.model().recipe()),
     ];
     let overall = &evaluation.pooled.overall;
@@ -55,9 +76,8 @@ pub fn events_html(evaluation: &EventEvaluation, corpus: &EventCorpus, title: &s
         ("Average precision", overall.average_precision),
     ];
     let summary = format!(
-        "<p>{} marked events of {} classes, and {} found. Onsets must agree within {} s.</p>{}",
+        "<p>{} marked events, and {} found. Onsets must agree within {} s.</p>{}",
         overall.events,
-        evaluation.classes.len(),
         overall.detected,
         evaluation.tolerances.collar_seconds,
         page::figures(&figures)
@@ -79,7 +99,9 @@ fn curves(evaluation: &EventEvaluation) -> Vec<Chart> {
     let classes = Vec::from_iter(evaluation.classes.iter().zip(&evaluation.pooled.per_class).take(CURVES));
     let empty = Chart::new("Precision", "recall").including(0.0).including(1.0);
     let chart = |classes: &[(&String, &DetectionScores)]| {
-        classes.iter().fold(empty.clone(), |chart, (label, scores)| chart.line(label, scores.curve.iter().copied()))
+        classes
+            .iter()
+            .fold(empty.clone(), |chart, (label, scores)| chart.line(label, scores.curve.iter().copied()))
     };
     classes.chunks(PALETTE.len()).map(chart).collect()
 }
@@ -121,7 +143,8 @@ fn stretches<'a>(evaluation: &'a EventEvaluation, corpus: &'a EventCorpus) -> Re
                 // A mark may start just after the recording ends.
                 let number = ((onset - 0.1) / length) as usize;
                 let seconds = number as f64 * length..(number + 1) as f64 * length + 0.1 + median.min(length);
-                let stretch = own.entry(number).or_insert(Stretch { recording, found, seconds, paired: 0, lone: 0 });
+                let stretch =
+                    own.entry(number).or_insert(Stretch { recording, found, seconds, paired: 0, lone: 0 });
                 *(if is_paired { &mut stretch.paired } else { &mut stretch.lone }) += 1;
             }
         }
@@ -134,14 +157,16 @@ impl Stretch<'_> {
     fn card(&self, model: &Model, ctx: &Context) -> Result<String> {
         const LANE: f64 = 15.0;
         let excerpt =
-            Excerpt::read(model, &self.recording.input, std::slice::from_ref(&self.seconds), SAMPLES, ctx)?.remove(0);
+            Excerpt::read(model, &self.recording.input, std::slice::from_ref(&self.seconds), SAMPLES, ctx)?
+                .remove(0);
         let mut sides = spans(self.recording, self.found);
         for side in &mut sides {
             side.retain(|span| span.1 < self.seconds.end && span.2 >= self.seconds.start);
         }
         let labels = BTreeSet::from_iter(sides.iter().flatten().map(|span| span.0));
         let top = 4.0 + LANE * labels.len().min(LANES) as f64;
-        let (mut canvas, panel) = (Canvas::new(1100.0, top + 164.0), excerpt.panel((100.0, top), (980.0, 140.0)));
+        let (mut canvas, panel) =
+            (Canvas::new(1100.0, top + 164.0), excerpt.panel((100.0, top), (980.0, 140.0)));
         panel.draw(&mut canvas);
         for (lane, label) in labels.into_iter().take(LANES).enumerate() {
             let y = 2.0 + LANE * lane as f64;

@@ -31,7 +31,11 @@ impl Excerpt {
                 let note = if cut > 0 { "<small>The middle only</small>" } else { "" };
                 playback.html(&audio.samples[cut..audio.samples.len() - cut]).map(|html| html + note)
             });
-            Ok(Self { spectrogram, start_seconds: seconds.start, player: player.transpose()?.unwrap_or_default() })
+            Ok(Self {
+                spectrogram,
+                start_seconds: seconds.start,
+                player: player.transpose()?.unwrap_or_default(),
+            })
         };
         model.reader().excerpts(input, seconds)?.into_iter().zip(seconds).map(excerpt).collect()
     }

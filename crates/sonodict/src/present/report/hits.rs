@@ -19,7 +19,10 @@ const SAMPLES: usize = 3_600_000;
 pub fn hits_html(ranking: &Ranking, archive: &[Input], title: &str, ctx: &Context) -> Result<String> {
     let shown = &ranking.hits[..ranking.hits.len().min(SHOWN)];
     let mut by_recording: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    shown.iter().enumerate().for_each(|(rank, hit)| by_recording.entry(hit.recording).or_default().push(rank));
+    shown
+        .iter()
+        .enumerate()
+        .for_each(|(rank, hit)| by_recording.entry(hit.recording).or_default().push(rank));
 
     let mut html = vec![String::new(); shown.len()];
     for (recording, ranks) in by_recording {
@@ -40,7 +43,11 @@ pub fn hits_html(ranking: &Ranking, archive: &[Input], title: &str, ctx: &Contex
             let (event, mut canvas) = (&shown[rank].event, Canvas::new(364.0, 146.0));
             let panel = excerpt.panel((54.0, 8.0), (294.0, 116.0));
             panel.draw(&mut canvas);
-            canvas.line([event.onset_seconds, event.offset_seconds].map(|time| (panel.x(time), 3.0)), PALETTE[0], 4.0);
+            canvas.line(
+                [event.onset_seconds, event.offset_seconds].map(|time| (panel.x(time), 3.0)),
+                PALETTE[0],
+                4.0,
+            );
             let caption = format!(
                 "<b>{}.</b> At {:.2} s, with a confidence of {:.2}<small>{name}</small>",
                 rank + 1,

@@ -16,10 +16,10 @@ mod tables;
 mod tests;
 
 use crate::{data::corpus::Corpus, experiment::evaluation::Evaluation};
-#[cfg(feature = "audio")]
-pub use {events::events_html, hits::hits_html};
 use page::{grid, section};
 use sonodict_core::{Context, Result};
+#[cfg(feature = "audio")]
+pub use {events::events_html, hits::hits_html};
 
 /// The most classes that get a confusion matrix and pictures of their atoms.
 const CLASSES: usize = 100;

@@ -45,7 +45,9 @@ def flags(desk: Desk) -> Iterator[str]:
     for command in re.findall(r"^  (?!help)([a-z]+)  ", desk.run("--help"), re.MULTILINE):
         text = desk.run(command, "--help")
         usage = re.findall(rf"Usage: \S+ ({command} .*)", text)[0]
-        yield "usage: " + re.sub(r"[A-Z][\w.|]*", "_", usage.replace(" [OPTIONS]", ""))
+        usage = "usage: " + re.sub(r"[A-Z][\w.|]*", "_", usage.replace(" [OPTIONS]", ""))
+        # A command that takes many inputs also takes one.
+        yield from (usage, usage.removesuffix("..."))
         for entry in re.split(r"\n {2,6}(?=-)", text)[1:]:
             entry = " ".join(entry.split())
             flag, value = re.findall(r"(--[a-z-]+)(?: (\[?<))?", entry)[0]

@@ -1,5 +1,6 @@
 """What users stored with the release opens whole, and keeps its meaning."""
 
+import csv
 import json
 import pickle
 import tomllib
@@ -8,7 +9,7 @@ import pytest
 from sklearn.base import clone
 
 import estimators
-from desk import RELEASED, Desk
+from desk import CLASSES, RELEASED, Desk
 from facts import leaves
 
 ANSWERS = json.loads((RELEASED / "answers.json").read_text())
@@ -38,8 +39,15 @@ def test_a_recipe_file_has_the_defaults_that_it_had(desk: Desk, kind: str) -> No
 @pytest.mark.parametrize("kind", ANSWERS["models"])
 def test_a_recipe_file_trains_the_model_that_it_did(desk: Desk, kind: str) -> None:
     desk.run("train", "train", "--recipe", RELEASED / f"written/{kind}.toml", "--out", kind)
+    # A model that is trained today keeps only this weight of its probabilities, and gives the rest to chance.
+    rows = csv.DictReader(desk.run("predict", kind, "new", "--novelty").splitlines())
+    weights = [max(1 / (1 + (float(row["novelty"]) / 1.2) ** 8), 0.01) for row in rows]
+    expected = {
+        label: [weight * p + (1 - weight) / len(CLASSES) for p, weight in zip(then, weights, strict=True)]
+        for label, then in ANSWERS["models"][kind].items()
+    }
     # Training magnifies the rounding in which instruction sets and kernels differ.
-    assert_kept(ANSWERS["models"][kind], desk.probabilities(kind), 2e-2)
+    assert_kept(expected, desk.probabilities(kind), 2e-2)
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.glob("printed/*.toml")))

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times `explain` against `predict`, and adds up the atoms' sounds: scripts/check_explain.py BINARY [RECIPE...]
+"""Times `explain`, and adds up the atoms' sounds: scripts/check_explain.py BINARY [RECIPE...]
 
-It works on generated sounds, and needs numpy and soundfile. Times are the least processor time of five runs on one
-thread, for whole commands without the cache.
+It works on generated sounds, and needs numpy and soundfile. Times are the least processor time of five runs
+on one thread, for whole commands without the cache.
 """
 
 import os
@@ -15,12 +15,14 @@ import numpy as np
 import soundfile
 
 MOST_PREDICTIONS = 5
-# The length of the explained recording, and whether it is also among the training clips and so one window.
+# The length of the explained recording, and whether it is also a training clip and so one window.
 CASES = [(2, False), (60, False), (600, False), (60, True)]
 
 
 def seconds(*words: str) -> float:
-    process = subprocess.Popen([*words, "--no-cache", "--threads", "1"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [*words, "--no-cache", "--threads", "1"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(words)}")
@@ -35,10 +37,18 @@ def is_cheap(binary: str, recipe: str) -> bool:
         soundfile.write(file, np.resize(samples, length * rate), rate)
         if in_training or not ratios:
             seconds(binary, "train", "sounds", "--recipe", recipe, "--out", "model")
-        commands = [["predict"], ["explain", "--out", "e.svg"], ["explain", "--out", "e.png"], ["explain", "--out", "e.png", "--audio", "e.wav"]]
-        predict, *others = (min(seconds(binary, *words, "model", str(file)) for _ in range(5)) for words in commands)
+        commands = [
+            ["predict"],
+            ["explain", "--out", "e.svg"],
+            ["explain", "--out", "e.png"],
+            ["explain", "--out", "e.png", "--audio", "e.wav"],
+        ]
+        predict, *others = (
+            min(seconds(binary, *words, "model", str(file)) for _ in range(5)) for words in commands
+        )
         svg, png, audio = (other / predict for other in others)
-        print(f"{recipe}, {length} s{' in one window' * in_training}: predict {1000 * predict:.0f} ms; SVG {svg:.1f}x, PNG {png:.1f}x, with audio {audio:.1f}x")
+        case = f"{recipe}, {length} s{' in one window' * in_training}"
+        print(f"{case}: predict {predict:.3f} s; SVG {svg:.1f}x, PNG {png:.1f}x, with audio {audio:.1f}x")
         ratios += [svg, png]
         file.unlink()
     return max(ratios) <= MOST_PREDICTIONS

@@ -13,9 +13,9 @@ from pathlib import Path
 
 # Set, recipe, score, its floor, and the memory ceiling in GB.
 CHECKS = [
-    ("esc10", "default", "accuracy", 0.88, 1),
-    ("scenes2016", "default", "macro_f1", 0.80, 2),
-    ("scenes2016", "nonneg-tdl", "macro_f1", 0.69, 1),
+    ("esc10", "default", "accuracy", 0.92, 1),
+    ("scenes2016", "default", "macro_f1", 0.82, 2),
+    ("scenes2016", "nonneg-tdl", "macro_f1", 0.71, 1),
 ]
 
 

@@ -23,8 +23,8 @@ def test_commands_keep_their_columns_keys_and_files(desk: Desk) -> None:
 
 def test_recipes_keep_their_keys_and_words(desk: Desk) -> None:
     for recipe, *settings in map(str.split, (RELEASED / "settings.txt").read_text().splitlines()):
-        if settings[0].startswith("tdl.pooling"):
-            # The release took any pooling here, and then refused to fit most without this.
+        if settings[0] in (f"tdl.pooling={it}" for it in ("covariance", "deviation", "flatten", "flux")):
+            # The release took these here, and then refused to fit them without this.
             settings.append("gradient=clip")
         desk.run(
             "recipes", RELEASED / recipe if "/" in recipe else recipe, *(f"--set={it}" for it in settings)

@@ -14,6 +14,10 @@ use commands::*;
 use sonodict::{Error, Result};
 use std::process::ExitCode;
 
+/// The system allocator hands freed pages back at once, and fetching them again takes up to a fifth of a job.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Learns to tell sounds apart from a few labelled recordings.
 #[derive(Parser)]
 #[command(name = "sonodict", version, arg_required_else_help = true)]
@@ -42,6 +46,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Find the events in long recordings, as a timeline, CSV, Raven tables or Audacity labels
     Detect(detect::Arguments),
+    /// Read bare samples from standard input, and print each event as it ends
+    Listen(listen::Arguments),
     /// Rank the occurrences of a sound in long recordings, from a few examples of it
     Search(search::Arguments),
     /// Cross-validate several recipes on the same folds, and test them against the best
@@ -69,6 +75,7 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
         Command::Info(arguments) => arguments.run(&common),
         Command::Explain(arguments) => arguments.run(&common, &ctx),
         Command::Detect(arguments) => arguments.run(&common, &ctx),
+        Command::Listen(arguments) => arguments.run(&common, &ctx),
         Command::Search(arguments) => arguments.run(&common, &ctx),
         Command::Compare(arguments) => arguments.run(&common, &ctx),
         Command::Tune(arguments) => arguments.run(&common, &ctx),

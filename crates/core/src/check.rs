@@ -1,6 +1,7 @@
 //! Checks of settings and values, so that every crate words one fault in one way.
 
 use crate::{Error, Real, Result, limits};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -99,21 +100,30 @@ fn saturating_product(factors: &[usize]) -> u64 {
     factors.iter().fold(1, |product: u64, &factor| product.saturating_mul(factor as u64))
 }
 
-/// Asks the allocator, which knows the limits of the process and of the machine. No page is touched.
+/// Asks the system's allocator, which knows the limits of the process and of the machine. A program's own may
+/// grant anything. No page is touched.
+#[allow(unsafe_code)]
 fn is_granted(bytes: u64) -> bool {
     const NOT_WORTH_ASKING: u64 = 64 << 20;
-    let mut trial = Vec::<u8>::new();
-    let granted =
-        bytes < NOT_WORTH_ASKING || usize::try_from(bytes).is_ok_and(|n| trial.try_reserve_exact(n).is_ok());
-    // The optimiser may drop an unused allocation, and take it to have succeeded.
-    std::hint::black_box(&trial);
-    granted
+    if bytes < NOT_WORTH_ASKING {
+        return true;
+    }
+    let layout = usize::try_from(bytes).ok().and_then(|bytes| Layout::array::<u8>(bytes).ok());
+    // SAFETY: the size is not zero, and what was granted is given back with its layout.
+    layout.is_some_and(|layout| unsafe {
+        // The optimiser may drop an unused allocation, and take it to have succeeded.
+        let trial = std::hint::black_box(System.alloc(layout));
+        if !trial.is_null() {
+            System.dealloc(trial, layout);
+        }
+        !trial.is_null()
+    })
 }
 
 /// The first value that `bad` holds for, with its place in a column-major matrix of `rows` rows.
 fn first<T: Real>(values: &[T], rows: usize, bad: impl Fn(T) -> bool) -> Option<String> {
     // The fold has no early exit, so the common, clean case runs as vector code.
-    if !values.iter().fold(false, |any, &value| any | bad(value)) {
+    if !crate::vectorized!(|| values.iter().fold(false, |any, &value| any | bad(value))) {
         return None;
     }
     let at = values.iter().position(|&value| bad(value))?;

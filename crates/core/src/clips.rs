@@ -186,12 +186,26 @@ impl<T: Real> Clips<T> {
     /// A copy of the clips at `indices`, in that order.
     pub fn select(&self, indices: &[usize]) -> Result<Self> {
         crate::source::check_indices(indices, self.len())?;
+        Ok(self.windows(&Vec::from_iter(indices.iter().map(|&index| self.span(index)))))
+    }
+
+    /// A clip for each range of columns. It panics at a range that is empty or reaches past the last column.
+    #[doc(hidden)]
+    pub fn windows(&self, windows: &[Range<usize>]) -> Self {
         let mut offsets = vec![0];
-        for &index in indices {
-            offsets.push(offsets[offsets.len() - 1] + self.span(index).len());
+        let mut values = Vec::with_capacity(self.rows * windows.iter().map(Range::len).sum::<usize>());
+        for window in windows {
+            assert!(!window.is_empty());
+            offsets.push(offsets[offsets.len() - 1] + window.len());
+            values.extend_from_slice(&self.values[window.start * self.rows..window.end * self.rows]);
         }
-        let values = indices.iter().map(|&index| self.clip_slice(index)).collect::<Vec<_>>().concat();
-        Ok(Self { values, rows: self.rows, offsets, axes: self.axes.clone() })
+        Self { values, rows: self.rows, offsets, axes: self.axes.clone() }
+    }
+
+    /// The columns of every clip.
+    #[doc(hidden)]
+    pub fn spans(&self) -> Vec<Range<usize>> {
+        self.offsets.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
     /// Adds the clips of `other`, which must have the same rows and axes.

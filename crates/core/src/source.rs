@@ -133,6 +133,12 @@ pub trait Source<T: Real>: Send + Sync {
     fn transformed(&self, _stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
         Ok(None)
     }
+
+    /// The clips at `indices` after `stage`, which a source on other machines applies before it sends them.
+    #[doc(hidden)]
+    fn read_through(&self, indices: &[usize], stage: &dyn Stage<T>) -> Result<Clips<T>> {
+        stage.transform(&*self.read(indices)?)
+    }
 }
 
 impl<T: Real> dyn Source<T> + '_ {
@@ -228,6 +234,10 @@ impl<T: Real, S: Source<T>> Source<T> for Labelled<S> {
     fn transformed(&self, stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
         self.clips.transformed(stages)
     }
+
+    fn read_through(&self, indices: &[usize], stage: &dyn Stage<T>) -> Result<Clips<T>> {
+        self.clips.read_through(indices, stage)
+    }
 }
 
 /// Some clips of another source, such as one side of a split. Nothing is copied until it is read.
@@ -273,5 +283,9 @@ impl<T: Real> Source<T> for Subset<'_, T> {
 
     fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
         self.whole.statistics(trainer, &self.in_whole(indices)?, ids)
+    }
+
+    fn read_through(&self, indices: &[usize], stage: &dyn Stage<T>) -> Result<Clips<T>> {
+        self.whole.read_through(&self.in_whole(indices)?, stage)
     }
 }

@@ -1,6 +1,7 @@
 use crate::kernels::copied;
 use crate::{Axes, Clips, Context, DMatrix, DMatrixView, Real, Result, Save, Source};
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// Settings that can be fitted to clips. The fitted value is another type, so an unfitted model
 /// cannot be called.
@@ -111,6 +112,13 @@ pub trait Stage<T: Real>: Save + Send + Sync {
         None
     }
 
+    /// Whether a stretch of the output is what that stretch of the input gives alone, but for its edges, if it
+    /// holds the clip's peak. Overlapping windows can then share one pass through the stage.
+    #[doc(hidden)]
+    fn is_local(&self) -> bool {
+        false
+    }
+
     /// The atoms, each bands x frames, of a stage that looks for them at every frequency. Output row `i` belongs
     /// to patch `i % patches`.
     #[doc(hidden)]
@@ -143,6 +151,12 @@ pub trait Stage<T: Real>: Save + Send + Sync {
 pub trait Featurizer<T: Real>: Save + Send + Sync {
     /// Features x clips.
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>>;
+
+    /// Features x windows, for ranges of the columns of `clips`.
+    #[doc(hidden)]
+    fn features_of_windows(&self, clips: &Clips<T>, windows: &[Range<usize>]) -> Result<DMatrix<T>> {
+        self.features(&clips.windows(windows))
+    }
 
     /// The spectral dictionary behind the features, if there is one: input rows x atoms.
     fn atoms(&self) -> Option<DMatrix<T>> {

@@ -145,6 +145,17 @@ impl Progress {
         Self { scales: model.scales.iter().map(start).collect(), frames: 0, found: Vec::new() }
     }
 
+    /// The one setting that a detector takes. It warns of the others.
+    pub fn threshold(settings: &Detection, ctx: &Context) -> Result<f64> {
+        check::within("threshold", settings.threshold, 0.0..=1.0)?;
+        if *settings != Detection::default().threshold(settings.threshold) {
+            ctx.warn(
+                "a detector has fitted its own time scale and levels, and takes no setting but `threshold`",
+            );
+        }
+        Ok(settings.threshold)
+    }
+
     pub fn push(&mut self, model: &Model, magnitudes: &[f32], last: bool) -> Result<()> {
         self.frames += (magnitudes.len() / model.footprint.bands) as u64;
         let (hop, end) = (model.footprint.axes.hop_seconds, self.frames.saturating_sub(1) as f64);
@@ -163,7 +174,8 @@ impl Progress {
     }
 
     /// The events that were completed since the last call, by onset and then by label.
-    pub fn take(&mut self) -> Vec<Event> {
+    pub fn take(&mut self, threshold: f64) -> Vec<Event> {
+        self.found.retain(|event| f64::from(event.confidence) >= threshold);
         self.found
             .sort_by(|a, b| a.onset_seconds.total_cmp(&b.onset_seconds).then_with(|| a.label.cmp(&b.label)));
         std::mem::take(&mut self.found)
@@ -202,26 +214,13 @@ impl Model {
         if self.is_detector() { Err(fault()) } else { Ok(()) }
     }
 
-    /// Fails for a clip model.
-    #[doc(hidden)]
-    pub fn require_detector(&self) -> Result<()> {
-        let fault =
-            || Error::setting("model", "it labels clips, and is no detector", "train on marked events");
-        if self.is_detector() { Ok(()) } else { Err(fault()) }
-    }
-
     pub(crate) fn detect_events(
         &self,
         input: &Input,
         settings: &Detection,
         ctx: &Context,
     ) -> Result<Vec<Event>> {
-        check::within("threshold", settings.threshold, 0.0..=1.0)?;
-        if *settings != Detection::default().threshold(settings.threshold) {
-            ctx.warn(
-                "a detector has fitted its own time scale and levels, and takes no setting but `threshold`",
-            );
-        }
+        let threshold = Progress::threshold(settings, ctx)?;
         if input.is_array()? {
             return Err(
                 input.blame(Error::data("it is an array, and a detector takes audio", "give the recording"))
@@ -246,9 +245,7 @@ impl Model {
             );
             ctx.warn(input.blame(Error::data(problem, remedy)).to_string());
         }
-        let mut events = progress.take();
-        events.retain(|event| f64::from(event.confidence) >= settings.threshold);
-        Ok(events)
+        Ok(progress.take(threshold))
     }
 
     pub(crate) fn save_scales(&self) -> Result<State> {

@@ -25,6 +25,7 @@ mod live;
 mod model;
 mod reader;
 mod saved;
+mod timeline;
 mod windows;
 
 pub use detect::{Detection, Event};

@@ -1,15 +1,14 @@
 //! Labelling audio as it arrives.
 
-use crate::detect::Event;
-use crate::detector::Progress;
+use crate::detect::{Detection, Event};
 use crate::model::{Model, Prediction};
-use crate::windows::Average;
-use sonodict_core::{Error, Result};
+use crate::{detector::Progress, input::Input, timeline::Timeline, windows::Average};
+use sonodict_core::{Clips, Context, Error, Result};
 use sonodict_tfr::Stream;
 
 /// Takes samples in pieces of any size, in bounded memory. Its final verdict is, bit for bit, what
-/// [`Model::predict`] gives for the same audio. A [detector](Model::is_detector) gives
-/// [`events`](Self::events) instead.
+/// [`Model::predict`] gives for the same audio. That of a [detector](Model::is_detector), or one that is
+/// [`detecting`](Self::detecting), gives [`events`](Self::events) instead.
 ///
 /// ```
 /// # let bytes = std::fs::read("../sonodict/tests/fixtures/format-1.sonodict").unwrap();
@@ -27,10 +26,16 @@ use sonodict_tfr::Stream;
 pub struct Predictor {
     model: Model,
     stream: Stream,
-    detector: Progress,
-    average: Average,
-    /// At least the latest window.
-    recent: Vec<f32>,
+    work: Work,
+}
+
+enum Work {
+    /// With the frames of at least the latest window.
+    Verdict(Average, Vec<f32>),
+    /// With the least confidence.
+    Detector(Progress, f64),
+    /// With what it warns.
+    Timeline(Timeline, Context),
 }
 
 impl Model {
@@ -43,66 +48,103 @@ impl Model {
             let problem = "it needs a clip's peak, which live input does not have";
             return Err(Error::setting("rescale", problem, "train with rescale=false"));
         }
-        Ok(Predictor {
-            model: self.clone(),
-            detector: Progress::new(self),
-            stream: front_end.plan(rate_hz)?.stream()?,
-            average: Average::default(),
-            recent: Vec::new(),
-        })
+        let work = match self.is_detector() {
+            true => Work::Detector(Progress::new(self), Detection::default().threshold),
+            false => Work::Verdict(Average::default(), Vec::new()),
+        };
+        Ok(Predictor { model: self.clone(), stream: front_end.plan(rate_hz)?.stream()?, work })
     }
 }
 
 impl Predictor {
+    /// Makes a new predictor of any model find [`events`](Self::events), with the settings of [`Model::detect`].
+    ///
+    /// A clip model classifies each window alone, as soon as it is complete, and judges silence against the
+    /// loudest step so far. Its events can therefore differ a little from those of the whole recording.
+    pub fn detecting(self, settings: &Detection, ctx: &Context) -> Result<Self> {
+        let work = match self.work {
+            Work::Detector(progress, _) => Work::Detector(progress, Progress::threshold(settings, ctx)?),
+            _ => Work::Timeline(Timeline::new(&self.model, settings, true, ctx)?, ctx.clone()),
+        };
+        Ok(Self { work, ..self })
+    }
+
     /// Takes the next samples.
     pub fn push(&mut self, samples: &[f32]) -> Result<()> {
-        if self.model.is_detector() {
-            return self.detector.push(&self.model, self.stream.push(samples)?.as_slice(), false);
-        }
-        let (frames, footprint) = (self.stream.push(samples)?, &self.model.footprint);
-        let window = footprint.window_frames * footprint.bands;
-        self.recent.extend_from_slice(frames.as_slice());
-        if self.recent.len() >= 2 * window {
-            self.recent.drain(..self.recent.len() - window);
-        }
-        self.average.push(&self.model, frames.as_slice(), &|window| self.model.classify(window))
+        self.work.push(&self.model, self.stream.push(samples)?.as_slice(), false)
     }
 
     /// The verdict on the latest window of the training length, or `None` before the first frame. A silent
-    /// window gives every class the same probability.
+    /// window gives every class the same probability. Each call classifies that window.
     pub fn latest(&self) -> Result<Option<Prediction>> {
-        self.model.require_clips()?;
-        let Self { model, recent, .. } = self;
+        let (model, bands) = (&self.model, self.model.footprint.bands);
+        let Work::Verdict(average, recent) = &self.work else { return Err(no_verdict(model)) };
         if recent.is_empty() {
             return Ok(None);
         }
-        let window =
-            &recent[recent.len().saturating_sub(model.footprint.window_frames * model.footprint.bands)..];
-        let column =
-            model.trimmed(window, self.average.loudest()).map(|sound| model.classify(&model.clip(sound)?));
-        Ok(Some(model.verdict(column.transpose()?.map(|column| column.data.into()))))
+        let window = &recent[recent.len().saturating_sub(model.footprint.window_frames * bands)..];
+        let classify = |sound: std::ops::Range<usize>| {
+            model.classify(&model.clip(&window[sound.start * bands..sound.end * bands])?)
+        };
+        let column = model.trimmed(window, average.loudest()).map(classify).transpose()?;
+        Ok(Some(model.verdict(column.map(|column| column.data.into()))))
     }
 
     /// The verdict on everything that was pushed.
     pub fn finish(self) -> Result<Prediction> {
-        self.model.require_clips()?;
-        let Self { model, stream, mut average, .. } = self;
+        let Self { model, stream, work } = self;
+        let Work::Verdict(mut average, _) = work else { return Err(no_verdict(&model)) };
         let classify = |window: &_| model.classify(window);
         average.push(&model, stream.finish()?.as_slice(), &classify)?;
         Ok(model.verdict(average.result(&model, &classify)?.ok()))
     }
 
-    /// The events that a detector has completed since the last call, by onset. With those of
-    /// [`finish_events`](Self::finish_events), they are the events of [`Model::detect`] with its defaults.
+    /// The events that have ended since the last call, by onset. With those of
+    /// [`finish_events`](Self::finish_events), a detector's are the events of [`Model::detect`].
     pub fn events(&mut self) -> Result<Vec<Event>> {
-        self.model.require_detector().map(|()| self.detector.take())
+        self.work.take(&self.model, false)
     }
 
-    /// Ends a detector's input, and gives the events that were not taken yet.
+    /// Ends the input, and gives the events that were not taken yet.
     pub fn finish_events(self) -> Result<Vec<Event>> {
-        let Self { model, stream, mut detector, .. } = self;
-        model.require_detector()?;
-        detector.push(&model, stream.finish()?.as_slice(), true)?;
-        Ok(detector.take())
+        let Self { model, stream, mut work } = self;
+        work.push(&model, stream.finish()?.as_slice(), true)?;
+        work.take(&model, true)
     }
+}
+
+impl Work {
+    fn push(&mut self, model: &Model, frames: &[f32], end: bool) -> Result<()> {
+        match self {
+            Self::Verdict(average, recent) => {
+                let window = model.footprint.window_frames * model.footprint.bands;
+                recent.extend_from_slice(frames);
+                if recent.len() >= 2 * window {
+                    recent.drain(..recent.len() - window);
+                }
+                average.push(model, frames, &|window| model.classify(window))
+            }
+            Self::Detector(progress, _) => progress.push(model, frames, end),
+            Self::Timeline(timeline, ctx) => {
+                let watch =
+                    |window: &Clips| model.check_bandwidth(window, &Input::samples(Vec::new(), 0), ctx);
+                timeline.push(model, frames, end, &watch)
+            }
+        }
+    }
+
+    fn take(&mut self, model: &Model, end: bool) -> Result<Vec<Event>> {
+        match self {
+            Self::Verdict(..) => {
+                Err(Error::setting("model", "it labels clips, and is no detector", "call `detecting` first"))
+            }
+            Self::Detector(progress, threshold) => Ok(progress.take(*threshold)),
+            Self::Timeline(timeline, _) => Ok(timeline.take(model, end)),
+        }
+    }
+}
+
+fn no_verdict(model: &Model) -> Error {
+    let detecting = || Error::data("the predictor finds events", "make another for a verdict");
+    model.require_clips().err().unwrap_or_else(detecting)
 }

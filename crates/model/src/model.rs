@@ -8,6 +8,7 @@ use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Featurizer, Result, ch
 use sonodict_pipeline::safeguards::survey::clip_bandwidth_hz;
 use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards, Verdicts, is_narrow};
 use sonodict_pipeline::{Evidence, FittedPipeline, most_probable};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -269,11 +270,19 @@ impl Model {
         Ok(self.verdict(average.result(self, &classify)?.ok()))
     }
 
-    /// A column for each window: the probability of each class, and then the novelty.
-    pub(crate) fn classify(&self, windows: &Clips) -> Result<DMatrix<f32>> {
+    /// The probability of each class for one clip, and then its novelty.
+    pub(crate) fn classify(&self, clip: &Clips) -> Result<DMatrix<f32>> {
+        self.classify_windows(clip, &clip.spans())
+    }
+
+    /// Such a column for each of some ranges of frames, which have nearly the peak of the clip.
+    pub(crate) fn classify_windows(&self, clip: &Clips, windows: &[Range<usize>]) -> Result<DMatrix<f32>> {
         let Verdicts { probabilities, novelty } = match &self.safeguards {
-            Some(safeguards) => safeguards.classify(windows)?,
-            None => Verdicts { probabilities: self.pipeline.probabilities(windows)?, novelty: None },
+            Some(safeguards) => safeguards.classify(clip, windows)?,
+            None => Verdicts {
+                probabilities: self.pipeline.transform_windows(clip, windows)?.into_matrix(),
+                novelty: None,
+            },
         };
         let classes = self.classes.len();
         check::rows(probabilities.nrows(), classes)?;

@@ -166,17 +166,16 @@ impl Model {
         (if start < pause { 0 } else { start })..(if frames - end < pause { frames } else { end })
     }
 
-    /// The part of one window to classify, unless it is all silent.
-    pub(crate) fn trimmed<'f>(&self, frames: &'f [f32], loudest: f64) -> Option<&'f [f32]> {
-        let (bands, levels) = (self.footprint.bands, frame_levels(frames, self.footprint.bands));
-        let kept = self.padded(self.sound_in(&levels, loudest)?, levels.len());
-        Some(&frames[kept.start * bands..kept.end * bands])
+    /// The frames of one window to classify, unless it is all silent.
+    pub(crate) fn trimmed(&self, frames: &[f32], loudest: f64) -> Option<Range<usize>> {
+        let levels = frame_levels(frames, self.footprint.bands);
+        Some(self.padded(self.sound_in(&levels, loudest)?, levels.len()))
     }
 
     /// Whether a clip is classified in one piece, just as it is.
     #[doc(hidden)]
     pub fn takes_whole(&self, frames: &[f32]) -> bool {
         !self.cuts(frames.len() / self.footprint.bands)
-            && self.trimmed(frames, 0.0).is_some_and(|kept| kept.len() == frames.len())
+            && self.trimmed(frames, 0.0).is_some_and(|kept| kept.len() * self.footprint.bands == frames.len())
     }
 }

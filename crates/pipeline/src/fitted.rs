@@ -6,6 +6,7 @@ use sonodict_core::kernels::softmax_columns;
 use sonodict_core::{
     Axes, Clips, DMatrix, Error, Featurizer, Piece, Pool, Real, Result, Stage, Trace, check,
 };
+use std::ops::Range;
 use std::sync::Arc;
 
 /// How [`Pipeline::fuse`](crate::Pipeline::fuse) combines probabilities.
@@ -130,15 +131,42 @@ impl<T: Real> FittedPipeline<T> {
         let Some((first, rest)) = self.nodes.split_first() else { return Ok(clips.clone()) };
         rest.iter().try_fold(first.apply(clips)?, |clips, node| node.apply(&clips))
     }
+
+    /// The output for each of `windows`, which are ranges of the columns of one `clip` and share its peak.
+    /// The first steps take the clip once, as far as they are [local](Stage::is_local).
+    #[doc(hidden)]
+    pub fn transform_windows(&self, clip: &Clips<T>, windows: &[Range<usize>]) -> Result<Clips<T>> {
+        let rest = Self::of(self.nodes.iter().skip(1).cloned().collect());
+        match self.nodes.first() {
+            Some(Node::Piece(Piece::Stage(stage))) if stage.is_local() => {
+                let output = stage.transform(clip)?;
+                let stride = (output.axes().hop_seconds / clip.axes().hop_seconds).round() as usize;
+                let coarser = |window: &Range<usize>| {
+                    let start = window.start / stride;
+                    start..output.columns().min(start + window.len().div_ceil(stride))
+                };
+                rest.transform_windows(&output, &Vec::from_iter(windows.iter().map(coarser)))
+            }
+            Some(Node::Piece(Piece::Featurizer(featurizer))) => {
+                rest.apply(&Clips::from_columns(featurizer.features_of_windows(clip, windows)?)?)
+            }
+            Some(Node::Branch { branches, merge }) => {
+                let outputs = branches.iter().map(|branch| branch.transform_windows(clip, windows));
+                rest.apply(&merge.apply(&outputs.collect::<Result<Vec<_>>>()?)?)
+            }
+            _ => self.transform(&clip.windows(windows)),
+        }
+    }
 }
 
 impl<T: Real> Stage<T> for FittedPipeline<T> {
     /// A few clips at a time go through all steps, so that wide activations stay small and in cache.
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        const GROUP_VALUES: usize = 1 << 16;
+        // Vectors are past their widest, and a classifier's weights serve many at once.
+        let group_values: usize = if clips.columns() == clips.len() { 1 << 19 } else { 1 << 16 };
         let indices: Vec<usize> = (0..clips.len()).collect();
-        let size = (GROUP_VALUES * clips.len() / clips.as_slice().len().max(1)).max(1);
-        if size >= clips.len() {
+        let size = (group_values / (clips.as_slice().len() / clips.len().max(1)).max(1)).max(1);
+        if size >= clips.len() || self.nodes.is_empty() {
             return self.apply(clips);
         }
         let groups: Vec<_> =

@@ -56,6 +56,24 @@ impl<'a, T: Real> Flow<'a, T> {
 
     /// Applies the pending steps once and keeps the result, so that it can be read many times.
     pub(crate) fn materialise(self, memo: &Memo<'a, T>, ctx: &Context) -> Result<Self> {
+        self.materialise_unless(memo, ctx, |_| false)
+    }
+
+    /// As [`materialise`](Self::materialise), but not a large result of the size of its input, as scaling gives.
+    /// Keeping that would double the memory and save little work.
+    pub(crate) fn materialise_unless_rescaled(self, memo: &Memo<'a, T>, ctx: &Context) -> Result<Self> {
+        self.materialise_unless(memo, ctx, |[before, after]| {
+            after == before && after > ctx.memory_bytes() / 8
+        })
+    }
+
+    /// `is_wasteful` is given the [`bytes`](Self::bytes) of clips that are on this machine.
+    fn materialise_unless(
+        self,
+        memo: &Memo<'a, T>,
+        ctx: &Context,
+        is_wasteful: impl Fn([usize; 2]) -> bool,
+    ) -> Result<Self> {
         if self.pending.is_empty() && !self.computed {
             return Ok(self);
         }
@@ -69,7 +87,10 @@ impl<'a, T: Real> Flow<'a, T> {
             memo.keep_clips(key, remote.clone(), 0, ctx);
             return Ok(materialised(remote));
         }
-        if self.is_cheaper_to_recompute(ctx)? {
+        // A result that is too large for memory and no smaller than what it is made from, as overlapping patches
+        // are, costs more to read back from disk than to make again.
+        let [before, after] = self.bytes()?;
+        if (after >= before && after > ctx.memory_bytes()) || is_wasteful([before, after]) {
             return Ok(self);
         }
         let (mut store, count) = (Store::new(ctx.memory_bytes()), self.len());
@@ -82,20 +103,6 @@ impl<'a, T: Real> Flow<'a, T> {
         let clips: Shared<'a, T> = Arc::new(store);
         memo.keep_clips(key, clips.clone(), bytes, ctx);
         Ok(materialised(clips))
-    }
-
-    /// Whether the result is too large for memory and no smaller than what it is made from, as
-    /// overlapping patches are. Reading it back from disk would cost more than making it again.
-    fn is_cheaper_to_recompute(&self, ctx: &Context) -> Result<bool> {
-        let [before, after] = self.bytes()?;
-        Ok(after >= before && after > ctx.memory_bytes())
-    }
-
-    /// Whether the pending steps give a large result of the size of their input, as scaling does. Keeping it
-    /// would double the memory and save little work.
-    pub(crate) fn only_rescales(&self, ctx: &Context) -> Result<bool> {
-        let [before, after] = self.bytes()?;
-        Ok(after == before && after > ctx.memory_bytes() / 8)
     }
 
     /// The size of all clips before and after the pending steps, estimated from three of them.
@@ -128,11 +135,10 @@ impl<T: Real> Source<T> for Flow<'_, T> {
     }
 
     fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
-        let clips = self.clips.read(indices)?;
         if self.pending.is_empty() {
-            return Ok(clips);
+            return self.clips.read(indices);
         }
-        FittedPipeline::of(self.pending.clone()).transform(&clips).map(Cow::Owned)
+        self.clips.read_through(indices, &FittedPipeline::of(self.pending.clone())).map(Cow::Owned)
     }
 
     fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
@@ -160,6 +166,10 @@ impl<T: Real> Source<T> for Borrowed<'_, T> {
 
     fn transformed(&self, stages: &[Arc<dyn Stage<T>>]) -> Result<Option<Arc<dyn Source<T>>>> {
         self.0.transformed(stages)
+    }
+
+    fn read_through(&self, indices: &[usize], stage: &dyn Stage<T>) -> Result<Clips<T>> {
+        self.0.read_through(indices, stage)
     }
 }
 

@@ -104,8 +104,12 @@ pub(crate) struct Run<'r, 'a, T> {
 
 impl<'a, T: Real> Run<'_, 'a, T> {
     pub(crate) fn materialise(&self, flow: Flow<'a, T>) -> Result<Flow<'a, T>> {
-        let memo = if flow.fitted { self.memo } else { &self.session.shared };
+        let memo = self.memo_of(&flow);
         flow.materialise(memo, self.session.ctx)
+    }
+
+    fn memo_of(&self, flow: &Flow<'a, T>) -> &Memo<'a, T> {
+        if flow.fitted { self.memo } else { &self.session.shared }
     }
 
     pub(crate) fn steps(
@@ -150,8 +154,11 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                         keys += &output.key.to_hex();
                         parts.push(part);
                         // Features are reread by the learners to come; probabilities are wanted for few clips.
-                        let keep = matches!(merge, Merge::Stack) && !output.only_rescales(ctx)?;
-                        outputs.push(if keep { self.materialise(output)? } else { output });
+                        let memo = self.memo_of(&output);
+                        outputs.push(match merge {
+                            Merge::Stack => output.materialise_unless_rescaled(memo, ctx)?,
+                            Merge::Fuse { .. } => output,
+                        });
                     }
                     fitted.nodes.push(Node::Branch { branches: parts, merge: merge.clone() });
                     flow = Flow::merged(outputs, merge.clone(), input.len(), input.key_after(&keys, &[]));

@@ -1,7 +1,7 @@
 //! The saved state of a fitted pipeline.
 
 use crate::fitted::{FittedPipeline, Merge, Node};
-use crate::safeguards::survey::Survey;
+use crate::safeguards::survey::{LowPass, Survey};
 use sonodict_core::{Piece, Real, Registry, Result, Save, State, check};
 
 const PIPELINE: &str = "pipeline";
@@ -36,12 +36,12 @@ impl<T: Real> FittedPipeline<T> {
         Ok(Self { nodes, traces: state.get("traces")? })
     }
 
-    /// A registry that knows only pipelines, so that one can be a stage of another, and their survey of clips.
+    /// A registry that knows only pipelines, so that one can be a stage of another, and what their safeguards send to clips.
     #[doc(hidden)]
     pub fn registry() -> Registry<T> {
         let mut registry = Registry::empty();
         registry.composite(PIPELINE, |state, registry| Self::restore(state, registry).map(Piece::stage));
-        registry.featurizer::<Survey>();
+        registry.featurizer::<Survey>().stage::<LowPass>();
         registry
     }
 }

@@ -9,6 +9,7 @@ pub mod factorize;
 pub mod features;
 pub mod info;
 pub mod inspect;
+pub mod listen;
 pub mod predict;
 pub mod recipes;
 pub mod search;

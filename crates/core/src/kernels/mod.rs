@@ -18,6 +18,7 @@ mod softmax;
 mod stopping;
 mod transpose;
 mod vector;
+mod whiten;
 
 pub use crate::{dispatched, vectorized};
 pub use apportion::{apportion, excess};
@@ -37,3 +38,4 @@ pub use softmax::{cross_entropy, softmax, softmax_columns};
 pub use stopping::{Budget, Stopping};
 pub use transpose::transpose;
 pub use vector::{Vector, axpy, dot};
+pub use whiten::whitener;

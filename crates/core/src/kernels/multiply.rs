@@ -124,15 +124,18 @@ impl<T: Real> WithSimd for Product<'_, T> {
 #[inline(always)]
 fn pack<T: Real, S: Simd>(simd: S, a: MatRef<T>, packed: &mut [T], pitch: usize) {
     let (rows, lanes) = (a.nrows(), Vector::<T, S>::LANES);
-    if rows < lanes {
-        packed.fill(T::zero());
-    }
     if a.across == 1 {
+        if rows.next_multiple_of(GROUP) < lanes {
+            packed.fill(T::zero());
+        }
         return transpose::<T, S>(|row| a.transpose().column(row), (a.ncols(), rows), packed, pitch);
     }
     for (column, out) in packed.chunks_exact_mut(pitch).enumerate() {
-        if a.down != 1 || rows < lanes {
+        if a.down != 1 {
+            Vector::splat(simd, T::zero()).store(out);
             (0..rows).for_each(|row| out[row] = a.entry(row, column));
+        } else if rows < lanes {
+            Vector::load_partial(simd, a.column(column)).store(out);
         } else {
             for start in (0..pitch / lanes).map(|index| (index * lanes).min(rows - lanes)) {
                 Vector::load(simd, &a.column(column)[start..]).store(&mut out[start..]);

@@ -5,13 +5,7 @@ use crate::{DMatrix, Real};
 
 /// The Euclidean length of `values`, even where their squares would overflow or vanish.
 pub fn length<T: Real>(values: &[T]) -> f64 {
-    let squares = |scale: f64| {
-        let mut sums = [0.0; 8];
-        for values in values.chunks(8) {
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += (value.as_f64() * scale).powi(2));
-        }
-        sums.iter().sum::<f64>()
-    };
+    let squares = |scale: f64| vectorized!(|| sum_over(values, values, |a, _| (a * scale) * (a * scale)));
     match squares(1.0) {
         sum if sum > 1e280 => squares(1e-160).sqrt() * 1e160,
         sum if sum < 1e-280 => squares(1e160).sqrt() * 1e-160,
@@ -39,13 +33,22 @@ pub fn normalize_columns<T: Real>(matrix: &mut DMatrix<T>) -> Vec<f64> {
 
 /// `|a - b|^2`.
 pub fn squared_distance<T: Real>(a: &[T], b: &[T]) -> f64 {
-    vectorized!(|| {
-        let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-        let square = |a: T, b: T| (a.as_f64() - b.as_f64()) * (a.as_f64() - b.as_f64());
-        let mut sums = [0.0; 16];
-        for (a, b) in a.iter().zip(b) {
-            (0..16).for_each(|lane| sums[lane] += square(a[lane], b[lane]));
+    vectorized!(|| sum_over(a, b, |a, b| (a - b) * (a - b)))
+}
+
+/// The sum of `term` over pairs of values, in independent lanes.
+#[inline(always)]
+fn sum_over<T: Real>(a: &[T], b: &[T], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..8 {
+            sums[lane] += term(a[lane].as_f64(), b[lane].as_f64());
         }
-        sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| square(a, b)).sum::<f64>()
-    })
+    }
+    let mut sum = ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        sum += term(a.as_f64(), b.as_f64());
+    }
+    sum
 }

@@ -32,6 +32,16 @@ impl<T: Real, S: Simd> Vector<T, S> {
         Self { simd, lanes: T::lanes_splat(simd, value) }
     }
 
+    /// Each lane's index.
+    #[inline(always)]
+    pub fn ramp(simd: S) -> Self {
+        let mut ramp = [T::zero(); 16];
+        for (index, value) in ramp.iter_mut().enumerate() {
+            *value = T::of(index as f64);
+        }
+        Self::load(simd, &ramp)
+    }
+
     /// The first `LANES` of `values`.
     #[inline(always)]
     pub fn load(simd: S, values: &[T]) -> Self {
@@ -54,6 +64,18 @@ impl<T: Real, S: Simd> Vector<T, S> {
     #[inline(always)]
     pub fn store_partial(self, out: &mut [T]) {
         T::lanes_store_partial(self.simd, out, self.lanes);
+    }
+
+    /// [`load`](Self::load) if `values` fill a vector, and else [`load_partial`](Self::load_partial).
+    #[inline(always)]
+    pub fn load_within(simd: S, values: &[T]) -> Self {
+        if values.len() >= Self::LANES { Self::load(simd, values) } else { Self::load_partial(simd, values) }
+    }
+
+    /// The same choice between [`store`](Self::store) and [`store_partial`](Self::store_partial).
+    #[inline(always)]
+    pub fn store_within(self, out: &mut [T]) {
+        if out.len() >= Self::LANES { self.store(out) } else { self.store_partial(out) }
     }
 
     /// `self * b + c`, fused where the processor can.

@@ -7,7 +7,10 @@ mod order;
 
 use crate::kernels::copied;
 use crate::{Clips, DMatrix, DMatrixView, Error, Featurizer, Real, Result, Settings, check};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::cell::LazyCell;
+use std::ops::Range;
 
 /// One way to summarise the rows of a clip over time.
 ///
@@ -139,14 +142,18 @@ impl Pool {
 
     fn pool<T: Real>(&self, frames: Frames<T>) -> Result<Vec<T>> {
         let mut features = Vec::with_capacity(self.width(frames)?);
+        let summary = LazyCell::new(|| moments::Summary::of(frames));
+        let is_summarised = self.pooling.contains(&Pooling::Deviation);
         for pooling in &self.pooling {
             features.extend(match pooling {
+                Pooling::Mean if is_summarised => summary.means.clone(),
+                Pooling::Max if is_summarised => summary.maxima.clone(),
+                Pooling::Deviation => summary.deviations.clone(),
                 Pooling::Mean => moments::mean(frames.rows, frames.iter()),
+                Pooling::Max => order::max(frames),
                 Pooling::Active => moments::active_mean(frames),
                 Pooling::Root => moments::root(frames),
-                Pooling::Deviation => moments::deviation(frames),
                 Pooling::Flux => moments::flux(frames),
-                Pooling::Max => order::max(frames),
                 Pooling::Quantiles => order::quantiles(frames),
                 Pooling::Covariance => covariance::forward(frames)?,
                 Pooling::Flatten => frames.values.to_vec(),
@@ -158,7 +165,12 @@ impl Pool {
 
 impl<T: Real> Featurizer<T> for Pool {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
-        if self.pooling.contains(&Pooling::Flatten) && clips.lengths().min() != clips.lengths().max() {
+        self.features_of_windows(clips, &clips.spans())
+    }
+
+    fn features_of_windows(&self, clips: &Clips<T>, windows: &[Range<usize>]) -> Result<DMatrix<T>> {
+        let (rows, lengths) = (clips.rows(), || windows.iter().map(Range::len));
+        if self.pooling.contains(&Pooling::Flatten) && lengths().min() != lengths().max() {
             let problem = "\"flatten\" needs clips of one length";
             return Err(Error::setting(
                 "pooling",
@@ -166,11 +178,15 @@ impl<T: Real> Featurizer<T> for Pool {
                 "resize the clips first, or choose \"mean\" or \"max\"",
             ));
         }
-        let pooled = clips.map(Default::default(), |index| {
-            let features = self.pool(Frames { values: clips.clip_slice(index), rows: clips.rows() })?;
-            Ok(DMatrix::from_vec(features.len(), 1, features))
-        })?;
-        Ok(pooled.into_matrix())
+        let pool = |window: &Range<usize>| {
+            self.pool(Frames { values: &clips.as_slice()[window.start * rows..window.end * rows], rows })
+        };
+        let width =
+            self.pooling.iter().map(|pooling| pooling.features(rows, lengths().max().unwrap_or(0))).sum();
+        self.width(Frames { values: clips.as_slice(), rows })
+            .and_then(|_| check::size(width, windows.len()))?;
+        let pooled: Vec<_> = windows.par_iter().map(pool).collect::<Result<_>>()?;
+        Ok(Clips::from_columns(DMatrix::from_vec(width, windows.len(), pooled.concat()))?.into_matrix())
     }
 
     fn locate(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {

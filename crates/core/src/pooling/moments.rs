@@ -29,9 +29,11 @@ pub(super) fn mean<'a, T: Real, U: Real>(rows: usize, columns: impl Iterator<Ite
 
 pub(super) fn mean_backward<T: Real>(counted: &[bool], slope: &[T], out: &mut [T]) {
     let share = T::of(1.0 / counted.iter().filter(|&&counted| counted).count() as f64);
-    for (column, _) in out.chunks_exact_mut(slope.len()).zip(counted).filter(|(_, counted)| **counted) {
-        column.iter_mut().zip(slope).for_each(|(out, &slope)| *out += share * slope);
-    }
+    vectorized!(|| {
+        for (column, _) in out.chunks_exact_mut(slope.len()).zip(counted).filter(|(_, counted)| **counted) {
+            column.iter_mut().zip(slope).for_each(|(out, &slope)| *out += share * slope);
+        }
+    });
 }
 
 pub(super) fn active<T: Real>(frames: Frames<T>) -> Vec<bool> {
@@ -66,22 +68,71 @@ pub(super) fn root_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [
     mean_backward(&vec![true; frames.count()], &slope, out);
 }
 
-pub(super) fn deviation<T: Real>(frames: Frames<T>) -> Vec<T> {
-    let means: Vec<f64> = mean(frames.rows, frames.iter());
-    let pairs = frames.iter().map(|column| (column, means.as_slice()));
-    average(frames.rows, pairs, |x, mean| (x - mean) * (x - mean)).iter().map(|v| T::of(v.sqrt())).collect()
+/// Each row's mean, deviation and maximum.
+pub(super) struct Summary<T> {
+    pub means: Vec<T>,
+    pub deviations: Vec<T>,
+    pub maxima: Vec<T>,
+}
+
+impl<T: Real> Summary<T> {
+    /// Takes one pass.
+    pub fn of(frames: Frames<T>) -> Self {
+        let zeros = || vec![T::zero(); frames.rows];
+        let mut summary = Self { means: zeros(), deviations: zeros(), maxima: zeros() };
+        vectorized!(|| match frames.rows {
+            32.. => summary.fill::<32>(frames),
+            8.. => summary.fill::<8>(frames),
+            _ => summary.fill::<1>(frames),
+        });
+        summary
+    }
+
+    /// The sums of `N` rows at a time stay in registers. The last rows overlap those before them.
+    #[inline(always)]
+    fn fill<const N: usize>(&mut self, frames: Frames<T>) {
+        let share = (frames.count() as f64).recip();
+        for first in (0..frames.rows).step_by(N).map(|first| first.min(frames.rows - N)) {
+            // Measuring from the first column keeps the two sums from cancelling.
+            let (mut maxima, mut origins) = ([T::zero(); N], [0.0; N]);
+            maxima.copy_from_slice(&frames.values[first..][..N]);
+            for row in 0..N {
+                origins[row] = maxima[row].as_f64();
+            }
+            let (mut sums, mut squares) = ([0.0; N], [0.0; N]);
+            for column in frames.iter() {
+                let column = &column[first..][..N];
+                for row in 0..N {
+                    let offset = column[row].as_f64() - origins[row];
+                    sums[row] += offset;
+                    squares[row] += offset * offset;
+                    maxima[row] = if column[row] > maxima[row] { column[row] } else { maxima[row] };
+                }
+            }
+            let (means, deviations) = (&mut self.means[first..][..N], &mut self.deviations[first..][..N]);
+            for row in 0..N {
+                let mean = sums[row] * share;
+                let variance = squares[row] * share - mean * mean;
+                means[row] = T::of(origins[row] + mean);
+                deviations[row] = T::of(if variance < 0.0 { 0.0 } else { variance }.sqrt());
+            }
+            self.maxima[first..][..N].copy_from_slice(&maxima);
+        }
+    }
 }
 
 pub(super) fn deviation_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
-    let (means, deviations): (Vec<T>, _) = (mean(frames.rows, frames.iter()), deviation(frames));
+    let Summary { means, deviations, .. } = Summary::of(frames);
     let count = T::of(frames.count() as f64);
     let gains =
         Vec::from_iter(slope.iter().zip(deviations).map(|(&slope, spread)| over(slope, count * spread)));
-    for (column, out) in frames.iter().zip(out.chunks_exact_mut(frames.rows)) {
-        for (((out, &value), &mean), &gain) in out.iter_mut().zip(column).zip(&means).zip(&gains) {
-            *out += gain * (value - mean);
+    vectorized!(|| {
+        for (column, out) in frames.iter().zip(out.chunks_exact_mut(frames.rows)) {
+            for (((out, &value), &mean), &gain) in out.iter_mut().zip(column).zip(&means).zip(&gains) {
+                *out += gain * (value - mean);
+            }
         }
-    }
+    });
 }
 
 pub(super) fn flux<T: Real>(frames: Frames<T>) -> Vec<T> {

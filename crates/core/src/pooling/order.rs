@@ -2,7 +2,8 @@
 
 use super::Frames;
 use crate::Real;
-use crate::kernels::vectorized;
+use crate::kernels::{Simd, Vector, dispatched, vectorized};
+use std::cell::Cell;
 
 pub(super) const LEVELS: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
 
@@ -37,40 +38,95 @@ fn neighbours(level: f64, count: usize) -> [(usize, f64); 2] {
     [(rank.floor() as usize, 1.0 - rank.fract()), (rank.ceil() as usize, rank.fract())]
 }
 
-/// Sorts every row at once with Batcher's merge exchange. Its comparisons do not depend on the data,
-/// so each is a vector minimum and maximum of two columns.
-fn sort_rows<T: Real>(frames: Frames<T>) -> Vec<T> {
-    let (mut sorted, rows, count) = (frames.values.to_vec(), frames.rows, frames.count());
-    let top = count.next_power_of_two() / 2;
-    vectorized!(|| {
-        let mut bit = top;
-        while bit > 0 {
-            let (mut span, mut wanted, mut gap) = (top, 0, bit);
-            while gap > 0 {
-                for first in (0..count - gap).filter(|first| first & bit == wanted) {
-                    let (low, high) = sorted[first * rows..].split_at_mut(gap * rows);
-                    for (low, high) in low.iter_mut().zip(&mut high[..rows]) {
-                        let (a, b) = (*low, *high);
-                        (*low, *high) = (if a < b { a } else { b }, if a > b { a } else { b });
-                    }
-                }
-                (gap, span, wanted) = (span - bit, span / 2, bit);
-            }
-            bit /= 2;
+/// The comparisons of Batcher's merge exchange that decide the ranks `wanted` among `count` values, in order.
+fn comparisons(count: usize, wanted: impl Iterator<Item = usize>) -> Vec<[u32; 2]> {
+    let (top, mut pairs) = (count.next_power_of_two() / 2, Vec::new());
+    let mut bit = top;
+    while bit > 0 {
+        let (mut span, mut wanted, mut gap) = (top, 0, bit);
+        while gap > 0 {
+            let firsts = (0..count - gap).filter(|first| first & bit == wanted);
+            pairs.extend(firsts.map(|first| [first as u32, (first + gap) as u32]));
+            (gap, span, wanted) = (span - bit, span / 2, bit);
         }
+        bit /= 2;
+    }
+    let mut matters = vec![false; count];
+    wanted.for_each(|rank| matters[rank] = true);
+    pairs.reverse();
+    pairs.retain(|&[low, high]| {
+        let either = matters[low as usize] | matters[high as usize];
+        (matters[low as usize], matters[high as usize]) = (either, either);
+        either
     });
-    sorted
+    pairs.reverse();
+    pairs
 }
 
+/// The comparisons for the quantiles of clips of `count` frames.
+struct Network {
+    count: usize,
+    pairs: Vec<[u32; 2]>,
+}
+
+thread_local! {
+    /// Consecutive clips are mostly of one length.
+    static LATEST: Cell<Option<Network>> = const { Cell::new(None) };
+}
+
+/// Clips of more frames have their ranks selected row by row.
+const MOST_IN_NETWORK: usize = 1024;
+
 pub(super) fn quantiles<T: Real>(frames: Frames<T>) -> Vec<T> {
-    let sorted = &sort_rows(frames);
-    let at_level = |&level| {
-        let between = neighbours(level, frames.count());
-        (0..frames.rows).map(move |row| {
-            between.iter().map(|&(rank, weight)| T::of(weight) * sorted[rank * frames.rows + row]).sum::<T>()
-        })
-    };
-    LEVELS.iter().flat_map(at_level).collect()
+    let (count, mut out) = (frames.count(), vec![T::zero(); LEVELS.len() * frames.rows]);
+    let between = LEVELS.map(|level| neighbours(level, count));
+    let ranks = between.as_flattened().iter().map(|neighbour| neighbour.0);
+    if count > MOST_IN_NETWORK {
+        for row in 0..frames.rows {
+            let mut values = Vec::from_iter(frames.iter().map(|column| column[row]));
+            for (level, between) in between.iter().enumerate() {
+                for &(rank, weight) in between {
+                    let value =
+                        values.select_nth_unstable_by(rank, |a, b| a.as_f64().total_cmp(&b.as_f64())).1;
+                    out[level * frames.rows + row] += T::of(weight) * *value;
+                }
+            }
+        }
+        return out;
+    }
+    let network = LATEST.take().filter(|network| network.count == count);
+    let network = network.unwrap_or_else(|| Network { count, pairs: comparisons(count, ranks) });
+    select(frames.values, &network, &between, &mut out);
+    LATEST.set(Some(network));
+    out
+}
+
+dispatched! {
+    /// The comparisons do not depend on the data, so each is a minimum and a maximum with a row in each lane.
+    fn select<T: Real, S: Simd>(
+        simd: S,
+        values: &[T],
+        network: &Network,
+        between: &[[(usize, f64); 2]; 5],
+        out: &mut [T],
+    ) {
+        let (rows, lanes) = (values.len() / network.count, Vector::<T, S>::LANES);
+        let mut ranked = vec![Vector::splat(simd, T::zero()); network.count];
+        for first in (0..rows).step_by(lanes) {
+            let end = rows.min(first + lanes);
+            for (ranked, column) in ranked.iter_mut().zip(values.chunks_exact(rows)) {
+                *ranked = Vector::load_within(simd, &column[first..end]);
+            }
+            for &[low, high] in &network.pairs {
+                let (a, b) = (ranked[low as usize], ranked[high as usize]);
+                (ranked[low as usize], ranked[high as usize]) = (a.min(b), a.max(b));
+            }
+            for (&[low, high], out) in between.iter().zip(out.chunks_exact_mut(rows)) {
+                let lower = Vector::splat(simd, T::of(low.1)) * ranked[low.0];
+                (lower + Vector::splat(simd, T::of(high.1)) * ranked[high.0]).store_within(&mut out[first..end]);
+            }
+        }
+    }
 }
 
 pub(super) fn quantiles_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {

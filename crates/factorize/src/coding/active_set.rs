@@ -2,10 +2,10 @@
 //!
 //! A signed code is a nonnegative code on atoms that enter with a sign, so both forms are one method.
 
-use super::factor::{FIRST_CAPACITY, Factor};
+use super::factor::{FIRST_CAPACITY, Factor, clear, vectors};
 use super::gram::Gram;
-use super::largest::Largest;
 use crate::layout::aligned::Aligned;
+use crate::layout::largest::Largest;
 use sonodict_core::Real;
 use sonodict_core::kernels::{Simd, Vector};
 
@@ -62,14 +62,17 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             let tolerance = self.tolerance(simd, level);
             // Pricing reads the most memory, so each sweep serves all the atoms that come near its best.
             let (mut offers, mut entered, mut floor) = (self.price(simd, correlations), false, tolerance);
+            let mut next = offers.take(simd);
             for _ in 0..Vector::<T, S>::LANES {
-                let (atom, offer) = offers.take(simd);
+                let (atom, offer) = next;
                 if offer <= floor || atom >= self.gram.gains.len() {
                     break;
                 }
+                // Finding it is a long chain of steps, which can run beside this atom's entry.
+                next = offers.take(simd);
                 floor = floor.max(0.5 * offer);
                 // An excess that has shrunk was rounding, or was met by an atom that has just entered.
-                let (member, excess) = self.excess(simd, correlations, atom, None);
+                let (member, excess) = self.excess(correlations, atom, None);
                 if excess > tolerance.max(0.3 * offer) {
                     entered |= self.enter(simd, correlations, member, excess, tolerance);
                 }
@@ -110,9 +113,9 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         }
         self.starts.clear();
         self.factor.size = 0;
-        self.point.fill(0.0);
-        self.target.fill(0.0);
-        self.products.fill(0.0);
+        for values in [&mut self.point, &mut self.target, &mut self.products] {
+            clear(values);
+        }
     }
 
     /// Takes in the members of `start`, and drops the most negative until none is.
@@ -122,7 +125,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             let (atom, negative) = (member as usize / 2, member % 2 == 1);
             let open = self.thresholds.get(atom).is_some_and(|threshold| threshold.is_finite());
             if open && (self.gram.signed || !negative) {
-                let excess = self.excess(simd, correlations, atom, Some(negative)).1;
+                let excess = self.excess(correlations, atom, Some(negative)).1;
                 self.push(simd, member, excess, f64::INFINITY);
             }
         }
@@ -140,9 +143,9 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// The atoms that most want to enter, with the amounts by which they pass their thresholds.
     #[inline(always)]
     fn price<S: Simd>(&mut self, simd: S, correlations: &[T]) -> Largest<T, S> {
-        let padded = self.members.len().next_multiple_of(8);
-        let signed = self.point[..padded].chunks_exact(8).zip(self.signs.chunks_exact(8));
-        for (weights, (point, signs)) in self.weights.chunks_exact_mut(8).zip(signed) {
+        let signed = self.point.as_chunks::<8>().0.iter().zip(self.signs.as_chunks::<8>().0);
+        let weights = &mut self.weights.as_chunks_mut::<8>().0[..self.members.len().div_ceil(8)];
+        for (weights, (&point, &signs)) in weights.iter_mut().zip(signed) {
             for i in 0..8 {
                 weights[i] = T::of(point[i] * signs[i]);
             }
@@ -153,9 +156,9 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// The rounding error of a correlation with the residual, where those with the column reach `level`.
     #[inline(always)]
     fn tolerance<S: Simd>(&self, simd: S, level: f64) -> f64 {
-        let (lanes, mut largest) = (Vector::<f64, S>::LANES, Vector::splat(simd, level));
-        for point in self.point[..self.members.len().next_multiple_of(lanes)].chunks_exact(lanes) {
-            largest = largest.max(Vector::load(simd, point));
+        let (point, mut largest) = (&*self.point, Vector::splat(simd, level));
+        for at in vectors::<S>(self.members.len()) {
+            largest = largest.max(Vector::load(simd, &point[at]));
         }
         self.gram.precision * largest.largest()
     }
@@ -163,28 +166,21 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// Gathers `products` for an atom, and measures its excess at the target with the given sign, or
     /// else with the better one.
     #[inline(always)]
-    fn excess<S: Simd>(
+    fn excess(
         &mut self,
-        simd: S,
         correlations: &[T],
         atom: usize,
         negative: Option<bool>,
     ) -> (Member, f64) {
-        let (lanes, mut fitted) = (Vector::<f64, S>::LANES, Vector::splat(simd, 0.0));
         // By symmetry the atom's column is also a row, across columns that pricing has just read.
-        let row = &self.gram.products[atom..];
-        for (product, &start) in self.products.iter_mut().zip(&self.starts) {
-            *product = row[start].as_f64();
+        let (row, products) = (&self.gram.products[atom..], &mut *self.products);
+        let members = self.starts.iter().zip(self.signs.iter().zip(self.target.iter()));
+        let mut fitted = [0.0; 2];
+        for (product, (&start, (sign, target))) in products.iter_mut().zip(members) {
+            *product = sign * row[start].as_f64();
+            fitted = [fitted[1], fitted[0] + *product * target];
         }
-        let products = self.products[..self.members.len().next_multiple_of(lanes)].chunks_exact_mut(lanes);
-        for ((products, signs), target) in
-            products.zip(self.signs.chunks_exact(lanes)).zip(self.target.chunks_exact(lanes))
-        {
-            let signed = Vector::load(simd, products) * Vector::load(simd, signs);
-            fitted = signed.mul_add(Vector::load(simd, target), fitted);
-            signed.store(products);
-        }
-        let pull = correlations[atom].as_f64() - fitted.sum();
+        let pull = correlations[atom].as_f64() - (fitted[0] + fitted[1]);
         let negative = negative.unwrap_or(self.gram.signed && pull < 0.0);
         let excess = if negative { -pull } else { pull } - self.gram.thresholds[atom].as_f64();
         (2 * atom as Member + Member::from(negative), excess)
@@ -196,18 +192,16 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// dependence, and `walk_to_target` swaps a member out.
     #[inline(always)]
     fn push<S: Simd>(&mut self, simd: S, member: Member, excess: f64, tolerance: f64) -> bool {
-        let (size, lanes) = (self.members.len(), Vector::<f64, S>::LANES);
+        let size = self.members.len();
         if size == self.factor.capacity {
             self.grow();
         }
         let distance = 1.0 - self.factor.solve(simd, &self.products, &mut self.scratch);
-        let mix = &mut self.scratch[..size.next_multiple_of(lanes)];
-        let sign = if member % 2 == 1 { -1.0 } else { 1.0 };
+        let (mix, sign) = (&*self.scratch, if member % 2 == 1 { -1.0 } else { 1.0 });
         let mut square = Vector::splat(simd, 0.0);
-        for mix in mix.chunks_exact_mut(lanes) {
-            let signed = Vector::load(simd, mix) * Vector::splat(simd, sign);
-            square = signed.mul_add(signed, square);
-            signed.store(mix);
+        for at in vectors::<S>(size) {
+            let mix = Vector::load(simd, &mix[at]);
+            square = mix.mul_add(mix, square);
         }
         let spread = 1.0 + square.sum();
         let noise = self.gram.precision * spread;
@@ -216,11 +210,12 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             return false;
         }
         let distance = if independent { distance } else { noise };
-        let step = Vector::splat(simd, excess / distance);
-        for (target, mix) in self.target.chunks_exact_mut(lanes).zip(mix.chunks_exact(lanes)) {
-            step.neg_mul_add(Vector::load(simd, mix), Vector::load(simd, target)).store(target);
+        let (step, target) = (Vector::splat(simd, sign * excess / distance), &mut *self.target);
+        for at in vectors::<S>(size) {
+            let target = &mut target[at.clone()];
+            step.neg_mul_add(Vector::load(simd, &mix[at]), Vector::load(simd, target)).store(target);
         }
-        self.factor.push(simd, mix, distance);
+        self.factor.push(simd, mix, sign, distance);
         (self.target[size], self.signs[size]) = (excess / distance, sign);
         self.members.push(member);
         self.starts.push(member as usize / 2 * self.gram.width);
@@ -231,54 +226,52 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// Walks to the target, dropping each member that reaches zero on the way.
     #[inline(always)]
     fn walk_to_target<S: Simd>(&mut self, simd: S) {
-        let lanes = Vector::<f64, S>::LANES;
         let (zero, never) = (Vector::splat(simd, 0.0), Vector::splat(simd, -2.0));
         while self.lowest_target(simd) < 0.0 {
-            let padded = self.members.len().next_multiple_of(lanes);
-            let (points, targets) = (&mut self.point[..padded], &self.target[..padded]);
+            let (size, points, targets) = (self.members.len(), &mut *self.point, &*self.target);
             let mut nearest = Largest::new(simd);
-            for (point, target) in points.chunks_exact(lanes).zip(targets.chunks_exact(lanes)) {
-                let (point, target) = (Vector::load(simd, point), Vector::load(simd, target));
+            for at in vectors::<S>(size) {
+                let (point, target) = (Vector::load(simd, &points[at.clone()]), Vector::load(simd, &targets[at]));
                 nearest.see(simd, zero.if_greater(target, point / (target - point), never));
             }
             let (place, reach) = nearest.take(simd);
             let reach = Vector::splat(simd, -reach);
-            for (points, target) in points.chunks_exact_mut(lanes).zip(targets.chunks_exact(lanes)) {
-                let point = Vector::load(simd, points);
-                reach.mul_add(Vector::load(simd, target) - point, point).max(zero).store(points);
+            for at in vectors::<S>(size) {
+                let (point, target) = (Vector::load(simd, &points[at.clone()]), Vector::load(simd, &targets[at.clone()]));
+                reach.mul_add(target - point, point).max(zero).store(&mut points[at]);
             }
-            self.remove(simd, place.min(self.members.len() - 1));
+            self.remove(simd, place.min(size - 1));
         }
         self.arrive(simd);
     }
 
     #[inline(always)]
     fn lowest_target<S: Simd>(&self, simd: S) -> f64 {
-        let (lanes, mut lowest) = (Vector::<f64, S>::LANES, Vector::splat(simd, 0.0));
-        for target in self.target[..self.members.len().next_multiple_of(lanes)].chunks_exact(lanes) {
-            lowest = lowest.min(Vector::load(simd, target));
+        let (target, mut lowest) = (&*self.target, Vector::splat(simd, 0.0));
+        for at in vectors::<S>(self.members.len()) {
+            lowest = lowest.min(Vector::load(simd, &target[at]));
         }
         lowest.smallest()
     }
 
     #[inline(always)]
     fn arrive<S: Simd>(&mut self, simd: S) {
-        let (lanes, zero) = (Vector::<f64, S>::LANES, Vector::splat(simd, 0.0));
-        let targets = self.target[..self.members.len().next_multiple_of(lanes)].chunks_exact(lanes);
-        for (point, target) in self.point.chunks_exact_mut(lanes).zip(targets) {
-            Vector::load(simd, target).max(zero).store(point);
+        let (point, target) = (&mut *self.point, &*self.target);
+        for at in vectors::<S>(self.members.len()) {
+            Vector::load(simd, &target[at.clone()]).max(Vector::splat(simd, 0.0)).store(&mut point[at]);
         }
     }
 
     /// Drops a member, and moves the target to the best point without it.
     #[inline(always)]
     fn remove<S: Simd>(&mut self, simd: S, place: usize) {
-        let (last, lanes) = (self.members.len() - 1, Vector::<f64, S>::LANES);
+        let last = self.members.len() - 1;
         self.factor.swap_remove(simd, place, &mut self.scratch);
-        let step = Vector::splat(simd, self.target[place] / self.scratch[place]);
-        let column = self.scratch[..(last + 1).next_multiple_of(lanes)].chunks_exact(lanes);
-        for (target, column) in self.target.chunks_exact_mut(lanes).zip(column) {
-            step.neg_mul_add(Vector::load(simd, column), Vector::load(simd, target)).store(target);
+        let (column, target) = (&*self.scratch, &mut *self.target);
+        let step = Vector::splat(simd, target[place] / column[place]);
+        for at in vectors::<S>(last + 1) {
+            let target = &mut target[at.clone()];
+            step.neg_mul_add(Vector::load(simd, &column[at]), Vector::load(simd, target)).store(target);
         }
         for values in [&mut self.point, &mut self.target, &mut self.signs, &mut self.products] {
             values[place] = values[last];
@@ -306,7 +299,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
                         self.signs[place] * correlations[atom].as_f64() - self.gram.thresholds[atom].as_f64();
                 }
                 self.factor.solve(simd, &self.products, &mut self.target);
-                let excess = self.excess(simd, correlations, member as usize / 2, Some(member % 2 == 1)).1;
+                let excess = self.excess(correlations, member as usize / 2, Some(member % 2 == 1)).1;
                 self.push(simd, member, excess, 0.0);
                 self.point[self.members.len() - 1] = value;
                 self.walk_to_target(simd);

@@ -91,9 +91,13 @@ impl<T: Real> Code<'_, T> {
         let signs = self.support().iter().zip(self.solver.signs.iter());
         let scales: Vec<f64> =
             signs.map(|(&member, sign)| sign * self.gram.gains[member as usize / 2]).collect();
-        out.reserve(scales.len().pow(2));
-        for column in self.solver.factor.columns() {
-            out.extend(column.iter().zip(&scales).map(|(value, scale)| value * scale));
-        }
+        let first = out.len();
+        out.resize(first + scales.len().pow(2), 0.0);
+        sonodict_core::vectorized!(|| {
+            for (index, column) in self.solver.factor.columns().enumerate() {
+                let out = &mut out[first + index * scales.len()..];
+                out.iter_mut().zip(column).zip(&scales).for_each(|((out, value), scale)| *out = value * scale);
+            }
+        });
     }
 }

@@ -5,6 +5,7 @@
 
 use crate::layout::aligned::Aligned;
 use sonodict_core::kernels::{Simd, Vector, axpy, dot};
+use std::ops::Range;
 
 /// Room is kept for whole vectors past the last atom, where every entry is zero.
 pub(super) const FIRST_CAPACITY: usize = 72;
@@ -27,6 +28,23 @@ pub(super) struct Factor {
     /// The distance between columns, and the length of every vector passed in.
     pub capacity: usize,
     values: Aligned<f64>,
+}
+
+/// The whole vectors that cover `count` values. Zipped chunks would do, but the compiler leaves them as calls.
+#[inline(always)]
+pub(super) fn vectors<S: Simd>(count: usize) -> impl Iterator<Item = Range<usize>> {
+    let lanes = Vector::<f64, S>::LANES;
+    (0..count.div_ceil(lanes)).map(move |index| index * lanes..(index + 1) * lanes)
+}
+
+/// Sets a vector of the factor's capacity to zero. At the first capacity that takes no call.
+#[inline(always)]
+pub(super) fn clear(values: &mut [f64]) {
+    let (first, rest) = values.split_at_mut(FIRST_CAPACITY);
+    first.fill(0.0);
+    if !rest.is_empty() {
+        rest.fill(0.0);
+    }
 }
 
 #[inline(always)]
@@ -113,17 +131,16 @@ impl Factor {
         square
     }
 
-    /// Adds an atom, given `mix = G^-1 g` for its products `g` with the others and its squared distance
-    /// from their span.
+    /// Adds an atom with a `sign`, given `mix = G^-1 g` for its products `g` with the others and its squared
+    /// distance from their span.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, simd: S, mix: &[f64], distance: f64) {
-        let (lanes, scale) = (Vector::<f64, S>::LANES, distance.sqrt().recip());
+    pub fn push<S: Simd>(&mut self, simd: S, mix: &[f64], sign: f64, distance: f64) {
+        let scale = distance.sqrt().recip();
         let column = &mut self.values[self.size * self.capacity..][..self.capacity];
-        let used = self.size.next_multiple_of(lanes);
-        for (to, mix) in column.chunks_exact_mut(lanes).zip(mix[..used].chunks_exact(lanes)) {
-            (Vector::load(simd, mix) * Vector::splat(simd, -scale)).store(to);
+        clear(column);
+        for at in vectors::<S>(self.size) {
+            (Vector::load(simd, &mix[at.clone()]) * Vector::splat(simd, -sign * scale)).store(&mut column[at]);
         }
-        column[used..].fill(0.0);
         column[self.size] = scale;
         self.size += 1;
     }
@@ -162,7 +179,8 @@ impl Factor {
         if N == 0 {
             dropped[..padded].iter_mut().zip(&*out).for_each(|(to, sum)| *to = *to * signed_length + sum);
         }
-        for column in values.chunks_exact_mut(capacity) {
+        for k in 0..last {
+            let column = &mut values[k * capacity..][..capacity];
             let share = scale * column[place];
             if N == 0 {
                 axpy(simd, &mut column[..padded], share, dropped);

@@ -3,8 +3,9 @@
 //! Atom `j` is divided by `sqrt(|w_j|^2 + ridge)`. The Gram matrix, ridge included, then has a unit
 //! diagonal, and no threshold depends on the dictionary's scale.
 
-use super::{ElasticNet, largest::Largest};
+use super::ElasticNet;
 use crate::layout::aligned::Aligned;
+use crate::layout::largest::Largest;
 use rayon::prelude::*;
 use sonodict_core::kernels::{Simd, Vector, dispatched, length};
 use sonodict_core::{DMatrix, Real};

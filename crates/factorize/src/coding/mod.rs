@@ -4,7 +4,6 @@ mod active_set;
 mod encoder;
 mod factor;
 mod gram;
-mod largest;
 mod supports;
 #[cfg(test)]
 mod tests;

@@ -1,9 +1,9 @@
 //! The Gaussian kernel `exp(-gamma |x - y|^2)` between landmarks and data.
 
-use super::whiten::whitener;
 use rayon::prelude::*;
 use sonodict_core::kernels::{
     columns_of, columns_of_mut, gaussian_from_products, gemm, product, squared_distance, vectorized, view,
+    whitener,
 };
 use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
 

@@ -7,7 +7,6 @@ mod pca;
 mod sample;
 #[cfg(test)]
 mod tests;
-mod whiten;
 
 pub use nmf::{KernelNmf, KernelNmfModel};
 pub use pca::{KernelPca, KernelPcaModel};

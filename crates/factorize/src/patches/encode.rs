@@ -1,26 +1,18 @@
-//! Activations of all patches, with no copy of any.
-//!
-//! In a strip of the spectrogram that is one patch high, a patch is a run of consecutive values. A few
-//! patches at a time are filtered, scaled, rectified and added to the output without leaving the registers.
+//! Activations of all patches, with an atom in each vector lane.
 
+use super::sheet::Sheet;
+use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
 use super::{Grid, PatchDictionaryModel};
-use crate::layout::packed::STRIP;
-use crate::layout::panel::{Panel, Row, WIDTH};
+use crate::layout::aligned::Aligned;
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_core::kernels::{Simd, Vector};
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, check};
 
-/// Output columns computed at a time, so that they stay in cache.
-const BLOCK: usize = 16 * STRIP;
-
-/// What a column has gathered for a panel of atoms: their sums over a region, then their maxima over the
-/// spectrum. Each is a row for the atoms and a row for their negatives.
-type Totals<T> = [Row<T>; 4];
-const SUMS: usize = 0;
-const MAXIMA: usize = 2;
+/// Output columns computed at a time, so that their sheet stays in cache. They make whole tiles of any width.
+const BLOCK: usize = 168;
 
 pub(super) fn activations<T: Real>(model: &PatchDictionaryModel<T>, clips: &Clips<T>) -> Result<Clips<T>> {
-    let grid = model.grid();
+    let grid = &model.grid();
     let lengths: Vec<usize> = clips.lengths().map(|frames| grid.columns(frames)).collect();
     let (rows, columns) = (grid.rows(model.thresholds.len()), lengths.iter().sum());
     check::size(rows, columns)?;
@@ -32,176 +24,178 @@ pub(super) fn activations<T: Real>(model: &PatchDictionaryModel<T>, clips: &Clip
         blocks
             .extend(own.chunks_mut(rows * BLOCK).enumerate().map(|(block, out)| (index, block * BLOCK, out)));
     }
-    let filters = &panels(model);
-    blocks.into_par_iter().for_each(|(index, first, out)| {
-        dispatch(Encode { model, filters, grid: &grid, clip: clips.clip_slice(index), first, out })
+    let (filters, largest_region) = (&Filters::new(model), grid.positions.div_ceil(grid.regions));
+    let scratch = || Aligned::zeros(largest_region * MOST_COLUMNS * PANEL);
+    blocks.into_par_iter().for_each_init(scratch, |excess, (index, first, out)| {
+        let sheet = &Sheet::new(model, grid, clips.clip_slice(index), first..first + out.len() / rows);
+        Encode { filters, grid, sheet, excess, keeps: false, out }.run();
     });
     let axes = Axes::new(clips.axes().hop_seconds * grid.stride_frames as f64);
     Clips::new(DMatrix::from_vec(rows, columns, values), lengths, axes)
 }
 
-/// The filters with an atom in each lane: a row for each value of a patch, then one of thresholds.
-fn panels<T: Real>(model: &PatchDictionaryModel<T>) -> Vec<Panel<T>> {
-    let (atoms, size) = model.filters.shape();
-    let panel = |first: usize| {
-        let (mut panel, count) = (Panel::zeros(size + 1), WIDTH.min(atoms - first));
-        let sources = model.filters.as_slice().chunks_exact(atoms).chain([&model.thresholds[..]]);
-        panel
-            .iter_mut()
-            .zip(sources)
-            .for_each(|(row, all)| row[..count].copy_from_slice(&all[first..][..count]));
-        panel
-    };
-    (0..atoms).step_by(WIDTH).map(panel).collect()
+/// For each [`PANEL`] of atoms, a row for each value of a patch and then one of thresholds.
+pub(super) struct Filters<T> {
+    values: Aligned<T>,
+    atoms: usize,
 }
 
-/// Writes to `out` the activations of the columns from `first` on.
-struct Encode<'a, T> {
-    model: &'a PatchDictionaryModel<T>,
-    filters: &'a [Panel<T>],
-    grid: &'a Grid,
-    clip: &'a [T],
-    first: usize,
-    out: &'a mut [T],
-}
-
-impl<T: Real> WithSimd for Encode<'_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { model, filters, grid, clip, first, out } = self;
+impl<T: Real> Filters<T> {
+    pub fn new(model: &PatchDictionaryModel<T>) -> Self {
         let (atoms, size) = model.filters.shape();
-        let (rows, step) = (grid.rows(atoms), grid.stride_frames * grid.height);
-        let (columns, floor) =
-            ((out.len() / rows).next_multiple_of(STRIP), T::of(model.settings.contrast_floor));
-        let (mut strip, mut scales) =
-            (vec![T::zero(); (columns - 1) * step + size], vec![T::zero(); columns]);
-        let mut totals: Vec<_> = filters.iter().map(|_| Panel::zeros(4 * columns)).collect();
+        let mut values = Aligned::zeros(atoms.next_multiple_of(PANEL) * (size + 1));
+        for (row, all) in
+            model.filters.as_slice().chunks_exact(atoms).chain([&model.thresholds[..]]).enumerate()
+        {
+            for (panel, own) in all.chunks(PANEL).enumerate() {
+                values[(panel * (size + 1) + row) * PANEL..][..own.len()].copy_from_slice(own);
+            }
+        }
+        Self { values, atoms }
+    }
+}
+
+/// Writes the activations of a sheet to `out`.
+pub(super) struct Encode<'a, T> {
+    pub filters: &'a Filters<T>,
+    pub grid: &'a Grid,
+    pub sheet: &'a Sheet<T>,
+    /// How far each response lies above its threshold: by tile, position, column and atom.
+    pub excess: &'a mut [T],
+    /// Whether `excess` keeps all of that, or has room for one region of one tile.
+    pub keeps: bool,
+    pub out: &'a mut [T],
+}
+
+impl<T: Real> Encode<'_, T> {
+    pub fn run(mut self) {
+        let (atoms, values) = (self.filters.atoms, self.out.len());
+        let columns = values / self.grid.rows(atoms);
+        for_each_tile(&mut self, atoms, columns);
+    }
+}
+
+impl<T: Real> TileKernel<T> for Encode<'_, T> {
+    #[inline(always)]
+    fn tile<S: Simd, const N: usize, const W: usize>(&mut self, simd: S, atom: usize, column: usize) {
+        let (grid, atoms, lanes) = (self.grid, self.filters.atoms, Vector::<T, S>::LANES);
+        let (zero, rows, size) = (Vector::splat(simd, T::zero()), grid.rows(atoms), grid.patch_values() + 1);
+        let filters = &self.filters.values.as_chunks().0[atom / PANEL * size..][..size];
+        let out = &mut self.out[column * rows..];
+        // For each column and vector: the sums above and below zero, and the highest and the lowest value.
+        let mut whole = [[[zero; 4]; N]; W];
         for region in 0..grid.regions {
-            for position in grid.region(region) {
-                grid.cut(clip, &model.band_means, position, first, &mut strip);
-                for (column, scale) in scales.iter_mut().enumerate() {
-                    *scale = variance(simd, &strip[column * step..][..size]);
-                }
-                scales.iter_mut().for_each(|scale| *scale = (*scale + floor).sqrt().recip());
-                for (panel, (filters, totals)) in filters.iter().zip(&mut totals).enumerate() {
-                    let filters = (&filters[..], WIDTH.min(atoms - panel * WIDTH));
-                    let tiles = scales.as_chunks().0.iter().zip(totals.as_chunks_mut().0.as_chunks_mut().0);
-                    for (tile, (scales, totals)) in tiles.enumerate() {
-                        let patches = (&strip[tile * STRIP * step..], step);
-                        if const { S::REGISTER_COUNT >= 32 } && filters.1 > WIDTH / 2 {
-                            rectify::<T, S, 4>(simd, grid, filters, patches, scales, totals);
-                        } else {
-                            rectify::<T, S, 2>(simd, grid, filters, patches, scales, totals);
-                        }
+            let positions = grid.region(region);
+            let count = positions.len() * W * N * lanes;
+            let excess = match self.keeps {
+                true => self.excess.split_off_mut(..count).unwrap_or_default(),
+                false => &mut self.excess[..count],
+            };
+            for (position, excess) in positions.clone().zip(excess.chunks_exact_mut(W * N * lanes)) {
+                let patches =
+                    (self.sheet.patch(grid.lowest_bands[position], column), &self.sheet.offsets[..]);
+                respond::<T, S, N, W>(
+                    simd,
+                    (filters, atom % PANEL),
+                    patches,
+                    self.sheet.scales(position, column),
+                    excess,
+                );
+            }
+            let share = Vector::splat(simd, T::of(1.0 / positions.len() as f64));
+            for (at, (out, whole)) in out.chunks_exact_mut(rows).zip(&mut whole).enumerate() {
+                let (mut sums, mut totals) = ([[zero; 2]; N], *whole);
+                for excess in excess.chunks_exact(W * N * lanes) {
+                    let excess = &excess[at * N * lanes..][..N * lanes];
+                    for index in 0..N {
+                        let excess = Vector::load(simd, &excess[index * lanes..]);
+                        let [above, below] = sums[index];
+                        sums[index] = [above + excess.max(zero), below - excess.min(zero)];
+                        totals[index][2] = totals[index][2].max(excess);
+                        totals[index][3] = totals[index][3].min(excess);
                     }
                 }
-            }
-            for (column, out) in out.chunks_exact_mut(rows).enumerate() {
-                close_region(grid, region, &mut totals, column, out);
+                for index in 0..N {
+                    let [above, below] = sums[index];
+                    put(
+                        grid.signs,
+                        [share * above, share * below],
+                        &mut out[grid.block(region, atoms)],
+                        atom + index * lanes,
+                    );
+                    (totals[index][0], totals[index][1]) =
+                        (totals[index][0] + above, totals[index][1] + below);
+                }
+                *whole = totals;
             }
         }
-    }
-}
-
-/// Moves a region's `totals` for one column to that column of the output.
-#[inline(always)]
-fn close_region<T: Real>(grid: &Grid, region: usize, totals: &mut [Panel<T>], column: usize, out: &mut [T]) {
-    let atoms = out.len() / grid.rows(1);
-    let [own, whole] = [grid.region(region).len(), grid.positions].map(|count| T::of(1.0 / count as f64));
-    for (panel, totals) in totals.iter_mut().enumerate() {
-        let (totals, count) = (&mut totals[4 * column..], WIDTH.min(atoms - panel * WIDTH));
-        for sign in 0..grid.signs {
-            let rows = |block: usize| (block * grid.signs + sign) * atoms + panel * WIDTH;
-            let sums = &totals[SUMS + sign][..count];
-            out[rows(region)..].iter_mut().zip(sums).for_each(|(out, &sum)| *out = own * sum);
-            if grid.whole_spectrum {
-                out[rows(grid.regions)..].iter_mut().zip(sums).for_each(|(out, &sum)| *out += whole * sum);
-                if region + 1 == grid.regions {
-                    out[rows(grid.regions + 1)..][..count].copy_from_slice(&totals[MAXIMA + sign][..count]);
+        if grid.whole_spectrum {
+            let share = Vector::splat(simd, T::of(1.0 / grid.positions as f64));
+            for (out, whole) in out.chunks_exact_mut(rows).zip(&whole) {
+                for (index, &[above, below, highest, lowest]) in whole.iter().enumerate() {
+                    let atom = atom + index * lanes;
+                    put(
+                        grid.signs,
+                        [share * above, share * below],
+                        &mut out[grid.block(grid.regions, atoms)],
+                        atom,
+                    );
+                    put(
+                        grid.signs,
+                        [highest, zero - lowest],
+                        &mut out[grid.block(grid.regions + 1, atoms)],
+                        atom,
+                    );
                 }
             }
-            totals[SUMS + sign] = [T::zero(); WIDTH];
         }
     }
 }
 
-/// Adds to `totals` the activations of [`STRIP`] patches that lie `step` apart, `N` vectors of atoms at a time.
+/// Writes the activations of some atoms, and of their negatives if those count, to their `block` of rows.
 #[inline(always)]
-fn rectify<T: Real, S: Simd, const N: usize>(
+fn put<T: Real, S: Simd>(signs: usize, activations: [Vector<T, S>; 2], block: &mut [T], atom: usize) {
+    let (own, negatives) = block.split_at_mut(block.len() >> (signs - 1));
+    activations[0].store_within(&mut own[atom..]);
+    if signs == 2 {
+        activations[1].store_within(&mut negatives[atom..]);
+    }
+}
+
+/// Writes the `excess` of `W` neighbouring patches, for `N` vectors of the filters from `lane` on.
+#[inline(always)]
+fn respond<T: Real, S: Simd, const N: usize, const W: usize>(
     simd: S,
-    grid: &Grid,
-    (filters, atoms): (&[Row<T>], usize),
-    (strip, step): (&[T], usize),
-    scales: &[T; STRIP],
-    totals: &mut [Totals<T>; STRIP],
+    (filters, lane): (&[[T; PANEL]], usize),
+    (values, offsets): (&[T], &[usize]),
+    scales: &[T],
+    excess: &mut [T],
 ) {
-    let Some((thresholds, filters)) = filters.split_last() else { return };
     let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
-    let mut patches = [&strip[..filters.len()]; STRIP];
-    for (index, patch) in patches.iter_mut().enumerate() {
-        *patch = &strip[index * step..][..filters.len()];
-    }
-    for part in 0..atoms.div_ceil(N * lanes).min(WIDTH / (N * lanes)) {
-        let mut responses = [[zero; N]; STRIP];
-        for (at, row) in filters.iter().enumerate() {
-            let mut weights = [zero; N];
-            for (index, weights) in weights.iter_mut().enumerate() {
-                *weights = Vector::load(simd, &row[(part * N + index) * lanes..]);
-            }
-            for (responses, patch) in responses.iter_mut().zip(patches) {
-                let value = Vector::splat(simd, patch[at]);
-                for (response, &weights) in responses.iter_mut().zip(&weights) {
-                    *response = value.mul_add(weights, *response);
-                }
-            }
+    let (mut responses, mut weights) = ([[zero; N]; W], [zero; N]);
+    for (row, &offset) in filters.iter().zip(offsets) {
+        let (row, values) = (&row[lane..][..N * lanes], &values[offset..offset + W]);
+        for (index, weights) in weights.iter_mut().enumerate() {
+            *weights = Vector::load(simd, &row[index * lanes..]);
         }
-        for ((responses, &scale), totals) in responses.iter().zip(scales).zip(&mut *totals) {
-            for (index, &response) in responses.iter().enumerate() {
-                let lane = (part * N + index) * lanes;
-                let excess = Vector::splat(simd, scale) * response - Vector::load(simd, &thresholds[lane..]);
-                gather(simd, grid, excess.max(zero), totals, 0, lane);
-                if grid.signs == 2 {
-                    gather(simd, grid, (zero - excess).max(zero), totals, 1, lane);
-                }
+        for column in 0..W {
+            let value = Vector::splat(simd, values[column]);
+            for index in 0..N {
+                responses[column][index] = value.mul_add(weights[index], responses[column][index]);
             }
         }
     }
-}
-
-#[inline(always)]
-fn gather<T: Real, S: Simd>(
-    simd: S,
-    grid: &Grid,
-    activations: Vector<T, S>,
-    totals: &mut Totals<T>,
-    sign: usize,
-    lane: usize,
-) {
-    let sums = &mut totals[SUMS + sign][lane..];
-    (Vector::load(simd, sums) + activations).store(sums);
-    if grid.whole_spectrum {
-        let maxima = &mut totals[MAXIMA + sign][lane..];
-        Vector::load(simd, maxima).max(activations).store(maxima);
+    let (thresholds, scales) = (&filters[offsets.len()][lane..][..N * lanes], &scales[..W]);
+    for (index, weights) in weights.iter_mut().enumerate() {
+        *weights = zero - Vector::load(simd, &thresholds[index * lanes..]);
     }
-}
-
-#[inline(always)]
-pub(super) fn variance<T: Real, S: Simd>(simd: S, patch: &[T]) -> T {
-    // Measuring from the first value keeps the two sums from cancelling, however loud the patch is.
-    let (origin, chunks) = (patch[0], patch.chunks_exact(Vector::<T, S>::LANES));
-    let (tail, zero) = (chunks.remainder(), Vector::splat(simd, T::zero()));
-    let (mut sums, mut squares) = (zero, zero);
-    for chunk in chunks {
-        let offsets = Vector::load(simd, chunk) - Vector::splat(simd, origin);
-        (sums, squares) = (sums + offsets, offsets.mul_add(offsets, squares));
+    let excess = &mut excess[..W * N * lanes];
+    for column in 0..W {
+        let scale = Vector::splat(simd, scales[column]);
+        for index in 0..N {
+            scale
+                .mul_add(responses[column][index], weights[index])
+                .store(&mut excess[(column * N + index) * lanes..]);
+        }
     }
-    let (mut sum, mut square) = (sums.sum(), squares.sum());
-    for &value in tail {
-        sum += value - origin;
-        square += (value - origin) * (value - origin);
-    }
-    let share = T::of(1.0 / patch.len() as f64);
-    (square * share - (sum * share).powi(2)).max(T::zero())
 }

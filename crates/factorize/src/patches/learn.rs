@@ -1,18 +1,21 @@
 //! Sampling, whitening and clustering patches.
 
-use super::{Grid, PatchAtoms, PatchDictionary};
+use super::{Grid, PatchAtoms, PatchDictionary, PatchSample};
+use crate::layout::largest::Largest;
 use rayon::prelude::*;
 use sonodict_core::kernels::{
-    Budget, Stopping, gemm, normalize_columns, product, symmetric_eigen, view, view_mut,
+    Budget, Simd, Stopping, Vector, axpy, columns_of, columns_of_mut, dispatched, dot, gemm, length,
+    normalize_columns, product, sum_blocks, symmetric_eigen, vectorized, view,
 };
 use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Source, Subset, Trace, check};
+use std::ops::Range;
 
 /// The most clips that patches are drawn from.
 const CLIPS: usize = 1024;
 /// So many patches are drawn even from clips that hold fewer.
 const PATCHES_ON_ANY_DATA: usize = 1 << 17;
 /// Patches compared with the atoms at a time.
-const BLOCK: usize = 256;
+const BLOCK: usize = 768;
 
 pub(super) fn fit<T: Real>(
     settings: &PatchDictionary,
@@ -20,9 +23,12 @@ pub(super) fn fit<T: Real>(
     ctx: &Context,
 ) -> Result<Fitted<PatchAtoms<T>>> {
     let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
-    let (band_means, frames) = band_means(&clips)?;
-    let grid = Grid::new(settings, band_means.len());
-    let count = settings.patches.min((grid.positions * grid.columns(frames)).max(PATCHES_ON_ANY_DATA));
+    let mut count = settings.patches;
+    if count > PATCHES_ON_ANY_DATA {
+        let survey = PatchSample::draw(settings, 0, &clips, ctx)?;
+        let grid = Grid::new(settings, survey.band_means.len());
+        count = count.min((grid.positions * grid.columns(survey.frames)).max(PATCHES_ON_ANY_DATA));
+    }
     if count < settings.patches {
         ctx.warn(format!(
             "`patches` = {} is lowered to {count}, since the clips hold no more",
@@ -30,9 +36,11 @@ pub(super) fn fit<T: Real>(
         ));
     }
     // The sample and its whitened copy, the covariance with its decomposition, and the atoms in four forms.
-    let size = grid.patch_values();
+    let size = settings.patch_bands * settings.patch_frames;
     check::memory::<T>("patches", &[&[2, size, count], &[10, size, size], &[4, size, settings.atoms]])?;
-    let mut patches = draw(settings, count, &clips, &band_means, ctx)?;
+    let sample = PatchSample::draw(settings, count, &clips, ctx)?;
+    let band_means = Vec::from_iter(sample.band_means.iter().map(|&mean| T::of(mean)));
+    let mut patches = normalised(settings, sample, &band_means)?;
     let mean_patch = center(&mut patches);
     let [whiten, color] = whitening::<T>(&patches, settings.whitening_floor)?;
     let (atoms, trace) = cluster(settings, &product(view(&whiten), view(&patches)), ctx)?;
@@ -40,66 +48,48 @@ pub(super) fn fit<T: Real>(
     Ok(Fitted::new(PatchAtoms { settings, band_means, mean_patch, whiten, color, atoms, biases }, trace))
 }
 
-/// Each band's mean, with every clip counting the same, and the number of frames.
-fn band_means<T: Real>(data: &dyn Source<T>) -> Result<(Vec<T>, usize)> {
-    check::some_clips(data.len())?;
-    let (mut means, mut total) = (vec![0.0; data.read(&[0])?.rows()], 0);
-    data.for_each_batch(|_, clips| {
-        check::rows(clips.rows(), means.len())?;
-        total += clips.columns();
-        for (index, frames) in clips.lengths().enumerate() {
-            let weight = 1.0 / (frames as f64 * data.len() as f64);
-            for frame in clips.clip_slice(index).chunks_exact(clips.rows()) {
-                means.iter_mut().zip(frame).for_each(|(mean, value)| *mean += weight * value.as_f64());
-            }
-        }
-        Ok(())
-    })?;
-    Ok((means.into_iter().map(T::of).collect(), total))
+/// The patches less their bands' `means`, with their contrast normalised, one a column.
+fn normalised<T: Real>(
+    settings: &PatchDictionary,
+    sample: PatchSample<T>,
+    means: &[T],
+) -> Result<DMatrix<T>> {
+    let (grid, PatchSample { mut values, lowest_bands, .. }) = (Grid::new(settings, means.len()), sample);
+    let size = grid.patch_values();
+    check::rows(values.len(), size * lowest_bands.len())?;
+    let by_position = |lowest: usize| means[lowest..lowest + grid.height].repeat(grid.frames);
+    let means = Vec::from_iter((0..=grid.bands - grid.height).map(by_position));
+    values.par_chunks_mut(BLOCK * size).zip(lowest_bands.par_chunks(BLOCK)).for_each(
+        |(patches, lowest_bands)| {
+            normalise(patches, lowest_bands, &means, settings.contrast_floor);
+        },
+    );
+    check::finite(&values, size)?;
+    Ok(DMatrix::from_vec(size, lowest_bands.len(), values))
 }
 
-/// As many patches from each clip, with their contrast normalised, one a column.
-fn draw<T: Real>(
-    settings: &PatchDictionary,
-    count: usize,
-    data: &dyn Source<T>,
-    means: &[T],
-    ctx: &Context,
-) -> Result<DMatrix<T>> {
-    let (grid, each) = (Grid::new(settings, means.len()), count.div_ceil(data.len()));
-    let size = grid.patch_values();
-    check::size(size, each * data.len())?;
-    let mut patches = DMatrix::zeros(size, each * data.len());
-    data.for_each_batch(|ids, clips| {
-        let own = patches.as_mut_slice()[ids[0] * each * size..].par_chunks_exact_mut(each * size);
-        own.zip(ids).enumerate().for_each(|(index, (own, &id))| {
-            let (mut random, columns) = (ctx.random(2 + id as u64), grid.columns(clips.span(index).len()));
-            for patch in own.chunks_exact_mut(size) {
-                grid.cut(
-                    clips.clip_slice(index),
-                    means,
-                    random.below(grid.positions),
-                    random.below(columns),
-                    patch,
-                );
-                remove_mean(patch);
-                let scale = T::of((energy(patch) / size as f64 + settings.contrast_floor).sqrt().recip());
-                patch.iter_mut().for_each(|value| *value *= scale);
-            }
-        });
-        ctx.check_cancelled()
-    })?;
-    check::finite(patches.as_slice(), size)?;
-    Ok(patches)
+dispatched! {
+    fn normalise<T: Real, S: Simd>(simd: S, patches: &mut [T], lowest_bands: &[usize], means: &[Vec<T>], floor: f64) {
+        let ones = vec![T::one(); means[0].len()];
+        let share = T::of(1.0 / ones.len() as f64);
+        for (patch, &lowest) in patches.chunks_exact_mut(ones.len()).zip(lowest_bands) {
+            axpy(simd, patch, -T::one(), &means[lowest]);
+            axpy(simd, patch, -share * dot(simd, patch, &ones), &ones);
+            let scale = (share * dot(simd, patch, patch) + T::of(floor)).sqrt().recip();
+            patch.iter_mut().for_each(|value| *value *= scale);
+        }
+    }
 }
 
 /// Removes the mean column, and returns it.
 fn center<T: Real>(patches: &mut DMatrix<T>) -> DMatrix<T> {
     let (size, count) = patches.shape();
     let mean = product(view(patches), view(&DMatrix::from_element(count, 1, T::of(1.0 / count as f64))));
-    for patch in patches.as_mut_slice().chunks_exact_mut(size) {
-        patch.iter_mut().zip(mean.as_slice()).for_each(|(value, &mean)| *value -= mean);
-    }
+    vectorized!(|| {
+        for patch in patches.as_mut_slice().chunks_exact_mut(size) {
+            patch.iter_mut().zip(mean.as_slice()).for_each(|(value, &mean)| *value -= mean);
+        }
+    });
     mean
 }
 
@@ -127,49 +117,53 @@ fn cluster<T: Real>(
     patches: &DMatrix<T>,
     ctx: &Context,
 ) -> Result<(DMatrix<T>, Trace)> {
-    let ((size, count), total) = (patches.shape(), energy(patches.as_slice()));
+    let ((size, count), total) = (patches.shape(), length(patches.as_slice()).powi(2));
     let order = ctx.random(1).permutation(count);
     let mut atoms =
         patches.select_columns(&Vec::from_iter((0..settings.atoms).map(|atom| order[atom % count])));
     normalize_columns(&mut atoms);
     let budget = Budget { iterations: settings.iterations, tolerance: settings.tolerance };
     let trace = Stopping::Fall.iterate(budget, "patch dictionary", ctx, &mut |_| {
-        let matches = best_atoms(&atoms, patches, settings.both_signs);
+        let block = |own: Range<usize>| {
+            let (mut sums, patches) =
+                (DMatrix::zeros(size, settings.atoms), &patches.as_slice()[own.start * size..own.end * size]);
+            let mut responses = vec![T::zero(); settings.atoms * own.len()];
+            gemm(
+                columns_of_mut(&mut responses, settings.atoms),
+                view(&atoms).transpose(),
+                columns_of(patches, size),
+            );
+            let explained = pull(&responses, patches, settings.both_signs, &mut sums);
+            (sums, explained)
+        };
+        let (sums, explained) = sum_blocks(count, BLOCK, block, |a, b| (a.0 + b.0, a.1 + b.1));
         // The sums start from the old atoms, so that one which wins no patch stays as it is.
-        for (&(atom, gain), patch) in matches.iter().zip(patches.as_slice().chunks_exact(size)) {
-            let sums = &mut atoms.as_mut_slice()[atom * size..];
-            sums.iter_mut().zip(patch).for_each(|(sum, &value)| *sum += gain * value);
-        }
+        atoms += sums;
         normalize_columns(&mut atoms);
-        let explained: f64 = matches.iter().map(|(_, gain)| gain.as_f64().powi(2)).sum();
         Ok((total - explained).max(0.0) / count as f64)
     })?;
     Ok((atoms, trace))
 }
 
-/// For each patch, the atom that responds most, and that response. It is negative only with `both_signs`.
-fn best_atoms<T: Real>(atoms: &DMatrix<T>, patches: &DMatrix<T>, both_signs: bool) -> Vec<(usize, T)> {
-    let strength = |response: T| if both_signs { response.abs() } else { response };
-    let mut matches = vec![(0, T::zero()); patches.ncols()];
-    matches.par_chunks_mut(BLOCK).enumerate().for_each(|(block, matches)| {
-        let mut responses = DMatrix::zeros(atoms.ncols(), matches.len());
-        gemm(
-            view_mut(&mut responses),
-            view(atoms).transpose(),
-            view(patches).subcols(block * BLOCK, matches.len()),
-        );
-        for (best, responses) in matches.iter_mut().zip(responses.as_slice().chunks_exact(atoms.ncols())) {
-            let better = |best: (usize, T), next: (usize, T)| {
-                if strength(next.1) > best.1.abs() { next } else { best }
-            };
-            *best = responses.iter().copied().enumerate().fold(*best, better);
+dispatched! {
+    /// Adds each patch, times its strongest response, to the sum of that atom. A response is negative only with
+    /// `both_signs`. Gives the sum of their squares.
+    fn pull<T: Real, S: Simd>(simd: S, responses: &[T], patches: &[T], both_signs: bool, sums: &mut DMatrix<T>) -> f64 {
+        let ((size, atoms), mut explained) = (sums.shape(), 0.0);
+        for (responses, patch) in responses.chunks_exact(atoms).zip(patches.chunks_exact(size)) {
+            let mut strongest = Largest::<T, S>::new(simd);
+            for atom in (0..atoms).step_by(Vector::<T, S>::LANES) {
+                let responses = Vector::load_within(simd, &responses[atom..]);
+                strongest.see(simd, if both_signs { responses.abs() } else { responses });
+            }
+            let (atom, strength) = strongest.take(simd);
+            if let Some(&gain) = responses.get(atom).filter(|_| strength > 0.0) {
+                axpy(simd, &mut sums.as_mut_slice()[atom * size..][..size], gain, patch);
+                explained += strength * strength;
+            }
         }
-    });
-    matches
-}
-
-fn energy<T: Real>(values: &[T]) -> f64 {
-    values.iter().map(|value| value.as_f64().powi(2)).sum()
+        explained
+    }
 }
 
 pub(super) fn remove_mean<T: Real>(values: &mut [T]) {

@@ -3,7 +3,6 @@
 //! A mean over positions shares its evidence among them by their activations, and a maximum gives all of it to
 //! the position that reached it. A patch passes what it has gathered to its cells that lie above its mean.
 
-use super::encode::variance;
 use super::{Grid, PatchDictionaryModel};
 use sonodict_core::kernels::{MatRef, Simd, Vector, WithSimd, dispatch, gemm, view, view_mut};
 use sonodict_core::{DMatrix, Real};
@@ -109,31 +108,23 @@ impl<T: Real> Filtered<'_, T> {
         let mut sum = zero;
         for atom in (0..atoms).step_by(Vector::<T, S>::LANES) {
             let count = Vector::<T, S>::LANES.min(atoms - atom);
-            let excess = Vector::splat(simd, self.scale) * load(simd, self.responses, atom, count)
-                - load(simd, self.thresholds, atom, count);
+            let excess = Vector::splat(simd, self.scale) * Vector::load_within(simd, &self.responses[atom..][..count])
+                - Vector::load_within(simd, &self.thresholds[atom..][..count]);
             for sign in 0..grid.signs {
                 let activations = if sign == 0 { excess } else { zero - excess }.max(zero);
                 let [own, mean, maximum] = [region, grid.regions, grid.regions + 1]
                     .map(|block| (block * grid.signs + sign) * atoms + atom);
-                sum = activations.mul_add(load(simd, rates, own, count), sum);
+                sum = activations.mul_add(Vector::load_within(simd, &rates[own..][..count]), sum);
                 if grid.whole_spectrum {
-                    let least = load(simd, output, maximum, count) * Vector::splat(simd, T::of(REACHED));
-                    let unclaimed = load(simd, rates, maximum, count);
+                    let least = Vector::load_within(simd, &output[maximum..][..count]) * Vector::splat(simd, T::of(REACHED));
+                    let unclaimed = Vector::load_within(simd, &rates[maximum..][..count]);
                     let claimed = activations.if_greater(least, unclaimed, zero);
                     (unclaimed - claimed).store_partial(&mut rates[maximum..][..count]);
-                    sum = activations.mul_add(load(simd, rates, mean, count), sum + claimed);
+                    sum = activations.mul_add(Vector::load_within(simd, &rates[mean..][..count]), sum + claimed);
                 }
             }
         }
         sum.sum()
-    }
-}
-
-#[inline(always)]
-fn load<T: Real, S: Simd>(simd: S, values: &[T], first: usize, count: usize) -> Vector<T, S> {
-    match count == Vector::<T, S>::LANES {
-        true => Vector::load(simd, &values[first..]),
-        false => Vector::load_partial(simd, &values[first..][..count]),
     }
 }
 
@@ -144,7 +135,7 @@ fn share<T: Real, S: Simd>(simd: S, amount: T, patch: &[T], out: &mut [T]) {
     let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
     let (mut sums, mut rises) = (zero, zero);
     for values in patch.chunks(lanes) {
-        sums = sums + load(simd, values, 0, values.len());
+        sums = sums + Vector::load_within(simd, values);
     }
     let mean = sums.sum() / T::of(patch.len() as f64);
     let (whole, means) = (patch.len() / lanes * lanes, Vector::splat(simd, mean));
@@ -158,4 +149,23 @@ fn share<T: Real, S: Simd>(simd: S, amount: T, patch: &[T], out: &mut [T]) {
             *out += if value > mean { rate * (value - mean) } else { T::zero() };
         }
     }
+}
+
+#[inline(always)]
+fn variance<T: Real, S: Simd>(simd: S, patch: &[T]) -> T {
+    // Measuring from the first value keeps the two sums from cancelling, however loud the patch is.
+    let (origin, chunks) = (patch[0], patch.chunks_exact(Vector::<T, S>::LANES));
+    let (tail, zero) = (chunks.remainder(), Vector::splat(simd, T::zero()));
+    let (mut sums, mut squares) = (zero, zero);
+    for chunk in chunks {
+        let offsets = Vector::load(simd, chunk) - Vector::splat(simd, origin);
+        (sums, squares) = (sums + offsets, offsets.mul_add(offsets, squares));
+    }
+    let (mut sum, mut square) = (sums.sum(), squares.sum());
+    for &value in tail {
+        sum += value - origin;
+        square += (value - origin) * (value - origin);
+    }
+    let share = T::of(1.0 / patch.len() as f64);
+    (square * share - (sum * share).powi(2)).max(T::zero())
 }

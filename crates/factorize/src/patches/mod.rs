@@ -4,11 +4,15 @@ mod encode;
 mod grid;
 mod learn;
 mod locate;
+mod pass;
+mod sample;
+mod sheet;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod trainable;
 
-pub use trainable::{PatchAtoms, PatchPass};
+pub use {pass::PatchPass, sample::PatchSample, trainable::PatchAtoms};
 
 use grid::Grid;
 use sonodict_core::{
@@ -138,6 +142,10 @@ impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
         encode::activations(self, clips)
     }
 
+    fn is_local(&self) -> bool {
+        true
+    }
+
     fn patches(&self) -> Option<Vec<DMatrix<T>>> {
         let grid = self.grid();
         let atoms = self.dictionary.as_slice().chunks_exact(grid.patch_values());
@@ -163,7 +171,7 @@ impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
         Some(DMatrix::from_fn(grid.bands * grid.frames, grid.rows(count), |row, atom| {
             let (block, negative) = (atom / (count * grid.signs), atom / count % grid.signs == 1);
             let region = if block < grid.regions { grid.region(block) } else { 0..grid.positions };
-            let lowest = (grid.lowest_band(region.start) + grid.lowest_band(region.end - 1)) / 2;
+            let lowest = (grid.lowest_bands[region.start] + grid.lowest_bands[region.end - 1]) / 2;
             let band = (row % grid.bands).checked_sub(lowest).filter(|&band| band < grid.height);
             band.map_or(T::zero(), |band| {
                 let value = self.dictionary[(row / grid.bands * grid.height + band, atom % count)];

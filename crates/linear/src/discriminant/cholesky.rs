@@ -1,7 +1,7 @@
 //! The Cholesky factor of a Gram matrix with a ridge, in panels of columns so that the work is products.
 
 use rayon::prelude::*;
-use sonodict_core::kernels::{MatRef, gemm, gemm_add, product, view, view_mut};
+use sonodict_core::kernels::{MatRef, gemm, gemm_add, product, view, view_mut, whitener};
 use sonodict_core::{Context, DMatrix, Real, Result};
 
 /// The columns in a panel.
@@ -42,8 +42,7 @@ impl Cholesky {
         while !pending.is_empty() {
             let columns = pending.remove(0);
             let (height, width) = columns.shape();
-            let corner = columns.rows(0, width).into_owned().cholesky()?.unpack();
-            let inverse = corner.solve_lower_triangular(&DMatrix::identity(width, width))?;
+            let inverse = whitener(&columns.rows(0, width).into_owned())?;
             let below = product(view(&columns).subrows(width, height - width), view(&inverse).transpose());
             pending.par_iter_mut().for_each(|later| {
                 let (height, width) = later.shape();

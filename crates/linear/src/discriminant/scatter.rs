@@ -1,7 +1,8 @@
 //! The scatter within classes, as an operator.
 
 use super::cholesky::Cholesky;
-use sonodict_core::kernels::{gemm, gemm_add, product, sum_blocks, view, view_mut};
+use rayon::prelude::*;
+use sonodict_core::kernels::{gemm, gemm_add, length, product, sum_blocks, vectorized, view, view_mut};
 use sonodict_core::nalgebra::DVector;
 use sonodict_core::{Context, DMatrix, Real, Result};
 
@@ -28,28 +29,37 @@ impl<T: Real> Scatter<T> {
     pub fn new(mut vectors: DMatrix<T>, labels: &[usize], classes: usize) -> Self {
         let rows = vectors.nrows();
         let (mut means, mut counts) = (DMatrix::<f64>::zeros(rows, classes), vec![0.0; classes]);
-        for (vector, &label) in vectors.as_slice().chunks_exact(rows).zip(labels) {
-            let sums = &mut means.as_mut_slice()[label * rows..];
-            sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value.as_f64());
-            counts[label] += 1.0;
-        }
+        vectorized!(|| {
+            for (vector, &label) in vectors.as_slice().chunks_exact(rows).zip(labels) {
+                let sums = &mut means.as_mut_slice()[label * rows..];
+                sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += value.as_f64());
+                counts[label] += 1.0;
+            }
+        });
         let center = means.column_sum() / labels.len() as f64;
         let mut squares = 0.0;
-        for (mut mean, &count) in means.column_iter_mut().zip(&counts).filter(|(_, count)| **count > 0.0) {
-            mean /= count;
-            mean -= &center;
-            squares += count * mean.norm_squared();
+        for (mean, &count) in
+            means.as_mut_slice().chunks_exact_mut(rows).zip(&counts).filter(|it| *it.1 > 0.0)
+        {
+            mean.iter_mut().zip(center.as_slice()).for_each(|(mean, center)| *mean = *mean / count - center);
+            squares += count * length(mean).powi(2);
         }
-        for (vector, &label) in vectors.as_mut_slice().chunks_exact_mut(rows).zip(labels) {
+        let residual = |(vector, &label): (&mut [T], &usize)| {
             let own = means.as_slice()[label * rows..].iter().zip(center.as_slice());
-            for (value, (mean, center)) in vector.iter_mut().zip(own) {
-                *value = T::of(value.as_f64() - center - mean);
-                squares += value.as_f64().powi(2);
-            }
-        }
+            vectorized!(|| {
+                for (value, (mean, center)) in vector.iter_mut().zip(own) {
+                    *value = T::of(value.as_f64() - center - mean);
+                }
+            });
+            length(vector).powi(2)
+        };
+        let each = vectors.as_mut_slice().par_chunks_mut(rows).zip(labels).with_min_len(BLOCK).map(residual);
+        squares += each.collect::<Vec<_>>().iter().sum::<f64>();
         let deviation = (squares / labels.len() as f64).sqrt();
         let unit = if deviation > T::epsilon().as_f64() * center.norm() { deviation } else { 1.0 };
-        vectors.as_mut_slice().iter_mut().for_each(|value| *value /= T::of(unit));
+        vectors.as_mut_slice().par_chunks_mut(BLOCK * rows).for_each(|values| {
+            vectorized!(|| values.iter_mut().for_each(|value| *value /= T::of(unit)));
+        });
         Self { residuals: vectors, means: means / unit, center, unit }
     }
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use sonodict_core::kernels::{copied, softmax_columns};
 use sonodict_core::{
     Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Settings,
-    Source, State, Trace, check, parameters,
+    Source, State, Subset, Trace, check, parameters,
 };
 
 parameters! {
@@ -36,6 +36,8 @@ parameters! {
         components: usize = 16,
         /// The least variance, as a share of that feature's variance over all classes.
         variance_floor: f64 = 0.01,
+        /// The most frames of a class that are learned from. More are thinned evenly, to between half as many and this.
+        class_frames: usize = 100_000,
         /// The most iterations.
         classifier_iterations: usize = 100,
         /// Stop when an iteration changes the mean log-likelihood of a frame by less than this.
@@ -46,6 +48,7 @@ parameters! {
 impl Settings for GaussianMixtures {
     fn check(&self) -> Result<()> {
         check::atoms("components", self.components)?;
+        check::within("class-frames", self.class_frames, 2..=usize::MAX)?;
         check::within("variance-floor", self.variance_floor, 1e-6..=1e6)?;
         check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
         check::not_negative("classifier-tolerance", self.classifier_tolerance)
@@ -57,23 +60,43 @@ impl<T: Real> Fit<T> for GaussianMixtures {
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
         self.check()?;
-        let (targets, clips) = (data.require_targets()?, data.read_all()?);
-        check::size(2 * clips.rows(), targets.classes() * tiles::padded(self.components))?;
-        let scaling = Standardize::default().floor(0.0).fit(&*clips, ctx)?.model;
+        let (targets, scaling) =
+            (data.require_targets()?, Standardize::default().floor(0.0).fit(data, ctx)?.model);
+        let features = scaling.means().len();
+        check::size(2 * features, targets.classes() * tiles::padded(self.components))?;
 
         let fit_class = |class: usize| {
-            let own: Vec<_> = (0..clips.len()).filter(|&clip| targets.labels()[clip] == class).collect();
-            let own = clips.select(&own)?;
-            let frames =
-                Frames { tiles: pack(own.as_slice(), &scaling), features: own.rows(), count: own.columns() };
-            drop(own);
-            Mixture::fit(self, &frames, &ctx.fork(class as u64))
+            let own = (0..data.len()).filter(|&clip| targets.labels()[clip] == class).collect();
+            let values = thinned(&Subset::new(data, own)?, self.class_frames)?;
+            let frames = Frames { tiles: pack(&values, &scaling), features, count: values.len() / features };
+            drop(values);
+            Mixture::fit(self, &frames, &ctx.fork(class as u64)).map(|fit| (fit, frames.count))
         };
         let fits = (0..targets.classes()).into_par_iter().map(fit_class).collect::<Result<Vec<_>>>()?;
-        let trace = mean_trace(&fits, clips.columns());
+        let (fits, counts): (Vec<_>, Vec<usize>) = fits.into_iter().unzip();
+        let trace = mean_trace(&fits, counts.iter().sum());
         let mixtures = fits.into_iter().map(|fit| fit.model).collect();
         Ok(Fitted::new(GaussianMixturesModel::new(scaling, mixtures), trace))
     }
+}
+
+/// Every frame of `data`, or every second, fourth and so on: whichever first leaves at `most` so many.
+fn thinned<T: Real>(data: &dyn Source<T>, most: usize) -> Result<Vec<T>> {
+    let (mut kept, mut stride, mut seen) = (Vec::new(), 1, 0usize);
+    data.for_each_batch(|_, clips| {
+        for frame in clips.as_slice().chunks_exact(clips.rows()) {
+            if seen.is_multiple_of(stride) {
+                kept.extend_from_slice(frame);
+            }
+            if kept.len() > most.saturating_mul(frame.len()) {
+                kept = kept.chunks_exact(frame.len()).step_by(2).collect::<Vec<_>>().concat();
+                stride *= 2;
+            }
+            seen += 1;
+        }
+        Ok(())
+    })?;
+    Ok(kept)
 }
 
 /// Standardised frames keep the expanded squares of the kernel from cancelling.

@@ -177,9 +177,11 @@ impl<T: Real> Stage<T> for StandardizeModel<T> {
         check::rows(clips.rows(), self.means.len())?;
         let mut values = clips.as_slice().to_vec();
         values.par_chunks_mut(clips.rows()).with_min_len(256).for_each(|column| {
-            for ((value, &mean), &deviation) in column.iter_mut().zip(&self.means).zip(&self.deviations) {
-                *value = (*value - mean) / deviation;
-            }
+            sonodict_core::vectorized!(|| {
+                for ((value, &mean), &deviation) in column.iter_mut().zip(&self.means).zip(&self.deviations) {
+                    *value = (*value - mean) / deviation;
+                }
+            });
         });
         Clips::new(
             DMatrix::from_vec(clips.rows(), clips.columns(), values),

@@ -4,17 +4,72 @@ use super::{Reader, Visit, peak, rescale};
 use crate::input::Input;
 use sonodict_core::{Context, DMatrix, Error, Result, check};
 use sonodict_io::{Audio, AudioReader, CacheKey};
+use sonodict_tfr::Stream;
 use std::ops::Range;
 use std::path::Path;
 
-/// A spectrogram of up to this many values is held whole, and cached. A longer one passes in blocks.
-const HELD_VALUES: usize = 2 << 20;
+/// A spectrogram of up to this many values is cached.
+const CACHED_VALUES: usize = 2 << 20;
+/// A block has about this many values: a minute or so.
+const BLOCK_VALUES: usize = 1 << 18;
 /// The transform is fastest on pieces of at least this many samples.
-const PIECE_SAMPLES: usize = 1 << 16;
+const PIECE_SAMPLES: usize = 1 << 15;
 /// A file of at least this length reports its progress, in seconds.
 const LONG_SECONDS: u64 = 600;
 /// Part of every cache key. Raise it when a front end or a decoder starts to give other values.
-const CACHE_VERSION: u32 = 2;
+const CACHE_VERSION: u32 = 3;
+
+/// An audio file on its way through a front end.
+struct Frames<'a> {
+    path: &'a Path,
+    audio: AudioReader,
+    /// Gone at the end of the file.
+    stream: Option<Stream>,
+    /// Samples that are too few for a push.
+    piece: Vec<f32>,
+    read: u64,
+    /// The peak of the samples, if the front end rescales.
+    highest: Option<f32>,
+}
+
+impl Frames<'_> {
+    /// At least `count` more values, or all that are left.
+    fn next(&mut self, count: usize, ctx: &Context) -> Result<Vec<f32>> {
+        let (rate, mut values) = (u64::from(self.audio.rate_hz()), Vec::new());
+        let seconds =
+            self.audio.stated_frames().map(|frames| frames / rate).filter(|&seconds| seconds >= LONG_SECONDS);
+        let report = |done: u64| match seconds {
+            Some(total) => {
+                ctx.progress(&self.path.to_string_lossy(), done.min(total) as usize, total as usize)
+            }
+            None => ctx.check_cancelled(),
+        };
+        let Some(mut stream) = self.stream.take() else { return Ok(values) };
+        while let Some(samples) = self.audio.next_block()? {
+            self.read += samples.len() as u64;
+            self.highest = self.highest.map(|highest| highest.max(peak(samples)));
+            let long = if self.piece.is_empty() && samples.len() >= PIECE_SAMPLES {
+                samples
+            } else {
+                self.piece.extend_from_slice(samples);
+                &self.piece
+            };
+            if long.len() >= PIECE_SAMPLES {
+                values.extend_from_slice(stream.push(long)?.as_slice());
+                self.piece.clear();
+                report(self.read / rate)?;
+            }
+            if values.len() >= count {
+                self.stream = Some(stream);
+                return Ok(values);
+            }
+        }
+        report(u64::MAX)?;
+        values.extend_from_slice(stream.push(&self.piece)?.as_slice());
+        values.extend_from_slice(stream.finish()?.as_slice());
+        Ok(values)
+    }
+}
 
 impl Reader {
     pub(super) fn stream_file(&self, path: &Path, ctx: &Context, visit: Visit) -> Result<()> {
@@ -27,54 +82,42 @@ impl Reader {
             return visit(&frames);
         }
         // Only now, so that the key vouches for every byte that is decoded.
-        let mut audio = AudioReader::open(path, channel)?;
+        let audio = AudioReader::open(path, channel)?;
+        let stream = Some(self.plan(audio.rate_hz())?.stream()?);
+        let highest = self.front_end.rescales().then_some(0.0);
+        let mut frames = Frames { path, audio, stream, piece: Vec::new(), read: 0, highest };
+        // Rescaling needs the peak first, which takes a pass of its own over a long file.
+        let mut values = frames.next(if highest.is_some() { CACHED_VALUES } else { BLOCK_VALUES }, ctx)?;
+        if highest.is_some() && frames.stream.is_some() {
+            frames.highest = Some(Self::file_peak(path, channel)?);
+        }
 
-        let bands = self.axes.frequencies_hz.as_ref().map_or(1, Vec::len);
-        let block = |mut values: Vec<f32>, peak: f32| {
-            rescale(&mut values, peak);
-            DMatrix::from_vec(bands, values.len() / bands, values)
-        };
-        let mut stream = self.plan(audio.rate_hz())?.stream()?;
-        let (mut piece, mut held, mut highest, mut whole) = (Vec::new(), Vec::new(), 0f32, true);
-        let (rate, mut read) = (u64::from(audio.rate_hz()), 0);
-        let seconds =
-            audio.stated_frames().map(|frames| frames / rate).filter(|&seconds| seconds >= LONG_SECONDS);
-        let report = |done: u64| match seconds {
-            Some(total) => ctx.progress(&path.to_string_lossy(), done.min(total) as usize, total as usize),
-            None => ctx.check_cancelled(),
-        };
-        while let Some(samples) = audio.next_block()? {
-            read += samples.len() as u64;
-            if self.front_end.rescales() {
-                highest = highest.max(peak(samples));
-            }
-            let long = if piece.is_empty() && samples.len() >= PIECE_SAMPLES {
-                samples
-            } else {
-                piece.extend_from_slice(samples);
-                &piece
-            };
-            if long.len() >= PIECE_SAMPLES {
-                held.extend_from_slice(stream.push(long)?.as_slice());
-                piece.clear();
-                report(read / rate)?;
-            }
-            if held.len() > HELD_VALUES {
-                if std::mem::take(&mut whole) && self.front_end.rescales() {
-                    highest = Self::file_peak(path, channel)?;
+        let (bands, mut whole) =
+            (self.axes.frequencies_hz.as_ref().map_or(1, Vec::len), cache.as_ref().map(|_| Vec::new()));
+        loop {
+            rescale(&mut values, frames.highest.unwrap_or(0.0));
+            whole = whole.filter(|whole| whole.len() + values.len() <= CACHED_VALUES);
+            whole.iter_mut().for_each(|whole| whole.extend_from_slice(&values));
+            let block = DMatrix::from_vec(bands, values.len() / bands, values);
+            if frames.stream.is_none() {
+                frames.audio.warnings().iter().for_each(|warning| ctx.warn(warning));
+                if let Some(((cache, key), whole)) = cache.zip(whole) {
+                    cache.put(
+                        &key,
+                        &DMatrix::from_vec(bands, whole.len() / bands, whole),
+                        frames.audio.warnings(),
+                    );
                 }
-                visit(&block(std::mem::take(&mut held), highest))?;
+                return visit(&block);
             }
+            // Another thread computes the next block meanwhile.
+            let mut next = Ok(Vec::new());
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next = frames.next(BLOCK_VALUES, ctx));
+                visit(&block)
+            })?;
+            values = next?;
         }
-        report(u64::MAX)?;
-        held.extend_from_slice(stream.push(&piece)?.as_slice());
-        held.extend_from_slice(stream.finish()?.as_slice());
-        let last = block(held, highest);
-        audio.warnings().iter().for_each(|warning| ctx.warn(warning));
-        if let Some((cache, key)) = cache.filter(|_| whole) {
-            cache.put(&key, &last, audio.warnings());
-        }
-        visit(&last)
     }
 
     fn channel_of(&self, path: &Path) -> Result<Option<usize>> {

@@ -1,15 +1,14 @@
 //! Fitting a pipeline together with its safeguards.
 
 use super::novelty::{EXEMPLARS, Margins, Novelty, Sketch, Strangeness, log_distance};
-use super::survey::{BANDWIDTH, Survey, Usual};
+use super::survey::{BANDWIDTH, LowPass, Survey, Usual};
 use super::{Head, Rows, Safeguards, Verdicts, columns, cutoff_for, cutoffs_hz};
 use crate::fitted::{FittedPipeline, Node, logarithms};
 use crate::flow::{Flow, Memo};
 use crate::run::{Run, Session, Training};
 use crate::steps::{Action, Pipeline};
 use rayon::prelude::*;
-use sonodict_core::kernels::copied;
-use sonodict_core::{Clips, DMatrix, Featurizer, Piece, Pool, Result, Source, Stage, Subset};
+use sonodict_core::{Clips, DMatrix, Piece, Pool, Pooling, Result, Source, Subset};
 use std::collections::BTreeMap;
 
 /// Which narrow heads to fit.
@@ -111,23 +110,23 @@ impl<'a> Session<'a, f32> {
             )
         };
         let probes = sample(b"probes  ", PROBES);
-        let (spectrograms, before) = (self.data.read(&probes)?, features.read(&probes)?);
-        let Some(frequencies_hz) =
-            spectrograms.axes().frequencies_hz.as_ref().filter(|_| before.columns() == before.len())
-        else {
+        if features.read(&probes[..1])?.columns() > 1 {
             return Ok(Vec::new());
-        };
-        let variances = features.read(&sample(b"variance", 256))?.matrix().column_variance();
+        }
+        let (before, typical) = (features.read(&probes)?, features.read(&sample(b"variance", 256))?);
+        let deviations = Pool::default().pooling(vec![Pooling::Deviation]).forward(typical.matrix())?;
         let mut survivors = Vec::new();
         for &cutoff in cutoffs_hz {
-            let first_lost = frequencies_hz.partition_point(|&hz| hz < cutoff);
-            let mut cut = copied(spectrograms.matrix());
-            cut.rows_range_mut(first_lost..).fill(0.0);
+            let cut = Node::Piece(Piece::stage(LowPass::default().cutoff_hz(cutoff)));
             let after =
-                steps.transform(&Clips::new(cut, spectrograms.lengths(), spectrograms.axes().clone())?)?;
+                self.data.read_through(&probes, &FittedPipeline::of([&[cut], &steps.nodes[..]].concat()))?;
+            if after.columns() != probes.len() || before.columns() != probes.len() {
+                return Ok(Vec::new());
+            }
             let changes = (after.matrix() - before.matrix()).map(|change| change * change).column_mean();
-            let rows =
-                Vec::from_iter((0..changes.len()).filter(|&row| changes[row] < MOST_CHANGE * variances[row]));
+            let rows = Vec::from_iter(
+                (0..changes.len()).filter(|&row| changes[row] < MOST_CHANGE * deviations[row].powi(2)),
+            );
             if rows.len() as f64 >= LEAST_SHARE * changes.len() as f64 {
                 survivors.push((cutoff, Rows(rows)));
             }
@@ -173,7 +172,9 @@ impl<'a> Run<'_, 'a, f32> {
         let vectors =
             if flow.read(&chosen[..1])?.columns() == 1 { flow.clone() } else { self.materialise(means)? };
         (&Subset::new(&vectors, chosen.clone())? as &dyn Source<f32>).for_each_batch(|_, clips| {
-            sketches.extend(columns(&Pool::default().features(clips)?).flat_map(|vector| sketch.of(vector)));
+            let own: Vec<_> =
+                super::vectors(clips)?.par_chunks(clips.rows()).map(|vector| sketch.of(vector)).collect();
+            sketches.extend(own.concat());
             ctx.check_cancelled()
         })?;
         let exemplars = DMatrix::from_vec(sketch.rows(), chosen.len(), sketches);

@@ -12,7 +12,9 @@ use crate::attribution::Pass;
 use crate::fitted::{FittedPipeline, Node, logarithms};
 use novelty::Novelty;
 use sonodict_core::{Clips, DMatrix, Featurizer, Piece, Pool, Registry, Result, Save, Stage, State, check};
-use survey::{Usual, clip_bandwidth_hz};
+use std::borrow::Cow;
+use std::ops::Range;
+use survey::{Usual, clip_bandwidth_hz, window_bandwidth_hz};
 
 const KIND: &str = "safeguards";
 
@@ -45,11 +47,11 @@ impl Stage<f32> for Rows {
             clips.rows(),
             clips.rows().max(self.0.iter().max().map_or(0, |last| last.saturating_add(1))),
         )?;
-        let kept = clips
-            .as_slice()
-            .chunks_exact(clips.rows())
-            .flat_map(|column| self.0.iter().map(|&row| column[row]));
-        clips.with_columns(DMatrix::from_vec(self.0.len(), clips.columns(), kept.collect()))
+        let mut kept = Vec::with_capacity(self.0.len() * clips.columns());
+        for column in clips.as_slice().chunks_exact(clips.rows()) {
+            kept.extend(self.0.iter().map(|&row| column[row]));
+        }
+        clips.with_columns(DMatrix::from_vec(self.0.len(), clips.columns(), kept))
     }
 
     fn locate(&self, clip: &Clips, _: &Clips, evidence: &DMatrix<f32>) -> Option<DMatrix<f32>> {
@@ -71,6 +73,14 @@ pub struct Verdicts {
 
 fn columns<V: sonodict_core::Real>(matrix: &DMatrix<V>) -> std::slice::ChunksExact<'_, V> {
     matrix.as_slice().chunks_exact(matrix.nrows())
+}
+
+/// The mean column of each clip, one after another.
+fn vectors(features: &Clips) -> Result<Cow<'_, [f32]>> {
+    if features.columns() == features.len() {
+        return Ok(Cow::Borrowed(features.as_slice()));
+    }
+    Ok(Cow::Owned(Pool::default().features(features)?.data.into()))
 }
 
 /// Whether a recording lacks bands that are usual. A little off the top changes too few features to matter.
@@ -107,11 +117,11 @@ impl Safeguards {
         self.full.novelty.is_some()
     }
 
-    /// The verdicts on `spectrograms`.
-    pub fn classify(&self, spectrograms: &Clips) -> Result<Verdicts> {
+    /// The verdicts on some `windows` of a clip, as [`FittedPipeline::transform_windows`] takes them.
+    pub fn classify(&self, clip: &Clips, windows: &[Range<usize>]) -> Result<Verdicts> {
         let bandwidths =
-            Vec::from_iter((0..spectrograms.len()).map(|clip| clip_bandwidth_hz(spectrograms, clip)));
-        self.classify_features(&self.features.transform(spectrograms)?, &bandwidths)
+            Vec::from_iter(windows.iter().map(|window| window_bandwidth_hz(clip, window.clone())));
+        self.classify_features(&self.features.transform_windows(clip, windows)?, &bandwidths)
     }
 
     /// The steps that classify `window`, with the head for its bandwidth.
@@ -207,9 +217,12 @@ impl Head {
         let raw = classifier.transform(features)?;
         let mut probabilities = temperature.transform(&raw)?.into_matrix();
         let Some(novelty) = &self.novelty else { return Ok(Verdicts { probabilities, novelty: None }) };
-        let (vectors, scores) = (Pool::default().features(features)?, logarithms(&raw));
+        let (vectors, scores) = (vectors(features)?, logarithms(&raw));
         let novelty = Vec::from_iter(
-            columns(&vectors).zip(columns(&scores)).map(|(vector, scores)| novelty.of(vector, scores)),
+            vectors
+                .chunks_exact(features.rows())
+                .zip(columns(&scores))
+                .map(|(vector, scores)| novelty.of(vector, scores)),
         );
         for (column, &novelty) in probabilities.as_mut_slice().chunks_exact_mut(raw.rows()).zip(&novelty) {
             let (trust, chance) = (trust(novelty), (column.len() as f32).recip());

@@ -5,9 +5,9 @@
 
 use super::{columns, survey::quantile};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::squared_distance;
+use sonodict_core::kernels::{Simd, Vector, dispatched};
 use sonodict_core::random::Random;
-use sonodict_core::{DMatrix, Result, State};
+use sonodict_core::{DMatrix, Real, Result, State};
 
 /// The most training clips that a model keeps a sketch of.
 pub(super) const EXEMPLARS: usize = 1024;
@@ -40,6 +40,25 @@ impl Sketch {
         let mut sums = vec![0.0; self.rows];
         self.places.iter().zip(features).for_each(|(&(row, sign), value)| sums[row] += sign * value);
         sums
+    }
+}
+
+dispatched! {
+    /// In the sketches' own precision, which is twice as fast as double and ample for a logarithm.
+    fn squared_distance<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> f64 {
+        let (lanes, mut sums) = (Vector::<T, S>::LANES, [Vector::splat(simd, T::zero()); 4]);
+        let (a, b) = (a.chunks_exact(4 * lanes), b.chunks_exact(4 * lanes));
+        for (a, b) in a.remainder().chunks(lanes).zip(b.remainder().chunks(lanes)) {
+            let gap = Vector::load_partial(simd, a) - Vector::load_partial(simd, b);
+            sums[0] = gap.mul_add(gap, sums[0]);
+        }
+        for (a, b) in a.zip(b) {
+            for (index, sum) in sums.iter_mut().enumerate() {
+                let gap = Vector::load(simd, &a[index * lanes..]) - Vector::load(simd, &b[index * lanes..]);
+                *sum = gap.mul_add(gap, *sum);
+            }
+        }
+        ((sums[0] + sums[1]) + (sums[2] + sums[3])).sum().as_f64()
     }
 }
 

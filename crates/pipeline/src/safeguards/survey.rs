@@ -1,8 +1,9 @@
 //! How loud a spectrogram is, and how far up it reaches.
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::length;
-use sonodict_core::{Clips, DMatrix, DMatrixView, Featurizer, Real, Result, Targets};
+use sonodict_core::kernels::{copied, length, vectorized};
+use sonodict_core::{Clips, DMatrix, DMatrixView, Featurizer, Real, Result, Stage, Targets};
+use std::ops::Range;
 
 /// A frame this far below the loudest is silent, if training does not show such a level to be sound.
 const BELOW_LOUDEST: f64 = 1e-2;
@@ -30,11 +31,11 @@ pub fn bandwidth_hz(powers: &[f64], frequencies_hz: &[f64]) -> f64 {
     let from = |frequency: f64| hz.partition_point(|&band| band < frequency).min(last + 1);
     let edge = |band: usize| {
         let (octave, beyond) = (&powers[from(hz[band] / 2.0)..band], &powers[from(1.25 * hz[band])..=last]);
-        let plateau = || quantile(octave.to_vec(), 0.5);
-        let is_cliff = octave.len() > 2
-            && !beyond.is_empty()
-            && beyond.iter().fold(0.0, |most, &power| power.max(most)) < CLIFF * plateau();
-        let edge = is_cliff.then(|| EDGE * plateau())?;
+        let highest = |powers: &[f64]| powers.iter().fold(0.0, |most, &power| power.max(most));
+        let may_be_cliff =
+            octave.len() > 2 && !beyond.is_empty() && highest(beyond) < CLIFF * highest(octave);
+        let plateau = may_be_cliff.then(|| quantile(octave.to_vec(), 0.5))?;
+        let edge = (highest(beyond) < CLIFF * plateau).then_some(EDGE * plateau)?;
         (band..=last).find(|&band| powers[band] < edge)
     };
     (from(top / 16.0)..last).find_map(edge).map_or(hz.get(last + 1).copied().unwrap_or(top), |band| hz[band])
@@ -42,11 +43,18 @@ pub fn bandwidth_hz(powers: &[f64], frequencies_hz: &[f64]) -> f64 {
 
 /// [`bandwidth_hz`] of one clip, or zero if its bands have no frequencies.
 pub fn clip_bandwidth_hz<T: Real>(clips: &Clips<T>, clip: usize) -> f64 {
+    window_bandwidth_hz(clips, clips.span(clip))
+}
+
+/// As [`clip_bandwidth_hz`], for a range of the columns.
+pub fn window_bandwidth_hz<T: Real>(clips: &Clips<T>, window: Range<usize>) -> f64 {
     let Some(frequencies_hz) = &clips.axes().frequencies_hz else { return 0.0 };
-    let mut powers = vec![0.0; clips.rows()];
-    for frame in clips.clip_slice(clip).chunks_exact(clips.rows()) {
-        powers.iter_mut().zip(frame).for_each(|(power, magnitude)| *power += magnitude.as_f64().powi(2));
-    }
+    let (rows, mut powers) = (clips.rows(), vec![0.0; clips.rows()]);
+    vectorized!(|| {
+        for frame in clips.as_slice()[window.start * rows..window.end * rows].chunks_exact(rows) {
+            powers.iter_mut().zip(frame).for_each(|(power, magnitude)| *power += magnitude.as_f64().powi(2));
+        }
+    });
     bandwidth_hz(&powers, frequencies_hz)
 }
 
@@ -81,6 +89,24 @@ impl<T: Real> Featurizer<T> for Survey {
             [peak.min(f32::MAX.into()), ends as f64, clip_bandwidth_hz(clips, clip)].map(T::of)
         };
         Ok(DMatrix::from_vec(3, clips.len(), (0..clips.len()).flat_map(survey).collect()))
+    }
+}
+
+sonodict_core::parameters! {
+    /// Empties the bands from `cutoff_hz` up. It is saved for the same reason.
+    pub struct LowPass {
+        /// The lowest frequency that is lost.
+        cutoff_hz: f64 = 0.0,
+    }
+}
+sonodict_core::saved_as_settings!(LowPass, "low-pass");
+
+impl<T: Real> Stage<T> for LowPass {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        let (mut cut, bands_hz) = (copied(clips.matrix()), clips.axes().frequencies_hz.as_ref());
+        let first_lost = bands_hz.map_or(clips.rows(), |hz| hz.partition_point(|&hz| hz < self.cutoff_hz));
+        cut.rows_range_mut(first_lost..).fill(T::zero());
+        Clips::new(cut, clips.lengths(), clips.axes().clone())
     }
 }
 

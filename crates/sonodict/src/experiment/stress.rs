@@ -65,7 +65,7 @@ pub(super) fn scores(
     for &(name, condition) in &conditions {
         let answer = |&(clip, model): &(usize, &sonodict_model::Model)| {
             let (spectrogram, mut random) =
-                (spectrograms.read(&[clip])?, ctx.fork(u64::from_le_bytes(*b"stress  ")).random(clip as u64));
+                (spectrograms.whole(clip)?, ctx.fork(u64::from_le_bytes(*b"stress  ")).random(clip as u64));
             let mut powers = Powers::new(&copied(spectrogram.matrix()), spectrogram.axes());
             condition.iter().try_for_each(|&condition| powers.change(condition, noises, &mut random))?;
             let prediction = model.predict_frames(powers.magnitudes::<f32>().as_slice())?;

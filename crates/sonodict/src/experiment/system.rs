@@ -171,10 +171,15 @@ impl System {
             verdicts.map_or((DMatrix::zeros(classes.len(), 0), None), |all| (all.probabilities, all.novelty));
         check::rows(probabilities.nrows(), classes.len())?;
         // The score must be that of the model in use, which cuts long clips and leaves out silence.
-        for (column, &clip) in split.test.iter().enumerate() {
-            let frames = spectrograms.read(&[clip])?;
-            if !model.takes_whole(frames.as_slice()) {
-                let prediction = model.predict_frames(frames.as_slice())?;
+        let predict = |&clip: &usize| {
+            let frames = spectrograms.whole(clip)?;
+            let is_scored = !spectrograms.is_excerpted(clip) && model.takes_whole(frames.as_slice());
+            (!is_scored).then(|| model.predict_frames(frames.as_slice())).transpose()
+        };
+        for (column, prediction) in
+            split.test.par_iter().map(predict).collect::<Vec<_>>().into_iter().enumerate()
+        {
+            if let Some(prediction) = prediction? {
                 probabilities.column_mut(column).copy_from_slice(&prediction.probabilities);
                 novelty.iter_mut().zip(prediction.novelty).for_each(|(all, own)| all[column] = own);
             }

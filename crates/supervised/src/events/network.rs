@@ -6,17 +6,16 @@
 //! y(t)  = B r(t) + b
 //! ```
 //!
-//! Beyond the ends `r` is 0. Each column is computed once, and serves every output within [`REACH`] of it.
+//! Beyond the ends `r` is 0. Each column is computed once, and serves every output within 31 of it.
 
 use crate::mlp::rectify;
+use rayon::prelude::*;
 use sonodict_core::kernels::{MatMut, MatRef, gemm_add, vectorized};
 use sonodict_core::random::Random;
 
 const DILATIONS: [usize; 5] = [1, 2, 4, 8, 16];
 /// The columns of zeros on each side of a layer's input.
 const MARGIN: usize = DILATIONS[DILATIONS.len() - 1];
-/// The columns on each side that an output depends on.
-pub(super) const REACH: usize = 2 * MARGIN - 1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Network {
@@ -62,6 +61,12 @@ impl Layer {
     /// Adds the convolution of `input` to `out`.
     fn apply(&self, weights: &[f32], input: &[f32], out: &mut [f32]) {
         let (columns, biases) = (out.len() / self.rows, &weights[self.biases()]);
+        if columns == 1 {
+            // A product with one column is summed in another order, and a stream must not depend on its pieces.
+            let mut pair = out.repeat(2);
+            self.apply(weights, &[input, &input[..self.width]].concat(), &mut pair);
+            return out.copy_from_slice(&pair[..self.rows]);
+        }
         vectorized!(|| out.chunks_exact_mut(self.rows).for_each(|column| add(column, biases)));
         for (tap, &first) in self.taps.iter().enumerate() {
             let out = MatMut::from_column_major_slice_mut(out, self.rows, columns);
@@ -131,6 +136,46 @@ impl Network {
     /// The number of weights.
     pub fn size(&self) -> usize {
         self.layers().last().map_or(0, |layer| layer.biases().end)
+    }
+}
+
+/// The network along a recording. Each layer keeps the columns that later ones need, so none is computed twice.
+#[derive(Clone, Default)]
+pub(super) struct Cascade {
+    /// For each dilated layer: `h` where the layer has no output yet, and `r` from a margin before that.
+    waiting: [[Vec<f32>; 2]; DILATIONS.len()],
+}
+
+impl Cascade {
+    /// The logits of the columns that `input` completes, or of all if it is the `last`.
+    pub fn push(&mut self, network: &Network, input: &[f32], last: bool) -> Vec<f32> {
+        /// The columns that one thread takes at a time.
+        const BLOCK: usize = 192;
+        let (layers, channels) = (network.layers(), network.channels);
+        let apply = |layer: &Layer, input: &[f32], out: &mut [f32]| {
+            out.par_chunks_mut(BLOCK * layer.rows).enumerate().for_each(|(block, out)| {
+                let end = block * BLOCK + out.len() / layer.rows + layer.taps[layer.taps.len() - 1];
+                layer.apply(&network.weights, &input[block * BLOCK * layer.width..end * layer.width], out);
+            });
+        };
+        let rectified = |before: &mut Vec<f32>, hidden: &[f32]| {
+            before.resize(before.len().max(MARGIN * channels), 0.0);
+            vectorized!(|| before.extend(hidden.iter().map(|value| value.max(0.0))));
+        };
+        let mut hidden = vec![0.0; input.len() / network.inputs * channels];
+        apply(&layers[0], input, &mut hidden);
+        for ((layer, dilation), [queue, inputs]) in layers[1..].iter().zip(DILATIONS).zip(&mut self.waiting) {
+            rectified(inputs, &hidden);
+            queue.append(&mut hidden);
+            inputs.resize(inputs.len() + if last { dilation * channels } else { 0 }, 0.0);
+            hidden.extend(queue.drain(..inputs.len().saturating_sub((MARGIN + dilation) * channels)));
+            apply(layer, inputs, &mut hidden);
+            inputs.drain(..hidden.len());
+        }
+        let (mut inputs, mut logits) = (Vec::new(), vec![0.0; hidden.len() / channels * network.outputs]);
+        rectified(&mut inputs, &hidden);
+        apply(&layers[layers.len() - 1], &inputs, &mut logits);
+        logits
     }
 }
 

@@ -2,40 +2,22 @@
 
 use super::decode::Decoder;
 use super::features::{Features, LOOK_BACK};
-use super::network::{Network, Pass, REACH};
+use super::network::{Cascade, Network};
 use super::{EventModel, STEP, Span};
-use rayon::prelude::*;
 use sonodict_core::kernels::{Element, vectorized};
-use sonodict_core::random::Random;
-use std::ops::Range;
 
-/// The steps that one thread scores at once.
-const BLOCK: usize = 512;
-
-/// The scores of some `steps` of `powers`: for each frame and then each class, activity and onset.
-pub(super) fn scores(
-    features: &Features,
-    network: &Network,
-    powers: &[f32],
-    steps: Range<usize>,
-) -> Vec<f32> {
-    let rows = features.floors.len();
-    let mut scores = vec![0.0; steps.len() * network.outputs];
-    scores.par_chunks_mut(BLOCK * network.outputs).enumerate().for_each(|(block, scores)| {
-        let start = steps.start + block * BLOCK;
-        let (first, end) =
-            (start.saturating_sub(REACH + LOOK_BACK), start + scores.len() / network.outputs + REACH);
-        let mut pass = Pass::default();
-        features.compute(&powers[first * STEP * rows..powers.len().min(end * STEP * rows)], &mut pass.input);
-        pass.forward(network, 0.0, &mut Random::new(0, 0));
-        let logits = &pass.output[(start - first) * network.outputs..];
-        vectorized!(move || scores
-            .iter_mut()
-            .zip(logits)
-            .for_each(|(score, &logit)| *score = sigmoid(logit)));
-    });
-    scores.truncate((powers.len() / rows - steps.start * STEP) * network.outputs / STEP);
+/// The scores of a whole recording: for each frame and then each class, activity and onset.
+pub(super) fn scores(features: &Features, network: &Network, powers: &[f32]) -> Vec<f32> {
+    let mut input = Vec::new();
+    features.compute(powers, &mut input);
+    let mut scores = sigmoids(Cascade::default().push(network, &input, true));
+    scores.truncate(powers.len() / features.floors.len() * network.outputs / STEP);
     scores
+}
+
+fn sigmoids(mut logits: Vec<f32>) -> Vec<f32> {
+    vectorized!(|| logits.iter_mut().for_each(|logit| *logit = sigmoid(*logit)));
+    logits
 }
 
 #[inline(always)]
@@ -47,9 +29,12 @@ pub(super) fn sigmoid(logit: f32) -> f32 {
 /// Where an [`EventModel`] has got to in a recording.
 #[derive(Clone)]
 pub struct EventStream {
-    /// The frames that are not scored yet, after the `context` steps that their scores depend on.
+    /// The frames that the network has not seen, after the `context` steps that their features depend on.
     powers: Vec<f32>,
     context: usize,
+    cascade: Cascade,
+    /// The frames that have no score yet.
+    unscored: usize,
     decoders: Vec<Decoder>,
 }
 
@@ -58,26 +43,31 @@ impl EventStream {
     pub fn new(model: &EventModel) -> Self {
         let decoders =
             model.rules.iter().enumerate().map(|(class, &rule)| Decoder::new(class, rule)).collect();
-        Self { powers: Vec::new(), context: 0, decoders }
+        Self { powers: Vec::new(), context: 0, cascade: Cascade::default(), unscored: 0, decoders }
     }
 
     /// Takes the next frames, which may be the `last`, and gives the events that are now complete.
     pub fn push(&mut self, model: &EventModel, powers: &[f32], last: bool) -> Vec<Span> {
         let (step, mut found) = (STEP * model.rows(), Vec::new());
         self.powers.extend_from_slice(powers);
-        let ready = match last {
-            true => self.powers.len().div_ceil(step),
-            false => (self.powers.len() / step).saturating_sub(REACH),
-        };
-        if ready > self.context {
-            let scores = scores(&model.features, &model.network, &self.powers, self.context..ready);
-            for frame in scores.as_chunks().0.chunks_exact(self.decoders.len()) {
+        self.unscored += powers.len() / model.rows();
+        let ready = if last { self.powers.len().div_ceil(step) } else { self.powers.len() / step };
+        if ready > self.context || last {
+            let mut input = Vec::new();
+            model.features.compute(&self.powers[..self.powers.len().min(ready * step)], &mut input);
+            let scores = sigmoids(self.cascade.push(
+                &model.network,
+                &input[self.context * model.features.width()..],
+                last,
+            ));
+            for frame in scores.as_chunks().0.chunks_exact(self.decoders.len()).take(self.unscored) {
                 self.decoders
                     .iter_mut()
                     .zip(frame)
                     .for_each(|(decoder, &scores)| decoder.push(scores, &mut found));
+                self.unscored -= 1;
             }
-            self.context = ready.min(REACH + LOOK_BACK);
+            self.context = ready.min(LOOK_BACK);
             self.powers.drain(..(ready - self.context) * step);
         }
         if last {

@@ -1,6 +1,6 @@
 use super::crops::Crop;
 use super::decode::Decoder;
-use super::network::{Pass, REACH};
+use super::network::{Cascade, Pass};
 use super::train::{MARKED_SHARE, into_slopes};
 use super::*;
 use approx::assert_abs_diff_eq;
@@ -195,7 +195,7 @@ fn overlapping_events_are_found_however_the_frames_arrive() {
     let powers = excerpt(3001, 5).powers;
     for_each_instruction_set(|| {
         let whole = found(&model, &powers, 3001);
-        for piece_frames in [3, STEP * REACH, 997] {
+        for piece_frames in [3, STEP * 31, 997] {
             assert_eq!(found(&model, &powers, piece_frames), whole);
         }
     });

@@ -4,7 +4,7 @@ use super::crops::{Crop, Crops};
 use super::features::Features;
 use super::network::{Network, Pass, add};
 use super::stream::{scores, sigmoid};
-use super::{EventModel, Excerpt, STEP, outputs, rules};
+use super::{EventModel, Excerpt, outputs, rules};
 use crate::mlp::adam;
 use rayon::prelude::*;
 use sonodict_core::kernels::vectorized;
@@ -65,9 +65,7 @@ impl EventModel {
         let (held_out, others): (Vec<&Excerpt>, _) = excerpts.iter().partition(|excerpt| excerpt.held_out);
         let middle = schedule.updates / 2;
         let early = descend(others, 0..middle)?;
-        let score = |excerpt: &&Excerpt| {
-            scores(&features, &early, &excerpt.powers, 0..excerpt.powers.len().div_ceil(STEP * rows))
-        };
+        let score = |excerpt: &&Excerpt| scores(&features, &early, &excerpt.powers);
         let scored: Vec<_> = held_out.iter().map(|excerpt| (&excerpt.marks[..], score(excerpt))).collect();
         let rules = rules::fit(excerpts, &scored, classes);
         let network = descend(excerpts.iter().collect(), middle..schedule.updates)?;

@@ -12,7 +12,7 @@
 //! is `G`, then with `U = B G` its gradient in `Z'Z` is `H (blocks(U R') H - U (H Y)')`. The gain is the best one,
 //! so its own change adds nothing.
 
-use sonodict_core::kernels::{cross_entropy, product, view};
+use sonodict_core::kernels::{cross_entropy, product, view, whitener};
 use sonodict_core::nalgebra::DVector;
 use sonodict_core::{DMatrix, Error, Result, Targets};
 use std::collections::BTreeMap;
@@ -80,9 +80,9 @@ impl Loss {
 }
 
 fn inverted(matrix: DMatrix<f64>) -> Result<DMatrix<f64>> {
-    let factor =
-        matrix.cholesky().ok_or_else(|| Error::setting("ridge", "rounding outweighs it", "raise it"))?;
-    Ok(factor.inverse())
+    let root =
+        whitener(&matrix).ok_or_else(|| Error::setting("ridge", "rounding outweighs it", "raise it"))?;
+    Ok(product(view(&root).transpose(), view(&root)))
 }
 
 /// `B matrix`.

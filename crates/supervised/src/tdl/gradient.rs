@@ -3,7 +3,7 @@
 //! For a column `v` with code `h` on the support `S`, and the loss's slope `g` in `h`, let
 //! `u_S = (W_S' W_S + ridge I)^-1 g_S`. The gradient is `(v - Wh) u' - W u h'`.
 
-use sonodict_core::kernels::{Simd, axpy, dispatched, dot};
+use sonodict_core::kernels::{Simd, Vector, axpy, dispatched, dot};
 use sonodict_core::{DMatrix, Real, Result, check};
 use sonodict_factorize::{Encoder, Supports};
 
@@ -49,7 +49,7 @@ dispatched!(
         gradient: &mut [T],
     ) {
         let ((rows, atoms), dictionary) = (dictionary.shape(), dictionary.as_slice());
-        let (mut residual, mut image) = (vec![T::zero(); rows], vec![T::zero(); rows]);
+        let (lanes, mut terms) = (Vector::<T, S>::LANES, Vec::new());
         let (mut g, mut u, mut roots) = (Vec::new(), Vec::new(), encoded.roots.as_slice());
         let codes = encoded.codes.as_slice().chunks_exact(atoms).zip(encoded.supports.atoms());
         for ((v, (h, support)), slope) in clip.chunks_exact(rows).zip(codes).zip(slopes.chunks_exact(atoms)) {
@@ -63,16 +63,21 @@ dispatched!(
                 axpy(simd, &mut u, dot(simd, root, &g), root);
             }
 
-            residual.copy_from_slice(v);
-            image.fill(T::zero());
-            for (atom, &u) in support.clone().zip(&u) {
-                axpy(simd, &mut residual, -h[atom], &dictionary[atom * rows..]);
-                axpy(simd, &mut image, T::of(u), &dictionary[atom * rows..]);
-            }
-            for (atom, &u) in support.zip(&u) {
-                let out = &mut gradient[atom * rows..][..rows];
-                axpy(simd, out, T::of(u), &residual);
-                axpy(simd, out, -h[atom], &image);
+            terms.clear();
+            terms.extend(support.zip(&u).map(|(atom, &u)| (atom * rows, h[atom], T::of(u))));
+            // The residual and the image of some rows stay in registers.
+            for first in (0..rows).step_by(lanes) {
+                let count = lanes.min(rows - first);
+                let (mut residual, mut image) = (Vector::load_within(simd, &v[first..][..count]), Vector::splat(simd, T::zero()));
+                for &(start, h, u) in &terms {
+                    let atom = Vector::load_within(simd, &dictionary[start + first..][..count]);
+                    residual = Vector::splat(simd, h).neg_mul_add(atom, residual);
+                    image = Vector::splat(simd, u).mul_add(atom, image);
+                }
+                for &(start, h, u) in &terms {
+                    let sum = Vector::splat(simd, u).mul_add(residual, Vector::load_within(simd, &gradient[start + first..][..count]));
+                    Vector::splat(simd, h).neg_mul_add(image, sum).store_within(&mut gradient[start + first..][..count]);
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Lower resolutions of one spectrogram.
 
+use sonodict_core::kernels::vectorized;
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Settings, Stage, check, limits};
 
 sonodict_core::parameters! {
@@ -42,7 +43,7 @@ impl<T: Real> Stage<T> for Coarsen {
             let columns = clips.span(index).len().div_ceil(self.merge_frames);
             // Powers are summed in double precision, where no square of a single overflows or vanishes.
             let (mut values, mut powers) = (Vec::with_capacity(rows * columns), vec![0.0; bands]);
-            for run in clips.clip_slice(index).chunks(bands * self.merge_frames) {
+            vectorized!(|| for run in clips.clip_slice(index).chunks(bands * self.merge_frames) {
                 let share = (bands as f64) / run.len() as f64;
                 powers.fill(0.0);
                 for frame in run.chunks_exact(bands) {
@@ -52,8 +53,12 @@ impl<T: Real> Stage<T> for Coarsen {
                     1 => values.extend(powers.iter().map(|power| T::of(power.sqrt()))),
                     count => values.extend(powers.chunks(count).map(|powers| T::of(mean(powers).sqrt()))),
                 }
-            }
+            });
             Ok(DMatrix::from_vec(rows, columns, values))
         })
+    }
+
+    fn is_local(&self) -> bool {
+        true
     }
 }

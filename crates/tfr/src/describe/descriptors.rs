@@ -2,6 +2,7 @@
 
 use crate::shape::slice_spans;
 use serde::{Deserialize, Serialize};
+use sonodict_core::kernels::vectorized;
 use sonodict_core::{Clips, DMatrix, Pool, Pooling, Real, Result, Settings, Stage, check};
 
 /// One way in which [`Describe`] sums up a band. None is negative unless the mean is.
@@ -138,9 +139,13 @@ fn average<'a, T: Real>(
     term: impl Fn(f64, f64) -> f64,
 ) -> Vec<T> {
     let (mut sums, count) = (vec![0.0; rows], pairs.len().max(1) as f64);
-    for (first, second) in pairs {
-        sums.iter_mut().zip(first).zip(second).for_each(|((sum, a), b)| *sum += term(a.as_f64(), b.as_f64()));
-    }
+    vectorized!(|| {
+        for (first, second) in pairs {
+            for ((sum, a), b) in sums.iter_mut().zip(first).zip(second) {
+                *sum += term(a.as_f64(), b.as_f64());
+            }
+        }
+    });
     sums.into_iter().map(|sum| T::of(sum / count)).collect()
 }
 

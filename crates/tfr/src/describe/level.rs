@@ -1,5 +1,6 @@
 //! Normalising loudness.
 
+use sonodict_core::kernels::{length, vectorized};
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
@@ -32,26 +33,36 @@ impl<T: Real> Stage<T> for Level {
         self.check()?;
         clips.map(clips.axes().clone(), |index| {
             let values = clips.clip_slice(index);
-            let power = if self.level_by_peak { peak(values).powi(2) } else { mean_square(values) };
+            let power = if self.level_by_peak {
+                vectorized!(|| peak(values)).as_f64().powi(2)
+            } else {
+                mean_square(values)
+            };
             let gain = if power > 0.0 { power.powf(-0.5 * self.level_share) } else { 1.0 };
-            let scaled = values.iter().map(|value| T::of(gain * value.as_f64())).collect();
+            let mut scaled = values.to_vec();
+            vectorized!(|| scaled.iter_mut().for_each(|value| *value = T::of(gain * value.as_f64())));
             Ok(DMatrix::from_vec(clips.rows(), clips.span(index).len(), scaled))
         })
     }
+
+    fn is_local(&self) -> bool {
+        self.level_by_peak
+    }
 }
 
-fn peak<T: Real>(values: &[T]) -> f64 {
+/// The largest magnitude, for use inside a kernel.
+#[inline(always)]
+pub(crate) fn peak<T: Real>(values: &[T]) -> T {
     // Several running maxima, so that the loop is vectorised.
-    let mut peaks = [T::zero(); 16];
-    for chunk in values.chunks(peaks.len()) {
-        peaks
-            .iter_mut()
-            .zip(chunk)
-            .for_each(|(peak, x)| *peak = if x.abs() > *peak { x.abs() } else { *peak });
+    let (mut peaks, (chunks, rest)) = ([T::zero(); 32], values.as_chunks::<32>());
+    for chunk in chunks {
+        for lane in 0..32 {
+            peaks[lane] = if chunk[lane].abs() > peaks[lane] { chunk[lane].abs() } else { peaks[lane] };
+        }
     }
-    peaks.into_iter().fold(T::zero(), T::max).as_f64()
+    peaks.iter().chain(rest).fold(T::zero(), |peak, value| peak.max(value.abs()))
 }
 
 pub(super) fn mean_square<T: Real>(values: &[T]) -> f64 {
-    values.iter().map(|value| value.as_f64().powi(2)).sum::<f64>() / values.len() as f64
+    length(values).powi(2) / values.len() as f64
 }

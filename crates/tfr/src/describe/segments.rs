@@ -1,7 +1,9 @@
 //! Pooling that keeps the order of events.
 
-use sonodict_core::kernels::{apportion, excess, product, view};
+use rayon::prelude::*;
+use sonodict_core::kernels::{apportion, columns_of_mut, excess, gemm, view};
 use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Pooling, Real, Result, Settings, check};
+use std::ops::Range;
 
 sonodict_core::parameters! {
     /// Pools each clip into the means of consecutive segments, earliest first, followed by summaries of the
@@ -35,17 +37,30 @@ impl Settings for Segments {
 
 impl<T: Real> Featurizer<T> for Segments {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
+        self.features_of_windows(clips, &clips.spans())
+    }
+
+    fn features_of_windows(&self, clips: &Clips<T>, windows: &[Range<usize>]) -> Result<DMatrix<T>> {
         self.check()?;
-        check::size(clips.rows() * self.segments, clips.len())?;
-        let pool = Pool::default().pooling(self.pooling.clone());
-        let whole =
-            if self.pooling.is_empty() { DMatrix::zeros(0, clips.len()) } else { pool.features(clips)? };
-        let pooled = clips.map(Default::default(), |index| {
-            let means = product(view(&clips.clip(index)), view(&self.windows(clips.span(index).len())));
-            let features: Vec<T> = means.iter().chain(&whole.column(index)).copied().collect();
-            Ok(DMatrix::from_vec(features.len(), 1, features))
-        })?;
-        Ok(pooled.into_matrix())
+        check::size(clips.rows() * self.segments, windows.len())?;
+        let pool = |pooling| Pool::default().pooling(pooling).features_of_windows(clips, windows);
+        if self.segments == 1 {
+            return pool([&[Pooling::Mean], &self.pooling[..]].concat());
+        }
+        let whole = if self.pooling.is_empty() {
+            DMatrix::zeros(0, windows.len())
+        } else {
+            pool(self.pooling.clone())?
+        };
+        let (means, rows) = (clips.rows() * self.segments, clips.rows() * self.segments + whole.nrows());
+        let mut features = vec![T::zero(); rows * windows.len()];
+        features.par_chunks_mut(rows).zip(windows).enumerate().for_each(|(index, (features, window))| {
+            let (frames, weights) = (clips.matrix(), self.windows(window.len()));
+            let frames = view(&frames).subcols(window.start, window.len());
+            gemm(columns_of_mut(&mut features[..means], clips.rows()), frames, view(&weights));
+            features[means..].copy_from_slice(&whole.as_slice()[index * whole.nrows()..][..whole.nrows()]);
+        });
+        Ok(DMatrix::from_vec(rows, windows.len(), features))
     }
 
     fn locate(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {

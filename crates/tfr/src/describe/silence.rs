@@ -32,8 +32,13 @@ impl Settings for DropSilence {
 impl<T: Real> Stage<T> for DropSilence {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         self.check()?;
-        clips
-            .map(clips.axes().clone(), |index| Ok(clips.clip(index).select_columns(&self.kept(clips, index))))
+        clips.map(clips.axes().clone(), |index| {
+            let (rows, frames) = (clips.rows(), clips.clip_slice(index));
+            let kept = Vec::from_iter(
+                self.kept(clips, index).into_iter().map(|frame| &frames[frame * rows..][..rows]),
+            );
+            Ok(DMatrix::from_vec(rows, kept.len(), kept.concat()))
+        })
     }
 
     fn locate(&self, clip: &Clips<T>, _: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {

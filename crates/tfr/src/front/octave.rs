@@ -20,6 +20,8 @@ const SHEET: usize = 128;
 const SHEET_OF_POINTS: usize = 32;
 /// Positions in a run of frames.
 const RUN: usize = 512;
+/// Bands that are averaged over a frame together.
+const AVERAGED: usize = 4;
 /// The most lanes in a vector.
 const LANES: usize = 16;
 
@@ -97,11 +99,11 @@ struct Run<'a, T> {
     scratch: &'a mut Vec<T>,
 }
 
-/// A frame's span on an axis where position `n` stands for `n..n + 1`.
+/// A frame's span on an axis where position `n` stands for `n..n + 1`, and there are `density` positions a sample.
 #[inline(always)]
-fn cells(timing: Timing, frame: u64, stride: usize) -> Range<f64> {
+fn cells(timing: Timing, frame: u64, density: f64) -> Range<f64> {
     let span = timing.span(frame);
-    span.start / stride as f64 + 0.5..span.end / stride as f64 + 0.5
+    span.start * density + 0.5..span.end * density + 0.5
 }
 
 impl<T: Real> WithSimd for Run<'_, T> {
@@ -110,18 +112,14 @@ impl<T: Real> WithSimd for Run<'_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { octave, tape, timing, frames, out, scratch } = self;
-        let positions = match octave.stride {
-            Some(stride) => {
-                let (first, last) =
-                    (cells(timing, frames.start, stride), cells(timing, frames.end - 1, stride));
-                first.start as u64..last.end as u64 + 1
-            }
-            None => frames.clone(),
-        };
+        let density = octave.stride.map(|stride| (stride as f64).recip());
+        let positions = density.map_or(frames.clone(), |density| {
+            cells(timing, frames.start, density).start as u64
+                ..cells(timing, frames.end - 1, density).end as u64 + 1
+        });
         let pitch = (((positions.end - positions.start) as usize).div_ceil(LANES) + 2) * LANES;
         let (sheet_size, powers_size) = (octave.rows * octave.pitch, octave.filters.len() * BANDS * pitch);
-        let (sheet, rest) = workspace(scratch, sheet_size + powers_size + pitch).split_at_mut(sheet_size);
-        let (powers, weights) = rest.split_at_mut(powers_size);
+        let (sheet, powers) = workspace(scratch, sheet_size + powers_size).split_at_mut(sheet_size);
 
         for first in positions.clone().step_by(octave.width) {
             let count = octave.width.min((positions.end - first) as usize);
@@ -132,11 +130,10 @@ impl<T: Real> WithSimd for Run<'_, T> {
         let rows = out.len() / (frames.end - frames.start) as usize;
         for (index, (frame, column)) in frames.zip(out.chunks_exact_mut(rows)).enumerate() {
             let column = &mut column[octave.bands.clone()];
-            match octave.stride {
-                Some(stride) => {
-                    let cells = cells(timing, frame, stride);
-                    let first = (cells.start as u64 - positions.start) as usize;
-                    average(simd, cells, &powers[first..], pitch, weights, column);
+            match density {
+                Some(density) => {
+                    let (cells, origin) = (cells(timing, frame, density), positions.start as f64);
+                    average(simd, cells.start - origin..cells.end - origin, powers, pitch, column);
                 }
                 None => {
                     column.iter_mut().enumerate().for_each(|(band, out)| *out = powers[band * pitch + index])
@@ -150,15 +147,13 @@ impl<T: Real> Octave<T> {
     /// Fills `sheet` for `count` positions from number `first` on.
     #[inline(always)]
     fn lay_out<S: Simd>(&self, tape: &Tape<T>, timing: Timing, first: u64, count: usize, sheet: &mut [T]) {
-        let centre = |position: u64| match self.stride {
-            Some(stride) => position as i64 * stride as i64,
-            None => timing.centre(position),
-        };
-        let origin = centre(first);
-        let start = |column: usize| (centre(first + column as u64) - origin) as usize;
         let shape = (self.rows, count + 2 * self.half / self.rows);
-        let signal = tape.since(origin - self.half as i64);
-        transpose::<T, S>(|column| &signal[start(column)..], shape, sheet, self.pitch);
+        if let Some(stride) = self.stride {
+            let signal = tape.since(first as i64 * stride as i64 - self.half as i64);
+            return transpose::<T, S>(|column| &signal[column * stride..], shape, sheet, self.pitch);
+        }
+        let start = |column: usize| timing.centre(first + column as u64) - self.half as i64;
+        transpose::<T, S>(|column| tape.since(start(column)), shape, sheet, self.pitch);
     }
 
     /// Writes a row of `powers` for each band.
@@ -178,36 +173,33 @@ impl<T: Real> Octave<T> {
     }
 }
 
-/// Writes the mean over `cells` of each row of `powers`, which start at the first of those cells.
+/// Writes the mean over `cells` of each row of `powers`.
 #[inline(always)]
-fn average<T: Real, S: Simd>(
-    simd: S,
-    cells: Range<f64>,
-    powers: &[T],
-    pitch: usize,
-    weights: &mut [T],
-    out: &mut [T],
-) {
-    let lanes = Vector::<T, S>::LANES;
-    let (first, last) = (cells.start as u64, cells.end as u64);
-    let (count, scale) = ((last - first) as usize + 1, 1.0 / (cells.end - cells.start));
-    let weights = &mut weights[..count.next_multiple_of(lanes)];
-    weights.fill(T::zero());
-    weights[..count].fill(T::of(scale));
-    weights[count - 1] = T::of((cells.end - last as f64) * scale);
-    weights[0] = if count == 1 { T::one() } else { T::of(((first + 1) as f64 - cells.start) * scale) };
-    for (out, powers) in out.chunks_mut(BANDS).zip(powers.chunks(BANDS * pitch)) {
-        let mut sums = [Vector::splat(simd, T::zero()); BANDS];
-        for (step, weight) in weights.chunks_exact(lanes).enumerate() {
-            let weight = Vector::load(simd, weight);
-            for (band, sum) in sums.iter_mut().enumerate() {
-                let at = band * pitch + step * lanes;
-                *sum = weight.mul_add(Vector::load(simd, &powers[at..at + lanes]), *sum);
+fn average<T: Real, S: Simd>(simd: S, cells: Range<f64>, powers: &[T], pitch: usize, out: &mut [T]) {
+    let (lanes, zero, one) =
+        (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()), Vector::splat(simd, T::one()));
+    let (first, last) = (cells.start as u32, cells.end as u32);
+    let within = |edge: f64| T::of(edge - f64::from(first));
+    let (start, end) =
+        if first == last { (T::zero(), T::one()) } else { (within(cells.start), within(cells.end)) };
+    let (scale, start, end) = ((end - start).recip(), Vector::splat(simd, start), Vector::splat(simd, end));
+    let length = ((last - first) as usize + 1).next_multiple_of(lanes);
+    for (group, out) in out.chunks_mut(AVERAGED).enumerate() {
+        let mut rows = [&powers[..0]; AVERAGED];
+        for (band, row) in rows.iter_mut().enumerate() {
+            *row = &powers[(group * AVERAGED + band.min(out.len() - 1)) * pitch + first as usize..][..length];
+        }
+        let (mut sums, mut cell) = ([zero; AVERAGED], Vector::ramp(simd));
+        for at in (0..length / lanes).map(|step| step * lanes) {
+            let weight = ((cell + one).min(end) - cell.max(start)).max(zero);
+            for (sum, row) in sums.iter_mut().zip(rows) {
+                *sum = weight.mul_add(Vector::load(simd, &row[at..]), *sum);
             }
+            cell = cell + Vector::splat(simd, T::of(lanes as f64));
         }
         for (band, sum) in sums.into_iter().enumerate() {
             if let Some(out) = out.get_mut(band) {
-                *out = sum.sum();
+                *out = (sum * Vector::splat(simd, scale)).sum();
             }
         }
     }

@@ -187,7 +187,7 @@ impl<T: Real> Stream<T> {
         self.pending.resize(self.pending.len().max(bands * frames), T::zero());
         let later = self.pending.split_off(bands * frames);
         let mut values = std::mem::replace(&mut self.pending, later);
-        values.iter_mut().for_each(|value| *value = value.sqrt());
+        sonodict_core::vectorized!(|| values.iter_mut().for_each(|value| *value = value.sqrt()));
         DMatrix::from_vec(bands, frames, values)
     }
 }

@@ -1,5 +1,6 @@
 //! Compression of magnitudes.
 
+use crate::describe::peak;
 use serde::{Deserialize, Serialize};
 use sonodict_core::kernels::vectorized;
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
@@ -83,6 +84,10 @@ impl<T: Real> Stage<T> for Compress {
             Ok(DMatrix::from_vec(clips.rows(), clips.span(index).len(), values))
         })
     }
+
+    fn is_local(&self) -> bool {
+        self.compression != Compression::Pcen
+    }
 }
 
 impl Compress {
@@ -155,11 +160,7 @@ pub(super) fn decibels<T: Real>(magnitudes: &[T], floor_db: f64) -> (Vec<T>, T) 
 /// The level `floor_db` below the largest of `values`, or below one if all are zero. It is a normal number.
 #[inline(always)]
 fn floor<T: Real>(values: &[T], floor_db: f64) -> T {
-    let mut peaks = [T::zero(); 32];
-    for chunk in values.chunks(peaks.len()) {
-        peaks.iter_mut().zip(chunk).for_each(|(peak, &x)| *peak = if x > *peak { x } else { *peak });
-    }
-    let peak = peaks.into_iter().fold(T::zero(), T::max);
+    let peak = peak(values);
     let peak = if peak > T::zero() { peak } else { T::one() };
     (peak * T::of(10f64.powf(-floor_db / 20.0))).max(T::min_positive_value())
 }

@@ -25,6 +25,14 @@ pub struct Arguments {
     /// Write Audacity labels for each recording into this folder
     #[arg(long, value_name = "DIR")]
     audacity: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Settings {
     /// The length of the sliding window [default: 2, or the training clips' length if less]
     #[arg(long, value_name = "S")]
     window_seconds: Option<f64>,
@@ -40,8 +48,14 @@ pub struct Arguments {
     /// The highest novelty that earns a label
     #[arg(long, value_name = "X", default_value_t = Detection::default().most_novelty)]
     most_novelty: f64,
-    #[command(flatten)]
-    inputs: Inputs,
+}
+
+impl Settings {
+    pub(super) fn detection(&self) -> Detection {
+        let settings =
+            Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
+        settings.threshold(self.threshold).silence_db(self.silence_db).most_novelty(self.most_novelty)
+    }
 }
 
 impl Arguments {
@@ -64,7 +78,7 @@ impl Arguments {
         outputs.writes(Kind::Annotation(None), all_tables).check()?;
 
         let model = common.model(&self.model)?;
-        let mut scan = Scan::new(&model, self.settings());
+        let mut scan = Scan::new(&model, self.settings.detection());
         let journal = self.journal().filter(|_| !is_one_recording);
         if let Some(journal) = &journal {
             if journal.exists() {
@@ -113,12 +127,6 @@ impl Arguments {
         Error::all(faults)
     }
 
-    fn settings(&self) -> Detection {
-        let settings =
-            Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
-        settings.threshold(self.threshold).silence_db(self.silence_db).most_novelty(self.most_novelty)
-    }
-
     /// For each program that is asked for, the file of each recording.
     fn tables(&self, recordings: &[PathBuf]) -> Vec<(Program, Vec<PathBuf>)> {
         let files = |(program, folder): (Program, &Option<PathBuf>)| {
@@ -150,7 +158,7 @@ pub(super) fn found<'a>(input: &'a InputFile, event: &'a Event) -> FoundEvent<'a
     }
 }
 
-fn timeline(events: &[Event]) -> String {
+pub(super) fn timeline(events: &[Event]) -> String {
     // Label tracks have no quoting, so a tab or line break in a label becomes a space.
     let line = |event: &Event| {
         let label = event.label.replace(char::is_control, " ");

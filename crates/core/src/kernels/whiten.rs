@@ -1,13 +1,16 @@
 //! The inverse of a Cholesky factor, as matrix products that use all threads.
 
-use sonodict_core::DMatrix;
-use sonodict_core::kernels::{product, view};
+use super::{product, view};
+use crate::DMatrix;
+
+/// Up to this size, plain loops are faster than products.
+const SMALL: usize = 12;
 
 /// The lower triangular `P` with `P matrix P' = I`, or `None` if `matrix` is not positive definite.
-pub(super) fn whitener(matrix: &DMatrix<f64>) -> Option<DMatrix<f64>> {
+pub fn whitener(matrix: &DMatrix<f64>) -> Option<DMatrix<f64>> {
     let size = matrix.nrows();
-    if size == 1 {
-        return (matrix[0] > 0.0).then(|| matrix.map(|value| value.sqrt().recip()));
+    if size <= SMALL {
+        return matrix.clone().cholesky()?.l().solve_lower_triangular(&DMatrix::identity(size, size));
     }
     let (head, tail) = (size / 2, size - size / 2);
     let first = whitener(&matrix.view((0, 0), (head, head)).into_owned())?;

@@ -4,7 +4,7 @@ use sonodict_core::Real;
 use sonodict_core::kernels::{Simd, Vector};
 
 /// For each lane, the largest value seen and its index.
-pub(super) struct Largest<T: Real, S: Simd> {
+pub(crate) struct Largest<T: Real, S: Simd> {
     values: Vector<T, S>,
     indices: Vector<T, S>,
     next: Vector<T, S>,
@@ -13,11 +13,7 @@ pub(super) struct Largest<T: Real, S: Simd> {
 impl<T: Real, S: Simd> Largest<T, S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let mut ramp = [T::zero(); 16];
-        for (index, value) in ramp.iter_mut().enumerate() {
-            *value = T::of(index as f64);
-        }
-        let next = Vector::load(simd, &ramp);
+        let next = Vector::ramp(simd);
         Self { values: Vector::splat(simd, T::neg_infinity()), indices: next, next }
     }
 

@@ -1,0 +1,198 @@
+//! The gradient of a loss on activations, in the filters and the thresholds.
+//!
+//! A patch `x` with the contrast `1 / s` exceeds the threshold of the whitened atom `w` by
+//! `e = f'(s x - m) - b`, where `f` is `w` with whitening folded in, `m` is the mean patch and `b` is the atom's
+//! bias. If a loss has the slope `g` in `e`,
+//!
+//! ```text
+//! df = sum over patches of g (s x - m)          db = -(sum over patches of g)
+//! ```
+
+use super::encode::{Encode, Filters};
+use super::sheet::Sheet;
+use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
+use super::{Grid, PatchDictionaryModel};
+use crate::layout::aligned::Aligned;
+use sonodict_core::kernels::{Simd, Vector};
+use sonodict_core::{Clips, DMatrix, Real, Result, check};
+
+/// The values of a patch whose sums stay in registers together.
+const VALUES: usize = 6;
+
+/// Encodes one clip after another, keeps each patch's response for the way back, and sums the gradient.
+#[doc(hidden)]
+pub struct PatchPass<'a, T> {
+    model: &'a PatchDictionaryModel<T>,
+    grid: Grid,
+    filters: Filters<T>,
+    /// `e` on the way forward, and `g s` on the way back.
+    excess: Aligned<T>,
+    /// Atoms x patch values: the sum of `g s x`.
+    pub(super) filter_gradient: DMatrix<T>,
+    pub(super) bias_gradient: DMatrix<T>,
+}
+
+impl<'a, T: Real> PatchPass<'a, T> {
+    /// A pass with nothing summed yet.
+    pub fn new(model: &'a PatchDictionaryModel<T>) -> Self {
+        let (atoms, size) = model.filters.shape();
+        Self {
+            model,
+            grid: model.grid(),
+            filters: Filters::new(model),
+            excess: Aligned::zeros(0),
+            filter_gradient: DMatrix::zeros(atoms, size),
+            bias_gradient: DMatrix::zeros(atoms, 1),
+        }
+    }
+
+    /// Adds the gradient of a loss on clip `index`. `slopes` maps the clip's activations to the loss's gradient in them.
+    pub fn add(
+        &mut self,
+        clips: &Clips<T>,
+        index: usize,
+        slopes: &dyn Fn(&DMatrix<T>) -> Result<DMatrix<T>>,
+    ) -> Result<()> {
+        let Self { model, grid, filters, excess, filter_gradient, bias_gradient } = self;
+        check::rows(clips.rows(), grid.bands)?;
+        let (atoms, columns) = (model.thresholds.len(), grid.columns(clips.span(index).len()));
+        let (rows, responses) = (grid.rows(atoms), grid.positions * atoms.next_multiple_of(PANEL));
+        check::size(rows.max(responses), columns)?;
+        if excess.len() < responses * (columns + MOST_COLUMNS) {
+            *excess = Aligned::zeros(responses * (columns + MOST_COLUMNS));
+        }
+        let sheet = &Sheet::new(model, grid, clips.clip_slice(index), 0..columns);
+        let mut activations = DMatrix::from_vec(rows, columns, vec![T::zero(); rows * columns]);
+        Encode { filters, grid, sheet, excess, keeps: true, out: activations.as_mut_slice() }.run();
+
+        let slopes = slopes(&activations)?;
+        let mut back = Back {
+            grid,
+            sheet,
+            excess,
+            activations: activations.as_slice(),
+            slopes: slopes.as_slice(),
+            filters: filter_gradient.as_mut_slice(),
+            biases: bias_gradient.as_mut_slice(),
+        };
+        for_each_tile(&mut back, atoms, columns);
+        Ok(())
+    }
+}
+
+/// Adds one clip's share to the gradient in the `filters` and the `biases`.
+struct Back<'a, T> {
+    grid: &'a Grid,
+    sheet: &'a Sheet<T>,
+    excess: &'a mut [T],
+    activations: &'a [T],
+    slopes: &'a [T],
+    filters: &'a mut [T],
+    biases: &'a mut [T],
+}
+
+impl<T: Real> TileKernel<T> for Back<'_, T> {
+    #[inline(always)]
+    fn tile<S: Simd, const N: usize, const W: usize>(&mut self, simd: S, atom: usize, column: usize) {
+        let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
+        let (atoms, each) = (self.biases.len(), W * N * lanes);
+        let excess = self.excess.split_off_mut(..self.grid.positions * each).unwrap_or_default();
+        for index in 0..N {
+            let mut bias = Vector::load_within(simd, &self.biases[atom + index * lanes..]);
+            for at in 0..W {
+                let own = &mut excess[(at * N + index) * lanes..];
+                bias = bias - self.scatter(simd, atom + index * lanes, column + at, own, each);
+            }
+            bias.store_within(&mut self.biases[atom + index * lanes..]);
+        }
+
+        for (offsets, filters) in
+            self.sheet.offsets.chunks(VALUES).zip(self.filters.chunks_mut(VALUES * atoms))
+        {
+            let mut sums = [[zero; N]; VALUES];
+            for (&lowest, gains) in self.grid.lowest_bands.iter().zip(excess.chunks_exact(each)) {
+                let patch = self.sheet.patch(lowest, column);
+                let mut lines = [&patch[..W]; VALUES];
+                for (value, line) in lines.iter_mut().enumerate() {
+                    *line = &patch[offsets[value.min(offsets.len() - 1)]..][..W];
+                }
+                for (at, gains) in (0..W).zip(gains.chunks_exact(N * lanes)) {
+                    for (sums, line) in sums.iter_mut().zip(lines) {
+                        for (index, sum) in sums.iter_mut().enumerate() {
+                            *sum = Vector::load(simd, &gains[index * lanes..])
+                                .mul_add(Vector::splat(simd, line[at]), *sum);
+                        }
+                    }
+                }
+            }
+            for (value, sums) in sums.into_iter().enumerate() {
+                let Some(row) = filters.get_mut(value * atoms..(value + 1) * atoms) else { continue };
+                for (index, sum) in sums.into_iter().enumerate() {
+                    (Vector::load_within(simd, &row[atom + index * lanes..]) + sum).store_within(&mut row[atom + index * lanes..]);
+                }
+            }
+        }
+    }
+}
+
+impl<T: Real> Back<'_, T> {
+    /// Turns `e` into `g s` for a vector of atoms in one column, whose positions lie `step` apart in `excess`.
+    /// Gives the sum of `g`.
+    #[inline(always)]
+    fn scatter<S: Simd>(
+        &self,
+        simd: S,
+        atom: usize,
+        column: usize,
+        excess: &mut [T],
+        step: usize,
+    ) -> Vector<T, S> {
+        let (grid, atoms, zero) = (self.grid, self.biases.len(), Vector::splat(simd, T::zero()));
+        let rows = column * grid.rows(atoms)..(column + 1) * grid.rows(atoms);
+        let (Some(activations), Some(slopes)) = (self.activations.get(rows.clone()), self.slopes.get(rows))
+        else {
+            for excess in excess.chunks_mut(step) {
+                zero.store(excess);
+            }
+            return zero;
+        };
+        let (mut whole, mut maxima, mut unclaimed) = ([zero; 2], [zero; 2], [zero; 2]);
+        if grid.whole_spectrum {
+            whole = pair(simd, &slopes[grid.block(grid.regions, atoms)], atoms, atom);
+            maxima = pair(simd, &activations[grid.block(grid.regions + 1, atoms)], atoms, atom);
+            unclaimed = pair(simd, &slopes[grid.block(grid.regions + 1, atoms)], atoms, atom);
+        }
+        let (mut total, everywhere) = (zero, Vector::splat(simd, T::of(1.0 / grid.positions as f64)));
+        for region in 0..grid.regions {
+            let (positions, own) =
+                (grid.region(region), pair(simd, &slopes[grid.block(region, atoms)], atoms, atom));
+            let share = Vector::splat(simd, T::of(1.0 / positions.len() as f64));
+            let rates = [share * own[0] + everywhere * whole[0], share * own[1] + everywhere * whole[1]];
+            for position in positions {
+                let excess = &mut excess[position * step..];
+                let (signed, mut slopes) =
+                    ([Vector::load(simd, excess), zero - Vector::load(simd, excess)], [zero; 2]);
+                for sign in 0..2 {
+                    // The first patch to reach the maximum takes all of its slope.
+                    let claimed = maxima[sign].if_greater(signed[sign], zero, unclaimed[sign]);
+                    unclaimed[sign] = unclaimed[sign] - claimed;
+                    slopes[sign] = signed[sign].if_greater(zero, rates[sign] + claimed, zero);
+                }
+                total = total + (slopes[0] - slopes[1]);
+                ((slopes[0] - slopes[1]) * Vector::splat(simd, self.sheet.scales(position, column)[0]))
+                    .store(excess);
+            }
+        }
+        total
+    }
+}
+
+/// The lanes from `atom` on in a `block` of rows, and those of their negatives if it has any.
+#[inline(always)]
+fn pair<T: Real, S: Simd>(simd: S, block: &[T], atoms: usize, atom: usize) -> [Vector<T, S>; 2] {
+    let (own, negatives) = block.split_at(atoms);
+    [
+        Vector::load_within(simd, &own[atom..]),
+        if negatives.is_empty() { Vector::splat(simd, T::zero()) } else { Vector::load_within(simd, &negatives[atom..]) },
+    ]
+}

@@ -41,6 +41,7 @@ class Runner:
     threads: int
     repeats: int
     folder: Path
+    network: Path | None
     # Runs sonodict's latest job again on a given number of threads, and returns its seconds.
     last_job: Callable[[int], float] = field(init=False)
 

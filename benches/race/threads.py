@@ -10,10 +10,10 @@ ROUNDS = 9
 
 
 def results(folder: Path) -> bytes:
-    """A hash of every array and prediction in the folder. The rest of a report holds timings."""
+    """A hash of every array, timeline and prediction in the folder. The rest of a report holds timings."""
     digest = hashlib.blake2b()
-    for array in sorted(folder.rglob("*.npy")):
-        digest.update(array.read_bytes())
+    for file in sorted([*folder.rglob("*.npy"), *folder.glob("*.txt")]):
+        digest.update(file.read_bytes())
     for report in sorted(folder.glob("*.json")):
         digest.update(json.dumps(json.loads(report.read_bytes())["predictions"]).encode())
     return digest.digest()

@@ -208,6 +208,16 @@ impl<T: Real> Clips<T> {
         self.offsets.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
+    /// Makes room for about so many `clips` in all, of at most `most_bytes`, so that appending moves nothing.
+    #[doc(hidden)]
+    pub fn reserve_for(&mut self, clips: usize, most_bytes: usize) {
+        let values = (self.values.len() / self.len().max(1)).saturating_mul(clips.saturating_add(clips / 16));
+        // Without the room, appending is only slower.
+        _ = self
+            .values
+            .try_reserve_exact(values.min(most_bytes / size_of::<T>()).saturating_sub(self.values.len()));
+    }
+
     /// Adds the clips of `other`, which must have the same rows and axes.
     pub fn append(&mut self, other: &Self) -> Result<()> {
         check::rows(other.rows, self.rows)?;

@@ -185,9 +185,28 @@ fn pooling_gradients_match_finite_differences() {
 }
 
 #[test]
+fn summaries_of_many_rows_match_those_of_each_row_alone() {
+    use Pooling::*;
+    let together = Pool::default().pooling(vec![Mean, Deviation, Max, Quantiles]);
+    for rows in [3, 13, 75] {
+        let clip = noise(rows, 21).add_scalar(1e6);
+        let of_row = |row: usize| {
+            let quantiles = Pool::default().pooling(vec![Quantiles]).forward(clip.rows(row, 1).clone_owned().as_view());
+            let centred = clip.row(row).add_scalar(-1e6);
+            [vec![clip.row(row).mean(), centred.variance().sqrt(), clip.row(row).max()], quantiles.unwrap()].concat()
+        };
+        let expected = DMatrix::from_row_iterator(rows, 8, (0..rows).flat_map(of_row));
+        for_each_instruction_set(|| {
+            let found = together.forward(clip.as_view()).unwrap();
+            assert_relative_eq!(found.as_slice(), expected.as_slice(), epsilon = 1e-8);
+        });
+    }
+}
+
+#[test]
 fn quantiles_match_sorting_at_every_length() {
     let pool = Pool::default().pooling(vec![Pooling::Quantiles]);
-    for frames in (1..70).chain([500]) {
+    for frames in (1..70).chain([500, 1500]) {
         let clip = noise(1, frames);
         let mut sorted = clip.as_slice().to_vec();
         sorted.sort_by(f64::total_cmp);

@@ -162,10 +162,8 @@ impl<T: Real> FittedPipeline<T> {
 impl<T: Real> Stage<T> for FittedPipeline<T> {
     /// A few clips at a time go through all steps, so that wide activations stay small and in cache.
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        // Vectors are past their widest, and a classifier's weights serve many at once.
-        let group_values: usize = if clips.columns() == clips.len() { 1 << 19 } else { 1 << 16 };
         let indices: Vec<usize> = (0..clips.len()).collect();
-        let size = (group_values / (clips.as_slice().len() / clips.len().max(1)).max(1)).max(1);
+        let size = group_size(clips);
         if size >= clips.len() || self.nodes.is_empty() {
             return self.apply(clips);
         }
@@ -173,9 +171,17 @@ impl<T: Real> Stage<T> for FittedPipeline<T> {
             indices.par_chunks(size).map(|group| self.apply(&clips.select(group)?)).collect();
         let mut groups = groups.into_iter();
         let mut whole = groups.next().unwrap_or_else(|| self.apply(clips))?;
+        whole.reserve_for(clips.len(), usize::MAX);
         groups.try_for_each(|group| whole.append(&group?))?;
         Ok(whole)
     }
+}
+
+/// How many clips like these go through the steps together.
+pub(crate) fn group_size<T: Real>(clips: &Clips<T>) -> usize {
+    // Vectors are past their widest, and a classifier's weights serve many at once.
+    let values: usize = if clips.columns() == clips.len() { 1 << 18 } else { 1 << 16 };
+    (values / (clips.as_slice().len() / clips.len().max(1)).max(1)).max(1)
 }
 
 impl<T: Real> Featurizer<T> for FittedPipeline<T> {

@@ -1,11 +1,10 @@
 //! All clips of an experiment on their way through a pipeline. Steps are applied only when a learner
 //! needs their result, so that wide activations are pooled before they are ever stored.
 
-use crate::fitted::{FittedPipeline, Merge, Node};
+use crate::fitted::{FittedPipeline, Merge, Node, group_size};
 use crate::store::Store;
-use sonodict_core::{
-    Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Subset, Trainer, check,
-};
+use rayon::prelude::*;
+use sonodict_core::{Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Trainer, check};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -88,15 +87,14 @@ impl<'a, T: Real> Flow<'a, T> {
             return Ok(materialised(remote));
         }
         // A result that is too large for memory and no smaller than what it is made from, as overlapping patches
-        // are, costs more to read back from disk than to make again.
-        let [before, after] = self.bytes()?;
-        if (after >= before && after > ctx.memory_bytes()) || is_wasteful([before, after]) {
+        // are, costs more to read back from disk than to make again. Pooled features never do.
+        let (sizes @ [before, after], pools) = self.bytes()?;
+        if (after >= before && after > ctx.memory_bytes() && !pools) || is_wasteful(sizes) {
             return Ok(self);
         }
-        let (mut store, count) = (Store::new(ctx.memory_bytes()), self.len());
-        let input: &dyn Source<T> = &*self.clips;
-        input.for_each_batch(|_, clips| {
-            store.push(stages[0].transform(clips)?)?;
+        let (count, mut store) = (self.len(), Store::new(ctx.memory_bytes()).expecting(self.len()));
+        self.for_each_group(&Vec::from_iter(0..count), &mut |clips| {
+            store.push(clips)?;
             ctx.progress("features", store.len(), count)
         })?;
         let bytes = store.bytes_in_memory();
@@ -105,27 +103,57 @@ impl<'a, T: Real> Flow<'a, T> {
         Ok(materialised(clips))
     }
 
-    /// The size of all clips before and after the pending steps, estimated from three of them.
-    fn bytes(&self) -> Result<[usize; 2]> {
+    /// The size of all clips before and after the pending steps, estimated from three of them, and whether the steps
+    /// pool each into a vector.
+    fn bytes(&self) -> Result<([usize; 2], bool)> {
         let probes: Vec<usize> = (0..self.len()).step_by(self.len().div_ceil(3).max(1)).collect();
         let sides = [self.clips.read(&probes)?, self.read(&probes)?];
-        Ok(sides.map(|clips| size_of_val(clips.as_slice()) / probes.len().max(1) * self.len()))
+        let pools = sides[0].columns() > probes.len() && sides[1].columns() == probes.len();
+        Ok((sides.map(|clips| size_of_val(clips.as_slice()) / probes.len().max(1) * self.len()), pools))
     }
 
     /// The clips at `indices` after all steps, worked out a batch at a time.
     pub(crate) fn collect(&self, indices: &[usize], ctx: &Context) -> Result<Option<Clips<T>>> {
         let mut all: Option<Clips<T>> = None;
-        let steps = FittedPipeline::of(self.pending.clone());
-        let wanted: &dyn Source<T> = &Subset::new(&*self.clips, indices.to_vec())?;
-        wanted.for_each_batch(|_, clips| {
-            let batch = steps.transform(clips)?;
+        self.for_each_group(indices, &mut |clips| {
             match &mut all {
-                Some(all) => all.append(&batch)?,
-                None => all = Some(batch),
+                Some(all) => all.append(&clips)?,
+                None => all.insert(clips).reserve_for(indices.len(), usize::MAX),
             }
             ctx.check_cancelled()
         })?;
         Ok(all)
+    }
+
+    /// Visits the clips at `indices` after all steps. A thread reads a few, and takes them through the steps while
+    /// they are in its cache.
+    fn for_each_group(
+        &self,
+        mut indices: &[usize],
+        visit: &mut dyn FnMut(Clips<T>) -> Result<()>,
+    ) -> Result<()> {
+        const GROUPS_A_THREAD: usize = 16;
+        let (steps, mut size, mut groups) = (FittedPipeline::of(self.pending.clone()), 2, 1);
+        while !indices.is_empty() {
+            let (wave, later) = indices.split_at(indices.len().min(size * groups));
+            let work = |group: &[usize]| {
+                let clips = self.clips.read(group)?;
+                let fitting = group_size(&clips);
+                Ok((
+                    fitting,
+                    if self.pending.is_empty() { clips.into_owned() } else { steps.transform(&clips)? },
+                ))
+            };
+            let results: Vec<Result<_>> = wave.par_chunks(size).with_max_len(1).map(work).collect();
+            // The first clips may be much shorter than the rest, so their size is trusted only so far.
+            (indices, size, groups) = (later, 32 * size, GROUPS_A_THREAD * rayon::current_num_threads());
+            for result in results {
+                let (fitting, clips) = result?;
+                size = size.min(fitting);
+                visit(clips)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -194,6 +222,7 @@ impl<T: Real> Source<T> for Merged<'_, T> {
         let (first, rest) = indices.split_at(CLIPS.min(indices.len()));
         let mut all = merged(first)?;
         check::size(all.rows(), all.columns() / first.len().max(1) * indices.len())?;
+        all.reserve_for(if rest.is_empty() { 0 } else { indices.len() }, usize::MAX);
         rest.chunks(CLIPS).try_for_each(|indices| all.append(&merged(indices)?))?;
         Ok(Cow::Owned(all))
     }

@@ -240,11 +240,30 @@ impl Training {
         self.ingredients.get(clip).map_or(std::slice::from_ref(clip), Vec::as_slice)
     }
 
-    /// Folds of the labelled originals. A copy is never tested, and trains only if nothing held out went into it.
+    /// The same clips, with only a sample of each class labelled if the originals are more than `most`.
+    pub(crate) fn at_most(&self, most: usize, ctx: &Context) -> Result<Self> {
+        const LEAST_A_CLASS: usize = 16;
+        let (targets, all) = (self.require_targets()?, Split::new("", self.labelled.clone(), Vec::new()));
+        if self.labelled.iter().filter(|&&clip| !self.is_copy(clip)).count() <= most {
+            return Ok(self.clone());
+        }
+        Ok(self.labelling(
+            folds::thinned(&all, targets, (most / targets.classes()).max(LEAST_A_CLASS), ctx).train,
+        ))
+    }
+
+    /// Folds of the labelled originals, until enough are held out. A copy is never tested, and trains only if nothing held out went into it.
     pub(crate) fn inner_folds(&self, folds: usize, ctx: &Context) -> Result<Vec<Split>> {
+        /// They only fix a temperature and the scale of novelty.
+        const ENOUGH: usize = 1200;
         let (copies, originals): (Vec<usize>, Vec<usize>) =
             self.labelled.iter().partition(|&&clip| self.is_copy(clip));
         let mut splits = folds::inner(self.require_targets()?, &originals, folds, ctx)?;
+        let mut held_out = 0;
+        splits.retain(|split| {
+            held_out += split.test.len();
+            held_out - split.test.len() < ENOUGH
+        });
         for split in &mut splits {
             let held_out = BTreeSet::from_iter(&split.test);
             split.train.extend(

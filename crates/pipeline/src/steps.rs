@@ -110,7 +110,7 @@ impl<T: Real> Pipeline<T> {
     /// Adds `steps`, which end in probabilities, and a temperature that makes their confidence honest.
     ///
     /// The temperature is fitted on `folds` inner folds that keep each group whole. Only the steps
-    /// that use labels are refitted for them.
+    /// that use labels are refitted for them. Once 1200 clips have been held out, the other folds are skipped.
     #[must_use]
     pub fn calibrated(self, steps: Self, folds: usize) -> Self {
         self.with(Action::Calibrate { steps, folds })

@@ -15,6 +15,7 @@ pub struct Store<T> {
     offsets: Vec<u64>,
     lengths: Vec<usize>,
     memory_bytes: usize,
+    expected: usize,
 }
 
 #[cfg(feature = "spill")]
@@ -33,7 +34,13 @@ impl<T: Real> Store<T> {
     /// An empty store that holds up to `memory_bytes` in memory.
     pub fn new(memory_bytes: usize) -> Self {
         let memory_bytes = if cfg!(feature = "spill") { memory_bytes } else { usize::MAX };
-        Self { head: None, tail: None, offsets: vec![0], lengths: Vec::new(), memory_bytes }
+        Self { head: None, tail: None, offsets: vec![0], lengths: Vec::new(), memory_bytes, expected: 0 }
+    }
+
+    /// Says how many clips will come, which saves moving the first ones.
+    #[must_use]
+    pub fn expecting(self, expected: usize) -> Self {
+        Self { expected, ..self }
     }
 
     /// Adds clips at the end.
@@ -42,7 +49,7 @@ impl<T: Real> Store<T> {
             && self.bytes_in_memory() + size_of_val(clips.as_slice()) <= self.memory_bytes;
         let lengths: Vec<usize> = clips.lengths().collect();
         match &mut self.head {
-            None => self.head = Some(clips),
+            None => self.head.insert(clips).reserve_for(self.expected, self.memory_bytes),
             Some(head) if fits => head.append(&clips)?,
             Some(head) => {
                 check::rows(clips.rows(), head.rows())?;

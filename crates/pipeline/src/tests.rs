@@ -279,3 +279,29 @@ fn a_malformed_pipeline_gets_an_error() {
             .contains("single class")
     );
 }
+
+#[test]
+fn a_large_set_is_calibrated_on_one_inner_fold_and_thinned_for_narrow_heads() {
+    let targets = Targets::new((0..6000).map(|clip| clip % 3).collect(), 3).unwrap();
+    let (data, ctx) = (
+        Labelled::new(Clips::from_columns(DMatrix::zeros(1, 6000)).unwrap(), targets).unwrap(),
+        Context::default(),
+    );
+    let training = |clips| Session::new(&data, &ctx).training(&head(), &Vec::from_iter(0..clips)).unwrap();
+    assert_eq!([300, 3000, 6000].map(|clips| training(clips).inner_folds(3, &ctx).unwrap().len()), [3, 2, 1]);
+    assert_eq!(
+        [900, 901].map(|clips| training(clips).at_most(900, &ctx).unwrap().labelled.len()),
+        [900, 900]
+    );
+}
+
+#[test]
+fn windows_of_steps_that_keep_no_context_are_exactly_those_clips() {
+    let data = conformance::sample::<f32>(8, 12, 3);
+    let fitted = elaborate().fit(&data, &Context::default()).unwrap().model;
+    let (clip, windows) = (data.clips().select(&[0]).unwrap(), [0..9, 3..12, 11..12]);
+    assert_eq!(
+        fitted.transform_windows(&clip, &windows).unwrap(),
+        fitted.transform(&clip.windows(&windows)).unwrap()
+    );
+}

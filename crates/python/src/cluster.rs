@@ -25,6 +25,11 @@ impl Remote {
         let shards = self.shards.clone();
         self.caller.ask(move |py| errand(shards.bind(py)))
     }
+
+    fn fetch(&self, indices: &[usize], stages: Vec<Fitted>) -> Result<Clips> {
+        let arguments = (indices.to_vec(), stages);
+        self.ask(|shards| shards.call_method1("read", arguments)?.extract::<Arrays>()?.to_clips())
+    }
 }
 
 impl Source<f32> for Remote {
@@ -33,10 +38,11 @@ impl Source<f32> for Remote {
     }
 
     fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips>> {
-        let arguments = (indices.to_vec(),);
-        let clips =
-            self.ask(|shards| shards.call_method1("read", arguments)?.extract::<Arrays>()?.to_clips());
-        clips.map(Cow::Owned)
+        self.fetch(indices, Vec::new()).map(Cow::Owned)
+    }
+
+    fn read_through(&self, indices: &[usize], stage: &dyn Stage<f32>) -> Result<Clips> {
+        self.fetch(indices, vec![stage.save()?.into()])
     }
 
     fn statistics(&self, trainer: &dyn Trainer<f32>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {

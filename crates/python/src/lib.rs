@@ -40,7 +40,7 @@ mod _native {
     #[pymodule_export]
     use crate::recipes::{open_recipe, recipe_names, set_keys};
     #[pymodule_export]
-    use crate::search::search;
+    use crate::search::{scan, search};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -42,22 +42,23 @@ impl Model {
         Ok((self.0.to_bytes().map_err(exception)?,))
     }
 
-    /// Trains `recipe` on spectrograms: arrays, or shards on a cluster. `longest` is the longest of them, and
-    /// `channel` the one that they were taken from.
+    /// Trains `recipe` on spectrograms: arrays, or shards on a cluster. `longest` has the axes, bands and
+    /// frames of the longest of them, and `channel` is the one that they were taken from.
     #[staticmethod]
     fn train(
         recipe: &str,
         clips: Bound<PyAny>,
         labels: Labels,
         classes: Vec<String>,
-        longest: Arrays,
+        longest: (String, usize, usize),
         channel: Option<usize>,
         seed: u64,
     ) -> PyResult<Self> {
-        let (py, recipe, longest) = (clips.py(), recipes::parse(recipe)?, longest.to_clips()?);
+        let (py, recipe) = (clips.py(), recipes::parse(recipe)?);
+        let longest = (crate::errors::json(serde_json::from_str(&longest.0))?, longest.1, longest.2);
         let targets = labels.into_targets().map_err(exception)?;
         let train = |data: &dyn Source<f32>, ctx: &Context| {
-            recipe.train_on(data, classes, &longest, channel, ctx).map(Self)
+            recipe.train_on(data, classes, longest, channel, ctx).map(Self)
         };
         if let Ok(arrays) = clips.extract::<Arrays>() {
             let clips = arrays.to_clips()?;

@@ -3,10 +3,13 @@
 use crate::errors::json;
 use crate::inputs::{self, Options, Recording, View};
 use crate::model::Model;
-use crate::run::run;
+use crate::run::{run, run_with_caller};
 use pyo3::prelude::*;
-use sonodict::{Examples, Hit, Input, Search};
+use pyo3::pybacked::PyBackedBytes;
+use sonodict::io::model::{from_bytes, to_bytes};
+use sonodict::{Examples, Hit, Input, Search, Spread, State, scan_part};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// The place of a recording, an onset and an offset in it, and whether that is the sound.
 type Verdict = (usize, f64, f64, bool);
@@ -22,6 +25,7 @@ pub struct Query<'py> {
     verdicts: Vec<Verdict>,
 }
 
+/// `spread` takes an order for [`scan`], and gives the first recording and the result of each part of the archive.
 #[pyfunction]
 pub fn search(
     py: Python,
@@ -30,11 +34,13 @@ pub fn search(
     settings: &str,
     options: Options,
     seed: u64,
+    spread: Option<Py<PyAny>>,
 ) -> PyResult<(Vec<Row>, Model)> {
     let (Query { path, clips, label, verdicts }, search) =
         (query, json(serde_json::from_str::<Search>(settings))?);
     let (clips, archive) = (inputs::views(&clips)?, inputs::views(&archive)?);
-    run(py, seed, |ctx| {
+    let spread = spread.map(Arc::new);
+    run_with_caller(py, seed, |ctx, caller| {
         let archive: Vec<Input> = archive.iter().map(View::to_input).collect();
         let mut examples = match &path {
             Some(path) => Examples::open(path, label.as_deref(), &Default::default(), ctx)?,
@@ -50,11 +56,30 @@ pub fn search(
                 examples = examples.with_ranges(recording.clone(), &right, &wrong)?;
             }
         }
-        let ranking = search.run(&examples, &archive, &options.reading(), ctx)?;
+        let spread = spread.map(|spread| {
+            move |order: State| {
+                let (spread, order) = (spread.clone(), to_bytes(&order)?);
+                let parts: Vec<(usize, PyBackedBytes)> =
+                    caller.ask(move |py| spread.bind(py).call1((order,))?.extract())?;
+                parts.iter().map(|(first, part)| Ok((*first, from_bytes(part)?))).collect()
+            }
+        });
+        let spread = spread.as_ref().map(|spread| spread as Spread);
+        let ranking = search.run_spread(&examples, &archive, &options.reading(), spread, ctx)?;
         ranking.faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
         let row = |Hit { recording, event, .. }| {
             (recording, event.onset_seconds, event.offset_seconds, event.label, event.confidence)
         };
         Ok((ranking.hits.into_iter().map(row).collect(), Model(ranking.model)))
+    })
+}
+
+/// A worker's part of a search.
+#[pyfunction]
+pub fn scan(py: Python, order: &[u8], recordings: Vec<Recording>, options: Options) -> PyResult<Vec<u8>> {
+    let views = inputs::views(&recordings)?;
+    run(py, 0, |ctx| {
+        let recordings = Vec::from_iter(views.iter().map(View::to_input));
+        to_bytes(&scan_part(&from_bytes(order)?, &recordings, &options.reading(), ctx)?)
     })
 }

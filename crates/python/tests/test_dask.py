@@ -4,16 +4,21 @@ import json
 import os
 import signal
 import tomllib
+from dataclasses import astuple
 
 import numpy as np
 import pytest
+from distributed import wait
 from sklearn.base import clone
 
+import sonodict
+from conftest import write_wav
 from sonodict import SonodictWarning, SoundClassifier
 from sonodict.dask import Cluster
 from sonodict.dask._shards import Shards
 
 SPARSE_NMF = 'kind = "sparse-nmf"\natoms = 8\nsparsity = 0.05\niterations = 3\ntolerance = 0\n'
+SMALL_PATCHES = {"patches": 300, "atoms": 4}
 LEARNERS = {
     "sparse-nmf": SPARSE_NMF,
     "tdl": 'kind = "tdl"\natoms = 8\nsparsity = 0.05\niterations = 2\ntolerance = 0\n',
@@ -104,7 +109,10 @@ def test_errors_and_warnings_on_workers_reach_the_caller(cluster, recipe, paths,
         cluster.evaluate(SoundClassifier(recipe, {"sparsity": 1e6}), paths, tones[1], folds=2)
 
 
-def test_training_finishes_when_a_worker_is_killed_midway(cluster, recipe, paths, tones, monkeypatch):
+@pytest.mark.parametrize("patches", [False, True])
+def test_training_finishes_when_a_worker_is_killed_midway(
+    cluster, recipe, patches, paths, tones, monkeypatch
+):
     statistics, killed = Shards.statistics, []
 
     def kill_a_holder_at_the_third_step(shards, *arguments):
@@ -115,8 +123,67 @@ def test_training_finishes_when_a_worker_is_killed_midway(cluster, recipe, paths
         return statistics(shards, *arguments)
 
     monkeypatch.setattr(Shards, "statistics", kill_a_holder_at_the_third_step)
-    alone = SoundClassifier(recipe).fit(paths, tones[1])
+    alone = SoundClassifier(*(("default", SMALL_PATCHES) if patches else (recipe,))).fit(paths, tones[1])
     assert_alike(cluster.fit(clone(alone), paths, tones[1]), alone, paths, tones[1])
     assert len(killed) == 1 and cluster.traffic.steps > 4
     cluster.client.wait_for_workers(2)
     assert killed[0] not in cluster.client.run(os.getpid).values()
+
+
+def lengthened(tones, times):
+    return [(np.tile(samples, times), rate) for samples, rate in tones[0]], tones[1]
+
+
+@pytest.mark.parametrize("name", ["default", "fast"])
+def test_the_patch_recipes_match_one_process(cluster, name, tones):
+    alone = SoundClassifier(name, SMALL_PATCHES).fit(*tones)
+    spread = cluster.fit(clone(alone), *tones)
+    assert_alike(spread, alone, *tones)
+    # These go to a narrow head, whose features the workers have chosen.
+    halved = [(samples[::2], rate // 2) for samples, rate in tones[0][::6]]
+    with pytest.warns(SonodictWarning, match="bands that they have"):
+        np.testing.assert_allclose(spread.predict_proba(halved), alone.predict_proba(halved), atol=0.01)
+
+
+@pytest.mark.parametrize("name", ["default", "fast"])
+def test_the_bytes_moved_do_not_grow_with_the_length_of_the_clips(cluster, name, tones):
+    classifier, moved = SoundClassifier(name, SMALL_PATCHES | {"segments": 1, "hop-seconds": 0.02}), []
+    for times in (1, 6):
+        cluster.fit(classifier, *lengthened(tones, times))
+        moved.append(np.array(astuple(cluster.traffic)[1:]))
+    assert moved[0].all() and (moved[1] < 1.05 * moved[0]).all()
+
+
+@pytest.fixture(scope="module")
+def tapes(tones, tmp_path_factory):
+    """Five recordings of all the tones, each in another order."""
+    folder, random = tmp_path_factory.mktemp("tapes"), np.random.default_rng(0)
+    for index in range(5):
+        write_wav(folder / f"{index}.wav", np.concatenate([tones[0][at][0] for at in random.permutation(36)]))
+    return sorted(folder.iterdir())
+
+
+def test_detection_and_search_equal_those_of_one_process(cluster, recipe, tones, paths, tapes):
+    classifier = SoundClassifier(recipe).fit(*tones)
+    events = sonodict.detect(classifier, tapes, threshold=0.5)
+    assert all(events) and cluster.detect(classifier, tapes, threshold=0.5) == events
+    with pytest.warns(SonodictWarning, match="lost"):
+        hits = [
+            search(paths[:3], ["lost.wav", *tapes], top=40).hits
+            for search in (sonodict.search, cluster.search)
+        ]
+    assert hits[0] == hits[1] and len({hit.recording for hit in hits[0]}) == 5
+
+
+def test_an_archive_loses_nothing_when_a_worker_is_killed(cluster, recipe, tones, tapes, monkeypatch):
+    classifier, gather = SoundClassifier(recipe).fit(*tones), cluster.client.gather
+
+    def kill_the_holder_of_a_result(futures):
+        wait(futures[:1])
+        (holder, *_), *_ = cluster.client.who_has(futures[:1]).values()
+        os.kill(cluster.client.run(os.getpid)[holder], signal.SIGKILL)
+        return gather(futures)
+
+    monkeypatch.setattr(cluster.client, "gather", kill_the_holder_of_a_result)
+    assert cluster.detect(classifier, tapes) == sonodict.detect(classifier, tapes)
+    cluster.client.wait_for_workers(2)

@@ -63,3 +63,7 @@ pub use sonodict_pipeline::{
 };
 pub use sonodict_supervised as supervised;
 pub use sonodict_tfr as tfr;
+
+// For the Python package, and outside the compatibility promise.
+#[doc(hidden)]
+pub use experiment::search::scan::{Spread, scan_part};

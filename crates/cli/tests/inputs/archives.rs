@@ -21,6 +21,57 @@ fn archive() -> Desk {
     desk
 }
 
+/// The exit status, the output and the messages of `listen` on these bytes.
+fn listen(desk: &Desk, options: &str, bytes: &[u8]) -> (Option<i32>, String, String) {
+    desk.put("pipe", bytes);
+    let mut command = desk.command(crate::BINARY);
+    let command = command.args(["listen", "model"]).args(options.split_whitespace());
+    let output = command.stdin(fs::File::open(desk.path("pipe")).unwrap()).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code(), out, err)
+}
+
+#[test]
+fn listen_prints_the_timeline_of_bare_samples_and_refuses_what_is_not() {
+    let desk = archive();
+    let samples = [tone(200.0, RATE_HZ).repeat(2), tone(1200.0, RATE_HZ).repeat(3)].concat();
+    let (expected, floats) =
+        (desk.run(&format!("detect model {}", TAPES[0]), 0).0, &wav(&samples, RATE_HZ)[44..]);
+    let stereo =
+        Vec::from_iter(samples.iter().flat_map(|x| [[0; 2], ((x * 32768.0) as i16).to_le_bytes()]).flatten());
+    assert_eq!(expected.lines().count(), 2);
+    assert_eq!(listen(&desk, "--format f32le", floats).1, expected);
+    assert_eq!(
+        listen(&desk, "--rate 8000 --channels 2 --channel 1", &stereo),
+        (Some(0), expected, String::new())
+    );
+    assert_mentions(&listen(&desk, "--channels 2", &stereo[..4001]).2, &["8000 Hz", "within a sample"]);
+    for (options, bytes, status, words) in [
+        ("", &wav(&samples, RATE_HZ)[..], 1, "header"),
+        ("", &[], 1, "no samples"),
+        ("--format f32le", &f32::NAN.to_le_bytes(), 1, "NaN"),
+        ("--channel 1", &stereo, 2, "no channel 1"),
+    ] {
+        let (found, _, messages) = listen(&desk, options, bytes);
+        assert!(found == Some(status) && messages.contains(words), "{options}: {messages}");
+    }
+}
+
+#[test]
+fn listen_prints_an_event_before_its_input_ends() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+    let (desk, samples) =
+        (archive(), [tone(200.0, RATE_HZ).repeat(2), tone(1200.0, RATE_HZ).repeat(3)].concat());
+    let mut command = desk.command(crate::BINARY);
+    let command =
+        command.args(["listen", "model", "--format", "f32le"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let (mut child, mut line) = (command.stderr(Stdio::null()).spawn().unwrap(), String::new());
+    child.stdin.as_mut().unwrap().write_all(&wav(&samples, RATE_HZ)[44..]).unwrap();
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    assert!(line.ends_with("\tlow\n") && child.wait().unwrap().success());
+}
+
 fn read(desk: &Desk, name: &str) -> String {
     fs::read_to_string(desk.path(name)).unwrap()
 }

@@ -11,6 +11,10 @@ thread_local! {
 /// calls, must be `#[inline(always)]` to be compiled for them.
 #[inline]
 pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
+    // WebAssembly decides when it is built, and a module is smaller without the other paths.
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    return Simd::vectorize(pulp::wasm::Simd128::try_new().expect("the target has it"), kernel);
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     FORCED.get().unwrap_or_default().dispatch(kernel)
 }
 

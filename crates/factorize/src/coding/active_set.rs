@@ -166,12 +166,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     /// Gathers `products` for an atom, and measures its excess at the target with the given sign, or
     /// else with the better one.
     #[inline(always)]
-    fn excess(
-        &mut self,
-        correlations: &[T],
-        atom: usize,
-        negative: Option<bool>,
-    ) -> (Member, f64) {
+    fn excess(&mut self, correlations: &[T], atom: usize, negative: Option<bool>) -> (Member, f64) {
         // By symmetry the atom's column is also a row, across columns that pricing has just read.
         let (row, products) = (&self.gram.products[atom..], &mut *self.products);
         let members = self.starts.iter().zip(self.signs.iter().zip(self.target.iter()));
@@ -231,13 +226,15 @@ impl<'a, T: Real> ActiveSet<'a, T> {
             let (size, points, targets) = (self.members.len(), &mut *self.point, &*self.target);
             let mut nearest = Largest::new(simd);
             for at in vectors::<S>(size) {
-                let (point, target) = (Vector::load(simd, &points[at.clone()]), Vector::load(simd, &targets[at]));
+                let (point, target) =
+                    (Vector::load(simd, &points[at.clone()]), Vector::load(simd, &targets[at]));
                 nearest.see(simd, zero.if_greater(target, point / (target - point), never));
             }
             let (place, reach) = nearest.take(simd);
             let reach = Vector::splat(simd, -reach);
             for at in vectors::<S>(size) {
-                let (point, target) = (Vector::load(simd, &points[at.clone()]), Vector::load(simd, &targets[at.clone()]));
+                let (point, target) =
+                    (Vector::load(simd, &points[at.clone()]), Vector::load(simd, &targets[at.clone()]));
                 reach.mul_add(target - point, point).max(zero).store(&mut points[at]);
             }
             self.remove(simd, place.min(size - 1));

@@ -96,7 +96,10 @@ impl<T: Real> Code<'_, T> {
         sonodict_core::vectorized!(|| {
             for (index, column) in self.solver.factor.columns().enumerate() {
                 let out = &mut out[first + index * scales.len()..];
-                out.iter_mut().zip(column).zip(&scales).for_each(|((out, value), scale)| *out = value * scale);
+                out.iter_mut()
+                    .zip(column)
+                    .zip(&scales)
+                    .for_each(|((out, value), scale)| *out = value * scale);
             }
         });
     }

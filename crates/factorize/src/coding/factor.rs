@@ -139,7 +139,8 @@ impl Factor {
         let column = &mut self.values[self.size * self.capacity..][..self.capacity];
         clear(column);
         for at in vectors::<S>(self.size) {
-            (Vector::load(simd, &mix[at.clone()]) * Vector::splat(simd, -sign * scale)).store(&mut column[at]);
+            (Vector::load(simd, &mix[at.clone()]) * Vector::splat(simd, -sign * scale))
+                .store(&mut column[at]);
         }
         column[self.size] = scale;
         self.size += 1;

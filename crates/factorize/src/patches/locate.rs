@@ -108,7 +108,8 @@ impl<T: Real> Filtered<'_, T> {
         let mut sum = zero;
         for atom in (0..atoms).step_by(Vector::<T, S>::LANES) {
             let count = Vector::<T, S>::LANES.min(atoms - atom);
-            let excess = Vector::splat(simd, self.scale) * Vector::load_within(simd, &self.responses[atom..][..count])
+            let excess = Vector::splat(simd, self.scale)
+                * Vector::load_within(simd, &self.responses[atom..][..count])
                 - Vector::load_within(simd, &self.thresholds[atom..][..count]);
             for sign in 0..grid.signs {
                 let activations = if sign == 0 { excess } else { zero - excess }.max(zero);
@@ -116,11 +117,13 @@ impl<T: Real> Filtered<'_, T> {
                     .map(|block| (block * grid.signs + sign) * atoms + atom);
                 sum = activations.mul_add(Vector::load_within(simd, &rates[own..][..count]), sum);
                 if grid.whole_spectrum {
-                    let least = Vector::load_within(simd, &output[maximum..][..count]) * Vector::splat(simd, T::of(REACHED));
+                    let least = Vector::load_within(simd, &output[maximum..][..count])
+                        * Vector::splat(simd, T::of(REACHED));
                     let unclaimed = Vector::load_within(simd, &rates[maximum..][..count]);
                     let claimed = activations.if_greater(least, unclaimed, zero);
                     (unclaimed - claimed).store_partial(&mut rates[maximum..][..count]);
-                    sum = activations.mul_add(Vector::load_within(simd, &rates[mean..][..count]), sum + claimed);
+                    sum = activations
+                        .mul_add(Vector::load_within(simd, &rates[mean..][..count]), sum + claimed);
                 }
             }
         }

@@ -128,7 +128,8 @@ impl<T: Real> TileKernel<T> for Back<'_, T> {
             for (value, sums) in sums.into_iter().enumerate() {
                 let Some(row) = filters.get_mut(value * atoms..(value + 1) * atoms) else { continue };
                 for (index, sum) in sums.into_iter().enumerate() {
-                    (Vector::load_within(simd, &row[atom + index * lanes..]) + sum).store_within(&mut row[atom + index * lanes..]);
+                    (Vector::load_within(simd, &row[atom + index * lanes..]) + sum)
+                        .store_within(&mut row[atom + index * lanes..]);
                 }
             }
         }
@@ -193,6 +194,10 @@ fn pair<T: Real, S: Simd>(simd: S, block: &[T], atoms: usize, atom: usize) -> [V
     let (own, negatives) = block.split_at(atoms);
     [
         Vector::load_within(simd, &own[atom..]),
-        if negatives.is_empty() { Vector::splat(simd, T::zero()) } else { Vector::load_within(simd, &negatives[atom..]) },
+        if negatives.is_empty() {
+            Vector::splat(simd, T::zero())
+        } else {
+            Vector::load_within(simd, &negatives[atom..])
+        },
     ]
 }

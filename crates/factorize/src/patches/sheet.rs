@@ -86,23 +86,26 @@ dispatched! {
         let (zero, one) = (Vector::splat(simd, T::of(zero)), Vector::splat(simd, T::of(one)));
         let (per_frame, per_band) = (Vector::splat(simd, T::of(per_frame)), Vector::splat(simd, T::of(per_band)));
         let frames = Vec::from_iter(sheet.offsets.iter().step_by(grid.height).copied());
-        let mut moments = vec![[zero; 2]; grid.bands];
+        let mut moments = Aligned::<T>::zeros(2 * lanes * grid.bands);
         for column in (0..sheet.width).step_by(lanes) {
-            for (band, moments) in sheet.values.chunks_exact(sheet.pitch).zip(&mut moments) {
+            for band in 0..grid.bands {
                 // Measuring from the first frame keeps the two sums from cancelling, however loud the band is.
-                let (band, mut sum, mut squares) = (&band[column..], zero, zero);
-                let origin = Vector::load(simd, band);
+                let (values, mut sum, mut squares) = (&sheet.values[band * sheet.pitch + column..], zero, zero);
+                let origin = Vector::load(simd, values);
                 for &frame in &frames[1..] {
-                    let rise = Vector::load(simd, &band[frame..]) - origin;
+                    let rise = Vector::load(simd, &values[frame..frame + lanes]) - origin;
                     (sum, squares) = (sum + rise, rise.mul_add(rise, squares));
                 }
                 let mean = sum * per_frame;
-                *moments = [origin + mean, mean.neg_mul_add(mean, squares * per_frame)];
+                let moments = &mut moments[2 * lanes * band..][..2 * lanes];
+                (origin + mean).store(moments);
+                mean.neg_mul_add(mean, squares * per_frame).store(&mut moments[lanes..]);
             }
             for (position, &lowest) in grid.lowest_bands.iter().enumerate() {
-                let (bands, mut sum, mut squares) = (&moments[lowest..][..grid.height], zero, zero);
-                for &[mean, variance] in bands {
-                    let rise = mean - bands[0][0];
+                let (bands, mut sum, mut squares) = (&moments[2 * lanes * lowest..][..2 * lanes * grid.height], zero, zero);
+                let origin = Vector::load(simd, bands);
+                for band in bands.chunks_exact(2 * lanes) {
+                    let (rise, variance) = (Vector::load(simd, band) - origin, Vector::load(simd, &band[lanes..]));
                     (sum, squares) = (sum + rise, squares + rise.mul_add(rise, variance));
                 }
                 let variance = (sum * per_band).neg_mul_add(sum * per_band, squares * per_band).max(zero);

@@ -79,7 +79,7 @@ impl<T: Real> Fit<T> for Discriminant {
             false => T::of(ABSENT),
         };
         let intercepts = (0..present.len()).map(intercept).collect();
-        Ok(Fitted::new(LogisticModel::from_parts(weights.transpose().map(T::of), intercepts)?, trace))
+        Ok(Fitted::new(LogisticModel::from_parts(scatter::transposed(&weights), intercepts)?, trace))
     }
 }
 

@@ -7,7 +7,7 @@ use sonodict_core::nalgebra::DVector;
 use sonodict_core::{Context, DMatrix, Real, Result};
 
 /// Vectors in a block, which stays in cache between its two products.
-const BLOCK: usize = 32;
+const BLOCK: usize = 36;
 /// The most runs of blocks, which are summed in parallel.
 const RUNS: usize = 32;
 /// The most vectors whose Gram matrix is formed. Its cost grows with their square.
@@ -70,7 +70,7 @@ impl<T: Real> Scatter<T> {
             return Ok(None);
         }
         Ok(Cholesky::of_gram(residuals, shrinkage, ctx)?.map(|factor| {
-            let overlaps = product(view(&self.means.transpose().map(T::of)), residuals).transpose();
+            let overlaps = product(view(&transposed(&self.means)), residuals).transpose();
             let shares = factor.solve(overlaps.map(T::as_f64)).map(T::of);
             (&self.means - product(residuals, view(&shares)).map(T::as_f64)) / shrinkage
         }))
@@ -79,11 +79,12 @@ impl<T: Real> Scatter<T> {
     /// `S directions`.
     pub fn apply(&self, directions: &DMatrix<f64>) -> DMatrix<f64> {
         let ((features, classes), residuals) = (directions.shape(), view(&self.residuals));
-        let across = directions.transpose().map(T::of);
+        // With many classes, the directions are too large to pass through the cache for every few vectors.
+        let (across, width) = (transposed(directions), if classes > 16 { 16 * BLOCK } else { BLOCK });
         let run = |range: std::ops::Range<usize>| {
             let mut image = DMatrix::zeros(features, classes);
-            for first in range.clone().step_by(BLOCK) {
-                let block = residuals.subcols(first, BLOCK.min(range.end - first));
+            for first in range.clone().step_by(width) {
+                let block = residuals.subcols(first, width.min(range.end - first));
                 let mut along = DMatrix::zeros(classes, block.ncols());
                 gemm(view_mut(&mut along), view(&across), block);
                 gemm_add(view_mut(&mut image), T::one(), block, view(&along).transpose());
@@ -91,7 +92,22 @@ impl<T: Real> Scatter<T> {
             image
         };
         let vectors = residuals.ncols();
-        sum_blocks(vectors, vectors.div_ceil(RUNS).max(4 * BLOCK), run, |left, right| left + right)
+        sum_blocks(vectors, vectors.div_ceil(RUNS).max(4 * width), run, |left, right| left + right)
             .map(T::as_f64)
     }
+}
+
+/// The transpose in the precision `T`. It goes by tiles, since a matrix of many classes outgrows the cache.
+pub(super) fn transposed<T: Real>(matrix: &DMatrix<f64>) -> DMatrix<T> {
+    const ROWS: usize = 16;
+    let (rows, columns) = matrix.shape();
+    let mut values = vec![T::zero(); rows * columns];
+    values.par_chunks_mut(ROWS * columns.max(1)).with_min_len(64).enumerate().for_each(|(tile, out)| {
+        for (column, own) in matrix.as_slice().chunks_exact(rows).enumerate() {
+            for (row, &value) in own[tile * ROWS..].iter().take(ROWS).enumerate() {
+                out[row * columns + column] = T::of(value);
+            }
+        }
+    });
+    DMatrix::from_vec(columns, rows, values)
 }

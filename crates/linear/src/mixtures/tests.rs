@@ -94,3 +94,15 @@ fn bad_settings_and_states_are_errors() -> Result<()> {
     assert!(GaussianMixturesModel::<f32>::restore(&state).is_err());
     Ok(())
 }
+
+#[test]
+fn a_class_with_too_many_frames_is_thinned_evenly() {
+    let ramp = Clips::new(
+        DMatrix::from_fn(1, 100, |_, frame| frame as f32),
+        [7; 14].into_iter().chain([2]),
+        Axes::default(),
+    );
+    let ramp = ramp.unwrap();
+    assert_eq!(thinned(&ramp, 100).unwrap(), ramp.as_slice());
+    assert_eq!(thinned(&ramp, 20).unwrap(), Vec::from_iter((0..100).step_by(8).map(|frame| frame as f32)));
+}

@@ -11,6 +11,9 @@ use rayon::prelude::*;
 use sonodict_core::{Clips, DMatrix, Piece, Pool, Pooling, Result, Source, Subset};
 use std::collections::BTreeMap;
 
+/// About the most clips that a narrow head learns from. There are up to six, for input that may never come.
+const NARROW_CLIPS: usize = 4096;
+
 /// Which narrow heads to fit.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Heads {
@@ -54,7 +57,7 @@ impl<'a> Session<'a, f32> {
             heads == Heads::All || bandwidths.iter().any(|&hz| cutoff_for(hz, &usual) == Some(cutoff))
         };
         let cutoffs = Vec::from_iter(cutoffs_hz(&usual).filter(needed));
-        let mut narrow = Vec::new();
+        let (mut narrow, training) = (Vec::new(), training.at_most(NARROW_CLIPS, self.ctx)?);
         for (cutoff, rows) in self.rows_that_survive(&features, &flow, train, &cutoffs)? {
             let run = Run { session: self, memo: &Memo::default() };
             narrow.push((cutoff, run.head(&last, flow.clone(), Some(rows), &training)?));

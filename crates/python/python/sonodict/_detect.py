@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._recordings import Path, Reading, Recordings, as_rate, as_recordings, as_samples
+from ._recordings import Path, Reading, Recording, Recordings, as_rate, as_recordings, as_samples
 
 
 class Event(NamedTuple):
@@ -22,11 +22,11 @@ class Event(NamedTuple):
 
 
 class Detection(NamedTuple):
-    threshold: float | None
-    window_seconds: float | None
-    step_seconds: float | None
-    silence_db: float | None
-    most_novelty: float | None
+    threshold: float | None = None
+    window_seconds: float | None = None
+    step_seconds: float | None = None
+    silence_db: float | None = None
+    most_novelty: float | None = None
 
 
 class Predictor:
@@ -66,6 +66,19 @@ def detect(
     sr : the rate in Hz of bare arrays of samples. `None` takes the estimator's.
     channel : the channel to take, counted from 0. `None` takes the estimator's, or the model's own.
     """
+    settings = Detection(threshold, window_seconds, step_seconds, silence_db, most_novelty)
+    return events(*job(model, X, sr=sr, channel=channel, **settings._asdict()))
+
+
+def job(
+    model: Path | BaseEstimator,
+    X: Recordings,
+    *,
+    sr: float | None = None,
+    channel: int | None = None,
+    **settings: float | None,
+) -> tuple[_native.Model, list[Recording], Reading, Detection]:
+    """The arguments of `events` for those of `detect`."""
     if isinstance(model, str | os.PathLike):
         native, parameters = _native.Model.load(model), {}
     else:
@@ -79,7 +92,10 @@ def detect(
     sr = parameters.get("sr") if sr is None else sr
     channel = parameters.get("channel") if channel is None else channel
     reading = Reading(channel, parameters.get("frame_seconds"), parameters.get("cache", True))
-    recordings = as_recordings(X, sr, channel, native.channel())
-    settings = Detection(threshold, window_seconds, step_seconds, silence_db, most_novelty)
-    found = _native.detect(native, recordings, reading, settings)
-    return [[Event(*row) for row in rows] for rows in found]
+    return native, as_recordings(X, sr, channel, native.channel()), reading, Detection(**settings)
+
+
+def events(
+    model: _native.Model, recordings: list[Recording], reading: Reading, settings: Detection
+) -> list[list[Event]]:
+    return [[Event(*row) for row in rows] for rows in _native.detect(model, recordings, reading, settings)]

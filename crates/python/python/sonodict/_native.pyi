@@ -75,7 +75,7 @@ class Model:
         clips: Clips | Sized,
         labels: _Labels,
         classes: Sequence[str],
-        longest: Clips,
+        longest: tuple[str, int, int],
         channel: int | None,
         seed: int,
     ) -> Model: ...
@@ -125,8 +125,14 @@ def detect(
     model: Model, recordings: Sequence[Recording], options: Reading, settings: Detection
 ) -> list[list[_Event]]: ...
 def search(
-    query: Query, archive: Sequence[Recording], settings: str, options: Reading, seed: int
+    query: Query,
+    archive: Sequence[Recording],
+    settings: str,
+    options: Reading,
+    seed: int,
+    spread: Callable[[bytes], list[tuple[int, bytes]]] | None,
 ) -> tuple[list[tuple[int, float, float, str, float]], Model]: ...
+def scan(order: bytes, recordings: Sequence[Recording], options: Reading) -> bytes: ...
 def read_annotations(path: _Path, names: Columns) -> list[tuple[_Path, list[_Mark]]]: ...
 
 @final

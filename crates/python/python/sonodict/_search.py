@@ -1,7 +1,8 @@
 """Search by example."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from . import _native, _recipes
@@ -56,6 +57,7 @@ def search(
     channel: int | None = None,
     cache: bool = True,
     random_state: _recipes.RandomState = 0,
+    _spread: Callable[[list[Recording], Reading, bytes], list[tuple[int, bytes]]] | None = None,
 ) -> Ranking:
     """Ranks the occurrences of a sound in the recordings `X`, as `sonodict search` does.
 
@@ -79,9 +81,9 @@ def search(
     else:
         query = Query(None, as_recordings(examples, sr, channel), label, verdicts)
     settings = _recipes.as_json({"top": top, "length-seconds": length_seconds, "fmin": fmin, "fmax": fmax})
-    rows, model = _native.search(
-        query, archive, settings, Reading(channel, None, cache), _recipes.seed(random_state)
-    )
+    reading = Reading(channel, None, cache)
+    spread = partial(_spread, archive, reading) if _spread else None
+    rows, model = _native.search(query, archive, settings, reading, _recipes.seed(random_state), spread)
     return Ranking(
         [Hit(*row) for row in rows], EventDetector(sr=sr, channel=channel, cache=cache)._adopt(model)
     )

@@ -14,7 +14,7 @@ use crate::experiment::{evaluation::Evaluation, system::System};
 use catalog::catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sonodict_core::{Clips, Context, DMatrix, Error, Real, Result, Source, is_single, same_type};
+use sonodict_core::{Axes, Context, DMatrix, Error, Real, Result, Source, is_single, same_type};
 use sonodict_model::{Footprint, FrontEnd, Model};
 use sonodict_pipeline::table::{self, Table, as_table, unknown_key};
 use sonodict_pipeline::{Catalog, Factorization, Pipeline, Session, conditions::Noises, safeguards::Heads};
@@ -296,32 +296,25 @@ impl Recipe {
         self.system(corpus)?.train(corpus, ctx)
     }
 
-    /// Fits on spectrograms that need not be on this machine, as a cluster holds them. `longest` is the
-    /// longest of them, and `channel` the one that they were taken from.
+    /// Fits on spectrograms that need not be on this machine, as a cluster holds them. They have these `axes`, the
+    /// longest has so many `bands` and `window_frames`, and `channel` is the one that they were taken from.
     #[doc(hidden)]
     pub fn train_on(
         &self,
         data: &dyn Source<f32>,
         classes: Vec<String>,
-        longest: &Clips,
+        (axes, bands, window_frames): (Axes, usize, usize),
         channel: Option<usize>,
         ctx: &Context,
     ) -> Result<Model> {
+        let pipeline = self.pipeline()?;
         // Only a front end gives the bands frequencies.
-        let (axes, pipeline) = (longest.axes().clone(), self.pipeline()?);
         let front_end = axes.frequencies_hz.is_some().then_some(self.front_end()?);
         let white =
             front_end.as_ref().filter(|_| pipeline.needs_noises()).map(FrontEnd::white_noise).transpose()?;
         let session = Session::new(data, ctx).with_noises(Noises { white, backgrounds: None });
         let fitted = session.fit_guarded(&pipeline, &Vec::from_iter(0..data.len()), &[], Heads::All)?;
-        let footprint = Footprint {
-            front_end,
-            bands: longest.rows(),
-            axes,
-            window_frames: longest.columns(),
-            channel,
-            rates_hz: Vec::new(),
-        };
+        let footprint = Footprint { front_end, bands, axes, window_frames, channel, rates_hz: Vec::new() };
         Ok(Model::assemble(fitted.pipeline, footprint, classes, Some(self.to_toml()))?
             .guarded(fitted.safeguards))
     }

@@ -139,3 +139,80 @@ fn a_step_finer_than_the_hop_gets_a_warning() {
     model.detect(&corpus.inputs()[0], &Detection::default().step_seconds(Some(0.002)), &ctx).unwrap();
     assert!(warnings.0.lock().unwrap().contains("finer than the model's hop"));
 }
+
+fn hum_then_siren() -> Vec<f32> {
+    let long = sounds(1).seconds(4.0);
+    [long.samples(3, 5).unwrap(), vec![0.0; 16_000], long.samples(4, 6).unwrap()].concat()
+}
+
+#[test]
+fn live_events_of_a_clip_model_come_as_they_end_and_are_nearly_those_of_the_recording() {
+    let ((model, _), samples, ctx) = (trained("default"), hum_then_siren(), Context::default());
+    let live = |piece: usize| {
+        let mut predictor = model.predictor(8000).unwrap().detecting(&Detection::default(), &ctx).unwrap();
+        let mut found = Vec::new();
+        for (index, samples) in samples.chunks(piece).enumerate() {
+            predictor.push(samples).unwrap();
+            let now = ((index + 1) * piece) as f64 / 8000.0;
+            let events = predictor.events().unwrap();
+            assert!(piece > 100 || events.iter().all(|event| now - event.offset_seconds < 1.5));
+            found.extend(events);
+        }
+        assert!(!found.is_empty() && predictor.latest().is_err());
+        [found, predictor.finish_events().unwrap()].concat()
+    };
+    let (events, whole) = (
+        live(97),
+        model.detect(&Input::samples(samples.clone(), 8000), &Detection::default(), &ctx).unwrap(),
+    );
+    assert_eq!((&events, events.len()), (&live(30_000), whole.len()));
+    for (live, whole) in events.iter().zip(whole) {
+        assert!(live.label == whole.label && (live.offset_seconds - whole.offset_seconds).abs() < 0.3);
+    }
+}
+
+#[test]
+fn a_timeline_depends_neither_on_its_blocks_nor_on_the_threads() {
+    let ((model, _), ctx, folder) = (trained("fast"), Context::default(), tempfile::tempdir().unwrap());
+    let samples = hum_then_siren().repeat(7);
+    let file = Input::from(crate::wav(&folder.path().join("long.wav"), std::slice::from_ref(&samples), 8000));
+    let array = Input::Spectrogram(model.spectrogram(&file, &ctx).unwrap().into_matrix());
+    let detect = |(input, threads): (&Input, usize)| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| model.detect(input, &Detection::default(), &ctx).unwrap())
+    };
+    let [first, others @ ..] =
+        [(&file, 1), (&file, 3), (&array, 2), (&Input::samples(samples, 8000), 1)].map(detect);
+    assert!(first.len() >= 14 && others.iter().all(|other| *other == first));
+}
+
+#[test]
+fn a_very_long_training_clip_is_excerpted_with_a_warning_and_bounds_the_window() {
+    let clip = |frames: usize, band: usize| {
+        Input::Spectrogram(DMatrix::from_fn(4, frames, |row, frame| {
+            f32::from(row == band) + 0.1 * (frame % 7) as f32
+        }))
+    };
+    let inputs = vec![clip(50_000, 0), clip(30, 0), clip(40, 0), clip(30, 3), clip(40, 3), clip(50, 3)];
+    let (corpus, (ctx, warnings)) =
+        (sonodict::Corpus::new(inputs, &["a", "a", "a", "b", "b", "b"]).unwrap(), crate::listening());
+    let model = sonodict::Recipe::named("statistics").unwrap().train(&corpus, &ctx).unwrap();
+    assert!(warnings.0.lock().unwrap().contains("clip 0: it is longer than 983 s"));
+    assert_eq!(
+        (model.window_frames(), &*model.predict(&corpus.inputs()[0], &ctx).unwrap().label),
+        (1 << 14, "a")
+    );
+    assert_eq!(corpus.clips(&Default::default(), &ctx).unwrap().read(&[0]).unwrap().columns(), 50_000);
+}
+
+#[test]
+fn windows_that_share_an_encoding_have_nearly_their_own_probabilities() {
+    let ((model, _), ctx) = (trained("default"), Context::default());
+    let clip = model
+        .spectrogram(&Input::samples(sounds(1).seconds(3.0).samples(4, 6).unwrap(), 8000), &ctx)
+        .unwrap();
+    let windows = [0..100, 25..125, 51..150, 200..300];
+    let shared = model.pipeline().transform_windows(&clip, &windows).unwrap().into_matrix();
+    let alone = model.pipeline().probabilities(&clip.windows(&windows)).unwrap();
+    assert!(shared != alone && (shared - alone).amax() < 0.05);
+}

@@ -23,6 +23,20 @@ fn passed(dropout: f64) -> (Network, Pass) {
     (network, pass)
 }
 
+#[test]
+fn the_cascade_gives_the_outputs_of_a_whole_pass_however_it_is_fed() {
+    let (network, pass) = passed(0.0);
+    for columns in [1, 2, 33, 70] {
+        let mut cascade = Cascade::default();
+        let mut outputs = Vec::from_iter(
+            pass.input.chunks(columns * INPUTS).flat_map(|input| cascade.push(&network, input, false)),
+        );
+        assert_eq!(outputs.len(), (70 - 31) * OUTPUTS);
+        outputs.extend(cascade.push(&network, &[], true));
+        assert_eq!(outputs, pass.output);
+    }
+}
+
 /// The formula in the documentation of `network`.
 fn plain_outputs(weights: &[f64], input: &[f32]) -> Vec<f64> {
     let mut weights = weights.iter();

@@ -3,7 +3,7 @@
 use super::Matcher;
 use super::describe::{Grid, Summary, pool};
 use rayon::prelude::*;
-use sonodict_core::Result;
+use sonodict_core::{Result, State};
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -26,6 +26,23 @@ impl Peak {
     /// Its score as a probability.
     pub fn confidence(&self) -> f32 {
         1.0 / (1.0 + (-self.score).exp())
+    }
+
+    /// A state that can go to another machine.
+    pub fn save(&self) -> State {
+        State::new("peak")
+            .with("frames", &self.frames)
+            .with("score", &self.score)
+            .with_vector("features", &self.features)
+    }
+
+    /// The inverse of [`save`](Self::save).
+    pub fn restore(state: &State) -> Result<Self> {
+        Ok(Self {
+            frames: state.get("frames")?,
+            score: state.get("score")?,
+            features: state.vector("features")?,
+        })
     }
 }
 

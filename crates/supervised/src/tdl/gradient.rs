@@ -68,15 +68,19 @@ dispatched!(
             // The residual and the image of some rows stay in registers.
             for first in (0..rows).step_by(lanes) {
                 let count = lanes.min(rows - first);
-                let (mut residual, mut image) = (Vector::load_within(simd, &v[first..][..count]), Vector::splat(simd, T::zero()));
+                let (mut residual, mut image) =
+                    (Vector::load_within(simd, &v[first..][..count]), Vector::splat(simd, T::zero()));
                 for &(start, h, u) in &terms {
                     let atom = Vector::load_within(simd, &dictionary[start + first..][..count]);
                     residual = Vector::splat(simd, h).neg_mul_add(atom, residual);
                     image = Vector::splat(simd, u).mul_add(atom, image);
                 }
                 for &(start, h, u) in &terms {
-                    let sum = Vector::splat(simd, u).mul_add(residual, Vector::load_within(simd, &gradient[start + first..][..count]));
-                    Vector::splat(simd, h).neg_mul_add(image, sum).store_within(&mut gradient[start + first..][..count]);
+                    let sum = Vector::splat(simd, u)
+                        .mul_add(residual, Vector::load_within(simd, &gradient[start + first..][..count]));
+                    Vector::splat(simd, h)
+                        .neg_mul_add(image, sum)
+                        .store_within(&mut gradient[start + first..][..count]);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Balancing groups of features.
 
-use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
+use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
     /// Scales standardised rows so that their variances add up to `total_variance`. Branches that are then
@@ -29,6 +29,11 @@ impl<T: Real> Stage<T> for Weigh {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         self.check()?;
         let gain = T::of((self.total_variance / clips.rows() as f64).sqrt());
-        Clips::new(clips.matrix() * gain, clips.lengths(), clips.axes().clone())
+        let values = Vec::from_iter(clips.as_slice().iter().map(|&value| value * gain));
+        Clips::new(
+            DMatrix::from_vec(clips.rows(), clips.columns(), values),
+            clips.lengths(),
+            clips.axes().clone(),
+        )
     }
 }

@@ -1,4 +1,4 @@
-"""Training, scoring and tuning a `SoundClassifier` on a Dask cluster."""
+"""Training, scoring, tuning, detection and search on a Dask cluster."""
 
 from importlib.util import find_spec
 

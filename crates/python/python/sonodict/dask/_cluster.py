@@ -7,18 +7,22 @@ import math
 import os
 import time
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from distributed import Client, Future
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from .. import _native, _recipes
+from .. import _detect, _native, _recipes, _search
 from .._classifier import SoundClassifier
 from .._clips import Floats
 from .._data import Data
-from .._recordings import Recording, Recordings
+from .._detect import Event
+from .._recordings import Path, Reading, Recording, Recordings
+from .._search import Ranking
 from . import _tasks
 from ._shards import Shards, Traffic, identity, submit
 
@@ -26,6 +30,8 @@ Classifier = TypeVar("Classifier", bound=SoundClassifier)
 
 # For a cluster with no worker yet. Waiting would not do: an adaptive one starts none until it has tasks.
 _EXPECTED_THREADS = 32
+# The files of an archive differ in length, so smaller tasks keep the workers evenly busy.
+_ARCHIVE_RUNS_A_THREAD = 4
 
 
 class Fold(NamedTuple):
@@ -49,7 +55,7 @@ class Trial(NamedTuple):
 
 
 class Cluster:
-    """Runs a `SoundClassifier` on Dask workers, which must see the files at the paths that the client does.
+    """Runs training, detection and search on Dask workers, which must see the files at the paths that the client does.
 
     Parameters
     ----------
@@ -95,7 +101,7 @@ class Cluster:
         self.traffic = Traffic()
         shards = self._load(classifier, data, recipe, self.traffic)
         targets = (corpus.labels(), corpus.groups(), len(data.classes))
-        longest, seed = shards.read([int(shards.lengths.argmax())]), _recipes.seed(classifier.random_state)
+        longest, seed = shards.longest, _recipes.seed(classifier.random_state)
         model = _native.Model.train(
             recipe, shards, targets, corpus.classes(), longest, classifier.channel, seed
         )
@@ -112,6 +118,29 @@ class Cluster:
     def features(self, classifier: SoundClassifier, X: Recordings) -> Floats:
         """`classifier.features`, mapped over the recordings."""
         return self._map(_tasks.features, classifier, X)
+
+    def detect(self, model: Path | BaseEstimator, X: Recordings, **options: Any) -> list[list[Event]]:
+        """`sonodict.detect` with the same `options`, mapped over the recordings."""
+        native, recordings, reading, settings = _detect.job(model, X, **options)
+        shared = submit(self.client, identity, native)
+        runs = self._runs(recordings, _ARCHIVE_RUNS_A_THREAD)
+        futures = [submit(self.client, _tasks.detect, shared, run, reading, settings) for run in runs]
+        return [events for part in self.client.gather(futures) for events in part]
+
+    def search(self, examples: Recordings | None, X: Recordings, **options: Any) -> Ranking:
+        """`sonodict.search` with the same `options`, with the pass along the archive mapped over the recordings.
+
+        The client reads the examples, and a sample of the archive for its background.
+        """
+
+        def spread(archive: list[Recording], reading: Reading, order: bytes) -> list[tuple[int, bytes]]:
+            runs, shared = self._runs(archive, _ARCHIVE_RUNS_A_THREAD), submit(self.client, identity, order)
+            parts = self.client.gather(
+                [submit(self.client, _tasks.scan, shared, run, reading) for run in runs]
+            )
+            return list(zip(accumulate(map(len, runs), initial=0), parts, strict=False))
+
+        return _search.search(examples, X, _spread=spread, **options)
 
     def evaluate(
         self,
@@ -160,11 +189,11 @@ class Cluster:
             Trial(*trial) for trial in data.corpus.search(recipe, _recipes.as_json(tuning), seed, score_round)
         ]
 
-    def _runs(self, recordings: list[Recording]) -> list[list[Recording]]:
-        """A run for each worker thread, or more if they would be too long. Workers start in any folder."""
+    def _runs(self, recordings: list[Recording], each: int = 1) -> list[list[Recording]]:
+        """`each` runs for a worker thread, or more if they would be too long. Workers start in any folder."""
         threads = sum(self.client.nthreads().values()) or _EXPECTED_THREADS
-        size = min(self.shard_clips, math.ceil(len(recordings) / threads))
-        recordings = [os.path.abspath(each) if isinstance(each, str) else each for each in recordings]
+        size = min(self.shard_clips, math.ceil(len(recordings) / threads / each)) or 1
+        recordings = [os.path.abspath(one) if isinstance(one, str) else one for one in recordings]
         return [recordings[start : start + size] for start in range(0, len(recordings), size)]
 
     def _load(self, classifier: SoundClassifier, data: Data, recipe: str, traffic: Traffic) -> Shards:

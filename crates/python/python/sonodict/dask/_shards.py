@@ -53,6 +53,7 @@ class Shards:
         if len({(outline.rows, outline.axes) for outline in outlines}) > 1:
             raise ValueError("the recordings differ in their bands; give all in one form, audio or arrays")
         self.lengths = np.concatenate([outline.lengths for outline in outlines])
+        self.longest = (outlines[0].axes, outlines[0].rows, int(self.lengths.max()))
         self._starts = np.cumsum([0] + [len(outline.lengths) for outline in outlines])
 
     def __len__(self) -> int:
@@ -71,10 +72,12 @@ class Shards:
         self.traffic.clip_bytes += clips.nbytes
         return clips
 
-    def read(self, indices: Indices) -> Clips:
-        """Brings the clips at `indices` to the client."""
+    def read(self, indices: Indices, stages: Sequence[_native.Fitted]) -> Clips:
+        """Brings the clips at `indices` to the client, after the workers have applied `stages`."""
         located = list(self._locate(indices))
-        clips = self._fetch([submit(self.client, _tasks.read, shard, own) for shard, _, own in located])
+        clips = self._fetch(
+            [submit(self.client, _tasks.read, shard, own, stages) for shard, _, own in located]
+        )
         return clips.picked(np.argsort(np.concatenate([places for _, places, _ in located])))
 
     def statistics(self, trainer: bytes, indices: Indices, ids: Indices) -> bytes:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _native, _warnings
 from .._clips import Clips, Floats, Indices, as_floats
+from .._detect import Detection, Event, events
 from .._recordings import Reading, Recording
 
 Result = TypeVar("Result")
@@ -56,8 +57,8 @@ def transform(shard: Clips, stages: Sequence[_native.Fitted]) -> Clips:
     return shard
 
 
-def read(shard: Clips, indices: Indices) -> Clips:
-    return shard.picked(indices).packed()
+def read(shard: Clips, indices: Indices, stages: Sequence[_native.Fitted]) -> Clips:
+    return transform(shard.picked(indices).packed(), stages)
 
 
 def statistics(shard: Clips, trainer: bytes, indices: Indices, ids: NDArray[np.intp]) -> bytes:
@@ -70,6 +71,16 @@ def probabilities(model: _native.Model, recordings: Sequence[Recording], reading
 
 def features(model: _native.Model, recordings: Sequence[Recording], reading: Reading) -> Floats:
     return model.features(_aligned(recordings), reading)
+
+
+def detect(
+    model: _native.Model, recordings: Sequence[Recording], reading: Reading, settings: Detection
+) -> list[list[Event]]:
+    return events(model, _aligned(recordings), reading, settings)
+
+
+def scan(order: bytes, recordings: Sequence[Recording], reading: Reading) -> bytes:
+    return _native.scan(order, _aligned(recordings), reading)
 
 
 class Experiment(NamedTuple):
@@ -91,7 +102,7 @@ def score(
     """Accuracy, macro-F1 and balanced accuracy on the clips `test`, after training on the clips `train`."""
     clips, (labels, groups, classes, seed) = Clips.joined(shards), experiment
     targets = (labels[train].tolist(), groups[train].tolist(), len(classes))
-    longest = clips.picked([train[clips.lengths[train].argmax()]])
+    longest = (clips.axes, clips.rows, int(clips.lengths[train].max()))
     model = _native.Model.train(recipe, clips.picked(train), targets, classes, longest, None, seed)
     predicted = model.probabilities(clips.picked(test).views(), Reading(None, None, False)).argmax(axis=1)
     return _native.scores(labels[test].tolist(), predicted.tolist(), len(classes))

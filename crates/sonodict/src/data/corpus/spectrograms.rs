@@ -74,7 +74,8 @@ impl Spectrograms {
             Ok((clip, input.audio_format()))
         };
 
-        let (mut store, mut kept, mut faults) = (Store::new(ctx.memory_bytes()), Vec::new(), BTreeMap::new());
+        let (mut store, mut kept, mut faults) =
+            (Store::new(ctx.memory_bytes()).expecting(corpus.len()), Vec::new(), BTreeMap::new());
         let mut formats = Vec::new();
         for batch in corpus.inputs.chunks(16 * rayon::current_num_threads()) {
             for result in batch.par_iter().map(read).collect::<Vec<_>>() {
@@ -95,8 +96,8 @@ impl Spectrograms {
         if let Some((&clip, _)) = long.next() {
             let seconds = MOST_FRAMES as f64 * store.grid()?.1.hop_seconds;
             ctx.warn(format!(
-                "{} and {} more clips are longer than {seconds:.0} s, so training takes that much of each, in {EXCERPTS} excerpts; to learn from all of it, cut it into clips or mark its events",
-                corpus.names[clip], long.count()
+                "{}: it is longer than {seconds:.0} s, so training takes only that much of it, in {EXCERPTS} excerpts (such clips: {}); to learn from all of it, cut it into clips or mark its events",
+                corpus.names[clip], 1 + long.count()
             ));
         }
         let backgrounds = backgrounds(&corpus.backgrounds, &reader, &store, ctx)?;

@@ -2,21 +2,20 @@
 
 pub(crate) mod examples;
 mod sample;
+pub(crate) mod scan;
 
 use crate::data::events::{Recording, all_of};
 use examples::{Examples, Mark, Marked};
 use rayon::prelude::*;
-use sample::{Lowest, Powers};
+use sample::Powers;
+use scan::{CANDIDATES, Spread, scan, scan_spread};
 use serde::Serialize;
 use sonodict_core::{Context, Error, Result, Settings, check};
-use sonodict_model::{Event, Finder, Footprint, FrontEnd, Input, Model, Reader, Reading, TimeScale};
-use sonodict_supervised::search::{Candidate, Grid, Learner, Matcher, Peak, PeakStream};
+use sonodict_model::{Event, Finder, Footprint, FrontEnd, Input, Model, Reading, TimeScale};
+use sonodict_supervised::search::{Candidate, Grid, Learner, Peak};
 use sonodict_tfr::{Cqt, CqtMode};
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The peaks of the first matcher that are learned from and ranked.
-const CANDIDATES: usize = 1500;
 /// The least archive that shows what the sound is not, in lengths of the sound.
 const ENOUGH_BACKGROUND: f64 = 50.0;
 
@@ -91,6 +90,19 @@ impl Search {
         reading: &Reading,
         ctx: &Context,
     ) -> Result<Ranking> {
+        self.run_spread(examples, archive, reading, None, ctx)
+    }
+
+    /// As [`run`](Self::run), with the pass along the whole archive left to `spread` if there is one.
+    #[doc(hidden)]
+    pub fn run_spread(
+        &self,
+        examples: &Examples,
+        archive: &[Input],
+        reading: &Reading,
+        spread: Option<Spread>,
+        ctx: &Context,
+    ) -> Result<Ranking> {
         self.check()?;
         let (typical_seconds, mut rates_hz) = examples.measure(reading, ctx)?;
         let measures: Vec<_> = archive.par_iter().map(|input| input.measure(reading)).collect();
@@ -98,9 +110,8 @@ impl Search {
         rates_hz.sort_unstable();
         rates_hz.dedup();
         let front_end = self.front_end(typical_seconds, &rates_hz, ctx);
-        let axes = front_end.axes()?;
-        let (bands, hop_seconds) = (axes.frequencies_hz.as_ref().map_or(1, Vec::len), axes.hop_seconds);
-        let powers = Powers { reader: Reader::new(front_end.clone(), reading.clone())?, bands, hop_seconds };
+        let (axes, powers) = (front_end.axes()?, Powers::new(front_end.clone(), reading)?);
+        let (bands, hop_seconds) = (powers.bands, powers.hop_seconds);
 
         let sounds = powers.sounds(examples, ctx)?;
         let length_seconds = self.length_seconds.unwrap_or(typical_seconds);
@@ -123,7 +134,11 @@ impl Search {
         let learner = Learner::new(grid, &sounds, &backgrounds, ctx)?;
         drop((sounds, backgrounds));
 
-        let (peaks, faults) = scan(&learner.first_matcher(ctx)?, archive, &powers, ctx)?;
+        let first = learner.first_matcher(ctx)?;
+        let (peaks, faults) = match spread {
+            Some(spread) => (scan_spread(&first, &front_end, archive.len(), spread)?, Vec::new()),
+            None => scan(&first, archive, &powers, ctx)?,
+        };
         if peaks.len() == CANDIDATES && self.top > CANDIDATES {
             ctx.warn(format!(
                 "a search ranks {CANDIDATES} hits at most; for more, save its model and use `detect`"
@@ -182,31 +197,6 @@ impl Search {
         let cqt = Cqt::default().fmin_hz(fmin_hz).fmax_hz(fmax_hz).bands_per_octave(8).q_scale(1.0);
         cqt.mode(CqtMode::Energy).hop_seconds(hop_ms / 1000.0).into()
     }
-}
-
-/// Each with its recording.
-type Peaks = Vec<(usize, Peak)>;
-
-/// The highest peaks of the archive, best first, and the errors of the bad files.
-fn scan(matcher: &Matcher, archive: &[Input], powers: &Powers, ctx: &Context) -> Result<(Peaks, Vec<Error>)> {
-    let (highest, done) = (Lowest::new(CANDIDATES), AtomicUsize::new(0));
-    let visit = |recording: usize| {
-        let mut take = |peak: Peak| {
-            // The bits of positive floats are in the order of their values.
-            let rank = f64::from(-peak.score).exp().to_bits();
-            highest.offer((rank, recording, peak.frames.start), (recording, peak));
-        };
-        let mut stream = PeakStream::default();
-        let read =
-            powers.read(&archive[recording], ctx, &mut |block| stream.push(matcher, block, false, &mut take));
-        let fault = read.and_then(|()| stream.push(matcher, &[], true, &mut take)).err();
-        ctx.progress("files", done.fetch_add(1, Ordering::Relaxed) + 1, archive.len()).map(|()| fault)
-    };
-    ctx.progress("files", 0, archive.len())?;
-    let faults: Vec<Option<Error>> = (0..archive.len()).into_par_iter().map(visit).collect::<Result<_>>()?;
-    let peaks =
-        highest.into_map().into_values().filter(|(recording, _)| faults[*recording].is_none()).collect();
-    Ok((peaks, faults.into_iter().flatten().collect()))
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -5,7 +5,7 @@ use crate::data::events::all_of;
 use rayon::prelude::*;
 use sonodict_core::random::Random;
 use sonodict_core::{Context, Error, Result};
-use sonodict_model::{Input, PowerPool, Reader};
+use sonodict_model::{FrontEnd, Input, PowerPool, Reader, Reading};
 use sonodict_supervised::search::Sound;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -46,12 +46,18 @@ impl<K: Ord, V> Lowest<K, V> {
 
 /// Streams recordings as the powers that a matcher takes.
 pub(super) struct Powers {
-    pub reader: Reader,
+    reader: Reader,
     pub bands: usize,
     pub hop_seconds: f64,
 }
 
 impl Powers {
+    pub fn new(front_end: FrontEnd, reading: &Reading) -> Result<Self> {
+        let axes = front_end.axes()?;
+        let (bands, hop_seconds) = (axes.frequencies_hz.as_ref().map_or(1, Vec::len), axes.hop_seconds);
+        Ok(Self { reader: Reader::new(front_end, reading.clone())?, bands, hop_seconds })
+    }
+
     pub fn read(
         &self,
         input: &Input,

@@ -191,9 +191,11 @@ fn summaries_of_many_rows_match_those_of_each_row_alone() {
     for rows in [3, 13, 75] {
         let clip = noise(rows, 21).add_scalar(1e6);
         let of_row = |row: usize| {
-            let quantiles = Pool::default().pooling(vec![Quantiles]).forward(clip.rows(row, 1).clone_owned().as_view());
+            let quantiles =
+                Pool::default().pooling(vec![Quantiles]).forward(clip.rows(row, 1).clone_owned().as_view());
             let centred = clip.row(row).add_scalar(-1e6);
-            [vec![clip.row(row).mean(), centred.variance().sqrt(), clip.row(row).max()], quantiles.unwrap()].concat()
+            [vec![clip.row(row).mean(), centred.variance().sqrt(), clip.row(row).max()], quantiles.unwrap()]
+                .concat()
         };
         let expected = DMatrix::from_row_iterator(rows, 8, (0..rows).flat_map(of_row));
         for_each_instruction_set(|| {

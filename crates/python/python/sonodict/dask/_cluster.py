@@ -55,7 +55,7 @@ class Trial(NamedTuple):
 
 
 class Cluster:
-    """Runs training, detection and search on Dask workers, which must see the files at the paths that the client does.
+    """Runs jobs on Dask workers, which must see the files at the paths that the client does.
 
     Parameters
     ----------
@@ -128,7 +128,7 @@ class Cluster:
         return [events for part in self.client.gather(futures) for events in part]
 
     def search(self, examples: Recordings | None, X: Recordings, **options: Any) -> Ranking:
-        """`sonodict.search` with the same `options`, with the pass along the archive mapped over the recordings.
+        """`sonodict.search` with the same `options`, and its pass along the archive mapped over the files.
 
         The client reads the examples, and a sample of the archive for its background.
         """

@@ -1,6 +1,7 @@
 //! Checks of settings and values, so that every crate words one fault in one way.
 
 use crate::{Error, Real, Result, limits};
+use rayon::prelude::*;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -121,9 +122,12 @@ fn is_granted(bytes: u64) -> bool {
 }
 
 /// The first value that `bad` holds for, with its place in a column-major matrix of `rows` rows.
-fn first<T: Real>(values: &[T], rows: usize, bad: impl Fn(T) -> bool) -> Option<String> {
+fn first<T: Real>(values: &[T], rows: usize, bad: impl Fn(T) -> bool + Sync) -> Option<String> {
+    /// More values are shared among threads.
+    const SHARED: usize = 1 << 20;
     // The fold has no early exit, so the common, clean case runs as vector code.
-    if !crate::vectorized!(|| values.iter().fold(false, |any, &value| any | bad(value))) {
+    let any = |values: &[T]| crate::vectorized!(|| values.iter().fold(false, |any, &value| any | bad(value)));
+    if !if values.len() > SHARED { values.par_chunks(SHARED / 4).any(any) } else { any(values) } {
         return None;
     }
     let at = values.iter().position(|&value| bad(value))?;

@@ -8,7 +8,7 @@ use sonodict_core::kernels::{Simd, dispatched};
 use sonodict_core::{Error, Real, Result};
 
 /// The columns whose correlations are formed at once.
-const BLOCK: usize = 16;
+const BLOCK: usize = 18;
 
 /// The workspace of a [`SparseCoder`](super::SparseCoder) on one thread.
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use super::ElasticNet;
 use crate::layout::aligned::Aligned;
 use crate::layout::largest::Largest;
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, dispatched, length};
+use sonodict_core::kernels::{Simd, Vector, dispatched, length, vectorized};
 use sonodict_core::{DMatrix, Real};
 
 /// Rows of atoms are padded to a multiple of four of the widest vectors.
@@ -52,10 +52,12 @@ impl<T: Real> Gram<T> {
         for (index, atom) in scaled.chunks_exact_mut(rows).enumerate() {
             let length = length(atom).hypot(settings.ridge.sqrt());
             let gain = if length.is_normal() { length.recip() } else { 0.0 };
-            for value in atom.iter_mut() {
-                let unit = T::of(value.as_f64() * gain);
-                *value = if unit.abs() > negligible { unit } else { T::zero() };
-            }
+            vectorized!(|| {
+                for value in atom.iter_mut() {
+                    let unit = T::of(value.as_f64() * gain);
+                    *value = if unit.abs() > negligible { unit } else { T::zero() };
+                }
+            });
             gram.transposed[index..].iter_mut().step_by(width).zip(&*atom).for_each(|(to, from)| *to = *from);
             gram.thresholds[index] = T::of(settings.sparsity * gain);
             gram.gains.push(gain);
@@ -84,7 +86,7 @@ impl<T: Real> Gram<T> {
 
     #[inline(always)]
     fn correlate_tiles<S: Simd, const N: usize>(&self, simd: S, columns: &[T], out: &mut [T]) {
-        const COLUMNS: usize = 4;
+        const COLUMNS: usize = 6;
         let (lanes, rows, width) = (Vector::<T, S>::LANES, self.rows, self.width);
         let zero = Vector::splat(simd, T::zero());
         for first in (0..width).step_by(N * lanes) {

@@ -97,7 +97,7 @@ impl<T: Real> SparseCoder<T> {
     }
 
     fn encode_columns(&self, values: &[T]) -> Result<DMatrix<T>> {
-        const BLOCK: usize = 32;
+        const BLOCK: usize = 36;
         let (rows, atoms) = self.dictionary.shape();
         let columns = values.len() / rows;
         check::size(atoms, columns)?;

@@ -4,7 +4,7 @@
 use super::aligned::Aligned;
 use rayon::prelude::*;
 use sonodict_core::Real;
-use sonodict_core::kernels::MatRef;
+use sonodict_core::kernels::{MatRef, Simd, dispatched, transpose};
 use std::ops::{Deref, DerefMut};
 
 /// The columns in a panel.
@@ -37,10 +37,23 @@ impl<T: Real> Panel<T> {
     /// Up to [`WIDTH`] consecutive `columns` of `rows` values, each times its gain. Other lanes are zero.
     pub(crate) fn from_columns(columns: &[T], rows: usize, gains: &Row<T>) -> Self {
         let mut panel = Self::zeros(rows);
-        let lines = &mut *panel;
-        for (lane, (column, &gain)) in columns.chunks_exact(rows).zip(gains).enumerate() {
-            lines.iter_mut().zip(column).for_each(|(row, &value)| row[lane] = value * gain);
-        }
+        dispatched!(
+            fn fill<T: Real, S: Simd>(_simd: S, lines: &mut [Row<T>], columns: &[T], gains: &Row<T>) {
+                let (rows, mut gains) = (lines.len(), *gains);
+                let live = WIDTH.min(columns.len() / rows);
+                transpose::<T, S>(
+                    |lane| &columns[lane * rows..],
+                    (rows, live),
+                    lines.as_flattened_mut(),
+                    WIDTH,
+                );
+                gains[live..].fill(T::zero());
+                for line in lines {
+                    line.iter_mut().zip(&gains).for_each(|(value, &gain)| *value *= gain);
+                }
+            }
+        );
+        fill(&mut panel, columns, gains);
         panel
     }
 

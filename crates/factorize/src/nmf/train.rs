@@ -16,8 +16,8 @@ use sonodict_core::{Context, DMatrix, Real, Result};
 const SAMPLE_PER_ATOM: usize = 32;
 /// Iterations of the pilot for each one allowed on all the data, and at most.
 const PILOT_ITERATIONS: (usize, usize) = (32, 96);
-/// The encoding that carries the pilot's dictionary over to all the data.
-const HANDOVER: Budget = Budget { iterations: 8, tolerance: 0.0 };
+/// Those of the encoding that carries the pilot's dictionary over to all the data, likewise.
+const HANDOVER_ITERATIONS: (usize, usize) = (4, 8);
 
 /// Atoms that the caller supplies, of which the first `frozen` must not move.
 #[derive(Clone, Copy)]
@@ -68,12 +68,14 @@ impl<'a, T: Real> Training<'a, T> {
         // The early iterations move the atoms far, and a sample shows the way at a fraction of the cost.
         let data = Panel::cut(sample.as_slice(), self.rows, T::one());
         let pilot = Problem { data, columns: sample.ncols(), ..self.problem };
-        let iterations = budget.iterations.saturating_mul(PILOT_ITERATIONS.0).min(PILOT_ITERATIONS.1);
+        let [iterations, handover] = [PILOT_ITERATIONS, HANDOVER_ITERATIONS]
+            .map(|(each, most)| budget.iterations.saturating_mul(each).min(most));
+        let handover = Budget { iterations: handover, tolerance: 0.0 };
         let mut dictionary =
             self.descend_cold(&pilot, dictionary, Budget { iterations, ..budget }, ctx)?.dictionary;
         self.rescale(&mut dictionary);
         let (encoder, penalties) =
-            (Encoder::new(&dictionary, self.objective, HANDOVER), [[self.problem.penalty; WIDTH]]);
+            (Encoder::new(&dictionary, self.objective, handover), [[self.problem.penalty; WIDTH]]);
         let activations =
             self.problem.data.par_chunks(1).flat_map_iter(|data| encoder.solve(data, &penalties)).collect();
         self.descend(&self.problem, dictionary, activations, budget, ctx)

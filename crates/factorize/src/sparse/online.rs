@@ -49,13 +49,20 @@ impl Online {
             .as_slice()
             .par_chunks(clips.rows())
             .zip(activations.as_slice().par_chunks(self.settings.atoms));
-        let objective = |(column, code): (&[T], &[T])| {
-            let code: Vec<_> =
-                code.iter().copied().enumerate().filter(|(_, value)| !value.is_zero()).collect();
-            sums::objective(&model, &mut column.to_vec(), &code)
+        let objective = |(residual, entries): &mut (Vec<T>, Vec<(usize, T)>),
+                         (column, code): (&[T], &[T])| {
+            // Every entry is written and only the active ones are kept, which takes no branch.
+            let mut count = 0;
+            for (atom, &value) in code.iter().enumerate() {
+                entries[count] = (atom, value);
+                count += usize::from(!value.is_zero());
+            }
+            residual.copy_from_slice(column);
+            sums::objective(&model, residual, &entries[..count])
         };
         if self.settings.restarts == 1 {
-            trace.objective.push(columns.map(objective).collect::<Vec<_>>().iter().sum());
+            let room = || (vec![T::zero(); clips.rows()], vec![(0, T::zero()); self.settings.atoms]);
+            trace.objective.push(columns.map_init(room, objective).collect::<Vec<_>>().iter().sum());
         }
         Ok(Factors::new(model, activations, trace))
     }

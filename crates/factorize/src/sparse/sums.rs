@@ -2,11 +2,12 @@
 
 use crate::coding::{SparseCoder, Supports};
 use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, axpy, dispatched, length, vectorized};
+use sonodict_core::kernels::{Simd, Vector, axpy, dispatched, length};
 use sonodict_core::{DMatrix, Real, Result, Statistics};
+use std::ops::Range;
 
 /// The columns that one task encodes.
-const BLOCK: usize = 32;
+const BLOCK: usize = 18;
 
 /// The sparse codes of a block of columns.
 #[derive(Default)]
@@ -38,39 +39,54 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
             starts.zip(&block.ends).map(|(&start, &end)| &block.entries[start..end])
         })
     };
-    let gram = || {
-        let mut gram = vec![0.0; atoms * atoms];
-        for code in codes() {
-            for &(atom, value) in code {
-                let column = &mut gram[atom * atoms..][..atoms];
-                code.iter().for_each(|&(other, by)| column[other] += value.as_f64() * by.as_f64());
-            }
-        }
-        DMatrix::from_vec(atoms, atoms, gram)
-    };
-    let cross = || {
-        let mut cross = vec![0.0; rows * atoms];
+    // Each sum is in the order of the columns, however the atoms are shared out.
+    let (mut gram, mut cross) = (vec![0.0; atoms * atoms], vec![0.0; rows * atoms]);
+    let share = atoms.div_ceil(rayon::current_num_threads());
+    let shares = gram.par_chunks_mut(share * atoms).zip(cross.par_chunks_mut(share * rows));
+    shares.enumerate().for_each(|(index, (gram, cross))| {
+        let (own, mut double) = (index * share..(index + 1) * share, vec![0.0; rows]);
         for (code, column) in codes().zip(columns.chunks_exact(rows)) {
-            vectorized!(|| {
-                for &(atom, value) in code {
-                    let sums = cross[atom * rows..][..rows].iter_mut().zip(column);
-                    sums.for_each(|(sum, entry)| *sum += value.as_f64() * entry.as_f64());
-                }
-            });
+            add_products(code, column, &mut double, &own, gram, cross);
         }
-        DMatrix::from_vec(rows, atoms, cross)
-    };
-    let (gram, cross) = rayon::join(gram, cross);
+    });
+    let (gram, cross) = (DMatrix::from_vec(atoms, atoms, gram), DMatrix::from_vec(rows, atoms, cross));
     let objective = DMatrix::from_element(1, 1, blocks.iter().map(|block| block.objective).sum());
     Ok(Statistics::default().with_sum("gram", gram).with_sum("cross", cross).with_sum("objective", objective))
+}
+
+dispatched! {
+    /// Adds one column and its code to the sums of the atoms `own`. `double` is room for the column.
+    fn add_products<T: Real, S: Simd>(
+        simd: S,
+        code: &[(usize, T)],
+        column: &[T],
+        double: &mut [f64],
+        own: &Range<usize>,
+        gram: &mut [f64],
+        cross: &mut [f64],
+    ) {
+        let (rows, atoms) = (column.len(), gram.len() / (cross.len() / column.len()));
+        double.iter_mut().zip(column).for_each(|(double, value)| *double = value.as_f64());
+        for &(atom, value) in code.iter().filter(|(atom, _)| own.contains(atom)) {
+            let sums = &mut gram[(atom - own.start) * atoms..][..atoms];
+            code.iter().for_each(|&(other, by)| sums[other] += value.as_f64() * by.as_f64());
+            axpy(simd, &mut cross[(atom - own.start) * rows..][..rows], value.as_f64(), double);
+        }
+    }
 }
 
 /// The elastic net's objective for one column, which becomes its residual.
 pub(super) fn objective<T: Real>(coder: &SparseCoder<T>, column: &mut [T], code: &[(usize, T)]) -> f64 {
     dispatched!(
         fn subtract<T: Real, S: Simd>(simd: S, atoms: &[T], column: &mut [T], code: &[(usize, T)]) {
-            for &(atom, value) in code {
-                axpy(simd, column, -value, &atoms[atom * column.len()..]);
+            let (rows, lanes) = (column.len(), Vector::<T, S>::LANES);
+            for (part, values) in column.chunks_mut(lanes).enumerate() {
+                let mut residual = Vector::load_within(simd, values);
+                for &(atom, value) in code {
+                    let atom = Vector::load_within(simd, &atoms[atom * rows + part * lanes..]);
+                    residual = Vector::splat(simd, value).neg_mul_add(atom, residual);
+                }
+                residual.store_within(values);
             }
         }
     );

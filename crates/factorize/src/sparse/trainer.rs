@@ -94,7 +94,9 @@ impl<T: Real> SparseTrainer<T> {
         for (mean, name) in [(&mut self.gram, "gram"), (&mut self.cross, "cross")] {
             let sum = statistics.sum_of_shape(name, mean.shape())?;
             let pairs = mean.as_mut_slice().iter_mut().zip(sum.as_slice());
-            pairs.for_each(|(mean, sum)| *mean = (1.0 - weight) * *mean + weight * sum);
+            sonodict_core::vectorized!(
+                || pairs.for_each(|(mean, sum)| *mean = (1.0 - weight) * *mean + weight * sum)
+            );
         }
         let mut dictionary = self.coder.dictionary().clone();
         atoms::sweep(&mut dictionary, &self.gram, &self.cross, settings.signed);
@@ -170,7 +172,8 @@ impl<T: Real> Trainer<T> for SparseTrainer<T> {
         }
         // Dead atoms start again from columns of the data, until too little is left to fit them.
         let (passes, dead) = (&self.course.passes, atoms::dead(&self.gram));
-        let mut donors = passes.batch().filter(|_| passes.in_first_three_quarters());
+        let mut donors =
+            (dead.contains(&true) && passes.in_first_three_quarters()).then(|| passes.batch()).flatten();
         donors.iter_mut().for_each(|donors| passes.random(passes.step()).shuffle(donors));
         let dead = (0..dead.len()).filter(|&atom| dead[atom]);
         self.course.revivals = dead.zip(donors.unwrap_or_default()).collect();

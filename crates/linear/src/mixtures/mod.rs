@@ -36,8 +36,8 @@ parameters! {
         components: usize = 16,
         /// The least variance, as a share of that feature's variance over all classes.
         variance_floor: f64 = 0.01,
-        /// The most frames of a class that are learned from. More are thinned evenly, to between half as many and this.
-        class_frames: usize = 100_000,
+        /// The most frames of a class to learn from, or `None` for all. More are thinned evenly, to over half of this.
+        class_frames: Option<usize> = None,
         /// The most iterations.
         classifier_iterations: usize = 100,
         /// Stop when an iteration changes the mean log-likelihood of a frame by less than this.
@@ -48,7 +48,7 @@ parameters! {
 impl Settings for GaussianMixtures {
     fn check(&self) -> Result<()> {
         check::atoms("components", self.components)?;
-        check::within("class-frames", self.class_frames, 2..=usize::MAX)?;
+        self.class_frames.map_or(Ok(()), |most| check::within("class-frames", most, 2..=usize::MAX))?;
         check::within("variance-floor", self.variance_floor, 1e-6..=1e6)?;
         check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
         check::not_negative("classifier-tolerance", self.classifier_tolerance)
@@ -67,7 +67,7 @@ impl<T: Real> Fit<T> for GaussianMixtures {
 
         let fit_class = |class: usize| {
             let own = (0..data.len()).filter(|&clip| targets.labels()[clip] == class).collect();
-            let values = thinned(&Subset::new(data, own)?, self.class_frames)?;
+            let values = thinned(&Subset::new(data, own)?, self.class_frames.unwrap_or(usize::MAX))?;
             let frames = Frames { tiles: pack(&values, &scaling), features, count: values.len() / features };
             drop(values);
             Mixture::fit(self, &frames, &ctx.fork(class as u64)).map(|fit| (fit, frames.count))

@@ -198,7 +198,7 @@ fn summaries_of_many_rows_match_those_of_each_row_alone() {
                 .concat()
         };
         let expected = DMatrix::from_row_iterator(rows, 8, (0..rows).flat_map(of_row));
-        for_each_instruction_set(|| {
+        kernels::for_each_instruction_set(|| {
             let found = together.forward(clip.as_view()).unwrap();
             assert_relative_eq!(found.as_slice(), expected.as_slice(), epsilon = 1e-8);
         });

@@ -4,7 +4,9 @@
 //! is one tall matrix product, and coordinate descent runs on many clips at once.
 
 use rayon::prelude::*;
-use sonodict_core::kernels::{Filter, MatRef, gemm, resample, view, view_mut};
+use sonodict_core::kernels::{
+    Filter, MatRef, Simd, Vector, dispatched, gemm, resample, vectorized, view, view_mut,
+};
 use sonodict_core::{Clips, DMatrix, Real, Result, Source, check};
 
 /// The clips in a block.
@@ -48,18 +50,58 @@ impl<T: Real> Block<T> {
     /// Each matrix transposed.
     pub fn transposed(&self) -> Self {
         let (rows, columns) = self.shape();
-        let mut entries = Vec::with_capacity(rows * columns);
-        for row in 0..rows {
-            entries.extend(self.entries().chunks_exact(rows).map(|column| column[row]));
-        }
-        Self(DMatrix::from_vec(columns * LANES, rows, entries.into_flattened()))
+        let (mut out, entries) = (Self::zeros(columns, rows), self.entries());
+        vectorized!(|| {
+            for (row, out) in out.entries_mut().chunks_exact_mut(columns).enumerate() {
+                out.iter_mut().enumerate().for_each(|(column, out)| *out = entries[column * rows + row]);
+            }
+        });
+        out
     }
 
     /// The sum over lanes of `self' other`.
     pub fn cross(&self, other: &Self) -> DMatrix<f64> {
         let mut out = DMatrix::zeros(self.0.ncols(), other.0.ncols());
-        gemm(view_mut(&mut out), view(&self.0).transpose(), view(&other.0));
+        if self.shape().0 >= TALL {
+            inner_products(self, other, &mut out);
+        } else {
+            gemm(view_mut(&mut out), view(&self.0).transpose(), view(&other.0));
+        }
         out.map(T::as_f64)
+    }
+}
+
+/// From so many rows on, summing down the columns beats a matrix product, which would first transpose one block.
+const TALL: usize = 24;
+
+dispatched! {
+    /// Takes three columns of `left` and four of `right` at a time. Where there are fewer, the last is repeated.
+    fn inner_products<T: Real, S: Simd>(simd: S, left: &Block<T>, right: &Block<T>, out: &mut DMatrix<T>) {
+        let ((rows, columns), depth, lanes) = (out.shape(), left.0.nrows(), Vector::<T, S>::LANES);
+        for top in (0..rows).step_by(3) {
+            for first in (0..columns).step_by(4) {
+                let (mut lefts, mut rights) = ([&left.0.as_slice()[..depth]; 3], [&right.0.as_slice()[..depth]; 4]);
+                for (row, own) in (top..).zip(&mut lefts) {
+                    *own = &left.0.as_slice()[row.min(rows - 1) * depth..][..depth];
+                }
+                for (column, own) in (first..).zip(&mut rights) {
+                    *own = &right.0.as_slice()[column.min(columns - 1) * depth..][..depth];
+                }
+                let mut sums = [[Vector::splat(simd, T::zero()); 4]; 3];
+                for at in (0..depth / lanes).map(|step| step * lanes) {
+                    for (sums, left) in sums.iter_mut().zip(lefts) {
+                        for (sum, right) in sums.iter_mut().zip(rights) {
+                            *sum = Vector::load(simd, &left[at..at + lanes]).mul_add(Vector::load(simd, &right[at..at + lanes]), *sum);
+                        }
+                    }
+                }
+                for (row, sums) in (top..).zip(sums) {
+                    for (column, sum) in (first..).zip(sums) {
+                        out[(row.min(rows - 1), column.min(columns - 1))] = sum.sum();
+                    }
+                }
+            }
+        }
     }
 }
 

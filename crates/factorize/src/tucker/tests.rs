@@ -303,3 +303,14 @@ fn the_trainers_state_and_batches_do_not_grow_with_the_source() {
     };
     assert_eq!(size(1 << 10), size(1 << 30));
 }
+
+#[test]
+fn the_cross_product_of_tall_blocks_is_the_plain_one() {
+    let block = |columns: usize| {
+        super::stack::Block(sonodict_core::fixtures::normal::<f64>(30 * 16, columns, columns as u64))
+    };
+    let (left, right) = (block(7), block(5));
+    sonodict_core::kernels::for_each_instruction_set(|| {
+        assert!((left.cross(&right) - left.0.transpose() * &right.0).amax() < 1e-10);
+    });
+}

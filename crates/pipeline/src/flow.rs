@@ -86,6 +86,11 @@ impl<'a, T: Real> Flow<'a, T> {
             memo.keep_clips(key, remote.clone(), 0, ctx);
             return Ok(materialised(remote));
         }
+        // Compression and the like cost less to repeat than fresh memory does to touch.
+        let is_local = |node: &Node<T>| matches!(node, Node::Piece(Piece::Stage(stage)) if stage.is_local());
+        if !self.fitted && !self.computed && self.pending.iter().all(is_local) {
+            return Ok(self);
+        }
         // A result that is too large for memory and no smaller than what it is made from, as overlapping patches
         // are, costs more to read back from disk than to make again. Pooled features never do.
         let (sizes @ [before, after], pools) = self.bytes()?;

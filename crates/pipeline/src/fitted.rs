@@ -126,6 +126,22 @@ impl<T: Real> FittedPipeline<T> {
         Self::of(nodes)
     }
 
+    /// How many clips like these go through the steps together.
+    pub(crate) fn group_size(&self, clips: &Clips<T>) -> usize {
+        let local = self.nodes.iter().take_while(|node| node.is_local()).count();
+        let then_pools = matches!(self.nodes.get(local), None | Some(Node::Piece(Piece::Featurizer(_))));
+        let values: usize = if clips.columns() == clips.len() {
+            // Vectors are past their widest, and a classifier's weights serve many at once.
+            1 << 18
+        } else if local > 0 && then_pools {
+            // Local stages gain nothing from more columns, as a solver does.
+            1 << 14
+        } else {
+            1 << 16
+        };
+        (values / (clips.as_slice().len() / clips.len().max(1)).max(1)).max(1)
+    }
+
     /// Takes all of `clips` through one step after another.
     pub(crate) fn apply(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         let Some((first, rest)) = self.nodes.split_first() else { return Ok(clips.clone()) };
@@ -163,7 +179,7 @@ impl<T: Real> Stage<T> for FittedPipeline<T> {
     /// A few clips at a time go through all steps, so that wide activations stay small and in cache.
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         let indices: Vec<usize> = (0..clips.len()).collect();
-        let size = group_size(clips);
+        let size = self.group_size(clips);
         if size >= clips.len() || self.nodes.is_empty() {
             return self.apply(clips);
         }
@@ -177,13 +193,6 @@ impl<T: Real> Stage<T> for FittedPipeline<T> {
     }
 }
 
-/// How many clips like these go through the steps together.
-pub(crate) fn group_size<T: Real>(clips: &Clips<T>) -> usize {
-    // Vectors are past their widest, and a classifier's weights serve many at once.
-    let values: usize = if clips.columns() == clips.len() { 1 << 18 } else { 1 << 16 };
-    (values / (clips.as_slice().len() / clips.len().max(1)).max(1)).max(1)
-}
-
 impl<T: Real> Featurizer<T> for FittedPipeline<T> {
     /// What the classifiers are given: stacked over fused branches, and averaged over a clip's slices.
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
@@ -192,6 +201,10 @@ impl<T: Real> Featurizer<T> for FittedPipeline<T> {
 }
 
 impl<T: Real> Node<T> {
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self, Self::Piece(Piece::Stage(stage)) if stage.is_local())
+    }
+
     pub(crate) fn apply(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         match self {
             Self::Piece(piece) => piece.transform(clips),

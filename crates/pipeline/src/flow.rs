@@ -1,7 +1,7 @@
 //! All clips of an experiment on their way through a pipeline. Steps are applied only when a learner
 //! needs their result, so that wide activations are pooled before they are ever stored.
 
-use crate::fitted::{FittedPipeline, Merge, Node, group_size};
+use crate::fitted::{FittedPipeline, Merge, Node};
 use crate::store::Store;
 use rayon::prelude::*;
 use sonodict_core::{Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Trainer, check};
@@ -87,8 +87,7 @@ impl<'a, T: Real> Flow<'a, T> {
             return Ok(materialised(remote));
         }
         // Compression and the like cost less to repeat than fresh memory does to touch.
-        let is_local = |node: &Node<T>| matches!(node, Node::Piece(Piece::Stage(stage)) if stage.is_local());
-        if !self.fitted && !self.computed && self.pending.iter().all(is_local) {
+        if !self.fitted && !self.computed && self.pending.iter().all(Node::is_local) {
             return Ok(self);
         }
         // A result that is too large for memory and no smaller than what it is made from, as overlapping patches
@@ -137,13 +136,13 @@ impl<'a, T: Real> Flow<'a, T> {
         mut indices: &[usize],
         visit: &mut dyn FnMut(Clips<T>) -> Result<()>,
     ) -> Result<()> {
-        const GROUPS_A_THREAD: usize = 16;
+        const GROUPS_A_THREAD: usize = 32;
         let (steps, mut size, mut groups) = (FittedPipeline::of(self.pending.clone()), 2, 1);
         while !indices.is_empty() {
             let (wave, later) = indices.split_at(indices.len().min(size * groups));
             let work = |group: &[usize]| {
                 let clips = self.clips.read(group)?;
-                let fitting = group_size(&clips);
+                let fitting = steps.group_size(&clips);
                 Ok((
                     fitting,
                     if self.pending.is_empty() { clips.into_owned() } else { steps.transform(&clips)? },
@@ -178,7 +177,10 @@ impl<T: Real> Source<T> for Flow<'_, T> {
         if self.pending.is_empty() {
             return self.clips.statistics(trainer, indices, ids);
         }
-        trainer.statistics(ids, &*self.read(indices)?)
+        match self.collect(indices, &Context::default())? {
+            Some(clips) => trainer.statistics(ids, &clips),
+            None => Ok(Statistics::default()),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Unit-length atoms: their start, their projection and their update from running sums.
 
 use crate::project_atom;
-use sonodict_core::kernels::{columns_of_mut, gemm_add, vectorized, view};
+use sonodict_core::kernels::{columns_of_mut, gemm, gemm_add, vectorized, view, view_mut};
 use sonodict_core::random::Random;
 use sonodict_core::{DMatrix, Real, Result, Source, check};
 
@@ -35,11 +35,34 @@ pub(super) fn draw<T: Real>(
     let mut drawn = drawn.chunks_exact_mut(rows);
     for atom in dictionary.as_mut_slice().chunks_exact_mut(rows) {
         if !drawn.next().is_some_and(|column| project_atom(atom, column, signed)) {
-            let mut noise: Vec<T> = (0..rows).map(|_| random.normal()).collect();
-            project_atom(atom, &mut noise, signed);
+            make_noise(atom, signed, random);
         }
     }
     Ok((dictionary, columns as f64 / sample.len().max(1) as f64))
+}
+
+fn make_noise<T: Real>(atom: &mut [T], signed: bool, random: &mut Random) {
+    let mut noise: Vec<T> = atom.iter().map(|_| random.normal()).collect();
+    project_atom(atom, &mut noise, signed);
+}
+
+/// The dictionary with noise in place of each atom that repeats an earlier one, if any does. Rounding chooses
+/// between such twins, so another processor would activate an atom that the classifier never saw in use.
+pub(super) fn without_twins<T: Real>(
+    dictionary: &DMatrix<T>,
+    signed: bool,
+    random: &mut Random,
+) -> Option<DMatrix<T>> {
+    const TWIN_COSINE: f64 = 1.0 - 1e-5;
+    let (mut cosines, mut mended) = (DMatrix::zeros(dictionary.ncols(), dictionary.ncols()), None);
+    gemm(view_mut(&mut cosines), view(dictionary).transpose(), view(dictionary));
+    for (atom, cosines) in cosines.as_slice().chunks_exact(dictionary.ncols()).enumerate() {
+        if cosines[..atom].iter().any(|cosine| cosine.as_f64().abs() > TWIN_COSINE) {
+            let mended: &mut DMatrix<T> = mended.get_or_insert_with(|| dictionary.clone());
+            make_noise(mended.column_mut(atom).as_mut_slice(), signed, random);
+        }
+    }
+    mended
 }
 
 /// The usage, as a share of the mean, under which an atom is dead.

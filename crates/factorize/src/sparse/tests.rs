@@ -41,6 +41,19 @@ fn a_pass_visits_every_clip_once_and_in_a_new_order() {
 }
 
 #[test]
+fn more_atoms_than_columns_give_the_same_codes_on_every_instruction_set() {
+    let mut random = Random::new(4, 0);
+    let data = DMatrix::from_fn(40, 20, |_, _| random.uniform::<f32>().powi(3));
+    let factors = small().atoms(64).iterations(10).factorize(data.clone(), &Context::default()).unwrap();
+    let dictionary = factors.model.dictionary();
+    assert!((dictionary.tr_mul(dictionary) - DMatrix::identity(64, 64)).max() < 1.0 - 5e-6);
+    for_each_instruction_set(|| {
+        let model = small().with_dictionary(dictionary.clone()).unwrap();
+        assert!((model.transform_matrix(data.as_view()).unwrap() - &factors.activations).amax() < 0.05);
+    });
+}
+
+#[test]
 fn a_sweep_equals_plain_coordinate_descent() {
     let mut random = Random::new(2, 0);
     let [w, v, h] =

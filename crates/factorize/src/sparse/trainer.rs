@@ -68,7 +68,13 @@ impl<T: Real> SparseTrainer<T> {
 
     /// The dictionary so far, and the objective of each pass.
     pub fn finish(self) -> Fitted<SparseCoder<T>> {
-        Fitted::new(self.coder, self.course.trace)
+        let (settings, random) = (self.coder.settings(), &mut self.course.passes.random(0));
+        // A ridge shares an activation evenly among twins, so only without one is the code in doubt.
+        let mended = (settings.ridge == 0.0)
+            .then(|| atoms::without_twins(self.coder.dictionary(), settings.signed, random))
+            .flatten()
+            .and_then(|dictionary| settings.coder(dictionary).ok());
+        Fitted::new(mended.unwrap_or(self.coder), self.course.trace)
     }
 
     /// Whether no atom is in use.

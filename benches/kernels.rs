@@ -9,8 +9,8 @@ use sonodict::factorize::{ConvNmf, ElasticNet, KMeans, KernelPca, Nmf, NmfStart,
 use sonodict::linear::{Logistic, Svm};
 use sonodict::tfr::{Cqt, CqtMode};
 use sonodict::{Axes, Clips, Context, DMatrix, Factorize, Fit, Labelled, Stage, Targets};
-use sonodict_core::kernels::{gemm, vectorized, view, view_mut};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
+use sonodict_kernels::{gemm, vectorized, view, view_mut};
 use std::time::Duration;
 
 /// The size of the papers' problems.

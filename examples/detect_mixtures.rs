@@ -7,7 +7,7 @@
 
 use sonodict::io::Audio;
 use sonodict::{Context, Corpus, Detection, Error, Input, Recipe, Result, synthetic::Sounds};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use std::collections::BTreeSet;
 
 /// Pairs of a second and a label.

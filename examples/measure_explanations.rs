@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 use sonodict::{Context, Corpus, Error, Input, Model, Recipe, Result};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 
 const CHOICES: [&str; 4] = ["most evidence", "random cells", "random place", "loudest"];
 /// What is left of a removed cell.

@@ -4,7 +4,7 @@
 //! see how time and peak memory grow with the number of clips.
 
 use sonodict::{Axes, Clips, Context, DMatrix, Fit, Recipe, Result, Source, Targets};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use std::borrow::Cow;
 use std::error::Error;
 

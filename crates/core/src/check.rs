@@ -1,10 +1,12 @@
 //! Checks of settings and values, so that every crate words one fault in one way.
 
-use crate::{Error, Real, Result, limits};
-use rayon::prelude::*;
+use crate::error::{Error, Result};
+use crate::limits;
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Real, vectorized};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::fmt::Display;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 /// Requires a setting to lie in `range`, which NaN never does.
 pub fn within<V: PartialOrd + Display>(key: &str, value: V, range: RangeInclusive<V>) -> Result<()> {
@@ -33,7 +35,11 @@ pub fn positive(key: &str, value: f64) -> Result<()> {
 
 /// Requires at least one of the `count` clips that a learner was given.
 pub fn some_clips(count: usize) -> Result<()> {
-    if count > 0 { Ok(()) } else { Err(Error::data("there are no clips to learn from", "give at least one")) }
+    if count > 0 {
+        Ok(())
+    } else {
+        Err(Error::shape("there are no clips to learn from", "give at least one"))
+    }
 }
 
 /// Requires an entry in a setting that is a list. `remedy` says what one looks like.
@@ -126,7 +132,7 @@ fn first<T: Real>(values: &[T], rows: usize, bad: impl Fn(T) -> bool + Sync) -> 
     /// More values are shared among threads.
     const SHARED: usize = 1 << 20;
     // The fold has no early exit, so the common, clean case runs as vector code.
-    let any = |values: &[T]| crate::vectorized!(|| values.iter().fold(false, |any, &value| any | bad(value)));
+    let any = |values: &[T]| vectorized!(|| values.iter().fold(false, |any, &value| any | bad(value)));
     if !if values.len() > SHARED { values.par_chunks(SHARED / 4).any(any) } else { any(values) } {
         return None;
     }
@@ -155,8 +161,33 @@ pub fn rows(found: usize, expected: usize) -> Result<()> {
     if found == expected {
         return Ok(());
     }
-    Err(Error::data(
+    Err(Error::shape(
         format!("the input has {found} rows where {expected} are expected"),
         "give bands x frames, from the same front end as in training",
     ))
+}
+
+/// Requires `count` of `what`, such as labels, to be one for each of the `clips`.
+pub fn one_for_each_clip(what: &str, count: usize, clips: usize) -> Result<()> {
+    if count == clips {
+        return Ok(());
+    }
+    Err(Error::shape(format!("there are {count} {what} for {clips} clips"), "give one for each clip"))
+}
+
+/// Requires `indices` to lie among the `clips`.
+pub fn indices(indices: &[usize], clips: usize) -> Result<()> {
+    indices.iter().find(|&&index| index >= clips).map_or(Ok(()), |index| {
+        Err(Error::shape(format!("there is no clip {index} among {clips}"), "count clips from 0"))
+    })
+}
+
+/// Requires each of `windows` to hold at least one of the `columns`, and none past them.
+pub fn windows(windows: &[Range<usize>], columns: usize) -> Result<()> {
+    windows.iter().find(|window| window.is_empty() || window.end > columns).map_or(Ok(()), |window| {
+        Err(Error::shape(
+            format!("the window {window:?} is empty or ends past column {columns}"),
+            "keep it within the clip",
+        ))
+    })
 }

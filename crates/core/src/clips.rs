@@ -1,17 +1,15 @@
-use crate::{DMatrix, DMatrixView, Error, Real, Result, check};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use crate::check;
+use crate::error::{Error, Result};
+use crate::storage::Storage;
+use nalgebra::{DMatrix, DMatrixView};
+use sonodict_kernels::Real;
+use sonodict_kernels::parallel::*;
 use std::ops::Range;
 
 /// What the rows and columns of [`Clips`] stand for.
-///
-/// ```
-/// # use sonodict_core::Axes;
-/// let axes = Axes::new(0.02).with_frequencies_hz(vec![220.0, 440.0]);
-/// assert_eq!(axes.frames(0.1), 5);
-/// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub struct Axes {
     /// The time from one column to the next.
@@ -67,7 +65,7 @@ impl Axes {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clips<T = f32> {
-    values: Vec<T>,
+    values: Storage<T>,
     rows: usize,
     /// The column at which each clip starts, then the number of columns.
     offsets: Vec<usize>,
@@ -77,16 +75,25 @@ pub struct Clips<T = f32> {
 impl<T: Real> Clips<T> {
     /// Cuts the columns of `matrix` into clips of the given numbers of frames, with no copy.
     pub fn new(matrix: DMatrix<T>, lengths: impl IntoIterator<Item = usize>, axes: Axes) -> Result<Self> {
-        let (rows, columns) = matrix.shape();
+        let shape = matrix.shape();
+        Self::checked(Storage::owned(matrix.data.into()), shape, lengths, axes)
+    }
+
+    pub(crate) fn checked(
+        values: Storage<T>,
+        (rows, columns): (usize, usize),
+        lengths: impl IntoIterator<Item = usize>,
+        axes: Axes,
+    ) -> Result<Self> {
         let mut offsets = vec![0usize];
         for length in lengths {
             offsets.push(offsets[offsets.len() - 1].saturating_add(length));
         }
         if rows == 0 || columns == 0 || offsets.windows(2).any(|pair| pair[0] == pair[1]) {
-            return Err(Error::data("a clip is empty", "give every clip at least one row and one column"));
+            return Err(Error::shape("a clip is empty", "give every clip at least one row and one column"));
         }
         if offsets[offsets.len() - 1] != columns {
-            return Err(Error::data(
+            return Err(Error::shape(
                 format!("the clips' lengths add up to {}, not {columns}", offsets[offsets.len() - 1]),
                 "give lengths that cover the matrix's columns",
             ));
@@ -95,8 +102,8 @@ impl<T: Real> Clips<T> {
         if let Some(frequencies) = &axes.frequencies_hz {
             check::rows(rows, frequencies.len())?;
         }
-        check::finite(matrix.as_slice(), rows)?;
-        Ok(Self { values: matrix.data.into(), rows, offsets, axes })
+        check::finite(&values, rows)?;
+        Ok(Self { values, rows, offsets, axes })
     }
 
     /// One clip, with no copy.
@@ -159,7 +166,7 @@ impl<T: Real> Clips<T> {
 
     /// All clips side by side, with no copy.
     pub fn into_matrix(self) -> DMatrix<T> {
-        DMatrix::from_vec(self.rows, self.columns(), self.values)
+        DMatrix::from_vec(self.rows, self.columns(), self.values.into_vec())
     }
 
     /// The number of frames in each clip.
@@ -185,51 +192,57 @@ impl<T: Real> Clips<T> {
 
     /// A copy of the clips at `indices`, in that order.
     pub fn select(&self, indices: &[usize]) -> Result<Self> {
-        crate::source::check_indices(indices, self.len())?;
-        Ok(self.windows(&Vec::from_iter(indices.iter().map(|&index| self.span(index)))))
+        check::indices(indices, self.len())?;
+        self.windows(&Vec::from_iter(indices.iter().map(|&index| self.span(index))))
     }
 
-    /// A clip for each range of columns. It panics at a range that is empty or reaches past the last column.
-    #[doc(hidden)]
-    pub fn windows(&self, windows: &[Range<usize>]) -> Self {
+    /// A copy of each range of columns, as a clip.
+    pub fn windows(&self, windows: &[Range<usize>]) -> Result<Self> {
+        check::windows(windows, self.columns())?;
         let mut offsets = vec![0];
         let mut values = Vec::with_capacity(self.rows * windows.iter().map(Range::len).sum::<usize>());
         for window in windows {
-            assert!(!window.is_empty());
             offsets.push(offsets[offsets.len() - 1] + window.len());
             values.extend_from_slice(&self.values[window.start * self.rows..window.end * self.rows]);
         }
-        Self { values, rows: self.rows, offsets, axes: self.axes.clone() }
+        Ok(Self { values: Storage::owned(values), rows: self.rows, offsets, axes: self.axes.clone() })
+    }
+
+    /// The columns of a stage's output that stand for `windows` of its input, which had the axes `input`.
+    pub fn windows_at(&self, input: &Axes, windows: &[Range<usize>]) -> Vec<Range<usize>> {
+        let stride = input.frames(self.axes.hop_seconds);
+        let coarser = |window: &Range<usize>| {
+            let start = window.start / stride;
+            start..self.columns().min(start + window.len().div_ceil(stride))
+        };
+        windows.iter().map(coarser).collect()
     }
 
     /// The columns of every clip.
-    #[doc(hidden)]
     pub fn spans(&self) -> Vec<Range<usize>> {
         self.offsets.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
 
-    /// Makes room for about so many `clips` in all, of at most `most_bytes`, so that appending moves nothing.
-    #[doc(hidden)]
+    /// Makes room for `clips` clips like these in all, but for no more than `most_bytes`, so that [`append`](Self::append) moves nothing.
     pub fn reserve_for(&mut self, clips: usize, most_bytes: usize) {
         let values = (self.values.len() / self.len().max(1)).saturating_mul(clips.saturating_add(clips / 16));
         // Without the room, appending is only slower.
-        _ = self
-            .values
-            .try_reserve_exact(values.min(most_bytes / size_of::<T>()).saturating_sub(self.values.len()));
+        let more = values.min(most_bytes / size_of::<T>()).saturating_sub(self.values.len());
+        self.values.edit(|values| _ = values.try_reserve_exact(more));
     }
 
     /// Adds the clips of `other`, which must have the same rows and axes.
     pub fn append(&mut self, other: &Self) -> Result<()> {
         check::rows(other.rows, self.rows)?;
         if other.axes != self.axes {
-            return Err(Error::data(
+            return Err(Error::shape(
                 "the clips differ in hop or in band frequencies",
                 "make them all with one front end, and do not mix audio with arrays",
             ));
         }
         let start = self.columns();
         self.offsets.extend(other.offsets[1..].iter().map(|offset| start + offset));
-        self.values.extend_from_slice(&other.values);
+        self.values.edit(|values| values.extend_from_slice(&other.values));
         Ok(())
     }
 

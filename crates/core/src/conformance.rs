@@ -15,11 +15,18 @@
 //! # Ok::<(), sonodict_core::Error>(())
 //! ```
 
-use crate::random::Random;
-use crate::{
-    Axes, Clips, Context, DMatrix, Error, Fit, Labelled, Piece, Real, Registry, Result, Save, Source, Stage,
-    Targets,
-};
+use crate::clips::{Axes, Clips};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::fit::Fit;
+use crate::piece::Piece;
+use crate::registry::Registry;
+use crate::roles::Stage;
+use crate::save::Save;
+use crate::source::{Labelled, Source};
+use crate::targets::Targets;
+use nalgebra::DMatrix;
+use sonodict_kernels::{Random, Real};
 
 /// Nonnegative clips of 20 to 26 frames, whose class shows in which rows are loud. Each count is
 /// raised to at least one.
@@ -86,6 +93,12 @@ pub fn check_learner<T: Real, F: Fit<T>>(
     check(&piece, &*data.read_all()?, registry)
 }
 
+#[cfg(not(feature = "threads"))]
+fn on_threads<V>(_: usize, work: impl FnOnce() -> Result<V>) -> Result<V> {
+    work()
+}
+
+#[cfg(feature = "threads")]
 fn on_threads<V: Send>(threads: usize, work: impl FnOnce() -> Result<V> + Send) -> Result<V> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|cause| Error::data(cause, "allow the process more threads"))?.install(work)

@@ -1,6 +1,9 @@
-use crate::random::Random;
-use crate::{Error, Result, State};
-use std::sync::Arc;
+use crate::error::{Error, Result};
+#[cfg(feature = "serde")]
+use crate::state::State;
+use sonodict_kernels::Random;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Watches long work from outside. Library code never prints; it tells its observer.
 ///
@@ -39,6 +42,7 @@ pub trait Observer: Send + Sync {
 /// }
 /// let ctx = sonodict_core::Context::default().with_checkpoints(std::sync::Arc::new(InMemory(Mutex::default())));
 /// ```
+#[cfg(feature = "serde")]
 pub trait Checkpoints: Send + Sync {
     /// The last state stored under `key`.
     fn load(&self, key: u64) -> Result<Option<State>>;
@@ -53,16 +57,14 @@ pub trait Checkpoints: Send + Sync {
 /// What a fit needs besides settings and data: a seed, an observer and a place for checkpoints.
 ///
 /// Work runs on the current rayon pool, and its result does not depend on the pool's size.
-///
-/// ```
-/// # use sonodict_core::Context;
-/// assert_eq!(Context::default().with_seed(7).seed(), 7);
-/// ```
 #[derive(Clone, Default)]
 pub struct Context {
     seed: u64,
     memory_bytes: Option<usize>,
     observer: Option<Arc<dyn Observer>>,
+    /// The warnings of each [`recording`](Self::recording) that is under way.
+    records: Vec<Arc<Mutex<BTreeSet<String>>>>,
+    #[cfg(feature = "serde")]
     pub(crate) checkpoints: Option<Arc<dyn Checkpoints>>,
 }
 
@@ -87,6 +89,7 @@ impl Context {
 
     /// Makes trainers store their state in `checkpoints` and resume from it.
     #[must_use]
+    #[cfg(feature = "serde")]
     pub fn with_checkpoints(self, checkpoints: Arc<dyn Checkpoints>) -> Self {
         Self { checkpoints: Some(checkpoints), ..self }
     }
@@ -129,16 +132,26 @@ impl Context {
         if let Some(observer) = &self.observer {
             observer.warning(message.as_ref());
         }
+        for record in &self.records {
+            record.lock().unwrap_or_else(PoisonError::into_inner).insert(message.as_ref().into());
+        }
+    }
+
+    /// Runs `work`, and also returns what it warned of: each message once, and sorted, since threads warn in any order.
+    pub fn recording<R>(&self, work: impl FnOnce(&Self) -> Result<R>) -> Result<(R, Vec<String>)> {
+        let (record, mut ctx) = (Arc::default(), self.clone());
+        ctx.records.push(Arc::clone(&record));
+        let result = work(&ctx)?;
+        let warnings = std::mem::take(&mut *record.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok((result, warnings.into_iter().collect()))
     }
 
     /// Random stream number `stream` of this seed.
-    #[doc(hidden)]
     pub fn random(&self, stream: u64) -> Random {
         Random::new(self.seed, stream)
     }
 
     /// This context with an unrelated seed, for restart, class or branch number `index`.
-    #[doc(hidden)]
     #[must_use]
     pub fn fork(&self, index: u64) -> Self {
         self.clone().with_seed(self.random(!index).bits())

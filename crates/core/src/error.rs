@@ -1,3 +1,4 @@
+use sonodict_kernels::NumericalError;
 use std::fmt::Display;
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -5,13 +6,9 @@ use std::path::PathBuf;
 /// The result of any sonodict operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 /// What went wrong, with what, and how to put it right.
-///
-/// ```
-/// # use sonodict_core::Error;
-/// let error = Error::data("it holds NaN", "export it again").in_file("a.npy");
-/// assert_eq!(error.to_string(), "a.npy: it holds NaN; export it again");
-/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -25,8 +22,19 @@ pub enum Error {
         problem: String,
         /// What to change.
         remedy: String,
+        /// The error that led to this one, if there was one.
+        source: Option<Cause>,
     },
-    /// Values in memory cannot be used.
+    /// Input has the wrong number of rows, columns, clips or labels.
+    #[error("{problem}; {remedy}")]
+    #[non_exhaustive]
+    Shape {
+        /// What is wrong.
+        problem: String,
+        /// What to change.
+        remedy: String,
+    },
+    /// Input of a usable shape holds a value that cannot be used.
     #[error("{problem}; {remedy}")]
     #[non_exhaustive]
     Data {
@@ -34,6 +42,8 @@ pub enum Error {
         problem: String,
         /// What to change.
         remedy: String,
+        /// The error that led to this one, if there was one.
+        source: Option<Cause>,
     },
     /// A file's content cannot be used.
     #[error("{}: {problem}; {remedy}", path.display())]
@@ -45,6 +55,8 @@ pub enum Error {
         problem: String,
         /// What to change.
         remedy: String,
+        /// The error that led to this one, if there was one.
+        source: Option<Cause>,
     },
     /// The operating system could not read or write a file.
     #[error("{}: {cause}; {}", path.display(), io_remedy(cause))]
@@ -53,6 +65,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// The system's error.
+        #[source]
         cause: std::io::Error,
     },
     /// Several inputs are bad, so that all can be fixed in one go.
@@ -81,17 +94,38 @@ fn indented(errors: &[Error]) -> String {
 impl Error {
     /// An [`Error::Setting`].
     pub fn setting(key: impl Display, problem: impl Display, remedy: impl Display) -> Self {
-        Self::Setting { key: key.to_string(), problem: problem.to_string(), remedy: remedy.to_string() }
+        Self::Setting {
+            key: key.to_string(),
+            problem: problem.to_string(),
+            remedy: remedy.to_string(),
+            source: None,
+        }
+    }
+
+    /// An [`Error::Shape`].
+    pub fn shape(problem: impl Display, remedy: impl Display) -> Self {
+        Self::Shape { problem: problem.to_string(), remedy: remedy.to_string() }
     }
 
     /// An [`Error::Data`].
     pub fn data(problem: impl Display, remedy: impl Display) -> Self {
-        Self::Data { problem: problem.to_string(), remedy: remedy.to_string() }
+        Self::Data { problem: problem.to_string(), remedy: remedy.to_string(), source: None }
+    }
+
+    /// An [`Error::Data`] for a kernel that failed. A `From` in its place would make callers name the error type of
+    /// closures that use `?`.
+    pub fn numerical(cause: NumericalError) -> Self {
+        Self::data(cause, cause.remedy()).with_source(cause)
     }
 
     /// An [`Error::File`].
     pub fn file(path: impl Into<PathBuf>, problem: impl Display, remedy: impl Display) -> Self {
-        Self::File { path: path.into(), problem: problem.to_string(), remedy: remedy.to_string() }
+        Self::File {
+            path: path.into(),
+            problem: problem.to_string(),
+            remedy: remedy.to_string(),
+            source: None,
+        }
     }
 
     /// An [`Error::Io`].
@@ -103,9 +137,25 @@ impl Error {
     #[must_use]
     pub fn in_file(self, path: impl Into<PathBuf>) -> Self {
         match self {
-            Self::Data { problem, remedy } => Self::File { path: path.into(), problem, remedy },
+            Self::Data { problem, remedy, source } => {
+                Self::File { path: path.into(), problem, remedy, source }
+            }
+            Self::Shape { problem, remedy } => {
+                Self::File { path: path.into(), problem, remedy, source: None }
+            }
             other => other,
         }
+    }
+
+    /// Keeps `cause` as the [`source`](std::error::Error::source) of an error in a setting, a value or a file.
+    #[must_use]
+    pub fn with_source(mut self, cause: impl Into<Cause>) -> Self {
+        if let Self::Setting { source, .. } | Self::Data { source, .. } | Self::File { source, .. } =
+            &mut self
+        {
+            *source = Some(cause.into());
+        }
+        self
     }
 
     /// Succeeds when `errors` is empty, and otherwise fails with all of them.

@@ -1,10 +1,18 @@
-//! What the tests of the sonodict crates share. These functions panic where a test should fail.
+//! Generated data and short forms for testing a learner. These functions panic where a test should fail.
 
-use crate::random::Random;
-use crate::{
-    Classifier, Context, DMatrix, Featurizer, Fit, Fitted, Observer, Piece, Real, Registry, Restore, Result,
-    Save, Source, Stage, Statistics, Trainer, conformance,
-};
+use crate::conformance;
+use crate::context::{Context, Observer};
+use crate::error::Result;
+use crate::fit::{Fit, Fitted};
+use crate::piece::Piece;
+use crate::registry::Registry;
+use crate::roles::{Classifier, Featurizer, Stage};
+use crate::save::{Restore, Save};
+use crate::source::Source;
+use crate::statistics::Statistics;
+use crate::trainer::Trainer;
+use nalgebra::DMatrix;
+use sonodict_kernels::{Random, Real};
 use std::sync::{Arc, Mutex};
 
 /// Values from 0 to 1.

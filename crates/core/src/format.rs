@@ -1,6 +1,8 @@
 //! The bytes of a model file: a [`State`] as one safetensors file with a format version and a checksum.
 
-use crate::{Error, Result, State, Tensor, Values, check, limits};
+use crate::error::{Error, Result};
+use crate::state::{State, Tensor, Values};
+use crate::{check, limits};
 use bytemuck::Pod;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};

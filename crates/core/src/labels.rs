@@ -1,6 +1,8 @@
 //! Numbering classes and dropping clips, for every kind of data set.
 
-use crate::{Result, Split, Targets};
+use crate::error::Result;
+use crate::splits::Split;
+use crate::targets::Targets;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// An order of names.

@@ -1,8 +1,7 @@
-use crate::Result;
-use serde::{Serialize, de::DeserializeOwned};
+use crate::error::Result;
 
 /// The settings of a step that recipes can name. [`parameters!`](crate::parameters) declares such a type.
-pub trait Settings: Default + Serialize + DeserializeOwned + 'static {
+pub trait Settings: Default + 'static {
     /// Refuses values that no data could make usable. A recipe calls this before it reads any clip.
     fn check(&self) -> Result<()> {
         Ok(())
@@ -10,7 +9,8 @@ pub trait Settings: Default + Serialize + DeserializeOwned + 'static {
 }
 
 /// Declares a settings type: public fields with defaults, a builder method for each, and a serde form
-/// with kebab-case keys that refuses unknown ones. The using crate depends on `serde`.
+/// with kebab-case keys that refuses unknown ones. The using crate depends on `serde`. If it does so under a
+/// feature of that name, begin with the line `optional_serde;`.
 ///
 /// ```
 /// sonodict_core::parameters! {
@@ -26,21 +26,24 @@ pub trait Settings: Default + Serialize + DeserializeOwned + 'static {
 /// ```
 #[macro_export]
 macro_rules! parameters {
+    (optional_serde; $($declaration:tt)*) => { $crate::parameters! { @[feature = "serde"] $($declaration)* } };
     (
+        @[$with_serde:meta]
         $(#[$meta:meta])*
         pub struct $name:ident {
             $($(#[doc = $doc:literal])+ $(#[serde($($serde:tt)*)])? $field:ident: $type:ty = $default:expr),* $(,)?
         }
     ) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, ::serde::Serialize, ::serde::Deserialize)]
-        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        #[derive(Clone, Debug, PartialEq)]
+        #[cfg_attr($with_serde, derive(::serde::Serialize, ::serde::Deserialize))]
+        #[cfg_attr($with_serde, serde(default, deny_unknown_fields, rename_all = "kebab-case"))]
         #[non_exhaustive]
         pub struct $name {
             $(
                 $(#[doc = $doc])+
                 #[doc = concat!("\n\nDefault: `", stringify!($default), "`.")]
-                $(#[serde($($serde)*)])?
+                $(#[cfg_attr($with_serde, serde($($serde)*))])?
                 pub $field: $type,
             )*
         }
@@ -62,14 +65,20 @@ macro_rules! parameters {
             )*
         }
     };
+    ($(#[$meta:meta])* pub struct $($declaration:tt)*) => {
+        $crate::parameters! { @[all()] $(#[$meta])* pub struct $($declaration)* }
+    };
 }
 
 /// Implements [`Save`](crate::Save) and [`Restore`](crate::Restore), under the given kind, for a type whose whole
-/// state is its settings. See [`parameters!`](crate::parameters).
+/// state is its settings. A third argument, `optional_serde`, is as in [`parameters!`](crate::parameters).
 #[macro_export]
 macro_rules! saved_as_settings {
-    ($name:ty, $kind:literal) => {
+    ($name:ty, $kind:literal) => { $crate::saved_as_settings!($name, $kind, @[all()]); };
+    ($name:ty, $kind:literal, optional_serde) => { $crate::saved_as_settings!($name, $kind, @[feature = "serde"]); };
+    ($name:ty, $kind:literal, @[$with_serde:meta]) => {
         impl $crate::Save for $name {
+            #[cfg($with_serde)]
             fn save(&self) -> $crate::Result<$crate::State> {
                 Ok($crate::State::new($kind).with("settings", self))
             }
@@ -77,6 +86,7 @@ macro_rules! saved_as_settings {
 
         impl $crate::Restore for $name {
             const KIND: &'static str = $kind;
+            #[cfg($with_serde)]
             fn restore(state: &$crate::State) -> $crate::Result<Self> {
                 state.get("settings")
             }

@@ -1,76 +1,11 @@
-use crate::{Classifier, Clips, DMatrix, Error, Featurizer, Real, Restore, Result, Save, Stage, State};
+use crate::error::{Error, Result};
+use crate::piece::Piece;
+use crate::pooled::{self, Pooled};
+use crate::roles::{Classifier, Featurizer, Stage};
+use crate::save::Restore;
+use crate::state::State;
+use sonodict_kernels::Real;
 use std::collections::BTreeMap;
-use std::sync::Arc;
-
-/// A fitted value of any of the three roles. As a [`Stage`], a featurizer or a classifier gives
-/// clips of one column.
-///
-/// ```
-/// # use sonodict_core::{DMatrix, Piece, Pool, Stage};
-/// let piece = Piece::<f32>::featurizer(Pool::default());
-/// assert_eq!(piece.transform_matrix(DMatrix::zeros(3, 9).as_view())?.shape(), (3, 1));
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
-#[derive(Clone)]
-#[non_exhaustive]
-pub enum Piece<T = f32> {
-    /// Clips to clips.
-    Stage(Arc<dyn Stage<T>>),
-    /// Clips to vectors.
-    Featurizer(Arc<dyn Featurizer<T>>),
-    /// Vectors to probabilities.
-    Classifier(Arc<dyn Classifier<T>>),
-}
-
-impl<T: Real> Piece<T> {
-    /// Wraps a stage.
-    pub fn stage(stage: impl Stage<T> + 'static) -> Self {
-        Self::Stage(Arc::new(stage))
-    }
-
-    /// Wraps a featurizer.
-    pub fn featurizer(featurizer: impl Featurizer<T> + 'static) -> Self {
-        Self::Featurizer(Arc::new(featurizer))
-    }
-
-    /// Wraps a classifier.
-    pub fn classifier(classifier: impl Classifier<T> + 'static) -> Self {
-        Self::Classifier(Arc::new(classifier))
-    }
-}
-
-impl<T: Real> Save for Piece<T> {
-    fn save(&self) -> Result<State> {
-        match self {
-            Self::Stage(stage) => stage.save(),
-            Self::Featurizer(featurizer) => featurizer.save(),
-            Self::Classifier(classifier) => classifier.save(),
-        }
-    }
-}
-
-impl<T: Real> Stage<T> for Piece<T> {
-    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        let result = match self {
-            Self::Stage(stage) => stage.transform(clips)?,
-            Self::Featurizer(featurizer) => Clips::from_columns(featurizer.features(clips)?)?,
-            Self::Classifier(classifier) => Clips::from_columns(classifier.clip_probabilities(clips)?)?,
-        };
-        if result.len() != clips.len() {
-            let problem = format!("a step turned {} clips into {}", clips.len(), result.len());
-            return Err(Error::data(problem, "make it return one result for each clip"));
-        }
-        Ok(result)
-    }
-
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        match self {
-            Self::Stage(stage) => stage.atoms(),
-            Self::Featurizer(featurizer) => featurizer.atoms(),
-            Self::Classifier(_) => None,
-        }
-    }
-}
 
 type Restorer<T> = fn(&State, &Registry<T>) -> Result<Piece<T>>;
 
@@ -117,6 +52,9 @@ impl<T: Real> Registry<T> {
 
     /// Rebuilds the value that `state` describes.
     pub fn restore(&self, state: &State) -> Result<Piece<T>> {
+        if state.kind == pooled::KIND {
+            return self.restore_pooled(state);
+        }
         let restore = self.restorers.get(state.kind.as_str()).ok_or_else(|| {
             Error::data(
                 format!("the model has a step of the unknown kind `{}`", state.kind),
@@ -124,5 +62,17 @@ impl<T: Real> Registry<T> {
             )
         })?;
         restore(state, self)
+    }
+
+    fn restore_pooled(&self, state: &State) -> Result<Piece<T>> {
+        let (inner, pool) = (self.restore(state.part(0)?)?, state.get("settings")?);
+        match &inner {
+            Piece::Stage(_) => Ok(Piece::featurizer(Pooled { inner, pool })),
+            Piece::Featurizer(own) if own.pooled_stage().is_some_and(|(_, own)| *own == pool) => Ok(inner),
+            _ => Err(Error::data(
+                format!("the model pools a `{}`, which is not known as a stage", state.part(0)?.kind),
+                "add its type to the `Registry` as one",
+            )),
+        }
     }
 }

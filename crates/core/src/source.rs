@@ -1,84 +1,14 @@
-use crate::{Clips, Error, Real, Result, Stage, Statistics, Trainer, limits};
+use crate::check;
+use crate::clips::Clips;
+use crate::error::{Error, Result};
+use crate::roles::Stage;
+use crate::statistics::Statistics;
+use crate::targets::Targets;
+use crate::trainer::Trainer;
+use crate::view::ClipsView;
+use sonodict_kernels::Real;
 use std::borrow::Cow;
 use std::sync::Arc;
-
-/// The class and the group of each clip. A group is one source recording, which splits keep whole.
-///
-/// ```
-/// # use sonodict_core::Targets;
-/// let targets = Targets::new(vec![0, 0, 1], 2)?.with_groups(vec![5, 5, 6])?;
-/// assert_eq!(targets.counts(), [2, 1]);
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct Targets {
-    labels: Vec<usize>,
-    groups: Vec<usize>,
-    classes: usize,
-}
-
-impl Targets {
-    /// Labels in `0..classes`, with each clip in a group of its own.
-    pub fn new(labels: Vec<usize>, classes: usize) -> Result<Self> {
-        if classes > limits::CLASSES {
-            let problem = format!("{classes} classes are over the limit of {}", limits::CLASSES);
-            return Err(Error::data(problem, "check that the labels name classes, not clips"));
-        }
-        if let Some(label) = labels.iter().find(|&&label| label >= classes) {
-            let problem = format!("label {label} is not one of {classes} classes");
-            return Err(Error::data(problem, "number the classes from 0"));
-        }
-        Ok(Self { groups: (0..labels.len()).collect(), labels, classes })
-    }
-
-    /// Sets each clip's group.
-    pub fn with_groups(self, groups: Vec<usize>) -> Result<Self> {
-        one_for_each_clip("groups", groups.len(), self.labels.len())?;
-        Ok(Self { groups, ..self })
-    }
-
-    /// Each clip's class.
-    pub fn labels(&self) -> &[usize] {
-        &self.labels
-    }
-
-    /// Each clip's group.
-    pub fn groups(&self) -> &[usize] {
-        &self.groups
-    }
-
-    /// The number of classes. A subset may have no clip of some of them.
-    pub fn classes(&self) -> usize {
-        self.classes
-    }
-
-    /// The number of clips in each class.
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.classes];
-        self.labels.iter().for_each(|&label| counts[label] += 1);
-        counts
-    }
-
-    /// The targets of the clips at `indices`.
-    pub fn select(&self, indices: &[usize]) -> Result<Self> {
-        check_indices(indices, self.labels.len())?;
-        let pick = |values: &[usize]| indices.iter().map(|&index| values[index]).collect();
-        Ok(Self { labels: pick(&self.labels), groups: pick(&self.groups), classes: self.classes })
-    }
-}
-
-fn one_for_each_clip(what: &str, count: usize, clips: usize) -> Result<()> {
-    if count == clips {
-        return Ok(());
-    }
-    Err(Error::data(format!("there are {count} {what} for {clips} clips"), "give one for each clip"))
-}
-
-pub(crate) fn check_indices(indices: &[usize], clips: usize) -> Result<()> {
-    indices.iter().find(|&&index| index >= clips).map_or(Ok(()), |index| {
-        Err(Error::data(format!("there is no clip {index} among {clips}"), "count clips from 0"))
-    })
-}
 
 /// Clips that can be read in batches, in any order and more than once. They need not fit in memory.
 ///
@@ -135,7 +65,6 @@ pub trait Source<T: Real>: Send + Sync {
     }
 
     /// The clips at `indices` after `stage`, which a source on other machines applies before it sends them.
-    #[doc(hidden)]
     fn read_through(&self, indices: &[usize], stage: &dyn Stage<T>) -> Result<Clips<T>> {
         stage.transform(&*self.read(indices)?)
     }
@@ -162,7 +91,7 @@ impl<T: Real> dyn Source<T> + '_ {
         let targets = self.targets().ok_or_else(|| {
             Error::data("the clips have no labels", "wrap them in `Labelled` to fit a supervised method")
         })?;
-        one_for_each_clip("labels", targets.labels.len(), self.len())?;
+        check::one_for_each_clip("labels", targets.labels().len(), self.len())?;
         if targets.counts().iter().filter(|&&count| count > 0).count() < 2 {
             return Err(Error::data("the training clips hold a single class", "add clips of a second class"));
         }
@@ -183,15 +112,17 @@ impl<T: Real> Source<T> for Clips<T> {
     }
 }
 
+impl<T: Real> Source<T> for ClipsView<'_, T> {
+    fn len(&self) -> usize {
+        Clips::len(self)
+    }
+
+    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips<T>>> {
+        Clips::read(self, indices)
+    }
+}
+
 /// A source with targets.
-///
-/// ```
-/// # use sonodict_core::{Clips, DMatrix, Labelled, Source, Targets};
-/// let vectors = Clips::from_columns(DMatrix::<f32>::identity(2, 2))?;
-/// let data = Labelled::new(vectors, Targets::new(vec![0, 1], 2)?)?;
-/// assert_eq!(data.targets().unwrap().classes(), 2);
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct Labelled<S> {
     clips: S,
@@ -204,7 +135,7 @@ impl<S> Labelled<S> {
     where
         S: Source<T>,
     {
-        one_for_each_clip("labels", targets.labels.len(), clips.len())?;
+        check::one_for_each_clip("labels", targets.labels().len(), clips.len())?;
         Ok(Self { clips, targets })
     }
 
@@ -257,13 +188,13 @@ pub struct Subset<'a, T = f32> {
 impl<'a, T: Real> Subset<'a, T> {
     /// The clips of `whole` at `indices`, with their targets.
     pub fn new(whole: &'a dyn Source<T>, indices: Vec<usize>) -> Result<Self> {
-        check_indices(&indices, whole.len())?;
+        check::indices(&indices, whole.len())?;
         let targets = whole.targets().map(|targets| targets.select(&indices)).transpose()?;
         Ok(Self { whole, indices, targets })
     }
 
     fn in_whole(&self, indices: &[usize]) -> Result<Vec<usize>> {
-        check_indices(indices, self.indices.len())?;
+        check::indices(indices, self.indices.len())?;
         Ok(indices.iter().map(|&index| self.indices[index]).collect())
     }
 }

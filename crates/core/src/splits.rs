@@ -1,9 +1,4 @@
 /// The clips to train on and the clips to test on, by index. Splits of one set may overlap.
-///
-/// ```
-/// let split = sonodict_core::Split::new("holdout", vec![0, 1, 2], vec![3]);
-/// assert_eq!(split.test, [3]);
-/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Split {

@@ -1,56 +1,13 @@
-use crate::{DMatrix, Error, Real, Result, check};
-use serde::{Serialize, de::DeserializeOwned};
+use crate::check;
+use crate::error::{Error, Result};
+use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use sonodict_kernels::{Real, is_single};
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-/// A value that can describe itself as a [`State`]. With an empty `impl`, the value works in a
-/// pipeline, and saving that pipeline is an error.
-///
-/// ```
-/// # use sonodict_core::{Result, Save, State};
-/// struct Gain(f64);
-/// impl Save for Gain {
-///     fn save(&self) -> Result<State> { Ok(State::new("gain").with("factor", &self.0)) }
-/// }
-/// assert_eq!(Gain(2.0).save()?.kind, "gain");
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
-pub trait Save {
-    /// Everything needed to [`Restore`] this value.
-    fn save(&self) -> Result<State> {
-        Err(Error::data(
-            format!("`{}` cannot be saved", std::any::type_name::<Self>()),
-            "implement `Save::save` and `Restore` for it, and add it to the `Registry`",
-        ))
-    }
-}
-
-/// A value that can be rebuilt from its [`State`].
-///
-/// ```
-/// # use sonodict_core::{Restore, Result, State};
-/// struct Gain(f64);
-/// impl Restore for Gain {
-///     const KIND: &str = "gain";
-///     fn restore(state: &State) -> Result<Self> { state.get("factor").map(Gain) }
-/// }
-/// assert_eq!(Gain::restore(&State::new("gain").with("factor", &2.0))?.0, 2.0);
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
-pub trait Restore: Sized {
-    /// The [`State::kind`] that this type saves.
-    const KIND: &'static str;
-    /// Rebuilds the value. The state comes from a file, so its shapes and settings need checking.
-    fn restore(state: &State) -> Result<Self>;
-}
-
 /// The numbers of a [`Tensor`].
-///
-/// ```
-/// # use sonodict_core::Values;
-/// assert_eq!(Values::F32(vec![1.0, 2.0]).as_bytes().len(), 8);
-/// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Values {
     /// Single precision.
@@ -64,6 +21,13 @@ pub enum Values {
 }
 
 impl Values {
+    fn of<T: Real>(values: &[T]) -> Self {
+        match is_single::<T>() {
+            true => Self::F32(bytemuck::cast_slice(values).to_vec()),
+            false => Self::F64(bytemuck::cast_slice(values).to_vec()),
+        }
+    }
+
     /// The numbers in this machine's byte order.
     pub fn as_bytes(&self) -> &[u8] {
         match self {
@@ -76,16 +40,28 @@ impl Values {
 }
 
 /// A saved matrix, column after column.
-///
-/// ```
-/// # use sonodict_core::{Tensor, Values};
-/// assert!(Tensor::new(2, 2, Values::F32(vec![1.0])).is_err());
-/// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Tensor {
     rows: usize,
     columns: usize,
     values: Values,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Tensor")]
+struct Unchecked {
+    rows: usize,
+    columns: usize,
+    values: Values,
+}
+
+impl TryFrom<Unchecked> for Tensor {
+    type Error = Error;
+
+    fn try_from(tensor: Unchecked) -> Result<Self> {
+        Self::new(tensor.rows, tensor.columns, tensor.values)
+    }
 }
 
 impl Tensor {
@@ -101,7 +77,7 @@ impl Tensor {
         check::size(rows.max(1), columns.max(1))?;
         if rows * columns != count {
             let problem = format!("a tensor of {rows} x {columns} has {count} values");
-            return Err(Error::data(problem, "give one value for each entry"));
+            return Err(Error::shape(problem, "give one value for each entry"));
         }
         Ok(Self { rows, columns, values })
     }
@@ -126,17 +102,32 @@ impl Tensor {
 /// assert_eq!(state.matrix::<f32>("axes")?.shape(), (3, 2));
 /// # Ok::<(), sonodict_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct State {
     /// The name under which a [`Registry`](crate::Registry) knows the type.
     pub kind: String,
     /// Small values, as JSON.
+    #[serde(with = "json_text")]
     pub settings: serde_json::Map<String, serde_json::Value>,
     /// Arrays.
     pub tensors: BTreeMap<String, Tensor>,
     /// The states of the values that this one is made of.
     pub parts: Vec<State>,
+}
+
+/// Settings as one string, since a format such as postcard cannot read values of unknown type.
+mod json_text {
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+    use serde_json::{Map, Value};
+
+    pub fn serialize<S: Serializer>(settings: &Map<String, Value>, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&serde_json::to_string(settings).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Map<String, Value>, D::Error> {
+        serde_json::from_str(&String::deserialize(input)?).map_err(de::Error::custom)
+    }
 }
 
 impl State {
@@ -155,13 +146,13 @@ impl State {
     /// Adds a matrix.
     #[must_use]
     pub fn with_matrix<T: Real>(self, name: &str, matrix: &DMatrix<T>) -> Self {
-        self.with_tensor(name, matrix.shape(), T::into_values(matrix.as_slice().to_vec()))
+        self.with_tensor(name, matrix.shape(), Values::of(matrix.as_slice()))
     }
 
     /// Adds a vector.
     #[must_use]
     pub fn with_vector<T: Real>(self, name: &str, vector: &[T]) -> Self {
-        self.with_tensor(name, (vector.len(), 1), T::into_values(vector.to_vec()))
+        self.with_tensor(name, (vector.len(), 1), Values::of(vector))
     }
 
     /// Adds a list of indices.
@@ -184,8 +175,9 @@ impl State {
 
     /// A setting.
     pub fn get<V: DeserializeOwned>(&self, key: &str) -> Result<V> {
-        V::deserialize(self.settings.get(key).unwrap_or(&serde_json::Value::Null))
-            .map_err(|cause| self.damaged(format!("its setting `{key}` is unusable ({cause})")))
+        V::deserialize(self.settings.get(key).unwrap_or(&serde_json::Value::Null)).map_err(|cause| {
+            self.damaged(format!("its setting `{key}` is unusable ({cause})")).with_source(cause)
+        })
     }
 
     /// A matrix, converted to `T` if it was saved in the other precision.
@@ -222,6 +214,17 @@ impl State {
         self.parts.get(index).ok_or_else(|| self.damaged(format!("it has no part {index}")))
     }
 
+    /// Fails unless this is the state of a `kind`.
+    pub fn check_kind(&self, kind: &str) -> Result<()> {
+        if self.kind == kind {
+            return Ok(());
+        }
+        Err(Error::data(
+            format!("the saved value is a `{}`, not a `{kind}`", self.kind),
+            "read it as its own type",
+        ))
+    }
+
     /// Fails with [`damaged`](Self::damaged) unless the tensors' shapes `agree`.
     pub fn check_shapes(&self, agree: bool) -> Result<()> {
         if agree { Ok(()) } else { Err(self.damaged("its shapes do not agree")) }
@@ -231,35 +234,4 @@ impl State {
     pub fn damaged(&self, why: impl Display) -> Error {
         Error::data(format!("the saved `{}` is damaged: {why}", self.kind), "restore a copy or train again")
     }
-}
-
-/// Implements `Save` and `Restore` for a model generic in `T`, from one list of its saved fields. Each is a
-/// `setting`, a `vector` or a `matrix`, and is saved under its own name. The body checks what was read
-/// from `state`, and builds the model.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! saved_as_fields {
-    ($model:ident, $kind:literal, |$state:ident, $($field:ident: $form:ident),+| $restore:expr) => {
-        impl<T: $crate::Real> $crate::Save for $model<T> {
-            fn save(&self) -> $crate::Result<$crate::State> {
-                let state = $crate::State::new($kind);
-                $(let state = $crate::saved_as_fields!(@write $form)(state, stringify!($field), &self.$field);)+
-                Ok(state)
-            }
-        }
-
-        impl<T: $crate::Real> $crate::Restore for $model<T> {
-            const KIND: &'static str = $kind;
-            fn restore($state: &$crate::State) -> $crate::Result<Self> {
-                $(let $field = $crate::saved_as_fields!(@read $form)($state, stringify!($field))?;)+
-                $restore
-            }
-        }
-    };
-    (@write setting) => { $crate::State::with };
-    (@write vector) => { $crate::State::with_vector };
-    (@write matrix) => { $crate::State::with_matrix };
-    (@read setting) => { $crate::State::get };
-    (@read vector) => { $crate::State::vector };
-    (@read matrix) => { $crate::State::matrix::<T> };
 }

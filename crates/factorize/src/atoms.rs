@@ -1,7 +1,7 @@
 //! Atoms of unit length, and the checks of a dictionary.
 
-use sonodict_core::kernels::{normalize, normalize_columns};
 use sonodict_core::{DMatrix, Error, Real, Result, check};
+use sonodict_kernels::{normalize, normalize_columns};
 
 /// The share of an atom's mean that is added to all its entries: a multiplicative update cannot
 /// move a zero.

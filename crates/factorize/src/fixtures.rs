@@ -3,8 +3,8 @@
 use crate::layout::panel::{Panel, WIDTH};
 use crate::{Factorize, Factors};
 pub(crate) use sonodict_core::fixtures::*;
-pub(crate) use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::{Context, DMatrix, Real, Stage, serde_json};
+pub(crate) use sonodict_kernels::for_each_instruction_set;
 
 /// Factorises with the default context.
 pub(crate) trait Factorizer<T: Real>: Factorize<T> {

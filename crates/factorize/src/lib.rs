@@ -28,6 +28,6 @@ pub use kmeans::*;
 pub use nmf::*;
 pub use patches::*;
 pub use pca::*;
-pub use sonodict_core::{Clips, Context, DMatrix, Error, Factorize, Factors, Featurizer, Fit, Result, Stage};
+pub use sonodict_core::prelude::*;
 pub use sparse::*;
 pub use tucker::*;

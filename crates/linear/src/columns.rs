@@ -1,7 +1,7 @@
 //! Training vectors, one a column: their labels, weights and moments.
 
-use sonodict_core::kernels::{sum_blocks, vectorized};
 use sonodict_core::{Clips, DMatrix, Real, Targets};
+use sonodict_kernels::{sum_blocks, vectorized};
 
 /// The label of each column, which is that of its clip.
 pub fn column_labels<T: Real>(clips: &Clips<T>, targets: &Targets) -> Vec<usize> {

@@ -1,10 +1,10 @@
 //! Data for the tests: scikit-learn's answers from `tests/fixtures/generate.py`, and random classes.
 
 use serde::de::DeserializeOwned;
+use sonodict_core::Random;
 pub use sonodict_core::fixtures::*;
-pub use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
 use sonodict_core::{Clips, DMatrix, Labelled, Real, Targets, serde_json};
+pub use sonodict_kernels::for_each_instruction_set;
 
 pub fn fixture<V: DeserializeOwned>(name: &str) -> V {
     let all: serde_json::Value = include_str!("../tests/fixtures/scikit_learn.json").parse().unwrap();
@@ -51,7 +51,7 @@ pub fn assert_slopes_are_derivatives<F: sonodict_core::Fit<f64, Model: sonodict_
     let (data, contrast) = (sonodict_core::conformance::sample::<f64>(5, 9, 3), [1.0, -0.3, -0.7]);
     let model = settings.fit(&data, &Default::default()).unwrap().model;
     let vectors = data.clips().clip(1).columns(0, 2) * 0.6 + data.clips().clip(0).columns(0, 2) * 0.4;
-    let slopes = model.slopes(vectors.as_view(), &contrast).unwrap().unwrap();
+    let slopes = model.gradient(vectors.as_view(), &contrast).unwrap().unwrap();
     for at in 0..vectors.len() {
         let score = |step: f64| {
             let mut moved = vectors.clone();

@@ -4,9 +4,9 @@
 //! outputs for each feature, and scores one for each vector. A tile is still in the first cache when the
 //! second product needs it, so both cost one pass over the data.
 
-use rayon::prelude::*;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, prefetch};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Simd, Vector, prefetch};
 
 /// The vectors handled at once. With a weight and a broadcast value they fit AVX2's 16 registers.
 pub(crate) const TILE: usize = 12;
@@ -68,7 +68,7 @@ pub(crate) fn score<T: Real, S: Simd>(
 
 /// Replaces each vector's scores by their softmax times its factor, and returns their log-sum-exp as
 /// two terms: the top score, and the rest. Training spends much of its time here, so unlike the plain
-/// [`softmax`](sonodict_core::kernels::softmax) this one works on whole padded vectors.
+/// [`softmax`](sonodict_kernels::softmax) this one works on whole padded vectors.
 #[inline(always)]
 pub(crate) fn softmax<T: Real, S: Simd>(simd: S, scores: &mut [T], factors: &[T; TILE]) -> [[T; TILE]; 2] {
     let (width, lanes) = (scores.len() / TILE, Vector::<T, S>::LANES);

@@ -1,7 +1,7 @@
 //! The choice of spectrogram.
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::{Axes, Clips, Result, limits, random::Random};
+use sonodict_core::{Axes, Clips, Random, Result, limits};
 use sonodict_tfr::{Cqt, Mel, Plan};
 
 /// How audio becomes a spectrogram. Clips given as arrays are spectrograms already, and skip it.

@@ -1,6 +1,7 @@
 //! The one list of sonodict's own kinds of step.
 
-use sonodict_core::{Pool, Real, Registry, is_single, same_type};
+use sonodict_core::{Pool, Real, Registry};
+use sonodict_kernels::{is_single, same_type};
 use sonodict_pipeline::{FittedPipeline, OneClass, Register};
 use {
     sonodict_factorize as factorize, sonodict_linear as linear, sonodict_supervised as supervised,
@@ -21,9 +22,9 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
     kinds.stage::<tfr::Coarsen>("coarsen");
     kinds.stage::<tfr::Weigh>("weigh");
 
-    kinds.dictionary::<factorize::Pca>("pca");
-    kinds.dictionary::<factorize::KernelPca>("kernel-pca");
-    kinds.dictionary::<factorize::KernelNmf>("kernel-nmf");
+    kinds.factorizer::<factorize::Pca>("pca");
+    kinds.factorizer::<factorize::KernelPca>("kernel-pca");
+    kinds.factorizer::<factorize::KernelNmf>("kernel-nmf");
     kinds.dictionary::<factorize::Nmf>("nmf");
     kinds.dictionary::<factorize::ConvNmf>("conv-nmf");
     kinds.dictionary::<factorize::KMeans>("k-means");

@@ -3,7 +3,8 @@
 use crate::detect::{Detection, Event};
 use crate::model::Model;
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, DMatrix, Result, check, vectorized};
+use sonodict_core::{Clips, Context, DMatrix, Result, check};
+use sonodict_kernels::vectorized;
 use sonodict_pipeline::{most_probable, safeguards::survey::frame_levels};
 use std::ops::Range;
 

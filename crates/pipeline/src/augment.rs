@@ -2,9 +2,9 @@
 
 use crate::conditions::{Condition, Noises, Powers};
 use crate::flow::Flow;
-use sonodict_core::kernels::copied;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Clips, Context, DMatrix, Real, Result, Settings, Source, Targets, check};
+use sonodict_kernels::copied;
 use std::borrow::Cow;
 
 sonodict_core::parameters! {

@@ -1,8 +1,8 @@
 //! Temperature scaling.
 
 use crate::fitted::logarithms;
-use sonodict_core::kernels::softmax_columns;
-use sonodict_core::{Clips, DMatrix, Real, Result};
+use sonodict_core::{Clips, DMatrix, Error, Real, Result};
+use sonodict_kernels::softmax_columns;
 
 /// Log probabilities of clips that their classifier was not fitted on, with the true classes.
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl HeldOut {
         let (mut low, mut high) = (0.02f64, 20.0f64);
         for _ in 0..30 {
             let middle = (low * high).sqrt();
-            let expected = softmax_columns(&scores * middle)?.dot(&scores);
+            let expected = softmax_columns(&scores * middle).map_err(Error::numerical)?.dot(&scores);
             *(if expected > observed { &mut high } else { &mut low }) = middle;
         }
         Ok((low * high).sqrt())

@@ -1,10 +1,10 @@
 //! The kinds of step that a recipe can name.
 
-use crate::table::{Table, checked, resolve};
+use crate::table::{RecipeSettings, Table, checked, resolve};
 use crate::{class_wise::ClassWise, fitted::FittedPipeline, steps::Pipeline};
 use sonodict_core::{
-    Classifier, Context, DMatrix, Error, Factorize, Featurizer, Fit, Real, Registry, Restore, Result,
-    Settings, Stage, State, Trace, Trainer,
+    Classifier, Context, DMatrix, Dictionary, Error, Factorize, Featurizer, Fit, FromAtoms, Real, Registry,
+    Restore, Result, Stage, State, Trace, Trainer,
 };
 use std::collections::BTreeMap;
 
@@ -60,20 +60,25 @@ pub struct Catalog<T = f32> {
 /// value, so one list of kinds also serves a program that predicts, and links no learner into it.
 pub trait Register<T: Real> {
     /// A stage that needs no fitting.
-    fn stage<S: Settings + Stage<T> + Restore>(&mut self, name: &'static str);
+    fn stage<S: RecipeSettings + Stage<T> + Restore>(&mut self, name: &'static str);
     /// A featurizer that needs no fitting.
-    fn featurizer<S: Settings + Featurizer<T> + Restore>(&mut self, name: &'static str);
+    fn featurizer<S: RecipeSettings + Featurizer<T> + Restore>(&mut self, name: &'static str);
     /// A stage to be fitted.
-    fn learned_stage<S: Settings + Fit<T, Model: Stage<T> + Restore>>(&mut self, name: &'static str);
+    fn learned_stage<S: RecipeSettings + Fit<T, Model: Stage<T> + Restore>>(&mut self, name: &'static str);
     /// A featurizer to be fitted.
-    fn learned_featurizer<S: Settings + Fit<T, Model: Featurizer<T> + Restore>>(
+    fn learned_featurizer<S: RecipeSettings + Fit<T, Model: Featurizer<T> + Restore>>(
         &mut self,
         name: &'static str,
     );
     /// A classifier, which the key `classifier` can then choose.
-    fn classifier<S: Settings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, name: &'static str);
+    fn classifier<S: RecipeSettings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, name: &'static str);
     /// A learned stage that also factorises a plain matrix, and has the key `class-wise`.
-    fn dictionary<S: Settings + Factorize<T, Model: Restore>>(&mut self, name: &'static str);
+    fn dictionary<S: RecipeSettings + Factorize<T, Model: Restore + Dictionary<T>> + FromAtoms<T>>(
+        &mut self,
+        name: &'static str,
+    );
+    /// Adds a learner that factorises a plain matrix, but cannot be given its atoms, as PCA cannot.
+    fn factorizer<S: RecipeSettings + Factorize<T, Model: Restore>>(&mut self, name: &'static str);
     /// A learner's [`Trainer`], for the workers of a cluster to restore.
     fn trainer<R: Trainer<T> + Restore + 'static>(&mut self);
 }
@@ -113,7 +118,7 @@ impl<T: Real> Catalog<T> {
     }
 
     #[doc(hidden)]
-    pub fn add<S: Settings>(
+    pub fn add<S: RecipeSettings>(
         &mut self,
         name: &'static str,
         build: fn(Table) -> Result<Pipeline<T>>,
@@ -125,27 +130,37 @@ impl<T: Real> Catalog<T> {
 }
 
 impl<T: Real> Register<T> for Registry<T> {
-    fn stage<S: Settings + Stage<T> + Restore>(&mut self, _: &'static str) {
+    fn stage<S: RecipeSettings + Stage<T> + Restore>(&mut self, _: &'static str) {
         self.stage::<S>();
     }
 
-    fn featurizer<S: Settings + Featurizer<T> + Restore>(&mut self, _: &'static str) {
+    fn featurizer<S: RecipeSettings + Featurizer<T> + Restore>(&mut self, _: &'static str) {
         self.featurizer::<S>();
     }
 
-    fn learned_stage<S: Settings + Fit<T, Model: Stage<T> + Restore>>(&mut self, _: &'static str) {
+    fn learned_stage<S: RecipeSettings + Fit<T, Model: Stage<T> + Restore>>(&mut self, _: &'static str) {
         self.stage::<S::Model>();
     }
 
-    fn learned_featurizer<S: Settings + Fit<T, Model: Featurizer<T> + Restore>>(&mut self, _: &'static str) {
+    fn learned_featurizer<S: RecipeSettings + Fit<T, Model: Featurizer<T> + Restore>>(
+        &mut self,
+        _: &'static str,
+    ) {
         self.featurizer::<S::Model>();
     }
 
-    fn classifier<S: Settings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, _: &'static str) {
+    fn classifier<S: RecipeSettings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, _: &'static str) {
         self.classifier::<S::Model>();
     }
 
-    fn dictionary<S: Settings + Factorize<T, Model: Restore>>(&mut self, _: &'static str) {
+    fn dictionary<S: RecipeSettings + Factorize<T, Model: Restore + Dictionary<T>> + FromAtoms<T>>(
+        &mut self,
+        _: &'static str,
+    ) {
+        self.stage::<S::Model>();
+    }
+
+    fn factorizer<S: RecipeSettings + Factorize<T, Model: Restore>>(&mut self, _: &'static str) {
         self.stage::<S::Model>();
     }
 
@@ -153,22 +168,22 @@ impl<T: Real> Register<T> for Registry<T> {
 }
 
 impl<T: Real> Register<T> for Catalog<T> {
-    fn stage<S: Settings + Stage<T> + Restore>(&mut self, name: &'static str) {
+    fn stage<S: RecipeSettings + Stage<T> + Restore>(&mut self, name: &'static str) {
         self.registry.stage::<S>();
         self.add::<S>(name, |table| Ok(Pipeline::new().stage(checked::<S>(table)?)));
     }
 
-    fn featurizer<S: Settings + Featurizer<T> + Restore>(&mut self, name: &'static str) {
+    fn featurizer<S: RecipeSettings + Featurizer<T> + Restore>(&mut self, name: &'static str) {
         self.registry.featurizer::<S>();
         self.add::<S>(name, |table| Ok(Pipeline::new().featurizer(checked::<S>(table)?)));
     }
 
-    fn learned_stage<S: Settings + Fit<T, Model: Stage<T> + Restore>>(&mut self, name: &'static str) {
+    fn learned_stage<S: RecipeSettings + Fit<T, Model: Stage<T> + Restore>>(&mut self, name: &'static str) {
         self.registry.stage::<S::Model>();
         self.add::<S>(name, |table| Ok(Pipeline::new().learned_stage(checked::<S>(table)?)));
     }
 
-    fn learned_featurizer<S: Settings + Fit<T, Model: Featurizer<T> + Restore>>(
+    fn learned_featurizer<S: RecipeSettings + Fit<T, Model: Featurizer<T> + Restore>>(
         &mut self,
         name: &'static str,
     ) {
@@ -176,33 +191,40 @@ impl<T: Real> Register<T> for Catalog<T> {
         self.add::<S>(name, |table| Ok(Pipeline::new().learned_featurizer(checked::<S>(table)?)));
     }
 
-    fn classifier<S: Settings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, name: &'static str) {
+    fn classifier<S: RecipeSettings + Fit<T, Model: Classifier<T> + Restore>>(&mut self, name: &'static str) {
         self.registry.classifier::<S::Model>();
         self.add::<S>(name, |table| Ok(Pipeline::new().classifier(checked::<S>(table)?))).classifies = true;
     }
 
-    fn dictionary<S: Settings + Factorize<T, Model: Restore>>(&mut self, name: &'static str) {
+    fn dictionary<S: RecipeSettings + Factorize<T, Model: Restore + Dictionary<T>> + FromAtoms<T>>(
+        &mut self,
+        name: &'static str,
+    ) {
         self.registry.stage::<S::Model>();
-        self.kinds.insert(
-            name,
-            Kind {
-                resolve: |mut table| {
-                    let class_wise = take_class_wise(&mut table)?;
-                    Ok(resolve::<S>(table)?
-                        .into_iter()
-                        .chain([(CLASS_WISE.into(), class_wise.into())])
-                        .collect())
-                },
-                build: |mut table| {
-                    Ok(match (take_class_wise(&mut table)?, checked::<S>(table)?) {
-                        (true, learner) => Pipeline::new().learned_stage(ClassWise::new(learner)),
-                        (false, learner) => Pipeline::new().learned_stage(learner),
-                    })
-                },
-                factorize: Some(factorize::<T, S>),
-                classifies: false,
-            },
-        );
+        let kind = self.add::<S>(name, |mut table| {
+            Ok(match (take_class_wise(&mut table)?, checked::<S>(table)?) {
+                (true, learner) => Pipeline::new().learned_stage(ClassWise::new(learner)),
+                (false, learner) => Pipeline::new().learned_stage(learner),
+            })
+        });
+        kind.resolve = resolve_with_class_wise::<S>;
+        kind.factorize =
+            Some(|table, data, atoms, ctx| factorize(table, data, atoms, S::model_from_atoms, ctx));
+    }
+
+    fn factorizer<S: RecipeSettings + Factorize<T, Model: Restore>>(&mut self, name: &'static str) {
+        self.registry.stage::<S::Model>();
+        let kind = self.add::<S>(name, |mut table| match take_class_wise(&mut table)? {
+            true => Err(Error::setting(CLASS_WISE, "this method's atoms cannot be joined", "turn it off")),
+            false => Ok(Pipeline::new().learned_stage(checked::<S>(table)?)),
+        });
+        kind.resolve = resolve_with_class_wise::<S>;
+        kind.factorize = Some(|table, data, atoms, ctx| {
+            let refuse = |_: &S, _| {
+                Err(Error::data("this method cannot be given a dictionary", "fit it to data instead"))
+            };
+            factorize(table, data, atoms, refuse, ctx)
+        });
     }
 
     fn trainer<R: Trainer<T> + Restore + 'static>(&mut self) {
@@ -210,10 +232,16 @@ impl<T: Real> Register<T> for Catalog<T> {
     }
 }
 
-fn factorize<T: Real, S: Settings + Factorize<T>>(
+fn resolve_with_class_wise<S: RecipeSettings>(mut table: Table) -> Result<Table> {
+    let class_wise = take_class_wise(&mut table)?;
+    Ok(resolve::<S>(table)?.into_iter().chain([(CLASS_WISE.into(), class_wise.into())]).collect())
+}
+
+fn factorize<T: Real, S: RecipeSettings + Factorize<T>>(
     mut table: Table,
     data: DMatrix<T>,
     dictionary: Option<DMatrix<T>>,
+    from_atoms: fn(&S, DMatrix<T>) -> Result<S::Model>,
     ctx: &Context,
 ) -> Result<Factorization<T>> {
     if take_class_wise(&mut table)? {
@@ -222,7 +250,7 @@ fn factorize<T: Real, S: Settings + Factorize<T>>(
     let learner = checked::<S>(table)?;
     let (model, activations, trace) = match dictionary {
         Some(dictionary) => {
-            let model = learner.with_dictionary(dictionary)?;
+            let model = from_atoms(&learner, dictionary)?;
             let activations = model.transform(&sonodict_core::Clips::single(data, Default::default())?)?;
             (model, activations.into_matrix(), Trace::default())
         }
@@ -230,5 +258,5 @@ fn factorize<T: Real, S: Settings + Factorize<T>>(
             learner.factorize(data, ctx).map(|factors| (factors.model, factors.activations, factors.trace))?
         }
     };
-    Ok(Factorization { dictionary: model.atoms(), activations, trace })
+    Ok(Factorization { dictionary: model.as_dictionary().map(Dictionary::atoms), activations, trace })
 }

@@ -1,7 +1,7 @@
 //! A dictionary for each class.
 
 use sonodict_core::{
-    Context, DMatrix, Error, Factorize, Fit, Fitted, Real, Result, Source, Stage, Subset, Trace,
+    Context, DMatrix, Dictionary, Fit, Fitted, FromAtoms, Real, Result, Source, Subset, Trace,
 };
 
 /// Learns a dictionary on each class's clips, and encodes on all of them side by side. The settings'
@@ -14,7 +14,7 @@ use sonodict_core::{
 ///
 /// let data = conformance::sample::<f32>(8, 12, 3);
 /// let model = ClassWise::new(SparseNmf::default().atoms(2)).fit(&data, &Context::default())?.model;
-/// assert_eq!(model.atoms().unwrap().ncols(), 6);
+/// assert_eq!(model.atoms().ncols(), 6);
 /// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl<F> ClassWise<F> {
     }
 }
 
-impl<T: Real, F: Factorize<T>> Fit<T> for ClassWise<F> {
+impl<T: Real, F: FromAtoms<T, Model: Dictionary<T>>> Fit<T> for ClassWise<F> {
     type Model = F::Model;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<F::Model>> {
@@ -40,12 +40,10 @@ impl<T: Real, F: Factorize<T>> Fit<T> for ClassWise<F> {
                 continue;
             }
             let atoms = self.0.fit(&Subset::new(data, members)?, &ctx.fork(class as u64))?.model.atoms();
-            let atoms = atoms
-                .ok_or_else(|| Error::setting("class-wise", "this method has no atoms", "turn it off"))?;
             rows = atoms.nrows();
             values.extend_from_slice(atoms.as_slice());
         }
-        let model = self.0.with_dictionary(DMatrix::from_vec(rows, values.len() / rows, values))?;
+        let model = self.0.model_from_atoms(DMatrix::from_vec(rows, values.len() / rows, values))?;
         Ok(Fitted::new(model, Trace::default()))
     }
 }

@@ -1,7 +1,7 @@
 //! What another place or device does to a sound, worked out on its spectrogram. The powers of unrelated
 //! sounds add, so each condition is a change to the squared magnitudes.
 
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Source, check};
 use std::sync::Arc;
 

@@ -2,8 +2,8 @@
 
 use crate::fitted::{FittedPipeline, Node, logarithms};
 use rayon::prelude::*;
-use sonodict_core::kernels::copied;
 use sonodict_core::{Axes, Clips, DMatrix, Piece, Real, Result, Save, Stage};
+use sonodict_kernels::copied;
 
 /// The part that one dictionary plays in the decision on one clip.
 ///
@@ -68,10 +68,12 @@ impl<T: Real> FittedPipeline<T> {
             let Node::Branch { branches, merge } = node else {
                 let output = node.apply(&clip)?;
                 if let Node::Piece(piece) = node
-                    && let Some(atoms) =
-                        piece.atoms().filter(|atoms| output.rows().is_multiple_of(atoms.ncols()))
+                    && let Some(atoms) = piece
+                        .as_dictionary()
+                        .map(|own| own.atoms())
+                        .filter(|atoms| output.rows().is_multiple_of(atoms.ncols()))
                 {
-                    let time_atoms = if let Piece::Featurizer(own) = piece { own.time_atoms() } else { None };
+                    let time_atoms = piece.as_dictionary().and_then(|own| own.time_atoms());
                     sites.push(Site {
                         atoms,
                         time_atoms,

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::softmax_columns;
 use sonodict_core::{
     Axes, Clips, DMatrix, Error, Featurizer, Piece, Pool, Real, Result, Stage, Trace, check,
 };
+use sonodict_kernels::softmax_columns;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -149,19 +149,14 @@ impl<T: Real> FittedPipeline<T> {
     }
 
     /// The output for each of `windows`, which are ranges of the columns of one `clip` and share its peak.
-    /// The first steps take the clip once, as far as they are [local](Stage::is_local).
+    /// The first steps take the clip once, as far as they are [local](Stage::receptive_field).
     #[doc(hidden)]
     pub fn transform_windows(&self, clip: &Clips<T>, windows: &[Range<usize>]) -> Result<Clips<T>> {
         let rest = Self::of(self.nodes.iter().skip(1).cloned().collect());
         match self.nodes.first() {
-            Some(Node::Piece(Piece::Stage(stage))) if stage.is_local() => {
+            Some(Node::Piece(Piece::Stage(stage))) if stage.receptive_field().is_some() => {
                 let output = stage.transform(clip)?;
-                let stride = (output.axes().hop_seconds / clip.axes().hop_seconds).round() as usize;
-                let coarser = |window: &Range<usize>| {
-                    let start = window.start / stride;
-                    start..output.columns().min(start + window.len().div_ceil(stride))
-                };
-                rest.transform_windows(&output, &Vec::from_iter(windows.iter().map(coarser)))
+                rest.transform_windows(&output, &output.windows_at(clip.axes(), windows))
             }
             Some(Node::Piece(Piece::Featurizer(featurizer))) => {
                 rest.apply(&Clips::from_columns(featurizer.features_of_windows(clip, windows)?)?)
@@ -170,7 +165,7 @@ impl<T: Real> FittedPipeline<T> {
                 let outputs = branches.iter().map(|branch| branch.transform_windows(clip, windows));
                 rest.apply(&merge.apply(&outputs.collect::<Result<Vec<_>>>()?)?)
             }
-            _ => self.transform(&clip.windows(windows)),
+            _ => self.transform(&clip.windows(windows)?),
         }
     }
 }
@@ -202,7 +197,7 @@ impl<T: Real> Featurizer<T> for FittedPipeline<T> {
 
 impl<T: Real> Node<T> {
     pub(crate) fn is_local(&self) -> bool {
-        matches!(self, Self::Piece(Piece::Stage(stage)) if stage.is_local())
+        matches!(self, Self::Piece(Piece::Stage(stage)) if stage.receptive_field().is_some())
     }
 
     pub(crate) fn apply(&self, clips: &Clips<T>) -> Result<Clips<T>> {
@@ -211,9 +206,9 @@ impl<T: Real> Node<T> {
             Self::Branch { branches, merge } => {
                 merge.apply(&branches.iter().map(|branch| branch.apply(clips)).collect::<Result<Vec<_>>>()?)
             }
-            Self::Sharpen(power) => {
-                clips.with_columns(softmax_columns(logarithms(clips) * *power)?.map(T::of))
-            }
+            Self::Sharpen(power) => clips.with_columns(
+                softmax_columns(logarithms(clips) * *power).map_err(Error::numerical)?.map(T::of),
+            ),
         }
     }
 }
@@ -244,7 +239,10 @@ impl Merge {
                     Fusion::Mean => output.matrix().map(T::as_f64),
                 };
         }
-        first.with_columns(if *fusion == Fusion::Product { softmax_columns(sum)? } else { sum }.map(T::of))
+        first.with_columns(
+            if *fusion == Fusion::Product { softmax_columns(sum).map_err(Error::numerical)? } else { sum }
+                .map(T::of),
+        )
     }
 }
 

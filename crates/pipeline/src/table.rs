@@ -7,6 +7,10 @@ use sonodict_core::{Error, Result, Settings};
 /// The keys and values of one step.
 pub type Table = Map<String, Value>;
 
+/// Settings that a recipe can hold: any that serde reads and writes.
+pub trait RecipeSettings: Settings + Serialize + DeserializeOwned {}
+impl<S: Settings + Serialize + DeserializeOwned> RecipeSettings for S {}
+
 /// Settings as a table.
 pub fn as_table(settings: &impl Serialize) -> Table {
     match serde_json::to_value(settings) {
@@ -49,6 +53,6 @@ pub fn resolve<S: Default + Serialize + DeserializeOwned>(table: Table) -> Resul
 }
 
 /// Reads settings from a table, and checks their values.
-pub fn checked<S: Settings>(table: Table) -> Result<S> {
+pub fn checked<S: RecipeSettings>(table: Table) -> Result<S> {
     settings::<S>(table).and_then(|settings| settings.check().map(|()| settings))
 }

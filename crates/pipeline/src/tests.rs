@@ -302,6 +302,6 @@ fn windows_of_steps_that_keep_no_context_are_exactly_those_clips() {
     let (clip, windows) = (data.clips().select(&[0]).unwrap(), [0..9, 3..12, 11..12]);
     assert_eq!(
         fitted.transform_windows(&clip, &windows).unwrap(),
-        fitted.transform(&clip.windows(&windows)).unwrap()
+        fitted.transform(&clip.windows(&windows).unwrap()).unwrap()
     );
 }

@@ -66,7 +66,7 @@ impl Fitted {
     }
 
     fn atoms_in<'py, T: Precision>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let atoms = run(py, 0, |_| Ok(self.piece::<T>()?.atoms()))?;
+        let atoms = run(py, 0, |_| Ok(self.piece::<T>()?.as_dictionary().map(|own| own.atoms())))?;
         atoms.map(|atoms| arrays::transposed(py, atoms)).transpose()
     }
 }

@@ -44,12 +44,8 @@ pub use present::{explain, plot, report};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};
 pub use recipe::{Recipe, catalog::catalog, separate::Separation};
 
-pub use sonodict_core::{
-    Axes, Checkpoints, Classifier, Clips, Context, DMatrix, DMatrixView, Error, Factorize, Featurizer, Fit,
-    Fitted, Labelled, Observer, Piece, Pool, Pooling, Real, Registry, Restore, Result, Save, Settings,
-    Source, Stage, State, Statistics, Subset, Targets, Trace, Trainer, conformance, limits, nalgebra,
-    parameters, saved_as_settings, train,
-};
+pub use sonodict_core::prelude::*;
+pub use sonodict_core::{Piece, Random, Registry, check, conformance, limits, parameters, saved_as_settings};
 pub use sonodict_factorize as factorize;
 pub use sonodict_io as io;
 pub use sonodict_linear as linear;

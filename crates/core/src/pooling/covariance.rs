@@ -1,8 +1,10 @@
 //! Log-covariance pooling: `log(C + r I)` with `r = RIDGE trace(C) / rows`.
 
 use super::{Frames, moments};
-use crate::kernels::{product, symmetric_eigen, view};
-use crate::{DMatrix, Real, Result};
+use crate::error::{Error, Result};
+use nalgebra::DMatrix;
+use sonodict_kernels::Real;
+use sonodict_kernels::{product, symmetric_eigen, view};
 
 pub(super) const MOST_ROWS: usize = 1024;
 const RIDGE: f64 = 0.01;
@@ -17,7 +19,7 @@ fn spectrum<T: Real>(frames: Frames<T>) -> Result<(DMatrix<f64>, Vec<f64>, DMatr
     let covariance = product(view(&centred), view(&centred).transpose()) / frames.count() as f64;
     let trace = covariance.trace();
     let ridge = if trace > 0.0 { RIDGE * trace / rows as f64 } else { CONSTANT_RIDGE };
-    let (values, vectors) = symmetric_eigen(&covariance)?;
+    let (values, vectors) = symmetric_eigen(&covariance).map_err(Error::numerical)?;
     Ok((centred, values.iter().map(|value| value.max(0.0) + ridge).collect(), vectors))
 }
 
@@ -33,12 +35,12 @@ pub(super) fn forward<T: Real>(frames: Frames<T>) -> Result<Vec<T>> {
     Ok(upper_triangle(frames.rows).map(|at| T::of(logarithm[at])).collect())
 }
 
-pub(super) fn backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) -> Result<()> {
+pub(super) fn backward<T: Real>(frames: Frames<T>, upstream: &[T], out: &mut [T]) -> Result<()> {
     let (centred, values, vectors) = spectrum(frames)?;
     let mut symmetric = DMatrix::<f64>::zeros(frames.rows, frames.rows);
-    for ((row, column), slope) in upper_triangle(frames.rows).zip(slope) {
-        symmetric[(row, column)] += slope.as_f64() / 2.0;
-        symmetric[(column, row)] += slope.as_f64() / 2.0;
+    for ((row, column), upstream) in upper_triangle(frames.rows).zip(upstream) {
+        symmetric[(row, column)] += upstream.as_f64() / 2.0;
+        symmetric[(column, row)] += upstream.as_f64() / 2.0;
     }
     // In the eigenbasis, the derivative of a matrix function scales each entry by a divided difference.
     let u = view(&vectors);

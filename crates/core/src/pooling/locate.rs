@@ -1,12 +1,13 @@
 //! The frames that the evidence of a pooled feature comes from.
 
-use super::{Frames, Pool, Pooling, covariance, moments};
-use crate::kernels::{apportion, excess, vectorized};
-use crate::{DMatrix, Real};
+#[cfg(feature = "linalg")]
+use super::covariance;
+use super::{Frames, Pool, Pooling, moments};
+use nalgebra::DMatrix;
+use sonodict_kernels::{Real, apportion, excess, vectorized};
 
 impl Pool {
     /// Shares the `evidence` of each of a clip's `features` among the frames that raise that feature.
-    #[doc(hidden)]
     pub fn locate_in<T: Real>(&self, clip: &[T], rows: usize, features: &[T], evidence: &[T]) -> DMatrix<T> {
         let frames = Frames { values: clip, rows };
         let (mut located, mut first) = (vec![T::zero(); clip.len()], 0);
@@ -30,6 +31,7 @@ impl Pool {
                         apportion(evidence, &reaching, &mut located);
                     }
                 }
+                #[cfg(feature = "linalg")]
                 Pooling::Covariance => {
                     let mut by_row = vec![T::zero(); rows];
                     for ((row, column), &evidence) in covariance::upper_triangle(rows).zip(evidence) {

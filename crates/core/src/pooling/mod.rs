@@ -1,25 +1,27 @@
 //! Summaries of a clip over time, and their derivatives.
 
+#[cfg(feature = "linalg")]
 mod covariance;
 mod locate;
 mod moments;
 mod order;
 
-use crate::kernels::copied;
-use crate::{Clips, DMatrix, DMatrixView, Error, Featurizer, Real, Result, Settings, check};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use crate::check;
+use crate::clips::Clips;
+use crate::error::{Error, Result};
+use crate::parameters::Settings;
+use crate::roles::Featurizer;
+use crate::view::ClipsView;
+use nalgebra::{DMatrix, DMatrixView};
+use sonodict_kernels::Real;
+use sonodict_kernels::parallel::*;
 use std::cell::LazyCell;
 use std::ops::Range;
 
 /// One way to summarise the rows of a clip over time.
-///
-/// ```
-/// # use sonodict_core::Pooling;
-/// assert_eq!(Pooling::Quantiles.features(60, 500), 5 * 60);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Pooling {
     /// The mean, as in the first paper.
@@ -38,7 +40,8 @@ pub enum Pooling {
     /// The quantiles at 5, 25, 50, 75 and 95 %, linearly interpolated.
     Quantiles,
     /// The upper triangle of the matrix logarithm of the rows' covariance, after a hundredth of the mean
-    /// variance is added to the diagonal. It has `rows (rows + 1) / 2` entries.
+    /// variance is added to the diagonal. It has `rows (rows + 1) / 2` entries, and needs the feature `linalg`.
+    #[cfg(feature = "linalg")]
     Covariance,
     /// Every value, column after column. Clips must be of one length.
     Flatten,
@@ -49,6 +52,7 @@ impl Pooling {
     pub fn features(self, rows: usize, frames: usize) -> usize {
         match self {
             Self::Quantiles => order::LEVELS.len() * rows,
+            #[cfg(feature = "linalg")]
             Self::Covariance => rows * (rows + 1) / 2,
             Self::Flatten => rows * frames,
             _ => rows,
@@ -57,6 +61,7 @@ impl Pooling {
 }
 
 crate::parameters! {
+    optional_serde;
     /// Pools each clip over time into one vector: the chosen summaries, one after another.
     ///
     /// ```
@@ -70,7 +75,7 @@ crate::parameters! {
         pooling: Vec<Pooling> = vec![Pooling::Mean],
     }
 }
-crate::saved_as_settings!(Pool, "pool");
+crate::saved_as_settings!(Pool, "pool", optional_serde);
 
 impl Settings for Pool {
     fn check(&self) -> Result<()> {
@@ -98,18 +103,18 @@ impl<'a, T> Frames<'a, T> {
 impl Pool {
     /// The features of one clip.
     pub fn forward<T: Real>(&self, clip: DMatrixView<'_, T>) -> Result<Vec<T>> {
-        let clip = Clips::single(copied(clip), Default::default())?;
+        let clip = ClipsView::single(clip, Default::default())?;
         self.pool(Frames { values: clip.as_slice(), rows: clip.rows() })
     }
 
-    /// The gradient in `clip` of a loss whose gradient in the clip's features is `slope`.
-    pub fn backward<T: Real>(&self, clip: DMatrixView<'_, T>, mut slope: &[T]) -> Result<DMatrix<T>> {
-        let clip = Clips::single(copied(clip), Default::default())?;
+    /// The gradient in `clip` of a loss whose gradient in the clip's features is `upstream`.
+    pub fn backward<T: Real>(&self, clip: DMatrixView<'_, T>, mut upstream: &[T]) -> Result<DMatrix<T>> {
+        let clip = ClipsView::single(clip, Default::default())?;
         let frames = Frames { values: clip.as_slice(), rows: clip.rows() };
-        check::rows(slope.len(), self.width(frames)?)?;
+        check::rows(upstream.len(), self.width(frames)?)?;
         let mut gradient = DMatrix::zeros(clip.rows(), clip.columns());
         for pooling in &self.pooling {
-            let (own, rest) = slope.split_at(pooling.features(frames.rows, frames.count()));
+            let (own, rest) = upstream.split_at(pooling.features(frames.rows, frames.count()));
             let out = gradient.as_mut_slice();
             match pooling {
                 Pooling::Mean => moments::mean_backward(&vec![true; frames.count()], own, out),
@@ -119,16 +124,18 @@ impl Pool {
                 Pooling::Flux => moments::flux_backward(frames, own, out),
                 Pooling::Max => order::max_backward(frames, own, out),
                 Pooling::Quantiles => order::quantiles_backward(frames, own, out),
+                #[cfg(feature = "linalg")]
                 Pooling::Covariance => covariance::backward(frames, own, out)?,
-                Pooling::Flatten => out.iter_mut().zip(own).for_each(|(out, &slope)| *out += slope),
+                Pooling::Flatten => out.iter_mut().zip(own).for_each(|(out, &upstream)| *out += upstream),
             }
-            slope = rest;
+            upstream = rest;
         }
         Ok(gradient)
     }
 
     fn width<T>(&self, frames: Frames<T>) -> Result<usize> {
         self.check()?;
+        #[cfg(feature = "linalg")]
         if self.pooling.contains(&Pooling::Covariance) && frames.rows > covariance::MOST_ROWS {
             let problem = format!("the covariance of {} rows is too large", frames.rows);
             return Err(Error::setting(
@@ -155,6 +162,7 @@ impl Pool {
                 Pooling::Root => moments::root(frames),
                 Pooling::Flux => moments::flux(frames),
                 Pooling::Quantiles => order::quantiles(frames),
+                #[cfg(feature = "linalg")]
                 Pooling::Covariance => covariance::forward(frames)?,
                 Pooling::Flatten => frames.values.to_vec(),
             });
@@ -169,6 +177,7 @@ impl<T: Real> Featurizer<T> for Pool {
     }
 
     fn features_of_windows(&self, clips: &Clips<T>, windows: &[Range<usize>]) -> Result<DMatrix<T>> {
+        check::windows(windows, clips.columns())?;
         let (rows, lengths) = (clips.rows(), || windows.iter().map(Range::len));
         if self.pooling.contains(&Pooling::Flatten) && lengths().min() != lengths().max() {
             let problem = "\"flatten\" needs clips of one length";
@@ -189,7 +198,7 @@ impl<T: Real> Featurizer<T> for Pool {
         Ok(Clips::from_columns(DMatrix::from_vec(width, windows.len(), pooled.concat()))?.into_matrix())
     }
 
-    fn locate(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
+    fn locate_features(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
         Some(self.locate_in(clip.as_slice(), clip.rows(), features, evidence))
     }
 }

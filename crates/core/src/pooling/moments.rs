@@ -1,8 +1,8 @@
 //! Pooling by sums. They run in double precision, so long clips and extreme levels lose nothing.
 
 use super::Frames;
-use crate::Real;
-use crate::kernels::vectorized;
+use sonodict_kernels::Real;
+use sonodict_kernels::vectorized;
 
 /// The mean over `columns` of `term(value, other)`, where each column comes with one to compare it to.
 #[inline(always)]
@@ -27,11 +27,12 @@ pub(super) fn mean<'a, T: Real, U: Real>(rows: usize, columns: impl Iterator<Ite
     average(rows, columns.map(|column| (column, column)), |value, _| value).into_iter().map(U::of).collect()
 }
 
-pub(super) fn mean_backward<T: Real>(counted: &[bool], slope: &[T], out: &mut [T]) {
+pub(super) fn mean_backward<T: Real>(counted: &[bool], upstream: &[T], out: &mut [T]) {
     let share = T::of(1.0 / counted.iter().filter(|&&counted| counted).count() as f64);
     vectorized!(|| {
-        for (column, _) in out.chunks_exact_mut(slope.len()).zip(counted).filter(|(_, counted)| **counted) {
-            column.iter_mut().zip(slope).for_each(|(out, &slope)| *out += share * slope);
+        for (column, _) in out.chunks_exact_mut(upstream.len()).zip(counted).filter(|(_, counted)| **counted)
+        {
+            column.iter_mut().zip(upstream).for_each(|(out, &upstream)| *out += share * upstream);
         }
     });
 }
@@ -57,15 +58,15 @@ pub(super) fn root<T: Real>(frames: Frames<T>) -> Vec<T> {
         .collect()
 }
 
-/// `slope / divisor`, or 0 at a kink where the divisor vanishes.
-fn over<T: Real>(slope: T, divisor: T) -> T {
-    if divisor > T::zero() { slope / divisor } else { T::zero() }
+/// `upstream / divisor`, or 0 at a kink where the divisor vanishes.
+fn over<T: Real>(upstream: T, divisor: T) -> T {
+    if divisor > T::zero() { upstream / divisor } else { T::zero() }
 }
 
-pub(super) fn root_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
-    let slope: Vec<T> =
-        root(frames).iter().zip(slope).map(|(root, &s)| over(s, T::of(2.0) * root.abs())).collect();
-    mean_backward(&vec![true; frames.count()], &slope, out);
+pub(super) fn root_backward<T: Real>(frames: Frames<T>, upstream: &[T], out: &mut [T]) {
+    let upstream: Vec<T> =
+        root(frames).iter().zip(upstream).map(|(root, &s)| over(s, T::of(2.0) * root.abs())).collect();
+    mean_backward(&vec![true; frames.count()], &upstream, out);
 }
 
 /// Each row's mean, deviation and maximum.
@@ -121,11 +122,12 @@ impl<T: Real> Summary<T> {
     }
 }
 
-pub(super) fn deviation_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
+pub(super) fn deviation_backward<T: Real>(frames: Frames<T>, upstream: &[T], out: &mut [T]) {
     let Summary { means, deviations, .. } = Summary::of(frames);
     let count = T::of(frames.count() as f64);
-    let gains =
-        Vec::from_iter(slope.iter().zip(deviations).map(|(&slope, spread)| over(slope, count * spread)));
+    let gains = Vec::from_iter(
+        upstream.iter().zip(deviations).map(|(&upstream, spread)| over(upstream, count * spread)),
+    );
     vectorized!(|| {
         for (column, out) in frames.iter().zip(out.chunks_exact_mut(frames.rows)) {
             for (((out, &value), &mean), &gain) in out.iter_mut().zip(column).zip(&means).zip(&gains) {
@@ -142,11 +144,11 @@ pub(super) fn flux<T: Real>(frames: Frames<T>) -> Vec<T> {
         .collect()
 }
 
-pub(super) fn flux_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
+pub(super) fn flux_backward<T: Real>(frames: Frames<T>, upstream: &[T], out: &mut [T]) {
     let steps = T::of(frames.count() as f64 - 1.0);
     for at in frames.rows..out.len() {
         let change = frames.values[at] - frames.values[at - frames.rows];
-        let share = over(slope[at % frames.rows] * change, steps * change.abs());
+        let share = over(upstream[at % frames.rows] * change, steps * change.abs());
         out[at] += share;
         out[at - frames.rows] -= share;
     }

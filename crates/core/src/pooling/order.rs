@@ -1,8 +1,8 @@
 //! Pooling by order statistics.
 
 use super::Frames;
-use crate::Real;
-use crate::kernels::{Simd, Vector, dispatched, vectorized};
+use sonodict_kernels::Real;
+use sonodict_kernels::{Simd, Vector, dispatched, vectorized};
 use std::cell::Cell;
 
 pub(super) const LEVELS: [f64; 5] = [0.05, 0.25, 0.5, 0.75, 0.95];
@@ -19,10 +19,10 @@ pub(super) fn max<T: Real>(frames: Frames<T>) -> Vec<T> {
     largest
 }
 
-pub(super) fn max_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
-    let (largest, mut left) = (max(frames), slope.to_vec());
-    crate::vectorized!(|| {
-        // Of equal values, the last takes the slope.
+pub(super) fn max_backward<T: Real>(frames: Frames<T>, upstream: &[T], out: &mut [T]) {
+    let (largest, mut left) = (max(frames), upstream.to_vec());
+    vectorized!(|| {
+        // Of equal values, the last takes the upstream.
         for (column, out) in frames.iter().zip(out.chunks_exact_mut(frames.rows)).rev() {
             for (((out, value), largest), left) in out.iter_mut().zip(column).zip(&largest).zip(&mut left) {
                 let taken = if value == largest { *left } else { T::zero() };
@@ -129,13 +129,13 @@ dispatched! {
     }
 }
 
-pub(super) fn quantiles_backward<T: Real>(frames: Frames<T>, slope: &[T], out: &mut [T]) {
+pub(super) fn quantiles_backward<T: Real>(frames: Frames<T>, upstream: &[T], out: &mut [T]) {
     for row in 0..frames.rows {
         let mut order: Vec<usize> = (row..out.len()).step_by(frames.rows).collect();
         order.sort_by(|&a, &b| frames.values[a].as_f64().total_cmp(&frames.values[b].as_f64()));
-        for (&level, slope) in LEVELS.iter().zip(slope.chunks_exact(frames.rows)) {
+        for (&level, upstream) in LEVELS.iter().zip(upstream.chunks_exact(frames.rows)) {
             for (rank, weight) in neighbours(level, frames.count()) {
-                out[order[rank]] += T::of(weight) * slope[row];
+                out[order[rank]] += T::of(weight) * upstream[row];
             }
         }
     }

@@ -7,7 +7,7 @@ use super::gram::Gram;
 use crate::layout::aligned::Aligned;
 use crate::layout::largest::Largest;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector};
+use sonodict_kernels::{Simd, Vector};
 
 /// An atom with its sign: twice the atom's index, plus one if its activation is negative.
 pub(super) type Member = u32;

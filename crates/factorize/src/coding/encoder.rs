@@ -4,8 +4,8 @@ use super::Supports;
 use super::active_set::{ActiveSet, Member};
 use super::gram::Gram;
 use crate::layout::aligned::Aligned;
-use sonodict_core::kernels::{Simd, dispatched};
 use sonodict_core::{Error, Real, Result};
+use sonodict_kernels::{Simd, dispatched};
 
 /// The columns whose correlations are formed at once.
 const BLOCK: usize = 18;
@@ -93,7 +93,7 @@ impl<T: Real> Code<'_, T> {
             signs.map(|(&member, sign)| sign * self.gram.gains[member as usize / 2]).collect();
         let first = out.len();
         out.resize(first + scales.len().pow(2), 0.0);
-        sonodict_core::vectorized!(|| {
+        sonodict_kernels::vectorized!(|| {
             for (index, column) in self.solver.factor.columns().enumerate() {
                 let out = &mut out[first + index * scales.len()..];
                 out.iter_mut()

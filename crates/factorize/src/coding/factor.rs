@@ -4,7 +4,7 @@
 //! where a triangular solve waits on each step. It is in double precision whatever the data.
 
 use crate::layout::aligned::Aligned;
-use sonodict_core::kernels::{Simd, Vector, axpy, dot};
+use sonodict_kernels::{Simd, Vector, axpy, dot};
 use std::ops::Range;
 
 /// Room is kept for whole vectors past the last atom, where every entry is zero.

@@ -6,9 +6,9 @@
 use super::ElasticNet;
 use crate::layout::aligned::Aligned;
 use crate::layout::largest::Largest;
-use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, dispatched, length, vectorized};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Simd, Vector, dispatched, length, vectorized};
 
 /// Rows of atoms are padded to a multiple of four of the widest vectors.
 const PADDING: usize = 64;

@@ -13,12 +13,13 @@ pub use supports::Supports;
 
 use crate::atoms::check_dictionary;
 use gram::Gram;
-use rayon::prelude::*;
-use sonodict_core::kernels::copied;
-use sonodict_core::{Clips, DMatrix, DMatrixView, Real, Result, Settings, Stage, check};
+use sonodict_core::{Clips, DMatrix, DMatrixView, Dictionary, Real, Result, Settings, Stage, check};
+use sonodict_kernels::copied;
+use sonodict_kernels::parallel::*;
 use std::sync::Arc;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// The elastic net: for a column `v` and a dictionary `W`, the code `h` that minimises
     /// `1/2 |v - Wh|^2 + sparsity |h|_1 + ridge/2 |h|^2`, with `h >= 0` unless `signed`. With no penalty
     /// it is nonnegative least squares.
@@ -102,15 +103,25 @@ impl<T: Real> SparseCoder<T> {
         let columns = values.len() / rows;
         check::size(atoms, columns)?;
         let mut codes = vec![T::zero(); atoms * columns];
-        codes.par_chunks_mut(atoms * BLOCK).zip(values.par_chunks(rows * BLOCK)).try_for_each_init(
-            || self.encoder(),
-            |encoder, (codes, values)| {
-                encoder.encode(values, &Supports::default(), &mut |index, code| {
-                    code.entries().for_each(|(atom, value)| codes[index * atoms + atom] = value);
-                })
-            },
-        )?;
+        codes
+            .par_chunks_mut(atoms * BLOCK)
+            .zip(values.par_chunks(rows * BLOCK))
+            .map_init(
+                || self.encoder(),
+                |encoder, (codes, values)| {
+                    encoder.encode(values, &Supports::default(), &mut |index, code| {
+                        code.entries().for_each(|(atom, value)| codes[index * atoms + atom] = value);
+                    })
+                },
+            )
+            .collect::<Result<()>>()?;
         Ok(DMatrix::from_vec(atoms, columns, codes))
+    }
+}
+
+impl<T: Real> Dictionary<T> for SparseCoder<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.clone()
     }
 }
 
@@ -120,8 +131,8 @@ impl<T: Real> Stage<T> for SparseCoder<T> {
         clips.with_columns(self.encode_columns(clips.as_slice())?)
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.dictionary.clone())
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -1,8 +1,8 @@
 use super::*;
 use crate::fixtures::*;
-use sonodict_core::kernels::length;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Piece, Registry, conformance};
+use sonodict_kernels::length;
 
 /// Positive and strongly correlated, as spectra are, unless `centred`.
 fn random<T: Real>(rows: usize, columns: usize, centred: bool, seed: u64) -> DMatrix<T> {

@@ -2,13 +2,14 @@
 
 use super::{ConvNmf, ConvNmfModel};
 use crate::{Factorize, KMeans};
-use rayon::prelude::*;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Error, Featurizer, Fit, Fitted, Pool, Real, Restore, Result, Save,
-    Settings, Source, State, check, parameters,
+    Axes, Clips, Context, DMatrix, Dictionary, Error, Featurizer, Fit, Fitted, Pool, Real, Restore, Result,
+    Save, Settings, Source, State, check, parameters,
 };
+use sonodict_kernels::parallel::*;
 
 parameters! {
+    optional_serde;
     /// Fits a small [`ConvNmf`] to each clip or segment, and clusters all the atoms into one dictionary
     /// with spherical [`KMeans`]. A clip's features are its mean activations on that dictionary.
     ///
@@ -149,14 +150,20 @@ impl<T: Real> ClusteredNmfModel<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for ClusteredNmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.dictionary().clone()
+    }
+}
+
 impl<T: Real> Featurizer<T> for ClusteredNmfModel<T> {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         let mean = |codes| Pool::default().features(&Clips::single(codes, Axes::default())?);
         Ok(self.dictionary.encode(clips, Axes::default(), mean)?.into_matrix())
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.dictionary.dictionary().clone())
+    fn feature_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -15,12 +15,11 @@ use crate::solvers::budget::{self, best_of};
 use crate::solvers::divergence::Divergence;
 use crate::{Factorize, Factors};
 use sequences::Sequences;
-use sonodict_core::kernels::Budget;
-use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check, parameters,
-};
+use sonodict_core::{Axes, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check, parameters};
+use sonodict_core::{Budget, ClipsView, CowMatrix, FromAtoms};
 
 parameters! {
+    optional_serde;
     /// Convolutive NMF: minimises `D_beta(V | sum over t of W_t H_t)` over `W, H >= 0`, where `W_t` holds
     /// frame `t` of every atom and `H_t` is `H` delayed by `t` columns within each clip.
     ///
@@ -104,12 +103,19 @@ impl<T: Real> Fit<T> for ConvNmf {
 }
 
 impl<T: Real> Factorize<T> for ConvNmf {
-    fn factorize(&self, data: DMatrix<T>, ctx: &Context) -> Result<Factors<ConvNmfModel<T>, T>> {
-        Factors::of(self, &Clips::single(data, Axes::default())?, ctx)
+    fn factorize<'a>(
+        &self,
+        data: impl Into<CowMatrix<'a, T>>,
+        ctx: &Context,
+    ) -> Result<Factors<ConvNmfModel<T>, T>> {
+        let data = data.into();
+        Factors::fit(self, &*ClipsView::single(data, Axes::default())?, ctx)
     }
+}
 
+impl<T: Real> FromAtoms<T> for ConvNmf {
     /// Each column of `dictionary` is an atom's frames stacked, earliest first.
-    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<ConvNmfModel<T>> {
+    fn model_from_atoms(&self, dictionary: DMatrix<T>) -> Result<ConvNmfModel<T>> {
         ConvNmfModel::new(self, dictionary)
     }
 }

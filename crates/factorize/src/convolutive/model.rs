@@ -6,8 +6,9 @@ use super::shift::{padded_columns, side_by_side};
 use crate::atoms::{check_nonnegative_dictionary, unit_atoms};
 use crate::layout::panel::WIDTH;
 use crate::solvers::multiplicative::{FLOOR, Updater};
-use sonodict_core::kernels::{Budget, gemm_add, view, view_mut};
 use sonodict_core::{Axes, Clips, DMatrix, DMatrixView, Error, Real, Result, Stage, check};
+use sonodict_core::{Budget, Dictionary};
+use sonodict_kernels::{gemm_add, view, view_mut};
 
 /// The dictionary that [`ConvNmf`] learns. As a [`Stage`], it gives the strength with which each atom
 /// starts at each column of a clip.
@@ -102,14 +103,20 @@ impl<T: Real> ConvNmfModel<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for ConvNmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.clone()
+    }
+}
+
 impl<T: Real> Stage<T> for ConvNmfModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::size(self.dictionary.ncols(), clips.columns())?;
         self.encode(clips, Axes::new(clips.axes().hop_seconds), Ok)
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.dictionary.clone())
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -6,9 +6,9 @@ use crate::layout::panel::{Panel, Row, WIDTH, gain, live_lanes, peak, total};
 use crate::solvers::descent::{Pass, momentum};
 use crate::solvers::divergence::{Divergence, Slopes};
 use crate::solvers::multiplicative::{self, FLOOR, Progress, RUN_UP, Updater};
-use rayon::prelude::*;
-use sonodict_core::kernels::Budget;
+use sonodict_core::Budget;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
 use std::ops::Range;
 
 /// The fewest panels worth a task of their own.

@@ -1,8 +1,8 @@
 //! Stacking shifted copies of a matrix, which turns a convolution into one matrix product.
 
 use crate::layout::panel::{Panel, Row, WIDTH};
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::vectorized;
 
 /// Which way the copies move.
 #[derive(Clone, Copy, PartialEq)]

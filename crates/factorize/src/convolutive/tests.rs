@@ -3,7 +3,7 @@ use super::*;
 use crate::fixtures::*;
 use crate::layout::panel::Panel;
 use crate::solvers::multiplicative::Updater;
-use sonodict_core::{Featurizer, Pool, Stage, conformance};
+use sonodict_core::{Clips, Featurizer, Pool, Stage, conformance};
 
 const BETAS: [f64; 6] = [-1.0, 0.0, 0.5, 1.0, 2.0, 3.0];
 

@@ -5,9 +5,10 @@ use super::shift::{side_by_side, stacked};
 use crate::atoms::make_positive;
 use crate::solvers::descent::{Lead, Pass, Scheme, Solution, Sums, descend};
 use crate::solvers::multiplicative::{self, Updater};
-use rayon::prelude::*;
-use sonodict_core::kernels::{Budget, normalize_columns};
+use sonodict_core::Budget;
 use sonodict_core::{Context, DMatrix, Fitted, Real, Result};
+use sonodict_kernels::normalize_columns;
+use sonodict_kernels::parallel::*;
 
 /// Atoms of unit norm with their frames stacked, and the trace in the data's own units.
 pub(super) fn run<T: Real>(

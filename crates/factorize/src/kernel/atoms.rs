@@ -1,8 +1,8 @@
 //! The atoms of kernel NMF, and their update.
 
 use crate::SparseCoder;
-use sonodict_core::kernels::{length, product, view};
 use sonodict_core::{DMatrix, Real, Result};
+use sonodict_kernels::{length, product, view};
 
 /// Atoms, as mixtures of landmarks and in whitened coordinates.
 pub(super) struct Atoms<T: Real> {

@@ -1,11 +1,11 @@
 //! The Gaussian kernel `exp(-gamma |x - y|^2)` between landmarks and data.
 
-use rayon::prelude::*;
-use sonodict_core::kernels::{
+use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{
     columns_of, columns_of_mut, gaussian_from_products, gemm, product, squared_distance, vectorized, view,
     whitener,
 };
-use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
 
 /// The most atoms, and the most landmarks that are taken unasked.
 pub(super) const MOST_ATOMS: usize = 8192;

@@ -4,13 +4,15 @@ use super::atoms::Atoms;
 use super::gaussian::{Gaussian, MOST_ATOMS, check_kernel};
 use super::sample::sample;
 use crate::{ElasticNet, Factorize, SparseCoder};
-use sonodict_core::kernels::{Stopping, product, view};
+use sonodict_core::Stopping;
 use sonodict_core::{
     Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, Trace,
     check,
 };
+use sonodict_kernels::{product, view};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Kernel NMF: minimises `1/2 |phi(v) - phi(Z) A h|^2 + sparsity |h|_1 + ridge/2 |h|^2`, on average over
     /// the columns `v`, for codes `h >= 0` and mixtures `A >= 0` that give atoms of unit length.
     ///

@@ -4,11 +4,11 @@ use super::gaussian::{Gaussian, MOST_ATOMS, check_kernel};
 use super::sample::sample;
 use crate::Factorize;
 use crate::pca::{check_components, scatter::Scatter, sign::leads_negative};
-use sonodict_core::kernels::{product, view};
 use sonodict_core::{
     Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, Trace,
     check,
 };
+use sonodict_kernels::{product, view};
 
 /// The most components that are kept when their number is not set.
 const DEFAULT_ATOMS: usize = 256;
@@ -16,6 +16,7 @@ const DEFAULT_ATOMS: usize = 256;
 const EXACT: usize = 1024;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Kernel PCA: the principal components of the columns' images in the feature space of the kernel
     /// `exp(-gamma |x - y|^2)`, centred there (Schölkopf, Smola and Müller, 1998).
     ///

@@ -2,7 +2,7 @@ use super::*;
 use crate::fixtures::*;
 use crate::{Factorize, Factors, Pca};
 use approx::assert_relative_eq;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Clips, Context, DMatrix, Registry, Save, Stage, conformance};
 
 fn kernel(a: &DMatrix<f64>, b: &DMatrix<f64>, gamma: f64) -> DMatrix<f64> {

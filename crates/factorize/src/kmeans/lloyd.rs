@@ -2,9 +2,10 @@
 
 use super::KMeans;
 use super::nearest::Centres;
-use rayon::prelude::*;
-use sonodict_core::kernels::{Budget, Stopping, kmeans_plus_plus, normalize, squared_distance};
+use sonodict_core::{Budget, Stopping};
 use sonodict_core::{Context, DMatrix, Fitted, Real, Result};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{kmeans_plus_plus, normalize, squared_distance};
 
 /// The start looks at so many points for each centre, and never fewer than for 256 centres. It reads
 /// them once for each centre, so on all of a large set it would cost more than the iterations.
@@ -21,7 +22,7 @@ pub(super) fn cluster<T: Real>(
     let mut random = ctx.random(0);
     let sample = random.sample(columns.len(), SAMPLE_PER_CENTRE * settings.atoms.max(256));
     let (first, sample) = (random.below(sample.len()), Vec::from_iter(sample.iter().map(|&at| columns[at])));
-    let (seeds, _) = kmeans_plus_plus(&sample, settings.atoms, first, &mut random, ctx)?;
+    let (seeds, _) = kmeans_plus_plus(&sample, settings.atoms, first, &mut random, || ctx.check_cancelled())?;
     let mut centres = DMatrix::from_vec(rows, settings.atoms, seeds);
     let budget = Budget { iterations: settings.iterations, tolerance: settings.tolerance };
     let trace = Stopping::FallOver(1).iterate(budget, "clustering", ctx, &mut |objective| {

@@ -10,14 +10,15 @@ pub use model::KMeansModel;
 
 use crate::Factorize;
 use crate::solvers::budget::{self, best_of};
-use rayon::prelude::*;
-use sonodict_core::kernels::normalize;
 use sonodict_core::{
-    Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, check, parameters,
+    Context, DMatrix, Error, Fit, Fitted, FromAtoms, Real, Result, Settings, Source, check, parameters,
 };
+use sonodict_kernels::normalize;
+use sonodict_kernels::parallel::*;
 use std::borrow::Cow;
 
 parameters! {
+    optional_serde;
     /// k-means: minimises half the sum of the squared distances from each column to its nearest centre.
     ///
     /// An iteration of Lloyd's algorithm is one matrix product of `2 * rows * atoms * columns` operations.
@@ -87,8 +88,10 @@ impl<T: Real> Fit<T> for KMeans {
     }
 }
 
-impl<T: Real> Factorize<T> for KMeans {
-    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<KMeansModel<T>> {
+impl<T: Real> Factorize<T> for KMeans {}
+
+impl<T: Real> FromAtoms<T> for KMeans {
+    fn model_from_atoms(&self, dictionary: DMatrix<T>) -> Result<KMeansModel<T>> {
         KMeansModel::new(self, dictionary)
     }
 }

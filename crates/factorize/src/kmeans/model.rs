@@ -4,8 +4,8 @@ use super::KMeans;
 use super::nearest::Centres;
 use crate::atoms::check_dictionary;
 use crate::layout::panel::WIDTH;
-use rayon::prelude::*;
-use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
+use sonodict_core::{Clips, DMatrix, Dictionary, Real, Result, Settings, Stage, check};
+use sonodict_kernels::parallel::*;
 
 /// The centres that [`KMeans`] finds. As a [`Stage`], it turns columns into their activations.
 ///
@@ -32,6 +32,12 @@ impl<T: Real> KMeansModel<T> {
     /// Rows x atoms.
     pub fn centres(&self) -> &DMatrix<T> {
         &self.centres
+    }
+}
+
+impl<T: Real> Dictionary<T> for KMeansModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.centres.clone()
     }
 }
 
@@ -69,8 +75,8 @@ impl<T: Real> Stage<T> for KMeansModel<T> {
         clips.with_columns(codes)
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.centres.clone())
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

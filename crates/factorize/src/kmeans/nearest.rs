@@ -2,9 +2,9 @@
 
 use crate::layout::packed::Packed;
 use crate::layout::panel::{Panel, Row, WIDTH, gain};
-use rayon::prelude::*;
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::vectorized;
 
 /// Centres, moved to their own mean and scaled to unit size. Far from the origin, distances that come
 /// from inner products would be lost in rounding.

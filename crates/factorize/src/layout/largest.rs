@@ -1,7 +1,7 @@
 //! The place of the largest value, with no branch.
 
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector};
+use sonodict_kernels::{Simd, Vector};
 
 /// For each lane, the largest value seen and its index.
 pub(crate) struct Largest<T: Real, S: Simd> {

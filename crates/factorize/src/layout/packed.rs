@@ -3,7 +3,7 @@
 
 use super::panel::{Row, WIDTH};
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_kernels::{Simd, Vector, WithSimd, dispatch};
 
 /// The rows of a product that are computed together. With four vectors a row they fill 24 of 32
 /// registers, and with two, 12 of 16.

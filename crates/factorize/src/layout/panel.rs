@@ -2,9 +2,9 @@
 //! that every column has a vector lane to itself and its result cannot depend on its neighbours.
 
 use super::aligned::Aligned;
-use rayon::prelude::*;
 use sonodict_core::Real;
-use sonodict_core::kernels::{MatRef, Simd, dispatched, transpose};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{MatRef, Simd, dispatched, transpose};
 use std::ops::{Deref, DerefMut};
 
 /// The columns in a panel.

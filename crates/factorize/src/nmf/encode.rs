@@ -6,9 +6,9 @@ use crate::atoms::unit_atoms;
 use crate::layout::panel::{Panel, Row, WIDTH, gain, peak};
 use crate::solvers::descent::momentum;
 use crate::solvers::multiplicative::{self, CLOSE_FIT, FLOOR, RUN_UP, Updater};
-use rayon::prelude::*;
-use sonodict_core::kernels::Budget;
+use sonodict_core::Budget;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
 
 /// Under a penalty, activations below this share of a column's largest are on their way to zero,
 /// which multiplicative updates never reach.
@@ -51,7 +51,7 @@ impl<T: Real> Encoder<T> {
         let (atoms, columns) = (self.to_given.len(), data.len() / self.rows);
         let mut codes = vec![T::zero(); atoms * columns];
         // No column's code depends on its neighbours, so the cut may follow the number of threads.
-        let share = columns.div_ceil(WIDTH * rayon::current_num_threads()).max(1);
+        let share = columns.div_ceil(WIDTH * sonodict_kernels::parallel::current_num_threads()).max(1);
         let width = WIDTH * share.div_ceil(share.div_ceil(LONGEST_QUEUE));
         let tasks = data.par_chunks(self.rows * width).zip(codes.par_chunks_mut(atoms * width));
         tasks.for_each(|(data, codes)| self.encode_columns(data, codes));

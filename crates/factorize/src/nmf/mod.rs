@@ -18,13 +18,15 @@ use crate::solvers::budget::{self, best_of};
 use crate::solvers::descent::Solution;
 use crate::solvers::divergence::Divergence;
 use schemes::Objective;
-use sonodict_core::kernels::{Budget, normalize};
+use sonodict_core::{Budget, FromAtoms};
 use sonodict_core::{
     Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, check, parameters,
 };
+use sonodict_kernels::normalize;
 use train::{Given, Training};
 
 parameters! {
+    optional_serde;
     /// Nonnegative matrix factorisation: minimises `D_beta(V | W H)` over `W, H >= 0`.
     ///
     /// An iteration costs 8 to 12 `rows * atoms * columns` operations. At `beta = 2` the solver is HALS
@@ -180,8 +182,10 @@ impl<T: Real> Fit<T> for Nmf {
     }
 }
 
-impl<T: Real> Factorize<T> for Nmf {
-    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<NmfModel<T>> {
+impl<T: Real> Factorize<T> for Nmf {}
+
+impl<T: Real> FromAtoms<T> for Nmf {
+    fn model_from_atoms(&self, dictionary: DMatrix<T>) -> Result<NmfModel<T>> {
         self.with_penalty(dictionary, 0.0)
     }
 }

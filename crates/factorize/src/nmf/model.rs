@@ -4,7 +4,7 @@ use super::Nmf;
 use super::encode::Encoder;
 use super::schemes::Objective;
 use crate::atoms::check_nonnegative_dictionary;
-use sonodict_core::kernels::Budget;
+use sonodict_core::{Budget, Dictionary};
 use sonodict_core::{Clips, DMatrix, Real, Result, Stage, check};
 
 /// The dictionary that [`Nmf`] learns. As a [`Stage`], it turns columns into their activations.
@@ -42,6 +42,12 @@ impl<T: Real> NmfModel<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for NmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.clone()
+    }
+}
+
 impl<T: Real> Stage<T> for NmfModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::rows(clips.rows(), self.dictionary.nrows())?;
@@ -50,8 +56,8 @@ impl<T: Real> Stage<T> for NmfModel<T> {
         clips.with_columns(self.encoder(self.settings.objective(self.sparsity)?).encode(clips.as_slice()))
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.dictionary.clone())
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -1,9 +1,9 @@
 //! A small sample of columns that stands in for all of them.
 
 use crate::layout::panel::peak;
-use rayon::prelude::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
 
 /// About `count` columns of `values` times `gain`, whose objective is in proportion to that of them all.
 ///

@@ -7,8 +7,8 @@ use crate::solvers::descent::{Lead, Pass, Scheme, Sums};
 use crate::solvers::divergence::Divergence;
 use crate::solvers::hals::{self, Sweeper};
 use crate::solvers::multiplicative::{self, FLOOR, Updater};
-use sonodict_core::kernels::{gemm_add, normalize, product, vectorized, view, view_mut};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::{gemm_add, normalize, product, vectorized, view, view_mut};
 
 /// Sweeps over the activations in a pass. Each costs less than the pass's matrix products.
 const ACTIVATION_SWEEPS: usize = 2;

@@ -2,9 +2,9 @@
 
 use crate::atoms::{FILL, make_positive};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::{product, symmetric_eigen, view};
-use sonodict_core::random::Random;
-use sonodict_core::{DMatrix, Real, Result};
+use sonodict_core::Random;
+use sonodict_core::{DMatrix, Error, Real, Result};
+use sonodict_kernels::{product, symmetric_eigen, view};
 
 /// How [`Nmf`](super::Nmf) chooses its first atoms.
 ///
@@ -55,7 +55,8 @@ impl NmfStart {
 fn singular_parts<T: Real>(data: &DMatrix<T>, atoms: usize) -> Result<Vec<T>> {
     let wide = data.nrows() <= data.ncols();
     let short = if wide { view(data) } else { view(data).transpose() };
-    let (energies, vectors) = symmetric_eigen(&product(short, short.transpose()).map(T::as_f64))?;
+    let (energies, vectors) =
+        symmetric_eigen(&product(short, short.transpose()).map(T::as_f64)).map_err(Error::numerical)?;
     let noise = energies[0] * T::epsilon().as_f64();
     let rank = energies.iter().take(atoms).take_while(|&&energy| energy > noise).count();
     let near = vectors.columns(0, rank).map(T::of);

@@ -8,9 +8,10 @@ use crate::atoms::make_positive;
 use crate::layout::panel::{Panel, WIDTH, gain, peak, total};
 use crate::solvers::descent::{Solution, descend};
 use crate::solvers::multiplicative::FLOOR;
-use rayon::prelude::*;
-use sonodict_core::kernels::{Budget, normalize_columns};
+use sonodict_core::Budget;
 use sonodict_core::{Context, DMatrix, Real, Result};
+use sonodict_kernels::normalize_columns;
+use sonodict_kernels::parallel::*;
 
 /// The columns in the pilot's sample: so many for each atom, and never fewer than for 32 atoms.
 const SAMPLE_PER_ATOM: usize = 32;

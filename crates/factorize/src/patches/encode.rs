@@ -4,9 +4,9 @@ use super::sheet::Sheet;
 use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
 use super::{Grid, PatchDictionaryModel};
 use crate::layout::aligned::Aligned;
-use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector};
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Simd, Vector};
 
 /// Output columns computed at a time, so that their sheet stays in cache. They make whole tiles of any width.
 const BLOCK: usize = 168;

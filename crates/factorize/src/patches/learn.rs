@@ -2,12 +2,13 @@
 
 use super::{Grid, PatchAtoms, PatchDictionary, PatchSample};
 use crate::layout::largest::Largest;
-use rayon::prelude::*;
-use sonodict_core::kernels::{
-    Budget, Simd, Stopping, Vector, axpy, columns_of, columns_of_mut, dispatched, dot, gemm, length,
-    normalize_columns, product, sum_blocks, symmetric_eigen, vectorized, view,
-};
+use sonodict_core::{Budget, Error, Stopping};
 use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Source, Subset, Trace, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{
+    Simd, Vector, axpy, columns_of, columns_of_mut, dispatched, dot, gemm, length, normalize_columns,
+    product, sum_blocks, symmetric_eigen, vectorized, view,
+};
 use std::ops::Range;
 
 /// The most clips that patches are drawn from.
@@ -97,7 +98,7 @@ fn center<T: Real>(patches: &mut DMatrix<T>) -> DMatrix<T> {
 fn whitening<T: Real>(patches: &DMatrix<T>, floor: f64) -> Result<[DMatrix<T>; 2]> {
     let covariance =
         product(view(patches), view(patches).transpose()).map(T::as_f64) / patches.ncols() as f64;
-    let (values, vectors) = symmetric_eigen(&covariance)?;
+    let (values, vectors) = symmetric_eigen(&covariance).map_err(Error::numerical)?;
     // Patches have at most unit variance, so rounding error is on the scale of epsilon.
     let floor = (floor * covariance.trace() / values.len() as f64).max(T::epsilon().as_f64());
     Ok([-0.5, 0.5].map(|power| {

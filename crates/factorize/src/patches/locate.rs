@@ -4,8 +4,8 @@
 //! the position that reached it. A patch passes what it has gathered to its cells that lie above its mean.
 
 use super::{Grid, PatchDictionaryModel};
-use sonodict_core::kernels::{MatRef, Simd, Vector, WithSimd, dispatch, gemm, view, view_mut};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::{MatRef, Simd, Vector, WithSimd, dispatch, gemm, view, view_mut};
 
 /// Columns taken at a time, so that they stay in cache.
 const BLOCK: usize = 64;

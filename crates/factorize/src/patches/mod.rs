@@ -16,11 +16,12 @@ pub use {pass::PatchPass, sample::PatchSample, trainable::PatchAtoms};
 
 use grid::Grid;
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, check,
-    limits, parameters,
+    Clips, Context, DMatrix, Dictionary, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage,
+    State, check, limits, parameters,
 };
 
 parameters! {
+    optional_serde;
     /// Learns a dictionary of small patches of a log spectrogram, and finds its atoms at every time and
     /// frequency.
     ///
@@ -136,14 +137,19 @@ impl<T: Real> PatchDictionaryModel<T> {
     }
 }
 
-impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
-    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        check::rows(clips.rows(), self.band_means.len())?;
-        encode::activations(self, clips)
-    }
-
-    fn is_local(&self) -> bool {
-        true
+impl<T: Real> Dictionary<T> for PatchDictionaryModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        let (grid, count) = (self.grid(), self.dictionary.ncols());
+        DMatrix::from_fn(grid.bands * grid.frames, grid.rows(count), |row, atom| {
+            let (block, negative) = (atom / (count * grid.signs), atom / count % grid.signs == 1);
+            let region = if block < grid.regions { grid.region(block) } else { 0..grid.positions };
+            let lowest = (grid.lowest_bands[region.start] + grid.lowest_bands[region.end - 1]) / 2;
+            let band = (row % grid.bands).checked_sub(lowest).filter(|&band| band < grid.height);
+            band.map_or(T::zero(), |band| {
+                let value = self.dictionary[(row / grid.bands * grid.height + band, atom % count)];
+                if negative { -value } else { value }
+            })
+        })
     }
 
     fn patches(&self) -> Option<Vec<DMatrix<T>>> {
@@ -160,24 +166,24 @@ impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
         };
         Some([1.0, -1.0][..grid.signs].iter().flat_map(signed).collect())
     }
+}
+
+impl<T: Real> Stage<T> for PatchDictionaryModel<T> {
+    fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
+        check::rows(clips.rows(), self.band_means.len())?;
+        encode::activations(self, clips)
+    }
+
+    fn receptive_field(&self) -> Option<usize> {
+        Some(self.grid().frames)
+    }
 
     fn locate(&self, clip: &Clips<T>, output: &Clips<T>, evidence: &DMatrix<T>) -> Option<DMatrix<T>> {
         Some(locate::evidence(self, clip.as_slice(), output.as_slice(), evidence.as_slice()))
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        let (grid, count) = (self.grid(), self.dictionary.ncols());
-        check::size(grid.bands * grid.frames, grid.rows(count)).ok()?;
-        Some(DMatrix::from_fn(grid.bands * grid.frames, grid.rows(count), |row, atom| {
-            let (block, negative) = (atom / (count * grid.signs), atom / count % grid.signs == 1);
-            let region = if block < grid.regions { grid.region(block) } else { 0..grid.positions };
-            let lowest = (grid.lowest_bands[region.start] + grid.lowest_bands[region.end - 1]) / 2;
-            let band = (row % grid.bands).checked_sub(lowest).filter(|&band| band < grid.height);
-            band.map_or(T::zero(), |band| {
-                let value = self.dictionary[(row / grid.bands * grid.height + band, atom % count)];
-                if negative { -value } else { value }
-            })
-        }))
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

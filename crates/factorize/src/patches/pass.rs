@@ -13,8 +13,8 @@ use super::sheet::Sheet;
 use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
 use super::{Grid, PatchDictionaryModel};
 use crate::layout::aligned::Aligned;
-use sonodict_core::kernels::{Simd, Vector};
 use sonodict_core::{Clips, DMatrix, Real, Result, check};
+use sonodict_kernels::{Simd, Vector};
 
 /// The values of a patch whose sums stay in registers together.
 const VALUES: usize = 6;

@@ -1,12 +1,12 @@
 //! Drawing patches as the statistics of a trainer, so that clips on other machines stay there.
 
 use super::{Grid, PatchDictionary};
-use rayon::prelude::*;
-use sonodict_core::kernels::vectorized;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{
     Clips, Context, Error, Real, Restore, Result, Save, Settings, Source, State, Statistics, Trainer, check,
 };
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::vectorized;
 
 /// The clips read in one step.
 const BATCH: usize = 64;

@@ -7,7 +7,7 @@ use super::tiles::MOST_COLUMNS;
 use super::{Grid, PatchDictionaryModel};
 use crate::layout::aligned::Aligned;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, dispatched, transpose};
+use sonodict_kernels::{Simd, Vector, dispatched, transpose};
 use std::ops::Range;
 
 /// The most lanes in a vector.

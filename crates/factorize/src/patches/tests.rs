@@ -1,8 +1,8 @@
 use super::*;
+use sonodict_core::Random;
 use sonodict_core::fixtures::warnings;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
 use sonodict_core::{Axes, Piece, Registry, conformance};
+use sonodict_kernels::for_each_instruction_set;
 
 fn small() -> PatchDictionary {
     PatchDictionary::default().atoms(6).patch_bands(5).patch_frames(3).regions(3).patches(600)
@@ -127,7 +127,7 @@ fn a_planted_pattern_becomes_an_atom() {
 #[test]
 fn each_output_row_has_its_atom_in_its_own_region() {
     let model = small().fit(&noise(15, 40), &Context::default()).unwrap().model;
-    let placed = model.atoms().unwrap();
+    let placed = model.atoms();
     assert_eq!(placed.shape(), (15 * 3, 18));
     // Atom 2 of the top region, whose patches start at bands 8 and 10, in its second frame.
     assert_eq!(placed.view((15 + 9, 12 + 2), (5, 1)), model.dictionary().view((5, 2), (5, 1)));
@@ -137,7 +137,7 @@ fn each_output_row_has_its_atom_in_its_own_region() {
 #[test]
 fn rows_of_negatives_and_of_the_whole_spectrum_have_their_atoms() {
     let settings = small().both_signs(true).whole_spectrum(true);
-    let placed = settings.fit(&noise(15, 40), &Context::default()).unwrap().model.atoms().unwrap();
+    let placed = settings.fit(&noise(15, 40), &Context::default()).unwrap().model.atoms();
     assert_eq!(placed.ncols(), 5 * 12);
     assert_eq!(placed.columns(6, 6), -placed.columns(0, 6));
     assert_eq!(placed.columns(4 * 12, 12), placed.columns(12, 12));

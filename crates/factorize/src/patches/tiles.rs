@@ -1,7 +1,7 @@
 //! The cut of atoms x columns into tiles whose responses fill the vector registers.
 
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_kernels::{Simd, Vector, WithSimd, dispatch};
 use std::marker::PhantomData;
 
 /// The atoms in a panel of filters: two of the widest vectors.

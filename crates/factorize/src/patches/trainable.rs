@@ -2,8 +2,8 @@
 
 use super::learn::remove_mean;
 use super::{Grid, PatchDictionary, PatchDictionaryModel, PatchPass};
-use sonodict_core::kernels::{gemm_add, normalize_columns, product, view, view_mut};
 use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Settings, Source, State};
+use sonodict_kernels::{gemm_add, normalize_columns, product, view, view_mut};
 
 /// A patch dictionary before whitening is folded into its atoms.
 #[doc(hidden)]

@@ -6,12 +6,13 @@ pub(crate) mod sign;
 mod tests;
 
 use crate::Factorize;
-use rayon::prelude::*;
 use scatter::{Principal, Scatter};
-use sonodict_core::kernels::{columns_of, columns_of_mut, gemm, view};
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, Stage, Trace, check,
+    Clips, Context, DMatrix, Dictionary, Error, Fit, Fitted, Real, Result, Settings, Source, Stage, Trace,
+    check,
 };
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{columns_of, columns_of_mut, gemm, view};
 
 /// The most components that are kept when their number is not set. Later ones are mostly noise, which
 /// a standardiser would raise to the level of the rest.
@@ -22,6 +23,7 @@ const TALL: usize = 256;
 const MOST_ROWS: usize = 8192;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Principal component analysis: the orthonormal atoms `W` that minimise `|X - W W' X|^2`, where `X` is
     /// the data less its mean column.
     ///
@@ -102,11 +104,7 @@ impl<T: Real> Fit<T> for Pca {
     }
 }
 
-impl<T: Real> Factorize<T> for Pca {
-    fn with_dictionary(&self, _: DMatrix<T>) -> Result<PcaModel<T>> {
-        Err(Error::data("principal components also need the mean of their data", "fit them to data instead"))
-    }
-}
+impl<T: Real> Factorize<T> for Pca {}
 
 fn has_fewer_columns<T: Real>(data: &dyn Source<T>, limit: usize) -> Result<bool> {
     let mut columns = 0;
@@ -145,6 +143,12 @@ impl<T: Real> PcaModel<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for PcaModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.clone()
+    }
+}
+
 impl<T: Real> Stage<T> for PcaModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         const BLOCK: usize = 256;
@@ -163,8 +167,8 @@ impl<T: Real> Stage<T> for PcaModel<T> {
         clips.with_columns(DMatrix::from_vec(atoms, clips.columns(), codes))
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.dictionary.clone())
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The mean and scatter matrix of columns that come in blocks, and their principal axes.
 
-use sonodict_core::kernels::{gemm, leading_eigen, product, sum_blocks, vectorized, view, view_mut};
 use sonodict_core::{Clips, Context, DMatrix, Error, Real, Result, Source, check};
+use sonodict_kernels::{gemm, leading_eigen, product, sum_blocks, vectorized, view, view_mut};
 
 /// Columns whose products are summed in the data's precision. Blocks are added in double precision.
 const BLOCK: usize = 768;
@@ -116,7 +116,7 @@ fn spectrum(products: &DMatrix<f64>, count: usize, axes: usize) -> Result<(Vec<f
     if !products.iter().all(|sum| sum.is_finite()) {
         return Err(Error::data("the data's variance overflows", "scale the input down"));
     }
-    let (values, vectors) = leading_eigen(&(products / scale), axes)?;
+    let (values, vectors) = leading_eigen(&(products / scale), axes).map_err(Error::numerical)?;
     let variance = |value: &f64| value.max(0.0) * scale / (count.max(2) - 1) as f64;
     Ok((values.iter().map(variance).collect(), vectors))
 }

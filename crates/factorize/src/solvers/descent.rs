@@ -3,8 +3,9 @@
 
 use super::multiplicative;
 use crate::layout::panel::Panel;
-use sonodict_core::kernels::{Budget, Stopping, sum_blocks};
+use sonodict_core::{Budget, Stopping};
 use sonodict_core::{Context, DMatrix, Real, Result, Trace};
+use sonodict_kernels::sum_blocks;
 use std::ops::Range;
 
 /// The panels in one task of a pass.

@@ -3,8 +3,8 @@
 
 use crate::layout::packed::Packed;
 use crate::layout::panel::{Panel, Row, WIDTH};
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Real, Result, check};
+use sonodict_kernels::vectorized;
 
 /// The divergence, for data scaled to a peak of one.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 
 use crate::layout::packed::{Packed, STRIP, tile};
 use crate::layout::panel::{Panel, Row, WIDTH};
-use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, vectorized};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Simd, Vector, WithSimd, dispatch, vectorized};
 
 /// A Gram matrix with each row divided by its diagonal entry, ready for sweeps.
 pub(crate) struct Sweeper<T> {

@@ -5,8 +5,8 @@ use super::descent::{Lead, Sums};
 use super::divergence::{Divergence, Slopes};
 use crate::layout::packed::{Packed, STRIP, Strip};
 use crate::layout::panel::{Panel, Row, WIDTH, operand, sum_of};
-use sonodict_core::kernels::{gemm_add, vectorized, view_mut};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::{gemm_add, vectorized, view_mut};
 
 /// The least value of a factor. An exact zero could never grow again, and the product of two floors
 /// must not be denormal, which is slow.

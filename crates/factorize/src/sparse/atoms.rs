@@ -1,9 +1,9 @@
 //! Unit-length atoms: their start, their projection and their update from running sums.
 
 use crate::project_atom;
-use sonodict_core::kernels::{columns_of_mut, gemm, gemm_add, vectorized, view, view_mut};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real, Result, Source, check};
+use sonodict_kernels::{columns_of_mut, gemm, gemm_add, vectorized, view, view_mut};
 
 /// A first dictionary of columns from at most `atoms` clips, and the mean length of those clips.
 pub(super) fn draw<T: Real>(

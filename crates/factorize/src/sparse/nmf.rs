@@ -4,13 +4,14 @@ use super::SparseTrainer;
 use super::online::Online;
 use crate::{Factorize, Factors, Nmf, NmfModel, SparseCoder, SparsePca};
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
-    check,
+    Clips, ClipsView, Context, CowMatrix, DMatrix, Dictionary, Error, Fit, Fitted, FromAtoms, Real, Restore,
+    Result, Save, Settings, Source, Stage, State, check,
 };
 
 const NAME: &str = "sparse NMF";
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Sparse NMF: minimises `D_beta(V | WH) + sparsity sum(H) + ridge/2 |H|^2` over nonnegative codes `H`
     /// and nonnegative atoms `W` of unit length, where `D_2 = 1/2 |V - WH|^2`.
     ///
@@ -122,17 +123,23 @@ impl<T: Real> Fit<T> for SparseNmf {
 }
 
 impl<T: Real> Factorize<T> for SparseNmf {
-    fn factorize(&self, data: DMatrix<T>, ctx: &Context) -> Result<Factors<Self::Model, T>> {
-        check::nonnegative(NAME, data.as_slice(), data.nrows())?;
-        let clips = Clips::from_columns(data)?;
+    fn factorize<'a>(
+        &self,
+        data: impl Into<CowMatrix<'a, T>>,
+        ctx: &Context,
+    ) -> Result<Factors<Self::Model, T>> {
+        let data = data.into();
+        check::nonnegative(NAME, data.as_slice(), data.shape().0)?;
+        let clips = ClipsView::from_columns(data)?;
         if self.dense()?.is_some() {
-            return Factors::of(self, &clips, ctx);
+            return Factors::fit(self, &clips, ctx);
         }
-        let Factors { model, activations, trace, .. } = self.online().factorize(&clips, ctx)?;
-        Ok(Factors::new(SparseNmfModel(Solver::Exact(model)), activations, trace))
+        Ok(self.online().factorize(&clips, ctx)?.map(|coder| SparseNmfModel(Solver::Exact(coder))))
     }
+}
 
-    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
+impl<T: Real> FromAtoms<T> for SparseNmf {
+    fn model_from_atoms(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
         check::nonnegative("the dictionary of sparse NMF", dictionary.as_slice(), dictionary.nrows())?;
         Ok(SparseNmfModel(match self.dense()? {
             Some(dense) => Solver::Dense(dense.with_penalty(dictionary, self.sparsity)?),
@@ -175,14 +182,20 @@ impl<T: Real> SparseNmfModel<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for SparseNmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary().clone()
+    }
+}
+
 impl<T: Real> Stage<T> for SparseNmfModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::nonnegative(NAME, clips.as_slice(), clips.rows())?;
         self.stage().transform(clips)
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        self.stage().atoms()
+    fn as_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -3,8 +3,8 @@
 use super::{SparsePca, SparseTrainer, sums};
 use crate::solvers::budget::best_of;
 use crate::{ElasticNet, Factors, SparseCoder};
-use rayon::prelude::*;
 use sonodict_core::{Clips, Context, Fitted, Real, Result, Settings, Source, Stage, check, train};
+use sonodict_kernels::parallel::*;
 
 /// The online method. [`SparseNmf`](super::SparseNmf) is [`SparsePca`] with nothing `signed`.
 pub(super) struct Online {
@@ -64,6 +64,6 @@ impl Online {
             let room = || (vec![T::zero(); clips.rows()], vec![(0, T::zero()); self.settings.atoms]);
             trace.objective.push(columns.map_init(room, objective).collect::<Vec<_>>().iter().sum());
         }
-        Ok(Factors::new(model, activations, trace))
+        Ok(Factors::new(Fitted::new(model, trace), activations))
     }
 }

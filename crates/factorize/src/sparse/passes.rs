@@ -1,7 +1,7 @@
 //! The order in which a trainer visits clips.
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Error, Result, check};
 
 /// Clips of one recording are alike, so a batch holds several however long they are.

@@ -3,9 +3,12 @@
 use super::SparseTrainer;
 use super::online::Online;
 use crate::{Factorize, Factors, SparseCoder};
-use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source};
+use sonodict_core::{
+    ClipsView, Context, CowMatrix, DMatrix, Fit, Fitted, FromAtoms, Real, Result, Settings, Source,
+};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Sparse PCA in its dictionary form: minimises `1/2 |V - WH|^2 + sparsity |H|_1 + ridge/2 |H|^2`
     /// over unit-length atoms `W` and codes `H` of any sign. It does not centre the data.
     ///
@@ -69,11 +72,18 @@ impl<T: Real> Fit<T> for SparsePca {
 }
 
 impl<T: Real> Factorize<T> for SparsePca {
-    fn factorize(&self, data: DMatrix<T>, ctx: &Context) -> Result<Factors<Self::Model, T>> {
-        self.online().factorize(&Clips::from_columns(data)?, ctx)
+    fn factorize<'a>(
+        &self,
+        data: impl Into<CowMatrix<'a, T>>,
+        ctx: &Context,
+    ) -> Result<Factors<Self::Model, T>> {
+        let data = data.into();
+        self.online().factorize(&*ClipsView::from_columns(data)?, ctx)
     }
+}
 
-    fn with_dictionary(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
+impl<T: Real> FromAtoms<T> for SparsePca {
+    fn model_from_atoms(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
         self.online().penalties().coder(dictionary)
     }
 }

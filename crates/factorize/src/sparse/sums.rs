@@ -1,9 +1,9 @@
 //! What a batch of columns contributes to the dictionary's update.
 
 use crate::coding::{SparseCoder, Supports};
-use rayon::prelude::*;
-use sonodict_core::kernels::{Simd, Vector, axpy, dispatched, length};
 use sonodict_core::{DMatrix, Real, Result, Statistics};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Simd, Vector, axpy, dispatched, length};
 use std::ops::Range;
 
 /// The columns that one task encodes.
@@ -41,7 +41,7 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
     };
     // Each sum is in the order of the columns, however the atoms are shared out.
     let (mut gram, mut cross) = (vec![0.0; atoms * atoms], vec![0.0; rows * atoms]);
-    let share = atoms.div_ceil(rayon::current_num_threads());
+    let share = atoms.div_ceil(sonodict_kernels::parallel::current_num_threads());
     let shares = gram.par_chunks_mut(share * atoms).zip(cross.par_chunks_mut(share * rows));
     shares.enumerate().for_each(|(index, (gram, cross))| {
         let (own, mut double) = (index * share..(index + 1) * share, vec![0.0; rows]);

@@ -1,7 +1,7 @@
 use super::*;
 use crate::Factorize;
 use crate::fixtures::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::*;
 use std::sync::{Arc, Mutex};
 

@@ -5,7 +5,7 @@ use super::passes::Passes;
 use super::{atoms, sums};
 use crate::{SparseCoder, SparsePca, project_atom};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::Stopping;
+use sonodict_core::Stopping;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,
     Trainer, check,
@@ -100,7 +100,7 @@ impl<T: Real> SparseTrainer<T> {
         for (mean, name) in [(&mut self.gram, "gram"), (&mut self.cross, "cross")] {
             let sum = statistics.sum_of_shape(name, mean.shape())?;
             let pairs = mean.as_mut_slice().iter_mut().zip(sum.as_slice());
-            sonodict_core::vectorized!(
+            sonodict_kernels::vectorized!(
                 || pairs.for_each(|(mean, sum)| *mean = (1.0 - weight) * *mean + weight * sum)
             );
         }

@@ -6,9 +6,10 @@ use super::dictionaries::{Dictionaries, Moments, SPECTRAL, TEMPORAL};
 use super::stack::{Block, Stack};
 use super::{Guide, Tucker2, Tucker2Model, start};
 use crate::solvers::{descent::STOPPING, hals};
-use rayon::prelude::*;
-use sonodict_core::kernels::{Budget, normalize_columns, sum_blocks};
+use sonodict_core::Budget;
 use sonodict_core::{Context, DMatrix, Error, Fitted, Real, Result, Trace, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{normalize_columns, sum_blocks};
 
 /// Sweeps over the cores in one iteration. They go on from the last iteration's cores.
 const SWEEPS: usize = 3;

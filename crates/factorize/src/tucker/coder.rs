@@ -8,8 +8,8 @@
 
 use super::dictionaries::Dictionaries;
 use super::stack::{Block, LANES};
-use sonodict_core::kernels::{Simd, Vector, dispatched};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::{Simd, Vector, dispatched};
 
 /// Spectral atoms whose slopes stay in registers together.
 const TILE: usize = 8;

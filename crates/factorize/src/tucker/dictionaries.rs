@@ -4,8 +4,8 @@
 
 use super::stack::Block;
 use crate::solvers::hals::refine;
-use sonodict_core::kernels::{gemm, view, view_mut};
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::{gemm, view, view_mut};
 
 /// The index of the spectral mode.
 pub(super) const SPECTRAL: usize = 0;

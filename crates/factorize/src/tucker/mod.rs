@@ -25,6 +25,7 @@ const BATCH_VALUES: usize = 1 << 26;
 const MOST_FRAMES: usize = 1 << 20;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Nonnegative Tucker-2 dictionary learning. With each clip `S` resized to one length, it minimises
     ///
     /// ```text

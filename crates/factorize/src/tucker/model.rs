@@ -5,9 +5,11 @@ use super::coder::{Coder, Effort};
 use super::dictionaries::{Dictionaries, SPECTRAL, TEMPORAL};
 use super::stack::{Block, LANES, Stack};
 use crate::atoms::check_nonnegative_dictionary;
-use rayon::prelude::*;
-use sonodict_core::kernels::{Filter, resample};
-use sonodict_core::{Clips, DMatrix, Error, Featurizer, Real, Restore, Result, Save, Source, State, check};
+use sonodict_core::{
+    Clips, DMatrix, Dictionary, Error, Featurizer, Real, Restore, Result, Save, Source, State, check,
+};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{Filter, resample};
 
 /// The two dictionaries that [`Tucker2`] learns. A clip's features are its core, column after column:
 /// feature `time_atom * atoms + atom` is the weight of that pair of atoms.
@@ -116,6 +118,16 @@ impl<T: Real> Tucker2Model<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for Tucker2Model<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.spectral_atoms().clone()
+    }
+
+    fn time_atoms(&self) -> Option<DMatrix<T>> {
+        Some(self.temporal_atoms().clone())
+    }
+}
+
 impl<T: Real> Featurizer<T> for Tucker2Model<T> {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         let (stack, coder, term) = (self.stack(clips)?, self.coder(), &self.dictionaries);
@@ -134,12 +146,8 @@ impl<T: Real> Featurizer<T> for Tucker2Model<T> {
         Ok(features)
     }
 
-    fn atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.spectral_atoms().clone())
-    }
-
-    fn time_atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.temporal_atoms().clone())
+    fn feature_dictionary(&self) -> Option<&dyn Dictionary<T>> {
+        Some(self)
     }
 }
 

@@ -6,12 +6,12 @@ use super::dictionaries::{Moments, SPECTRAL, TEMPORAL};
 use super::stack::Stack;
 use super::{Tucker2, Tucker2Model, batch};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::sum_blocks;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,
     Trainer, check,
 };
+use sonodict_kernels::sum_blocks;
 
 /// The clips from which the batch solver makes the first dictionaries.
 const FIRST_CLIPS: usize = 256;

@@ -3,11 +3,11 @@
 //! One clip's matrices are too small to keep a processor busy. Interleaved, a product along either mode
 //! is one tall matrix product, and coordinate descent runs on many clips at once.
 
-use rayon::prelude::*;
-use sonodict_core::kernels::{
+use sonodict_core::{Clips, DMatrix, Real, Result, Source, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{
     Filter, MatRef, Simd, Vector, dispatched, gemm, resample, vectorized, view, view_mut,
 };
-use sonodict_core::{Clips, DMatrix, Real, Result, Source, check};
 
 /// The clips in a block.
 pub(super) const LANES: usize = 16;

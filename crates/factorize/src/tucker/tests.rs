@@ -5,9 +5,9 @@ use super::stack::{Block, Stack};
 use super::*;
 use crate::fixtures::*;
 use approx::assert_relative_eq;
-use sonodict_core::kernels::{Filter, resample};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Axes, Featurizer, Restore, Save, Statistics, Trainer, conformance};
+use sonodict_kernels::{Filter, resample};
 use std::borrow::Cow;
 
 /// Atoms that are each alone in some rows, which makes them identifiable.
@@ -310,7 +310,7 @@ fn the_cross_product_of_tall_blocks_is_the_plain_one() {
         super::stack::Block(sonodict_core::fixtures::normal::<f64>(30 * 16, columns, columns as u64))
     };
     let (left, right) = (block(7), block(5));
-    sonodict_core::kernels::for_each_instruction_set(|| {
+    sonodict_kernels::for_each_instruction_set(|| {
         assert!((left.cross(&right) - left.0.transpose() * &right.0).amax() < 1e-10);
     });
 }

@@ -1,8 +1,8 @@
 //! From channels to one signal.
 
 use super::Planes;
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Error, Result};
+use sonodict_kernels::vectorized;
 
 /// Far above any real level, yet low enough that a spectrogram's energies stay finite in `f32`.
 const LOUDEST_SAMPLE: f32 = 1e12;

@@ -4,7 +4,7 @@ use super::codec::Codec;
 use super::section::Section;
 use super::{BLOCK_SAMPLES, Decode, Planes, check_channels, check_rate, cut_off, undecodable};
 use sonodict_core::Result;
-use sonodict_core::kernels::vectorized;
+use sonodict_kernels::vectorized;
 use std::io::Read;
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_PCM_S16LE, CODEC_ID_PCM_S32LE};

@@ -1,8 +1,8 @@
 //! The Cholesky factor of a Gram matrix with a ridge, in panels of columns so that the work is products.
 
-use rayon::prelude::*;
-use sonodict_core::kernels::{MatRef, gemm, gemm_add, product, view, view_mut, whitener};
 use sonodict_core::{Context, DMatrix, Real, Result};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{MatRef, gemm, gemm_add, product, view, view_mut, whitener};
 
 /// The columns in a panel.
 const WIDTH: usize = 96;

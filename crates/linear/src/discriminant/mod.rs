@@ -15,6 +15,7 @@ use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Settings, Sourc
 const WIDEST_MARGIN: f64 = 12.0;
 
 parameters! {
+    optional_serde;
     /// Linear discriminant analysis with shrinkage, which suits many more features than clips.
     ///
     /// The weights of class `c` minimise `1/2 w' (S + l I) w - w' m_c`, where `m_c` is the class's mean

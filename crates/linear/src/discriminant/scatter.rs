@@ -1,10 +1,10 @@
 //! The scatter within classes, as an operator.
 
 use super::cholesky::Cholesky;
-use rayon::prelude::*;
-use sonodict_core::kernels::{gemm, gemm_add, length, product, sum_blocks, vectorized, view, view_mut};
 use sonodict_core::nalgebra::DVector;
 use sonodict_core::{Context, DMatrix, Real, Result};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{gemm, gemm_add, length, product, sum_blocks, vectorized, view, view_mut};
 
 /// Vectors in a block, which stays in cache between its two products.
 const BLOCK: usize = 36;

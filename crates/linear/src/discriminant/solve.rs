@@ -3,8 +3,8 @@
 
 use super::{Discriminant, Scatter};
 use crate::axes::leading_axes;
-use sonodict_core::kernels::{gemm_add, product, symmetric_eigen, view, view_mut};
-use sonodict_core::{Context, DMatrix, Real, Result, Trace};
+use sonodict_core::{Context, DMatrix, Error, Real, Result, Trace};
+use sonodict_kernels::{gemm_add, product, symmetric_eigen, view, view_mut};
 
 /// Solves `(S + shrinkage I) weights = means`.
 pub(super) fn solve<T: Real>(
@@ -57,7 +57,7 @@ fn inverse(matrix: &DMatrix<f64>, least: f64) -> Result<DMatrix<f64>> {
     if matrix.is_empty() {
         return Ok(matrix.clone());
     }
-    let (values, axes) = symmetric_eigen(&((matrix + matrix.transpose()) / 2.0))?;
+    let (values, axes) = symmetric_eigen(&((matrix + matrix.transpose()) / 2.0)).map_err(Error::numerical)?;
     let scaled =
         DMatrix::from_fn(values.len(), values.len(), |row, axis| axes[(row, axis)] / values[axis].max(least));
     Ok(scaled * axes.transpose())

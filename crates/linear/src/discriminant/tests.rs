@@ -1,6 +1,6 @@
 use super::*;
 use crate::fixtures::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Classifier, Clips, Labelled, conformance};
 
 /// Overlapping classes 0 to 2, of `classes` in all.
@@ -32,7 +32,7 @@ fn the_posterior_is_that_of_gaussians_with_one_shrunk_covariance() {
         let gap = x.column(column) - means.column(class);
         -0.5 * gap.dot(&(&precision * &gap))
     });
-    assert!((probabilities(&data) - sonodict_core::kernels::softmax_columns(scores).unwrap()).amax() < 1e-7);
+    assert!((probabilities(&data) - sonodict_kernels::softmax_columns(scores).unwrap()).amax() < 1e-7);
 }
 
 #[test]

@@ -3,8 +3,8 @@
 #[cfg(test)]
 mod tests;
 
-use sonodict_core::kernels::{self, Simd, dispatched, vectorized};
 use sonodict_core::{DMatrix, Real, Restore, Result, Save, State};
+use sonodict_kernels::{Simd, dispatched, vectorized};
 use std::collections::VecDeque;
 
 /// The number of curvature pairs kept.
@@ -180,7 +180,7 @@ fn difference<T: Real>(a: &[T], b: &[T]) -> Vec<T> {
 
 dispatched!(
     fn dot<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> T {
-        kernels::dot(simd, a, b)
+        sonodict_kernels::dot(simd, a, b)
     }
 );
 

@@ -2,9 +2,9 @@
 
 use crate::axes::leading_axes;
 use crate::tiles::TILE;
-use sonodict_core::kernels::{columns_of, columns_of_mut, gemm_add, product, view};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real, Result};
+use sonodict_kernels::{columns_of, columns_of_mut, gemm_add, product, view};
 
 /// The most directions that are flattened.
 const RANK: usize = 48;

@@ -12,9 +12,9 @@ use super::{Logistic, LogisticModel};
 use crate::Objective;
 use crate::columns::Moments;
 use crate::tiles::TILE;
-use rayon::prelude::*;
-use sonodict_core::kernels::{MatRef, columns_of, columns_of_mut, gemm, product, view};
 use sonodict_core::{DMatrix, Real, Targets};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{MatRef, columns_of, columns_of_mut, gemm, product, view};
 
 /// Past this many vectors, forming `K` costs more than it saves.
 const MOST_VECTORS: usize = 4096;

@@ -3,7 +3,7 @@
 use super::problem::Classes;
 use crate::tiles::{TILE, accumulate, score, softmax};
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, dispatched};
+use sonodict_kernels::{Simd, dispatched};
 
 dispatched!(
     /// Gives the weighted cross-entropy of some tiles, and its gradient in the weights.

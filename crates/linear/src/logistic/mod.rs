@@ -15,13 +15,15 @@ use crate::tiles::ABSENT;
 use crate::{Lbfgs, Objective, column_labels};
 use dual::Dual;
 use problem::{Coordinates, Problem, check_vectors};
-use sonodict_core::kernels::{Stopping, product, softmax_columns, view};
+use sonodict_core::Stopping;
 use sonodict_core::{
     Classifier, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Result, Settings, Source, Targets,
     Trace, check, parameters,
 };
+use sonodict_kernels::{product, softmax_columns, view};
 
 parameters! {
+    optional_serde;
     /// Multinomial logistic regression, which minimises
     /// `(sum of w_i cross-entropy(softmax(A x_i + b), y_i) + |A|^2 / (2 c)) / n` over `n` vectors.
     ///
@@ -189,10 +191,10 @@ impl<T: Real> Classifier<T> for LogisticModel<T> {
         for column in scores.as_mut_slice().chunks_exact_mut(self.intercepts.len()) {
             column.iter_mut().zip(&self.intercepts).for_each(|(score, &intercept)| *score += intercept);
         }
-        softmax_columns(scores)
+        softmax_columns(scores).map_err(Error::numerical)
     }
 
-    fn slopes(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
+    fn gradient(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
         self.check_shape(contrast.len(), vectors.nrows())?;
         let weights = self.weights.as_slice().chunks_exact(contrast.len());
         let slopes =

@@ -6,8 +6,8 @@ use super::{Logistic, LogisticModel};
 use crate::Objective;
 use crate::columns::{Moments, class_weights};
 use crate::tiles::{self, ABSENT, TILE, padded};
-use sonodict_core::kernels::sum_blocks;
 use sonodict_core::{DMatrix, Error, Real, Result, Targets, check};
+use sonodict_kernels::sum_blocks;
 
 /// The second derivative of a vector's loss in one of its scores, near the solution.
 pub(super) const TYPICAL_CURVATURE: f64 = 0.01;

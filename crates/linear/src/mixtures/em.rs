@@ -3,8 +3,9 @@
 use super::GaussianMixtures;
 use super::kernel::{Densities, expectation};
 use crate::tiles::{self, ABSENT, TILE, padded};
-use sonodict_core::kernels::{Stopping, kmeans_plus_plus, sum_blocks};
+use sonodict_core::Stopping;
 use sonodict_core::{Context, DMatrix, Fitted, Real, Restore, Result, Save, State, Trace};
+use sonodict_kernels::{kmeans_plus_plus, sum_blocks};
 
 /// Weighted Gaussians with diagonal covariances. One with no component finds everything impossible.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +51,8 @@ impl Mixture {
         });
         let points: Vec<_> = sample.as_slice().chunks_exact(features).collect();
         let first = (random.uniform::<f64>() * points.len() as f64) as usize;
-        let (seeds, squares) = kmeans_plus_plus(&points, components, first, &mut random, ctx)?;
+        let (seeds, squares) =
+            kmeans_plus_plus(&points, components, first, &mut random, || ctx.check_cancelled())?;
         let means = DMatrix::from_vec(features, components, seeds);
         // Wider components would all claim every frame, and stall as copies of one another.
         let variance = squares / (2 * sample.len()).max(1) as f64;

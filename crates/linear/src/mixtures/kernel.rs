@@ -3,7 +3,7 @@
 
 use crate::tiles::{TILE, accumulate, score, softmax};
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, dispatched};
+use sonodict_kernels::{Simd, dispatched};
 
 /// A mixture's log-densities as `offsets + weights (x, 1, x^2)`.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,14 +9,15 @@ use crate::tiles::{self, TILE};
 use crate::{Standardize, StandardizeModel};
 use em::{Frames, Mixture};
 use kernel::{Densities, expectation};
-use rayon::prelude::*;
-use sonodict_core::kernels::{copied, softmax_columns};
 use sonodict_core::{
-    Classifier, Clips, Context, DMatrix, DMatrixView, Fit, Fitted, Real, Restore, Result, Save, Settings,
-    Source, State, Subset, Trace, check, parameters,
+    Classifier, Clips, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Restore, Result, Save,
+    Settings, Source, State, Subset, Trace, check, parameters,
 };
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{copied, softmax_columns};
 
 parameters! {
+    optional_serde;
     /// Maximises, for each class, the likelihood of its frames under a mixture of diagonal Gaussians.
     ///
     /// An iteration of expectation-maximisation (Dempster, Laird and Rubin, 1977) costs
@@ -163,7 +164,7 @@ impl<T: Real> GaussianMixturesModel<T> {
 
 impl<T: Real> Classifier<T> for GaussianMixturesModel<T> {
     fn probabilities(&self, vectors: DMatrixView<'_, T>) -> Result<DMatrix<T>> {
-        softmax_columns(self.log_likelihoods(vectors)?)
+        softmax_columns(self.log_likelihoods(vectors)?).map_err(Error::numerical)
     }
 
     fn clip_probabilities(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
@@ -171,7 +172,7 @@ impl<T: Real> Classifier<T> for GaussianMixturesModel<T> {
         let sums = DMatrix::from_fn(by_frame.nrows(), clips.len(), |class, clip| {
             clips.span(clip).map(|frame| by_frame[(class, frame)].as_f64()).sum::<f64>()
         });
-        Ok(softmax_columns(sums)?.map(T::of))
+        Ok(softmax_columns(sums).map_err(Error::numerical)?.map(T::of))
     }
 }
 

@@ -1,6 +1,6 @@
 use super::*;
 use crate::fixtures::*;
-use sonodict_core::{Axes, conformance};
+use sonodict_core::{Axes, Error, conformance};
 
 fn fit<T: Real>(components: usize, data: &dyn Source<T>) -> Fitted<GaussianMixturesModel<T>> {
     GaussianMixtures::default().components(components).fitted(data)
@@ -54,7 +54,8 @@ fn planted_components_are_recovered_and_the_objective_never_rises() {
 fn a_clip_adds_up_the_evidence_of_its_frames() -> Result<()> {
     let (model, frames) = (fit::<f64>(2, &training()).model, matrix("test").columns(0, 3).into_owned());
     let expected =
-        softmax_columns(model.log_likelihoods(frames.as_view())? * DMatrix::from_element(3, 1, 1.0))?;
+        softmax_columns(model.log_likelihoods(frames.as_view())? * DMatrix::from_element(3, 1, 1.0))
+            .map_err(Error::numerical)?;
     assert_close(&model.clip_probabilities(&Clips::single(frames, Axes::default())?)?, &expected, 1e-12);
     Ok(())
 }

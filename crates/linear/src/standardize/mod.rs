@@ -4,16 +4,17 @@
 mod tests;
 
 use crate::columns::{Moments, power_sums};
-use rayon::prelude::*;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
     Statistics, Trace, Trainer, check, parameters, train,
 };
+use sonodict_kernels::parallel::*;
 
 /// The clips read in one step.
 const BATCH: usize = 64;
 
 parameters! {
+    optional_serde;
     /// Scales each row to unit variance over all training columns, in one streamed pass.
     ///
     /// A row that is constant in training is divided by the mean deviation of the rows.
@@ -177,7 +178,7 @@ impl<T: Real> Stage<T> for StandardizeModel<T> {
         check::rows(clips.rows(), self.means.len())?;
         let mut values = clips.as_slice().to_vec();
         values.par_chunks_mut(clips.rows()).with_min_len(256).for_each(|column| {
-            sonodict_core::vectorized!(|| {
+            sonodict_kernels::vectorized!(|| {
                 for ((value, &mean), &deviation) in column.iter_mut().zip(&self.means).zip(&self.deviations) {
                     *value = (*value - mean) / deviation;
                 }

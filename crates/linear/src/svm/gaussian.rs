@@ -1,7 +1,7 @@
 //! The Gaussian kernel as a matrix product.
 
-use sonodict_core::kernels::{columns_of_mut, gaussian_from_products, gemm, length, view};
 use sonodict_core::{DMatrix, Error, Real, Result};
+use sonodict_kernels::{columns_of_mut, gaussian_from_products, gemm, length, view};
 
 /// Vectors in units in which the kernel is `exp(-|x - y|^2 / 2)`.
 #[derive(Clone, Debug, PartialEq)]

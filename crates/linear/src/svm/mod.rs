@@ -14,16 +14,17 @@ use crate::column_labels;
 use crate::columns::{Moments, class_weights};
 use cache::KernelCache;
 use gaussian::{Embedding, Points};
-use rayon::prelude::*;
 use smo::Dual;
 use sonodict_core::{
     Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, Targets, Trace, check, parameters,
 };
+use sonodict_kernels::parallel::*;
 
 /// Held-out margins only set one slope, so their problems are solved roughly.
 const CALIBRATION_TOLERANCE: f64 = 0.1;
 
 parameters! {
+    optional_serde;
     /// A support vector machine for each pair of classes, minimising `|w|^2 / 2 + c sum of hinge losses`
     /// with the kernel `exp(-gamma |x - y|^2)`, as libsvm does (Chang and Lin, 2011).
     ///

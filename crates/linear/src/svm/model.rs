@@ -2,9 +2,9 @@
 
 use super::calibrate::{coupled, exp};
 use super::gaussian::{Embedding, Points};
-use rayon::prelude::*;
-use sonodict_core::kernels::{copied, gemm, product, view, view_mut};
 use sonodict_core::{Classifier, DMatrix, DMatrixView, Real, Restore, Result, Save, State, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{copied, gemm, product, view, view_mut};
 
 /// A fitted [`Svm`](super::Svm).
 ///
@@ -103,7 +103,7 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
 
     /// With `q` as in [`coupled`], `d ln q_a / d decision_ab = slope q_a exp(-slope decision_ab)`, and a support
     /// vector `y` moves a decision by its coefficient times `kernel(x, y) 2 gamma (y - x)`.
-    fn slopes(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
+    fn gradient(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
         let (classes, slope) = (self.counts.len(), T::of(self.slope));
         check::rows(contrast.len(), classes)?;
         let present = Vec::from_iter((0..classes).filter(|&class| self.counts[class] > 0));

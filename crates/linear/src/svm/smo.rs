@@ -5,8 +5,8 @@
 //! first class and -1 for the second.
 
 use super::cache::KernelCache;
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Context, Real, Result};
+use sonodict_kernels::vectorized;
 
 #[derive(Clone)]
 pub(super) struct Dual {

@@ -6,8 +6,8 @@ mod rules;
 mod tests;
 
 use crate::fitted::{FittedPipeline, Merge, Node, logarithms};
-use sonodict_core::kernels::softmax_columns;
-use sonodict_core::{Axes, Clips, DMatrix, Piece, Result, check};
+use sonodict_core::{Axes, Clips, DMatrix, Error, Piece, Result, Stage, check};
+use sonodict_kernels::softmax_columns;
 use std::sync::Arc;
 
 /// One clip's way through a pipeline, with what each step was given and gave.
@@ -96,7 +96,7 @@ impl Pass {
             let input = self.after(at);
             match step {
                 Step::Piece(number, piece) => {
-                    let patches = if let Piece::Stage(stage) = piece { stage.patches() } else { None };
+                    let patches = piece.as_dictionary().and_then(|own| own.patches());
                     let are_patches = patches.is_some();
                     let atoms = patches.or_else(|| {
                         let stacked = rules::atoms(piece, input, output)?;
@@ -162,7 +162,10 @@ impl Pass {
         if scores.nrows() == 1 {
             return Ok(DMatrix::zeros(1, 1));
         }
-        Ok(softmax_columns(scores.remove_row(class))?.map(|share| -share as f32).insert_row(class, 1.0))
+        Ok(softmax_columns(scores.remove_row(class))
+            .map_err(Error::numerical)?
+            .map(|share| -share as f32)
+            .insert_row(class, 1.0))
     }
 
     /// The evidence in the input, from that in the output. For probabilities, it is a weight for each logarithm.

@@ -2,8 +2,8 @@
 //! a user's among them, are judged by their atoms and their shapes.
 
 use crate::fitted::logarithms;
-use sonodict_core::kernels::{Filter, apportion, excess, gemm_add, product, resample, view, view_mut};
 use sonodict_core::{Classifier, Clips, DMatrix, Piece, Result, Stage};
+use sonodict_kernels::{Filter, apportion, excess, gemm_add, product, resample, view, view_mut};
 
 /// The evidence in each cell of `input`.
 pub(super) fn locate(
@@ -17,13 +17,15 @@ pub(super) fn locate(
     }
     let own = match piece {
         Piece::Stage(stage) => stage.locate(input, output, &evidence),
-        Piece::Featurizer(featurizer) => featurizer.locate(input, output.as_slice(), evidence.as_slice()),
+        Piece::Featurizer(featurizer) => {
+            featurizer.locate_features(input, output.as_slice(), evidence.as_slice())
+        }
         Piece::Classifier(classifier) => Some(of_classifier(&**classifier, input, &evidence)?),
         _ => None,
     };
     let coarse = own.unwrap_or_else(|| match atoms(piece, input, output) {
         Some(atoms) => {
-            let time_atoms = if let Piece::Featurizer(own) = piece { own.time_atoms() } else { None };
+            let time_atoms = piece.as_dictionary().and_then(|own| own.time_atoms());
             through_atoms(&atoms, time_atoms, input, &evidence)
         }
         None => by_shape(piece, input, output, evidence),
@@ -38,7 +40,7 @@ pub(super) fn atoms(piece: &Piece, input: &Clips, output: &Clips) -> Option<DMat
             && atoms.nrows().is_multiple_of(input.rows())
             && output.rows().is_multiple_of(atoms.ncols())
     };
-    piece.atoms().filter(fits)
+    piece.as_dictionary().map(|own| own.atoms()).filter(fits)
 }
 
 /// A feature's evidence is its slope times its value, if that is above zero. A standardised feature below zero
@@ -51,7 +53,7 @@ fn of_classifier(
     /// A classifier with no slopes has its features silenced in this many runs.
     const RUNS: usize = 16;
     let (contrast, share) = (weights.add_scalar(-weights.mean()), (input.columns() as f32).recip());
-    if let Some(mut slopes) = classifier.slopes(input.matrix(), contrast.as_slice())? {
+    if let Some(mut slopes) = classifier.gradient(input.matrix(), contrast.as_slice())? {
         slopes.iter_mut().zip(input.as_slice()).for_each(|(slope, value)| *slope *= share * value.max(0.0));
         return Ok(slopes);
     }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::{Fusion, Pipeline};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{
     Classifier, Context, DMatrixView, Fit, Fitted, Labelled, Pool, Pooling, Save, Source, Targets,
 };

@@ -5,9 +5,9 @@
 
 use super::{columns, survey::quantile};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::{Simd, Vector, dispatched};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real, Result, State};
+use sonodict_kernels::{Simd, Vector, dispatched};
 
 /// The most training clips that a model keeps a sketch of.
 pub(super) const EXEMPLARS: usize = 1024;

@@ -1,8 +1,8 @@
 //! How loud a spectrogram is, and how far up it reaches.
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::{copied, length, vectorized};
 use sonodict_core::{Clips, DMatrix, DMatrixView, Featurizer, Real, Result, Stage, Targets};
+use sonodict_kernels::{copied, length, vectorized};
 use std::ops::Range;
 
 /// A frame this far below the loudest is silent, if training does not show such a level to be sound.

@@ -1,6 +1,7 @@
 //! The standard catalog.
 
-use sonodict_core::{Real, is_single, same_type};
+use sonodict_core::Real;
+use sonodict_kernels::{is_single, same_type};
 use sonodict_pipeline::{Augment, Catalog, Pipeline, table};
 use std::sync::OnceLock;
 

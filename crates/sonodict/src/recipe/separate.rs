@@ -1,8 +1,8 @@
 //! A recording as the sum of its atoms' sounds.
 
 use super::Recipe;
-use sonodict_core::kernels::{gemm_add, view, view_mut};
 use sonodict_core::{Context, DMatrix, Error, Result, check};
+use sonodict_kernels::{gemm_add, view, view_mut};
 use sonodict_pipeline::Factorization;
 use sonodict_tfr::{SoftMasks, Stft, StftPlan};
 

@@ -3,7 +3,7 @@
 use crate::listening;
 use sonodict::linear::Tolerances;
 use sonodict::{Context, Detection, Detector, Event, EventCorpus, Input, Model};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use std::path::Path;
 use std::sync::LazyLock;
 

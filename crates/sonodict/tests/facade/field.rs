@@ -2,7 +2,7 @@
 
 use crate::{listening, sounds, trained, wav};
 use sonodict::{Context, Corpus, Detection, Input, Inspection, Model, Reading, Recipe};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use std::f32::consts::TAU;
 
 /// Two thirds of a second of a warbling tone in faint noise.

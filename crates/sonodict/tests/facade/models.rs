@@ -213,6 +213,6 @@ fn windows_that_share_an_encoding_have_nearly_their_own_probabilities() {
         .unwrap();
     let windows = [0..100, 25..125, 51..150, 200..300];
     let shared = model.pipeline().transform_windows(&clip, &windows).unwrap().into_matrix();
-    let alone = model.pipeline().probabilities(&clip.windows(&windows)).unwrap();
+    let alone = model.pipeline().probabilities(&clip.windows(&windows).unwrap()).unwrap();
     assert!(shared != alone && (shared - alone).amax() < 0.05);
 }

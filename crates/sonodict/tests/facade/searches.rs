@@ -2,7 +2,7 @@
 
 use crate::{listening, wav};
 use sonodict::{Context, Detection, Event, Examples, Input, Model, Ranking, Reading, Search};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use std::f64::consts::TAU;
 use std::path::Path;
 use std::sync::LazyLock;

@@ -1,12 +1,13 @@
 //! Label-consistent NMF.
 
 use super::block_sizes;
-use sonodict_core::kernels::normalize_columns;
 use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check};
 use sonodict_factorize::{Factorize, SparseNmf, SparseNmfModel};
+use sonodict_kernels::normalize_columns;
 use std::borrow::Cow;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Label-consistent NMF: minimises
     ///
     /// ```text

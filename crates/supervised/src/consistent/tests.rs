@@ -1,6 +1,6 @@
 use super::*;
+use sonodict_core::Random;
 use sonodict_core::fixtures::*;
-use sonodict_core::random::Random;
 use sonodict_core::{
     Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Pool, Stage, Targets, conformance,
 };

@@ -5,6 +5,7 @@ use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings
 use sonodict_factorize::{Guide, Tucker2, Tucker2Model};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Supervised Tucker-2. To each clip's part of the objective of [`Tucker2`] it adds
     ///
     /// ```text

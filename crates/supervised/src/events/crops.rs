@@ -1,8 +1,8 @@
 //! Training examples: crops of excerpts, altered as another source, place or microphone would alter them.
 
 use super::{Excerpt, STEP, Span};
-use sonodict_core::kernels::vectorized;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
+use sonodict_kernels::vectorized;
 use std::f32::consts::{LN_10, PI};
 
 /// The onset target falls from 1 to 0 over this many frames on each side.

@@ -2,7 +2,7 @@
 
 use super::{Excerpt, STEP};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::{Element, vectorized};
+use sonodict_kernels::{Element, vectorized};
 
 /// The earlier steps that a rise is measured from.
 pub(super) const LOOK_BACK: usize = 3;

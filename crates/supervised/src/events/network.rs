@@ -9,9 +9,9 @@
 //! Beyond the ends `r` is 0. Each column is computed once, and serves every output within 31 of it.
 
 use crate::mlp::rectify;
-use rayon::prelude::*;
-use sonodict_core::kernels::{MatMut, MatRef, gemm_add, vectorized};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{MatMut, MatRef, gemm_add, vectorized};
 
 const DILATIONS: [usize; 5] = [1, 2, 4, 8, 16];
 /// The columns of zeros on each side of a layer's input.

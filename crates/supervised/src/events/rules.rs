@@ -2,7 +2,7 @@
 
 use super::decode::{Decoder, Rule};
 use super::{Excerpt, Span};
-use rayon::prelude::*;
+use sonodict_kernels::parallel::*;
 
 /// The marks of a held-out excerpt, and the scores that it got.
 type Scored<'a> = (&'a [Span], Vec<f32>);

@@ -4,7 +4,7 @@ use super::decode::Decoder;
 use super::features::{Features, LOOK_BACK};
 use super::network::{Cascade, Network};
 use super::{EventModel, STEP, Span};
-use sonodict_core::kernels::{Element, vectorized};
+use sonodict_kernels::{Element, vectorized};
 
 /// The scores of a whole recording: for each frame and then each class, activity and onset.
 pub(super) fn scores(features: &Features, network: &Network, powers: &[f32]) -> Vec<f32> {

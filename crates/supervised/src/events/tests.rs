@@ -5,9 +5,9 @@ use super::train::{MARKED_SHARE, into_slopes};
 use super::*;
 use approx::assert_abs_diff_eq;
 use sonodict_core::Context;
+use sonodict_core::Random;
 use sonodict_core::fixtures::{finite_difference, normal, uniform};
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
+use sonodict_kernels::for_each_instruction_set;
 
 const INPUTS: usize = 7;
 const CHANNELS: usize = 5;

@@ -6,10 +6,10 @@ use super::network::{Network, Pass, add};
 use super::stream::{scores, sigmoid};
 use super::{EventModel, Excerpt, outputs, rules};
 use crate::mlp::adam;
-use rayon::prelude::*;
-use sonodict_core::kernels::vectorized;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Context, Result};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::vectorized;
 
 /// The crops in an update.
 const BATCH: usize = 4;

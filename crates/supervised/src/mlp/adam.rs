@@ -1,9 +1,9 @@
 //! Adam (Kingma and Ba, 2015), applied to each panel of weights while its gradient is still in the cache.
 
 use super::pass::Pass;
-use rayon::prelude::*;
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::vectorized;
 
 const MEAN_DECAY: f64 = 0.9;
 const SQUARE_DECAY: f64 = 0.999;

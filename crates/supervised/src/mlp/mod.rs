@@ -8,18 +8,19 @@ mod tests;
 use adam::Adam;
 use pass::Pass;
 pub(crate) use pass::rectify;
-use rayon::prelude::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
     Trace, check, parameters,
 };
+use sonodict_kernels::parallel::*;
 use sonodict_linear::column_labels;
 
 /// The columns that one thread takes through the network at once.
 const BLOCK: usize = 128;
 
 parameters! {
+    optional_serde;
     /// Minimises the cross-entropy of a network of rectified linear layers that classifies single columns,
     /// with dropout and Adam. Its last hidden layer is then the output of the stage.
     ///

@@ -1,8 +1,8 @@
 //! One block of columns through the network and back.
 
-use sonodict_core::kernels::{columns_of, columns_of_mut, cross_entropy, gemm, gemm_add, vectorized, view};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Clips, DMatrix, Real};
+use sonodict_kernels::{columns_of, columns_of_mut, cross_entropy, gemm, gemm_add, vectorized, view};
 use std::ops::Range;
 
 /// What a block leaves behind for the weights' gradient. The buffers are reused from step to step.

@@ -1,7 +1,7 @@
 use super::*;
 use sonodict_core::conformance;
 use sonodict_core::fixtures::*;
-use sonodict_core::kernels::for_each_instruction_set;
+use sonodict_kernels::for_each_instruction_set;
 use sonodict_linear::Logistic;
 
 fn small() -> Mlp {

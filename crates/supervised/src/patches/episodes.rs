@@ -1,7 +1,7 @@
 //! Which clips each step sees.
 
+use sonodict_core::Random;
 use sonodict_core::Targets;
-use sonodict_core::random::Random;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One clip in so many is held out.

@@ -12,9 +12,9 @@
 //! is `G`, then with `U = B G` its gradient in `Z'Z` is `H (blocks(U R') H - U (H Y)')`. The gain is the best one,
 //! so its own change adds nothing.
 
-use sonodict_core::kernels::{cross_entropy, product, view, whitener};
 use sonodict_core::nalgebra::DVector;
 use sonodict_core::{DMatrix, Error, Result, Targets};
+use sonodict_kernels::{cross_entropy, product, view, whitener};
 use std::collections::BTreeMap;
 
 /// Keeps the slope of the root finite where an atom never fires.

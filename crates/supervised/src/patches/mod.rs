@@ -13,6 +13,7 @@ use sonodict_core::{Context, Fit, Fitted, Real, Result, Settings, Source, check,
 use sonodict_factorize::{PatchAtoms, PatchDictionary, PatchDictionaryModel};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// A [`PatchDictionary`] whose atoms and thresholds are trained to tell the classes apart.
     ///
     /// Each step draws an episode of clips, and pools their activations into means, deviations and maxima. Ridge

@@ -1,10 +1,10 @@
 //! The part of the trainer that computes statistics, which is all that a worker needs.
 
-use sonodict_core::kernels::sum_blocks;
 use sonodict_core::{
     Clips, Error, Featurizer, Pool, Pooling, Real, Restore, Result, Save, Stage, State, Statistics,
 };
 use sonodict_factorize::{PatchAtoms, PatchPass};
+use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 

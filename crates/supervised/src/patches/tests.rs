@@ -5,8 +5,8 @@ use super::*;
 use sonodict_core::fixtures::{
     Learner, finite_difference, normal, train_on_workers, train_restoring, uniform,
 };
-use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::*;
+use sonodict_kernels::for_each_instruction_set;
 
 fn small() -> TaskDrivenPatches {
     let settings = TaskDrivenPatches::default().atoms(3).patch_bands(4).patch_frames(3).regions(2);

@@ -6,12 +6,12 @@ use super::loss::Loss;
 use super::task::{Task, of_clip};
 use crate::mlp::adam;
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::normalize_columns;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Settings, State, Statistics,
     Targets, Trace, Trainer, check,
 };
 use sonodict_factorize::{PatchAtoms, PatchDictionaryModel};
+use sonodict_kernels::normalize_columns;
 
 /// How much faster than an entry of an atom its bias moves. A response sums many entries.
 const BIAS_RATE: f64 = 15.0;

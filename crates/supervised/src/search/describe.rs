@@ -3,11 +3,11 @@
 //! The activations are computed once, and summarised for each step. Windows that overlap share those summaries.
 
 use super::views::{PATCH_REACH, REACH, View, views};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Fit, Restore, Result, Save, Stage, State, limits};
 use sonodict_factorize::{PatchDictionary, PatchDictionaryModel};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::vectorized;
 use std::ops::Range;
 
 /// Every view has a whole number of columns in this many frames.

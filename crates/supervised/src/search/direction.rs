@@ -1,7 +1,7 @@
 //! Which way a window's features lie from those of the archive. How far they lie is dropped, or every loud and
 //! unusual sound would score high.
 
-use sonodict_core::kernels::{normalize, vectorized};
+use sonodict_kernels::{normalize, vectorized};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Direction {

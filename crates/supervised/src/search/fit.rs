@@ -4,9 +4,9 @@ use super::describe::Describer;
 use super::direction::Direction;
 use super::ridge::Ridge;
 use super::{Grid, Matcher, Peak, Sound};
-use rayon::prelude::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Context, DMatrix, Result};
+use sonodict_kernels::parallel::*;
 
 /// The mixtures of the right examples, and the weight of them all. A window of the archive weighs 1.
 const MIXTURES: usize = 300;

@@ -2,7 +2,7 @@
 //! sounds add.
 
 use super::Grid;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 
 /// A frame this far under the loudest is silent: 40 dB.
 const SILENT: f32 = 1e-4;

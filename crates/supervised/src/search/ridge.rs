@@ -1,8 +1,8 @@
 //! Weighted ridge regression in its dual form. One inverse serves any targets and any subset of the vectors,
 //! and gives each vector the score that it would have if it had been left out.
 
-use sonodict_core::kernels::{product, vectorized, view};
 use sonodict_core::{Context, DMatrix, Error, Result};
+use sonodict_kernels::{product, vectorized, view};
 use sonodict_linear::Cholesky;
 
 pub(super) struct Ridge {

@@ -2,8 +2,8 @@
 
 use super::Matcher;
 use super::describe::{Grid, Summary, pool};
-use rayon::prelude::*;
 use sonodict_core::{Result, State};
+use sonodict_kernels::parallel::*;
 use std::collections::VecDeque;
 use std::ops::Range;
 

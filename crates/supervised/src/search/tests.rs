@@ -1,7 +1,7 @@
 use super::describe::pool;
 use super::ridge::Ridge;
 use super::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Context, DMatrix};
 
 #[test]

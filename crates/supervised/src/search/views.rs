@@ -4,8 +4,8 @@
 //! at any gain, and needs only [`REACH`] frames on each side.
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::{Element, vectorized};
 use sonodict_factorize::PatchDictionary;
+use sonodict_kernels::{Element, vectorized};
 
 /// The frames on each side in which the loudest value is looked for.
 const NEARBY: usize = 32;

@@ -3,9 +3,9 @@
 //! For a column `v` with code `h` on the support `S`, and the loss's slope `g` in `h`, let
 //! `u_S = (W_S' W_S + ridge I)^-1 g_S`. The gradient is `(v - Wh) u' - W u h'`.
 
-use sonodict_core::kernels::{Simd, Vector, axpy, dispatched, dot};
 use sonodict_core::{DMatrix, Real, Result, check};
 use sonodict_factorize::{Encoder, Supports};
+use sonodict_kernels::{Simd, Vector, axpy, dispatched, dot};
 
 /// The codes of one clip, with what their derivative needs.
 pub(super) struct ClipCodes<T: Real> {

@@ -1,7 +1,7 @@
 //! The classifier on top of the pooled codes.
 
-use sonodict_core::kernels::{cross_entropy, vectorized};
 use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result, State, check};
+use sonodict_kernels::{cross_entropy, vectorized};
 use sonodict_linear::{LogisticModel, Standardize};
 
 /// Rarely used atoms would otherwise have huge features and gradients.

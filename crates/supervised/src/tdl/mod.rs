@@ -53,6 +53,7 @@ pub enum TdlUpdate {
 }
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Task-driven dictionary learning: minimises `(sum of cross-entropy(softmax(A z_i + b), y_i) +
     /// |A|^2 / (2 c)) / n` over a classifier and unit-length atoms `W`, where `z_i` is the standardised
     /// pooling of the [`ElasticNet`] codes of clip `i` on `W`.

@@ -3,11 +3,11 @@
 use super::gradient::{ClipCodes, backward};
 use super::head::{Head, Loss};
 use super::{Tdl, TdlGradient, TdlUpdate};
-use sonodict_core::kernels::sum_blocks;
 use sonodict_core::{
     Clips, DMatrix, Error, Pooling, Real, Restore, Result, Save, Settings, State, Statistics,
 };
 use sonodict_factorize::{SparseCoder, Supports, check_batch};
+use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 

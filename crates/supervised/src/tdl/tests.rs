@@ -1,10 +1,10 @@
 use super::head::Head;
 use super::task::{Known, Task};
 use super::*;
+use sonodict_core::Random;
 use sonodict_core::fixtures::*;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
 use sonodict_core::*;
+use sonodict_kernels::for_each_instruction_set;
 
 fn small() -> Tdl {
     Tdl::default()

@@ -4,12 +4,13 @@ use super::head::Head;
 use super::task::{Known, Task};
 use super::{Tdl, TdlUpdate};
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::{Stopping, length};
+use sonodict_core::Stopping;
 use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Targets,
     Trace, Trainer, check,
 };
 use sonodict_factorize::{Passes, SparseCoder, Supports, project_atom};
+use sonodict_kernels::length;
 use sonodict_linear::{Logistic, LogisticStepper};
 
 /// The most entries of supports kept as warm starts: 16 MB, or about 250,000 columns.

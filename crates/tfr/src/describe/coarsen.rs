@@ -1,9 +1,10 @@
 //! Lower resolutions of one spectrogram.
 
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Settings, Stage, check, limits};
+use sonodict_kernels::vectorized;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Merges neighbouring frames and bands of a magnitude spectrogram into their root mean square, so that
     /// one pass of the front end serves several resolutions. The last frame and the top band take what
     /// is left over.
@@ -22,7 +23,7 @@ sonodict_core::parameters! {
         merge_bands: usize = 1,
     }
 }
-sonodict_core::saved_as_settings!(Coarsen, "coarsen");
+sonodict_core::saved_as_settings!(Coarsen, "coarsen", optional_serde);
 
 impl Settings for Coarsen {
     fn check(&self) -> Result<()> {
@@ -58,7 +59,7 @@ impl<T: Real> Stage<T> for Coarsen {
         })
     }
 
-    fn is_local(&self) -> bool {
-        true
+    fn receptive_field(&self) -> Option<usize> {
+        Some(self.merge_frames)
     }
 }

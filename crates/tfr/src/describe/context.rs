@@ -3,6 +3,7 @@
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Stacks runs of frames into columns, earliest first, so that any dictionary learns time-frequency
     /// atoms. A clip's last frame is repeated to fill its last patches.
     ///
@@ -21,7 +22,7 @@ sonodict_core::parameters! {
         stride_frames: usize = 2,
     }
 }
-sonodict_core::saved_as_settings!(Patches, "patches");
+sonodict_core::saved_as_settings!(Patches, "patches", optional_serde);
 
 impl Settings for Patches {
     fn check(&self) -> Result<()> {
@@ -49,6 +50,7 @@ impl<T: Real> Stage<T> for Patches {
 }
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Stacks moving averages of several lengths, so that each column shows a moment and its background.
     /// Each is centred on its frame, and is cut short at the clip's ends.
     ///
@@ -65,7 +67,7 @@ sonodict_core::parameters! {
         scales_seconds: Vec<f64> = vec![0.06, 0.25, 1.0],
     }
 }
-sonodict_core::saved_as_settings!(TimeScales, "time-scales");
+sonodict_core::saved_as_settings!(TimeScales, "time-scales", optional_serde);
 
 impl Settings for TimeScales {
     fn check(&self) -> Result<()> {

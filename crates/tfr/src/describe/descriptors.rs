@@ -2,8 +2,8 @@
 
 use crate::shape::slice_spans;
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Clips, DMatrix, Pool, Pooling, Real, Result, Settings, Stage, check};
+use sonodict_kernels::vectorized;
 
 /// One way in which [`Describe`] sums up a band. None is negative unless the mean is.
 ///
@@ -30,6 +30,7 @@ pub enum Descriptor {
 }
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Cuts each clip into slices as [`Slice`](crate::Slice) does, and stacks descriptors of their bands.
     ///
     /// ```
@@ -48,7 +49,7 @@ sonodict_core::parameters! {
         modulation_octaves: usize = 6,
     }
 }
-sonodict_core::saved_as_settings!(Describe, "describe");
+sonodict_core::saved_as_settings!(Describe, "describe", optional_serde);
 
 impl Settings for Describe {
     fn check(&self) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Normalising loudness.
 
-use sonodict_core::kernels::{length, vectorized};
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
+use sonodict_kernels::{length, vectorized};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Divides each clip by its root mean square, so that the recording's gain does not matter. Digital
     /// silence is left as it is.
     ///
@@ -20,7 +21,7 @@ sonodict_core::parameters! {
         level_by_peak: bool = false,
     }
 }
-sonodict_core::saved_as_settings!(Level, "level");
+sonodict_core::saved_as_settings!(Level, "level", optional_serde);
 
 impl Settings for Level {
     fn check(&self) -> Result<()> {
@@ -45,8 +46,8 @@ impl<T: Real> Stage<T> for Level {
         })
     }
 
-    fn is_local(&self) -> bool {
-        self.level_by_peak
+    fn receptive_field(&self) -> Option<usize> {
+        self.level_by_peak.then_some(1)
     }
 }
 

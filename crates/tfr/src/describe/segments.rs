@@ -1,11 +1,12 @@
 //! Pooling that keeps the order of events.
 
-use rayon::prelude::*;
-use sonodict_core::kernels::{apportion, columns_of_mut, excess, gemm, view};
 use sonodict_core::{Clips, DMatrix, Featurizer, Pool, Pooling, Real, Result, Settings, check};
+use sonodict_kernels::parallel::*;
+use sonodict_kernels::{apportion, combine_columns, excess};
 use std::ops::Range;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Pools each clip into the means of consecutive segments, earliest first, followed by summaries of the
     /// whole clip. It tells a rise from a fall, and a word from its reverse, which [`Pool`] cannot.
     ///
@@ -27,7 +28,7 @@ sonodict_core::parameters! {
         pooling: Vec<Pooling> = Vec::new(),
     }
 }
-sonodict_core::saved_as_settings!(Segments, "segments");
+sonodict_core::saved_as_settings!(Segments, "segments", optional_serde);
 
 impl Settings for Segments {
     fn check(&self) -> Result<()> {
@@ -55,15 +56,18 @@ impl<T: Real> Featurizer<T> for Segments {
         let (means, rows) = (clips.rows() * self.segments, clips.rows() * self.segments + whole.nrows());
         let mut features = vec![T::zero(); rows * windows.len()];
         features.par_chunks_mut(rows).zip(windows).enumerate().for_each(|(index, (features, window))| {
-            let (frames, weights) = (clips.matrix(), self.windows(window.len()));
-            let frames = view(&frames).subcols(window.start, window.len());
-            gemm(columns_of_mut(&mut features[..means], clips.rows()), frames, view(&weights));
+            let frames = &clips.as_slice()[window.start * clips.rows()..window.end * clips.rows()];
+            let weights = self.windows::<T>(window.len());
+            let terms = weights.as_slice().chunks_exact(window.len()).map(|segment| {
+                segment.iter().map(|weight| weight.as_f64()).enumerate().filter(|term| term.1 != 0.0)
+            });
+            features[..means].copy_from_slice(combine_columns(frames, clips.rows(), terms).as_slice());
             features[means..].copy_from_slice(&whole.as_slice()[index * whole.nrows()..][..whole.nrows()]);
         });
         Ok(DMatrix::from_vec(rows, windows.len(), features))
     }
 
-    fn locate(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
+    fn locate_features(&self, clip: &Clips<T>, features: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
         let (rows, means) = (clip.rows(), clip.rows() * self.segments);
         let pool = Pool::default().pooling(self.pooling.clone());
         let mut located = pool.locate_in(clip.as_slice(), rows, &features[means..], &evidence[means..]);

@@ -4,6 +4,7 @@ use super::level::mean_square;
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Drops the frames of a magnitude spectrogram that are far quieter than its loudest, so that padding
     /// does not count. A clip of digital silence keeps all its frames.
     ///
@@ -21,7 +22,7 @@ sonodict_core::parameters! {
         silence_db: f64 = 60.0,
     }
 }
-sonodict_core::saved_as_settings!(DropSilence, "drop-silence");
+sonodict_core::saved_as_settings!(DropSilence, "drop-silence", optional_serde);
 
 impl Settings for DropSilence {
     fn check(&self) -> Result<()> {

@@ -151,6 +151,6 @@ fn evidence_goes_back_to_the_frames_that_were_kept_described_or_in_a_segment() {
     assert_eq!(located(&DropSilence::default(), &[1.0, 2.0, 3.0, 4.0]), [0.0, 1.0, 2.0, 0.0, 3.0, 4.0]);
     let halves = Describe::default().slice_seconds(Some(3.0 * clip.axes().hop_seconds));
     assert_eq!(located(&halves, &[4.0, 0.0, 1.0, 0.0, -2.0, 0.0]), [0.0, 1.0, 4.0, 0.0, -1.0, -1.0]);
-    let first = Segments::default().segments(2).locate(&clip, &[0.0; 2], &[1.0, 0.0]).unwrap();
+    let first = Segments::default().segments(2).locate_features(&clip, &[0.0; 2], &[1.0, 0.0]).unwrap();
     assert!((first.sum() - 1.0).abs() < 1e-12 && first[2] > first[1] && first[4] + first[5] == 0.0);
 }

@@ -3,6 +3,7 @@
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Scales standardised rows so that their variances add up to `total_variance`. Branches that are then
     /// joined count as stated, not by how many features each happens to have.
     ///
@@ -17,7 +18,7 @@ sonodict_core::parameters! {
         total_variance: f64 = 1.0,
     }
 }
-sonodict_core::saved_as_settings!(Weigh, "weigh");
+sonodict_core::saved_as_settings!(Weigh, "weigh", optional_serde);
 
 impl Settings for Weigh {
     fn check(&self) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The inner loop of the constant-Q transform: the power of a few bands at many positions.
 
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector};
 use sonodict_core::nalgebra::Complex;
+use sonodict_kernels::{Simd, Vector};
 use std::f64::consts::TAU;
 
 /// Bands whose sums are held in registers together.

@@ -26,6 +26,7 @@ pub enum CqtMode {
 }
 
 sonodict_core::parameters! {
+    optional_serde;
     /// The constant-Q transform: magnitudes in bands that are equally spaced in pitch.
     ///
     /// Band `k` lies at `f = fmin 2^(k / b)`, for `b` bands an octave. It correlates the signal with

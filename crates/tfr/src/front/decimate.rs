@@ -3,7 +3,7 @@
 use super::bank::workspace;
 use super::tape::Tape;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch};
+use sonodict_kernels::{Simd, Vector, WithSimd, dispatch};
 use std::f64::consts::PI;
 
 /// The share of the halved rate that passes unchanged. What would fold onto it is 78 dB down.

@@ -4,7 +4,7 @@
 //! `2 X[k] = (Z[k] + Z*[n - k]) - i exp(-i pi k / n) (Z[k] - Z*[n - k])`.
 
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector};
+use sonodict_kernels::{Simd, Vector};
 use std::f64::consts::PI;
 
 /// A plan for frames whose length is a power of two, and at least 2.

@@ -4,8 +4,8 @@ use super::bank::{Bank, Timing};
 use super::fourier::Fourier;
 use super::plan::{Plan, check_grid, check_rate};
 use super::tape::Tape;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, pulp::Scalar};
 use sonodict_core::{Axes, Error, Real, Result, check, limits};
+use sonodict_kernels::{Simd, Vector, WithSimd, dispatch, pulp::Scalar};
 use std::f64::consts::PI;
 use std::ops::Range;
 
@@ -15,6 +15,7 @@ const LONGEST: usize = 1 << 22;
 const MOST_BINS_IN_LANES: usize = 1 << 17;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// The mel spectrogram, as magnitudes.
     ///
     /// Each band is the root of a triangular sum of the power spectrum under a Hann window. The triangles

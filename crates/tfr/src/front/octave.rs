@@ -8,7 +8,7 @@ use super::bank::{Bank, Timing, workspace};
 use super::correlate::{BANDS, Filters, half_width};
 use super::tape::Tape;
 use sonodict_core::Real;
-use sonodict_core::kernels::{Simd, Vector, WithSimd, dispatch, transpose};
+use sonodict_kernels::{Simd, Vector, WithSimd, dispatch, transpose};
 use std::ops::Range;
 
 /// Positions in the shortest window. A click then reads the same within 4 % wherever it falls.

@@ -4,8 +4,8 @@ use super::Plan;
 use super::bank::{Bank, Timing};
 use super::decimate::REACH;
 use super::tape::Tape;
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{DMatrix, Error, Real, Result, check};
+use sonodict_kernels::vectorized;
 
 /// Samples taken in at a time, so that all rates work in cache.
 pub(super) const BLOCK: usize = 8192;
@@ -187,7 +187,7 @@ impl<T: Real> Stream<T> {
         self.pending.resize(self.pending.len().max(bands * frames), T::zero());
         let later = self.pending.split_off(bands * frames);
         let mut values = std::mem::replace(&mut self.pending, later);
-        sonodict_core::vectorized!(|| values.iter_mut().for_each(|value| *value = value.sqrt()));
+        sonodict_kernels::vectorized!(|| values.iter_mut().for_each(|value| *value = value.sqrt()));
         DMatrix::from_vec(bands, frames, values)
     }
 }

@@ -1,7 +1,7 @@
 use super::*;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real};
+use sonodict_kernels::for_each_instruction_set;
 use std::f64::consts::TAU;
 
 const MODES: [CqtMode; 2] = [CqtMode::Point, CqtMode::Energy];
@@ -100,7 +100,7 @@ fn mel_reads_a_tone_alike_at_every_rate() {
 
 #[test]
 fn power_spectra_match_the_plain_transform() {
-    use sonodict_core::kernels::{Vector, pulp::Scalar};
+    use sonodict_kernels::{Vector, pulp::Scalar};
     for points in [2, 4, 8, 256] {
         let samples = noise::<f64>(points);
         let mut values: Vec<_> = samples.iter().map(|&sample| Vector::splat(Scalar, sample)).collect();
@@ -119,7 +119,7 @@ fn mel_frames_are_the_same_in_any_lane_of_any_instruction_set() {
     let (mel, samples) = (Mel::default().bands(20).fmax_hz(4000.0), noise::<f64>(160));
     let steady: Vec<_> = samples.iter().cycle().take(160 * 37).copied().collect();
     let expected = mel.plan(8000).unwrap().transform(&steady[..480]).unwrap().column(1).into_owned();
-    sonodict_core::kernels::for_each_instruction_set(|| {
+    sonodict_kernels::for_each_instruction_set(|| {
         let then_silent: Vec<_> = steady.iter().map(|&sample| sample as f32).chain([0.0; 800]).collect();
         let got = mel.plan(8000).unwrap().transform(&then_silent).unwrap().map(f64::from);
         assert!((1..37).all(|frame| (got.column(frame) - &expected).amax() < 1e-5));

@@ -2,8 +2,8 @@
 
 use crate::describe::peak;
 use serde::{Deserialize, Serialize};
-use sonodict_core::kernels::vectorized;
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
+use sonodict_kernels::vectorized;
 
 /// The curve that [`Compress`] applies to a magnitude `x`.
 ///
@@ -33,6 +33,7 @@ pub enum Compression {
 }
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Compresses the range of magnitudes, value by value.
     ///
     /// The floor lies `floor_db` below the clip's largest value, so quiet clips are treated like loud ones.
@@ -59,7 +60,7 @@ sonodict_core::parameters! {
         pcen_bias: f64 = 2.0,
     }
 }
-sonodict_core::saved_as_settings!(Compress, "compress");
+sonodict_core::saved_as_settings!(Compress, "compress", optional_serde);
 
 impl Settings for Compress {
     fn check(&self) -> Result<()> {
@@ -85,8 +86,8 @@ impl<T: Real> Stage<T> for Compress {
         })
     }
 
-    fn is_local(&self) -> bool {
-        self.compression != Compression::Pcen
+    fn receptive_field(&self) -> Option<usize> {
+        (self.compression != Compression::Pcen).then_some(1)
     }
 }
 

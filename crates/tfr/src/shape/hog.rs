@@ -11,6 +11,7 @@ const CLIP: f64 = 0.2;
 const FLAT: f64 = 0.01;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Histograms of oriented gradients (HOG) and the subband power distribution (SPD) of a clip.
     ///
     /// The magnitudes are taken to decibels, resized to a fixed image and smoothed. HOG: each cell of the
@@ -45,7 +46,7 @@ sonodict_core::parameters! {
         floor_db: f64 = 80.0,
     }
 }
-sonodict_core::saved_as_settings!(HogSpd, "hog-spd");
+sonodict_core::saved_as_settings!(HogSpd, "hog-spd", optional_serde);
 
 impl Settings for HogSpd {
     fn check(&self) -> Result<()> {
@@ -77,7 +78,7 @@ impl<T: Real> Featurizer<T> for HogSpd {
     }
 
     /// Each histogram belongs to some bands of the image, and to no time.
-    fn locate(&self, _: &Clips<T>, _: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
+    fn locate_features(&self, _: &Clips<T>, _: &[T], evidence: &[T]) -> Option<DMatrix<T>> {
         let (gradients, levels) = evidence.split_at(evidence.len() - self.image_bands * self.levels);
         let sum = |histograms: &[T], size: usize, at: usize| {
             histograms[at * size..][..size].iter().copied().sum::<T>()

@@ -1,11 +1,11 @@
 //! Cepstral coefficients and their differences over time.
 
 use super::compress::decibels;
-use sonodict_core::kernels::{gemm, view, view_mut};
 use sonodict_core::{Axes, Clips, DMatrix, Error, Real, Result, Settings, Stage, check};
 use std::f64::consts::PI;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Cepstral coefficients: the orthonormal DCT-II of each frame's bands in decibels, then their first
     /// and second differences over time.
     ///
@@ -31,7 +31,7 @@ sonodict_core::parameters! {
         floor_db: f64 = 80.0,
     }
 }
-sonodict_core::saved_as_settings!(Mfcc, "mfcc");
+sonodict_core::saved_as_settings!(Mfcc, "mfcc", optional_serde);
 
 impl Settings for Mfcc {
     fn check(&self) -> Result<()> {
@@ -56,7 +56,7 @@ impl<T: Real> Stage<T> for Mfcc {
             let frames = clips.span(index).len();
             let levels = DMatrix::from_vec(bands, frames, decibels(clips.clip_slice(index), self.floor_db).0);
             let mut out = DMatrix::zeros(count * (1 + self.differences), frames);
-            gemm(view_mut(&mut out).subrows_mut(0, count), view(&cosines), view(&levels));
+            out.rows_mut(0, count).copy_from(&(&cosines * levels));
             (1..=self.differences).for_each(|order| self.differentiate(&mut out, order));
             Ok(out)
         })

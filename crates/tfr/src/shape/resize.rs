@@ -1,9 +1,10 @@
 //! Resampling of spectrograms to one shape.
 
-use sonodict_core::kernels::{Filter, resample};
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, Settings, Stage, check, limits};
+use sonodict_kernels::{Filter, resample};
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Stretches or shrinks every clip to the same number of frames, and optionally of bands.
     ///
     /// It interpolates linearly when it stretches, and averages under a triangle when it shrinks, so no
@@ -24,7 +25,7 @@ sonodict_core::parameters! {
         resize_bands: Option<usize> = None,
     }
 }
-sonodict_core::saved_as_settings!(Resize, "resize");
+sonodict_core::saved_as_settings!(Resize, "resize", optional_serde);
 
 impl Settings for Resize {
     fn check(&self) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Averaging over slices of time.
 
-use sonodict_core::kernels::combine_columns;
 use sonodict_core::{Clips, Real, Result, Settings, Stage, check};
+use sonodict_kernels::combine_columns;
 use std::ops::Range;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// Cuts each clip into slices that do not overlap, and averages each over time, as in the first paper.
     ///
     /// A clip gets the whole number of slices nearest to its length, and at least one. They share its
@@ -22,7 +23,7 @@ sonodict_core::parameters! {
         slice_seconds: f64 = 2.0,
     }
 }
-sonodict_core::saved_as_settings!(Slice, "slice");
+sonodict_core::saved_as_settings!(Slice, "slice", optional_serde);
 
 impl Settings for Slice {
     fn check(&self) -> Result<()> {

@@ -1,9 +1,9 @@
 use super::*;
 use approx::assert_relative_eq;
-use sonodict_core::kernels::for_each_instruction_set;
 use sonodict_core::{
     Axes, Clips, DMatrix, Featurizer, Piece, Real, Registry, Stage, conformance, serde_json,
 };
+use sonodict_kernels::for_each_instruction_set;
 
 const CURVES: [Compression; 5] =
     [Compression::None, Compression::Root, Compression::Log, Compression::LogAboveFloor, Compression::Pcen];

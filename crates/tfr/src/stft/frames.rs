@@ -1,8 +1,8 @@
 //! Windowed frames to spectra and back, with a frame in each vector lane.
 
 use super::StftPlan;
-use sonodict_core::kernels::{Simd, Vector, WithSimd};
 use sonodict_core::nalgebra::Complex;
+use sonodict_kernels::{Simd, Vector, WithSimd};
 use std::ops::Range;
 
 impl StftPlan {

@@ -8,9 +8,9 @@ mod tests;
 pub use masks::SoftMasks;
 
 use crate::front::{Fourier, check_rate};
-use sonodict_core::kernels::dispatch;
 use sonodict_core::nalgebra::Complex;
 use sonodict_core::{Axes, DMatrix, DMatrixView, Error, Result, check};
+use sonodict_kernels::dispatch;
 use std::f64::consts::PI;
 use std::ops::Range;
 
@@ -22,6 +22,7 @@ const BLOCK: usize = 64;
 const LONGEST: usize = 1 << 17;
 
 sonodict_core::parameters! {
+    optional_serde;
     /// The short-time Fourier transform, which unlike the front ends has an exact inverse.
     ///
     /// Frames lie a quarter of a Hann window apart, and frame `t` is centred `t` hops into the clip. A unit

@@ -1,6 +1,6 @@
 use super::*;
-use sonodict_core::kernels::for_each_instruction_set;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
+use sonodict_kernels::for_each_instruction_set;
 use std::f64::consts::TAU;
 
 /// 64 points, and a hop of 16.

@@ -33,6 +33,7 @@ pub struct Timelines {
 }
 
 sonodict_core::parameters! {
+    optional_serde;
     /// When a detected event counts as a marked one. The defaults are those of sed_eval.
     pub struct Tolerances {
         /// How far the onsets may be apart. Offsets may always be that far apart too.

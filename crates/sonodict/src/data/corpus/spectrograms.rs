@@ -154,7 +154,7 @@ impl Spectrograms {
             return Ok(whole.into_owned().into_matrix());
         }
         let starts = (0..EXCERPTS).map(|excerpt| excerpt * (whole.columns() - length) / (EXCERPTS - 1));
-        Ok(whole.windows(&Vec::from_iter(starts.map(|start| start..start + length))).into_matrix())
+        Ok(whole.windows(&Vec::from_iter(starts.map(|start| start..start + length)))?.into_matrix())
     }
 
     fn frames(&self, clip: usize) -> usize {

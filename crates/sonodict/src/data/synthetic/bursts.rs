@@ -1,9 +1,9 @@
 //! The second paper's synthetic set, in which the order of two events matters.
 
 use rayon::prelude::*;
-use sonodict_core::kernels::{gemm, view, view_mut};
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Axes, Clips, DMatrix, DMatrixView, Result, Source, Targets, check};
+use sonodict_kernels::{gemm, view, view_mut};
 use std::borrow::Cow;
 use std::f64::consts::TAU;
 

@@ -1,7 +1,7 @@
 //! Six everyday kinds of sound in noise.
 
 use crate::data::corpus::Corpus;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Result, check, limits};
 use sonodict_model::Input;
 use std::f64::consts::TAU;

@@ -3,7 +3,7 @@
 use super::examples::{Examples, Mark, Marked};
 use crate::data::events::all_of;
 use rayon::prelude::*;
-use sonodict_core::random::Random;
+use sonodict_core::Random;
 use sonodict_core::{Context, Error, Result};
 use sonodict_model::{FrontEnd, Input, PowerPool, Reader, Reading};
 use sonodict_supervised::search::Sound;

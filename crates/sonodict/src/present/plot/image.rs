@@ -1,8 +1,8 @@
 //! Matrices as pixels, with the lowest band at the bottom.
 
 use super::canvas::{PALETTE, rgb};
-use sonodict_core::kernels::copied;
 use sonodict_core::{DMatrixView, Error, Result, check};
+use sonodict_kernels::copied;
 
 /// The colours of what speaks for a label, and of what speaks against it.
 pub(crate) const FOR: &str = PALETTE[1];

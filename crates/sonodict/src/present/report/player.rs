@@ -1,8 +1,8 @@
 //! Excerpts of recordings as players that hold their own sound.
 
 use crate::present::plot::canvas::base64;
-use sonodict_core::kernels::{Filter, resample};
 use sonodict_core::{Axes, Result};
+use sonodict_kernels::{Filter, resample};
 use sonodict_model::{Input, Reader};
 use std::f32::consts::PI;
 use std::ops::Range;

@@ -1,6 +1,8 @@
 //! When an iterative solver stops.
 
-use crate::{Context, Result, Trace};
+use crate::context::Context;
+use crate::error::Result;
+use crate::fit::Trace;
 
 /// What a solver's `tolerance` is compared with. Under every rule, a tolerance of 0 never stops it.
 #[derive(Clone, Copy, Debug)]
@@ -19,9 +21,10 @@ pub enum Stopping {
 
 /// The most iterations, and the tolerance that ends them sooner.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct Budget {
+    /// The most iterations.
     pub iterations: usize,
+    /// What a [`Stopping`] rule compares the progress with.
     pub tolerance: f64,
 }
 

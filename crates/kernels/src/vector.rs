@@ -1,6 +1,6 @@
 //! One vector register of either precision, with operators.
 
-use crate::Real;
+use crate::real::Real;
 use pulp::Simd;
 
 /// [`Vector::LANES`] values of `T` in a register of instruction set `S`.

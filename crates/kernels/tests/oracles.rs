@@ -1,9 +1,8 @@
-//! The kernels and the pooling against plain oracles.
+//! The kernels against plain oracles.
 
 use approx::assert_relative_eq;
-use sonodict_core::kernels::{self, Element, Simd, Stopping, WithSimd, view, view_mut};
-use sonodict_core::random::Random;
-use sonodict_core::{DMatrix, Piece, Pool, Pooling, Real, Registry, check, conformance};
+use nalgebra::DMatrix;
+use sonodict_kernels::{self as kernels, Cholesky, Element, Random, Real, Simd, WithSimd, view, view_mut};
 
 fn noise(rows: usize, columns: usize) -> DMatrix<f64> {
     let mut random = Random::new(rows as u64, columns as u64);
@@ -137,104 +136,30 @@ fn the_softmax_follows_its_formula_where_exponentials_would_overflow() {
 }
 
 #[test]
-fn each_stopping_rule_has_its_stated_threshold() {
-    use Stopping::*;
-    let falling = [16.0, 10.0, 8.0];
-    for (rule, threshold) in
-        [(Fall, 0.2), (FallOver(2), 1.0), (MeanFallOver(2), 0.5), (Change, 0.2), (AbsoluteChange, 2.0)]
-    {
-        assert!(rule.is_met(&falling, 1.01 * threshold) && !rule.is_met(&falling, 0.99 * threshold));
-        assert!(!rule.is_met(&[1.0; 3], 0.0) && !rule.is_met(&[1.0], 1.0));
-    }
-    assert!(Fall.is_met(&[1.0, 2.0], 0.1) && !Change.is_met(&[1.0, 2.0], 0.1));
-}
-
-#[test]
-fn memory_that_no_machine_has_is_refused_by_name() {
-    assert!(check::memory::<f32>("atoms", &[&[1 << 10, 1 << 15]]).is_ok());
-    for factors in [[1 << 30, 1 << 28], [usize::MAX; 2]] {
-        assert!(check::memory::<f32>("atoms", &[&factors]).unwrap_err().to_string().starts_with("`atoms`"));
-    }
-}
-
-const SUMMARIES: [Pooling; 8] = {
-    use Pooling::*;
-    [Mean, Root, Active, Deviation, Flux, Max, Quantiles, Covariance]
-};
-
-#[test]
-fn pooling_gradients_match_finite_differences() {
-    let mut clip = noise(4, 11);
-    clip.column_mut(3).scale_mut(1e-4);
-    for pooling in SUMMARIES.into_iter().chain([Pooling::Flatten]) {
-        let pool = Pool::default().pooling(vec![Pooling::Mean, pooling]);
-        let slope = noise(4 + pooling.features(4, 11), 1);
-        let loss = |clip: DMatrix<f64>| -> f64 {
-            pool.forward(clip.as_view()).unwrap().iter().zip(&slope).map(|(a, b)| a * b).sum()
-        };
-        let numeric = DMatrix::from_fn(4, 11, |row, column| {
-            let step = DMatrix::from_fn(4, 11, |r, c| if (r, c) == (row, column) { 1e-6 } else { 0.0 });
-            (loss(&clip + &step) - loss(&clip - &step)) / 2e-6
-        });
+fn cholesky_factors_solve_whiten_and_refuse_an_indefinite_matrix() {
+    for size in [1, 5, 150] {
+        let (gram, sides) = (noise(size, 200) * noise(size, 200).transpose(), noise(size, 3));
         assert_relative_eq!(
-            pool.backward(clip.as_view(), slope.as_slice()).unwrap(),
-            numeric,
-            epsilon = 1e-6
+            &gram * Cholesky::new(gram.clone()).unwrap().solve(sides.clone()),
+            sides,
+            epsilon = 1e-9
+        );
+        let whitener = kernels::whitener(&gram).unwrap();
+        assert_relative_eq!(
+            &whitener * &gram * whitener.transpose(),
+            DMatrix::identity(size, size),
+            epsilon = 1e-9
+        );
+        assert!(Cholesky::new(-gram).is_none());
+    }
+}
+
+#[test]
+fn the_peak_is_the_largest_magnitude_wherever_it_lies() {
+    for place in 0..70 {
+        assert_eq!(
+            kernels::peak(&Vec::from_iter((0..70).map(|at| if at == place { -2.0f32 } else { 1.0 }))),
+            2.0
         );
     }
-}
-
-#[test]
-fn summaries_of_many_rows_match_those_of_each_row_alone() {
-    use Pooling::*;
-    let together = Pool::default().pooling(vec![Mean, Deviation, Max, Quantiles]);
-    for rows in [3, 13, 75] {
-        let clip = noise(rows, 21).add_scalar(1e6);
-        let of_row = |row: usize| {
-            let quantiles =
-                Pool::default().pooling(vec![Quantiles]).forward(clip.rows(row, 1).clone_owned().as_view());
-            let centred = clip.row(row).add_scalar(-1e6);
-            [vec![clip.row(row).mean(), centred.variance().sqrt(), clip.row(row).max()], quantiles.unwrap()]
-                .concat()
-        };
-        let expected = DMatrix::from_row_iterator(rows, 8, (0..rows).flat_map(of_row));
-        kernels::for_each_instruction_set(|| {
-            let found = together.forward(clip.as_view()).unwrap();
-            assert_relative_eq!(found.as_slice(), expected.as_slice(), epsilon = 1e-8);
-        });
-    }
-}
-
-#[test]
-fn quantiles_match_sorting_at_every_length() {
-    let pool = Pool::default().pooling(vec![Pooling::Quantiles]);
-    for frames in (1..70).chain([500, 1500]) {
-        let clip = noise(1, frames);
-        let mut sorted = clip.as_slice().to_vec();
-        sorted.sort_by(f64::total_cmp);
-        for (got, level) in
-            pool.forward(clip.as_view()).unwrap().into_iter().zip([0.05, 0.25, 0.5, 0.75, 0.95])
-        {
-            let rank = level * (frames - 1) as f64;
-            let (low, high) = (sorted[rank as usize], sorted[rank.ceil() as usize]);
-            assert_relative_eq!(got, low + rank.fract() * (high - low), epsilon = 1e-12);
-        }
-    }
-}
-
-#[test]
-fn summaries_have_their_stated_values() {
-    let clip = DMatrix::from_row_slice(1, 4, &[0.0, 8.0, 8.0, 0.0]);
-    let features = Pool::default().pooling(SUMMARIES.to_vec()).forward(clip.as_view()).unwrap();
-    let expected = [4.0, 2.0, 8.0, 4.0, 16.0 / 3.0, 8.0, 0.0, 0.0, 4.0, 8.0, 8.0, 16.16f64.ln()];
-    assert_relative_eq!(features.as_slice(), expected.as_slice(), epsilon = 1e-12);
-}
-
-#[test]
-fn pooling_conforms() {
-    let piece = Piece::featurizer(Pool::default().pooling(SUMMARIES.to_vec()));
-    let data = conformance::sample::<f32>(6, 5, 2);
-    let mut registry = Registry::empty();
-    assert!(conformance::check(&piece, data.clips(), &registry).is_err());
-    conformance::check(&piece, data.clips(), registry.featurizer::<Pool>()).unwrap();
 }

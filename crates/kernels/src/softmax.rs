@@ -1,6 +1,8 @@
 //! From scores to probabilities.
 
-use crate::{DMatrix, Error, Real, Result};
+use crate::error::NumericalError;
+use crate::real::Real;
+use nalgebra::DMatrix;
 
 /// Replaces `scores` by their softmax, and returns their log-sum-exp, which is finite if all went well.
 pub fn softmax<T: Real>(scores: &mut [T]) -> T {
@@ -9,12 +11,11 @@ pub fn softmax<T: Real>(scores: &mut [T]) -> T {
 }
 
 /// The softmax of each column of a matrix with at least one row.
-pub fn softmax_columns<T: Real>(mut scores: DMatrix<T>) -> Result<DMatrix<T>> {
+pub fn softmax_columns<T: Real>(mut scores: DMatrix<T>) -> Result<DMatrix<T>, NumericalError> {
     let classes = scores.nrows();
     if let Some(index) = scores.as_mut_slice().chunks_exact_mut(classes).position(|s| !softmax(s).is_finite())
     {
-        let problem = format!("the class scores of vector {index} are not finite");
-        return Err(Error::data(problem, "give finite values, on the scale of the training data"));
+        return Err(NumericalError::Scores(index));
     }
     Ok(scores)
 }

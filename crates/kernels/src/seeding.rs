@@ -1,19 +1,19 @@
 //! The k-means++ start of Arthur and Vassilvitskii (2007).
 
-use super::squared_distance;
+use crate::norm::squared_distance;
+use crate::parallel::*;
 use crate::random::Random;
-use crate::{Context, Real, Result};
-use rayon::prelude::*;
+use crate::real::Real;
 
 /// `count` of the `points`, one after another: number `first`, then each with a chance proportional to its
 /// squared distance from those before it. Also gives the sum of those squares at the end.
-pub fn kmeans_plus_plus<T: Real>(
+pub fn kmeans_plus_plus<T: Real, E>(
     points: &[&[T]],
     count: usize,
     first: usize,
     random: &mut Random,
-    ctx: &Context,
-) -> Result<(Vec<T>, f64)> {
+    check_cancelled: impl Fn() -> Result<(), E>,
+) -> Result<(Vec<T>, f64), E> {
     let (mut squares, mut centres, mut chosen) = (vec![f64::INFINITY; points.len()], Vec::new(), first);
     for _ in 0..count {
         centres.extend_from_slice(points[chosen]);
@@ -25,7 +25,7 @@ pub fn kmeans_plus_plus<T: Real>(
             left < 0.0
         };
         chosen = squares.iter().position(reached).unwrap_or(0);
-        ctx.check_cancelled()?;
+        check_cancelled()?;
     }
     Ok((centres, squares.iter().sum()))
 }

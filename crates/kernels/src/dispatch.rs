@@ -33,17 +33,16 @@ pub fn vectorized<R>(body: impl FnOnce() -> R) -> R {
 }
 
 /// Calls [`vectorized`](fn@vectorized) with a closure that it marks for inlining.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! vectorized {
     (|| $body:expr) => {
-        $crate::kernels::vectorized(
+        $crate::vectorized(
             #[inline(always)]
             || $body,
         )
     };
     (move || $body:expr) => {
-        $crate::kernels::vectorized(
+        $crate::vectorized(
             #[inline(always)]
             move || $body,
         )
@@ -52,7 +51,6 @@ macro_rules! vectorized {
 
 /// Declares a kernel, written as `fn name<T: Real, S: Simd>(simd: S, ...)`. Callers leave out `S` and
 /// `simd`, which [`dispatch`] supplies.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! dispatched {
     (
@@ -62,7 +60,7 @@ macro_rules! dispatched {
         $(#[$meta])*
         $vis fn $name<$t: $real>($($argument: $type),+) $(-> $output)? {
             struct Kernel<A>(A);
-            impl<$t: $real> $crate::kernels::WithSimd for Kernel<($($type,)+)> {
+            impl<$t: $real> $crate::WithSimd for Kernel<($($type,)+)> {
                 type Output = ($($output)?);
                 #[inline(always)]
                 fn with_simd<$s: $set>(self, $simd: $s) -> Self::Output {
@@ -70,12 +68,13 @@ macro_rules! dispatched {
                     $body
                 }
             }
-            $crate::kernels::dispatch(Kernel(($($argument,)+)))
+            $crate::dispatch(Kernel(($($argument,)+)))
         }
     };
 }
 
 /// Runs `test` once for each instruction set that this processor has, in a pool whose threads use it.
+#[cfg(feature = "threads")]
 pub fn for_each_instruction_set(test: impl Fn() + Sync) {
     let mut sets = vec![Arch::Scalar];
     #[cfg(target_arch = "x86_64")]

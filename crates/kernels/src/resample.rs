@@ -1,6 +1,8 @@
 //! Changing the number of columns of a column-major matrix.
 
-use crate::{DMatrix, Real};
+use crate::real::Real;
+use crate::vectorized;
+use nalgebra::DMatrix;
 
 /// How [`resample`] weighs the old columns. None is skipped, and a matrix of the right size is unchanged.
 #[derive(Clone, Copy, Debug)]
@@ -41,10 +43,10 @@ pub fn combine_columns<T: Real>(
     sums: impl ExactSizeIterator<Item: Iterator<Item = (usize, f64)>>,
 ) -> DMatrix<T> {
     let mut combined = DMatrix::from_vec(rows, sums.len(), vec![T::zero(); rows * sums.len()]);
-    for (out, terms) in combined.as_mut_slice().chunks_exact_mut(rows).zip(sums) {
+    vectorized!(|| for (out, terms) in combined.as_mut_slice().chunks_exact_mut(rows).zip(sums) {
         for (old, weight) in terms {
             out.iter_mut().zip(&values[old * rows..]).for_each(|(out, &value)| *out += T::of(weight) * value);
         }
-    }
+    });
     combined
 }

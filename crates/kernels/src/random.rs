@@ -1,6 +1,6 @@
 //! Seeded randomness. The generator's stream is the same on every platform.
 
-use crate::Real;
+use crate::real::Real;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 

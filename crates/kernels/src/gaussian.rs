@@ -1,7 +1,7 @@
 //! The Gaussian kernel from a matrix product.
 
-use super::vectorized;
-use crate::Real;
+use crate::real::Real;
+use crate::vectorized;
 
 /// The exponent below which the kernel is zero, so that no product of it is denormal.
 const NEGLIGIBLE: f64 = -36.0;

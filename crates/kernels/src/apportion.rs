@@ -1,7 +1,7 @@
 //! Sharing an amount among the cells of a matrix.
 
-use super::vectorized;
-use crate::Real;
+use crate::real::Real;
+use crate::vectorized;
 
 /// Adds each of `amounts` to its row of `out`, in proportion to that row of `weights`, or evenly if all of
 /// those are zero. Both are column-major, with a row for each amount, and no weight is negative.

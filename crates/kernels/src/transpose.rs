@@ -1,10 +1,18 @@
 //! Lays stretches of values side by side, so that a vector holds one value of each.
 
-use crate::Real;
+use crate::real::Real;
+use nalgebra::{DMatrix, DMatrixView};
 use pulp::Simd;
 
 /// Columns are moved this many at a time, so rows need room for a whole number of them.
-pub(super) const GROUP: usize = 8;
+const GROUP: usize = 8;
+
+/// A copy of a view, a column at a time. nalgebra's `into_owned` goes value by value, which is far slower.
+pub fn copied<T: Real>(matrix: DMatrixView<'_, T>) -> DMatrix<T> {
+    let mut values = Vec::with_capacity(matrix.len());
+    matrix.column_iter().for_each(|column| values.extend_from_slice(column.as_slice()));
+    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), values)
+}
 
 /// Writes the first `rows` values of `source(column)` down each of `columns` columns of `out`, whose
 /// rows are `pitch` apart.
@@ -38,8 +46,8 @@ pub fn transpose<'a, T: Real, S: Simd>(
 #[cfg(target_arch = "x86_64")]
 mod avx {
     use super::GROUP;
-    use crate::Real;
-    use crate::kernels::Vector;
+    use crate::real::Real;
+    use crate::vector::Vector;
     use pulp::{Simd, x86::V3};
     use std::arch::x86_64::__m256;
 

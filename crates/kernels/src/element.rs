@@ -1,8 +1,8 @@
 //! What differs between `f32` and `f64` below the generic code.
 
-use super::multiply::multiply;
-use super::{MatMut, MatRef, elementary};
-use crate::Values;
+use crate::elementary;
+#[cfg(feature = "linalg")]
+use faer::{Accum, MatMut, MatRef, Par};
 use pulp::Simd;
 
 mod sealed {
@@ -11,7 +11,7 @@ mod sealed {
     impl Sealed for f64 {}
 }
 
-/// The kernel side of [`Real`](crate::Real). Kernels use the `lanes_` methods through [`Vector`](super::Vector).
+/// The kernel side of [`Real`](crate::Real). Kernels use the `lanes_` methods through [`Vector`](crate::Vector).
 #[allow(missing_docs)]
 pub trait Element: sealed::Sealed + bytemuck::Pod {
     type Lanes<S: Simd>: bytemuck::Pod;
@@ -20,7 +20,8 @@ pub trait Element: sealed::Sealed + bytemuck::Pod {
     fn exp_fast(self) -> Self;
     /// `ln` of a positive, normal number with no branch, which vectorises. For `f32` it is within 2 ulp.
     fn ln_fast(self) -> Self;
-    fn into_values(values: Vec<Self>) -> Values;
+    /// `out = scale a b`, plus what `out` held if `add` is set.
+    #[cfg(feature = "linalg")]
     fn matmul(out: MatMut<'_, Self>, add: bool, a: MatRef<'_, Self>, b: MatRef<'_, Self>, scale: Self);
 
     fn lanes_splat<S: Simd>(simd: S, value: Self) -> Self::Lanes<S>;
@@ -44,7 +45,7 @@ pub trait Element: sealed::Sealed + bytemuck::Pod {
 
 macro_rules! element {
     (
-        $type:ident $lanes:ident $variant:ident, $exp:path, $ln:path,
+        $type:ident $lanes:ident, $exp:path, $ln:path,
         $splat:ident $load:ident $store:ident $fma:ident $fnma:ident $greater:ident $select:ident,
         binary { $($binary:ident $pulp_binary:ident)* }
         unary { $($unary:ident $pulp_unary:ident)* }
@@ -57,11 +58,11 @@ macro_rules! element {
             fn exp_fast(self) -> Self { $exp(self) }
             #[inline(always)]
             fn ln_fast(self) -> Self { $ln(self) }
-            fn into_values(values: Vec<Self>) -> Values { Values::$variant(values) }
             // Not generic and never inlined, so that the product is compiled here and nowhere else.
+            #[cfg(feature = "linalg")]
             #[inline(never)]
             fn matmul(out: MatMut<'_, Self>, add: bool, a: MatRef<'_, Self>, b: MatRef<'_, Self>, scale: Self) {
-                multiply(out, add, a, b, scale);
+                faer::linalg::matmul::matmul(out, if add { Accum::Add } else { Accum::Replace }, a, b, scale, Par::Seq);
             }
 
             #[inline(always)]
@@ -95,7 +96,7 @@ macro_rules! element {
 }
 
 element! {
-    f32 f32s F32, elementary::exp, elementary::ln,
+    f32 f32s, elementary::exp, elementary::ln,
     splat_f32s partial_load_f32s partial_store_f32s mul_add_e_f32s negate_mul_add_e_f32s greater_than_f32s
     select_f32s,
     binary {
@@ -107,7 +108,7 @@ element! {
 }
 
 element! {
-    f64 f64s F64, f64::exp, f64::ln,
+    f64 f64s, f64::exp, f64::ln,
     splat_f64s partial_load_f64s partial_store_f64s mul_add_e_f64s negate_mul_add_e_f64s greater_than_f64s
     select_f64s,
     binary {

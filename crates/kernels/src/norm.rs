@@ -1,7 +1,8 @@
 //! Euclidean lengths and distances. Sums are in double precision.
 
-use super::vectorized;
-use crate::{DMatrix, Real};
+use crate::real::Real;
+use crate::vectorized;
+use nalgebra::DMatrix;
 
 /// The Euclidean length of `values`, even where their squares would overflow or vanish.
 pub fn length<T: Real>(values: &[T]) -> f64 {
@@ -29,6 +30,16 @@ pub fn normalize<T: Real>(values: &mut [T]) -> f64 {
 pub fn normalize_columns<T: Real>(matrix: &mut DMatrix<T>) -> Vec<f64> {
     let rows = matrix.nrows().max(1);
     matrix.as_mut_slice().chunks_exact_mut(rows).map(normalize).collect()
+}
+
+/// The largest magnitude among `values`, or 0 if there are none.
+pub fn peak<T: Real>(values: &[T]) -> T {
+    let larger = |peak: T, value: T| if value.abs() > peak { value.abs() } else { peak };
+    let ((chunks, rest), mut peaks) = (values.as_chunks::<32>(), [T::zero(); 32]);
+    vectorized!(|| for chunk in chunks {
+        peaks.iter_mut().zip(chunk).for_each(|(peak, &value)| *peak = larger(*peak, value));
+    });
+    peaks.iter().chain(rest).copied().fold(T::zero(), larger)
 }
 
 /// `|a - b|^2`.

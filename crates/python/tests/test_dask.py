@@ -8,11 +8,11 @@ from dataclasses import astuple
 
 import numpy as np
 import pytest
+from conftest import write_wav
 from distributed import wait
 from sklearn.base import clone
 
 import sonodict
-from conftest import write_wav
 from sonodict import SonodictWarning, SoundClassifier
 from sonodict.dask import Cluster
 from sonodict.dask._shards import Shards

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from conftest import RATE, write_wav
 from sklearn.exceptions import NotFittedError
 
 import sonodict
-from conftest import RATE, write_wav
 
 
 @pytest.fixture(scope="module")

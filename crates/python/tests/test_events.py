@@ -5,10 +5,10 @@ import pickle
 
 import numpy as np
 import pytest
+from conftest import RATE, write_wav
 from sklearn.base import clone
 
 import sonodict
-from conftest import RATE, write_wav
 
 SMALL = {"channels": 16, "updates": 150, "bands": 16}
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from conftest import RATE, write_wav
 
 import sonodict
-from conftest import RATE, write_wav
 
 TIMES = np.arange(RATE // 2) / RATE
 RISING = np.round(8000 * np.sin(2 * np.pi * TIMES * (600 + 1200 * TIMES))) / 32768

@@ -6,6 +6,7 @@ mod field;
 mod models;
 mod recipes;
 mod searches;
+mod stored;
 
 use sonodict::synthetic::Sounds;
 use sonodict::{Context, Corpus, Model, Observer, Recipe};

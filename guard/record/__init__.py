@@ -1,1 +1,0 @@
-"""Writes `released/` from a release. See `__main__`."""

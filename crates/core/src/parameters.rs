@@ -10,7 +10,8 @@ pub trait Settings: Default + 'static {
 
 /// Declares a settings type: public fields with defaults, a builder method for each, and a serde form
 /// with kebab-case keys that refuses unknown ones. The using crate depends on `serde`. If it does so under a
-/// feature of that name, begin with the line `optional_serde;`.
+/// feature of that name, begin with the line `optional_serde;`. The builder of a field marked `#[builder(into)]`, after
+/// its docs and any `#[serde]`, takes `impl Into` of its type, so an optional value can be given bare.
 ///
 /// ```
 /// sonodict_core::parameters! {
@@ -26,12 +27,17 @@ pub trait Settings: Default + 'static {
 /// ```
 #[macro_export]
 macro_rules! parameters {
+    (@argument $type:ty) => { $type };
+    (@argument $type:ty, into) => { impl Into<$type> };
     (optional_serde; $($declaration:tt)*) => { $crate::parameters! { @[feature = "serde"] $($declaration)* } };
     (
         @[$with_serde:meta]
         $(#[$meta:meta])*
         pub struct $name:ident {
-            $($(#[doc = $doc:literal])+ $(#[serde($($serde:tt)*)])? $field:ident: $type:ty = $default:expr),* $(,)?
+            $(
+                $(#[doc = $doc:literal])+ $(#[serde($($serde:tt)*)])? $(#[builder($into:ident)])?
+                $field:ident: $type:ty = $default:expr
+            ),* $(,)?
         }
     ) => {
         $(#[$meta])*
@@ -58,8 +64,8 @@ macro_rules! parameters {
             $(
                 $(#[doc = $doc])+
                 #[must_use]
-                pub fn $field(mut self, $field: $type) -> Self {
-                    self.$field = $field;
+                pub fn $field(mut self, $field: $crate::parameters!(@argument $type $(, $into)?)) -> Self {
+                    self.$field = $field$(.$into())?;
                     self
                 }
             )*

@@ -326,7 +326,7 @@ pub struct Search {
     #[arg(long, value_name = "N", default_value_t = Tuning::default().inner_folds)]
     inner_folds: usize,
     /// Start no trial after this many seconds of a search
-    #[arg(long, visible_alias = "budget", value_name = "S", default_value_t = Tuning::default().budget_seconds)]
+    #[arg(long, value_name = "S", default_value_t = Tuning::default().budget_seconds)]
     budget_seconds: f64,
 }
 

@@ -1,6 +1,7 @@
 //! The names and small pictures of training clips, by which an explanation shows the most alike.
 
 use crate::model::Model;
+use crate::names::short_names;
 use sonodict_core::{Context, DMatrix, Result, Source, State, Subset, Tensor, Values};
 use sonodict_pipeline::attribution::Pass;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ const KIND: &str = "gallery";
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Alike {
-    /// Its path, as its data set gave it.
+    /// Its [short name](crate::short_names).
     pub name: String,
     /// Its label.
     pub label: String,
@@ -101,6 +102,7 @@ impl Model {
         })?;
         let class = |&clip: &usize| spectrograms.targets().map_or(0, |targets| targets.labels()[clip]);
         let classes = clips.iter().map(class).collect();
+        let names = short_names(names);
         let names = clips.iter().map(|&clip| names[clip].clone()).collect();
         self.gallery = Some(Arc::new(Gallery { clips, names, classes, levels }));
         Ok(self)

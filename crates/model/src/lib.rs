@@ -23,6 +23,7 @@ mod input;
 mod kinds;
 mod live;
 mod model;
+mod names;
 mod reader;
 mod saved;
 mod timeline;
@@ -36,6 +37,7 @@ pub use input::{Input, Reading};
 pub use kinds::registry;
 pub use live::Predictor;
 pub use model::{Model, Prediction};
+pub use names::short_names;
 pub use reader::Reader;
 pub use sonodict_core::{Context, Error, Result};
 

@@ -25,9 +25,9 @@
 
 mod data;
 mod experiment;
-#[cfg(feature = "plot")]
-mod present;
 mod recipe;
+#[cfg(feature = "plot")]
+pub mod report;
 
 pub use data::events::EventCorpus;
 pub use data::inspect::annotations::{AnnotationInspection, MarkedClass};
@@ -39,8 +39,6 @@ pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
 pub use experiment::scan::Scan;
 pub use experiment::search::{Hit, Ranking, Search, examples::Examples};
 pub use experiment::{comparison::Standing, stress::StressScore, system::System};
-#[cfg(feature = "plot")]
-pub use present::{explain, plot, report};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};
 pub use recipe::{Recipe, catalog::catalog, separate::Separation};
 
@@ -51,12 +49,14 @@ pub use sonodict_io as io;
 pub use sonodict_linear as linear;
 pub use sonodict_model::{
     Alike, Detection, Event, Explanation, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading,
-    registry,
+    registry, short_names,
 };
 pub use sonodict_pipeline::{
     Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, OneClass, Pipeline,
     Register, StepTrace, stratified_folds,
 };
+#[cfg(feature = "plot")]
+pub use sonodict_report::{explain, plot};
 pub use sonodict_supervised as supervised;
 pub use sonodict_tfr as tfr;
 

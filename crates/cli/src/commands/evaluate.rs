@@ -4,7 +4,7 @@ use crate::{output, tables};
 use serde_json::{Value, json};
 use sonodict::{Context, Corpus, Error, Evaluation, Recipe, Result};
 use sonodict::{io::Annotations, linear::Tolerances};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -101,6 +101,11 @@ impl Outputs {
     }
 }
 
+/// What a report's title calls a file or a folder. The folders above it may name a person.
+fn last_name(path: &Path) -> String {
+    path.file_name().map_or("this folder".into(), |name| name.to_string_lossy().into())
+}
+
 impl Arguments {
     fn anomalies(self, recipe: &Recipe, common: &Common, ctx: &Context) -> Result<()> {
         let normal = self.data.normal.as_ref().ok_or_else(|| {
@@ -155,7 +160,7 @@ impl Arguments {
         }
         self.outputs.json.iter().try_for_each(|path| output::write_json(path, &json!(evaluation)))?;
         if let Some(path) = &self.outputs.report {
-            let title = format!("Events in {}", self.data.path.display());
+            let title = format!("Events in {}", last_name(&self.data.path));
             output::write(path, sonodict::report::events_html(&evaluation, &corpus, &title, ctx)?)?;
         }
         output::print(tables::events(&evaluation))
@@ -209,7 +214,7 @@ impl Arguments {
             Some(path) => system.train(&corpus, ctx)?.save(path)?,
             None => {}
         }
-        let title = format!("{} on {}", self.recipe.recipe.display(), self.data.path.display());
+        let title = format!("{} on {}", last_name(&self.recipe.recipe), last_name(&self.data.path));
         self.outputs.write(&evaluation, curve, &corpus, &title, ctx)?;
         output::print(text)
     }

@@ -80,7 +80,8 @@ impl Arguments {
         writer.map_or(Ok(()), ColumnWriter::finish)?;
         if self.png {
             let magnitudes = Clips::single(npy::read(array)?, reader.axes(&path.into())?)?;
-            let picture = plot::spectrogram(&magnitudes, &path.to_string_lossy())?;
+            let picture =
+                plot::spectrogram(&magnitudes, &path.file_name().unwrap_or_default().to_string_lossy())?;
             output::write(&array.with_extension("png"), picture.png())?;
         }
         Ok(())

@@ -2,9 +2,13 @@
 
 mod corpora;
 mod detectors;
+#[cfg(feature = "plot")]
+mod explanations;
 mod field;
 mod models;
 mod recipes;
+#[cfg(feature = "plot")]
+mod reports;
 mod searches;
 mod stored;
 

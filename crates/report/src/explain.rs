@@ -1,11 +1,12 @@
 //! A picture of why a model gives a label: the evidence on the spectrogram, and the training clips most alike.
 
-use crate::present::plot::canvas::{Anchor, Canvas, GRID, MUTED, Style, shorten, shorten_path};
-use crate::present::plot::image::{AGAINST, FOR, Image};
-use crate::present::plot::panel::Panel;
-use crate::present::plot::picture::{Picture, draw_scale};
-use sonodict_core::{Context, Result};
-use sonodict_model::{Explanation, Input, Model};
+use crate::plot::canvas::{Anchor, Canvas, Style};
+use crate::plot::colours::{AGAINST, FOR, GRID, MUTED};
+use crate::plot::image::Image;
+use crate::plot::panel::Panel;
+use crate::plot::picture::{Picture, draw_scale};
+use crate::text::{shorten, shorten_path};
+use sonodict_model::Explanation;
 use std::ops::Range;
 
 /// The left edge and the width of the spectrograms.
@@ -15,37 +16,9 @@ const SIDE: (f64, f64) = (816.0, 284.0);
 /// The baseline of the first headings.
 const TOP: f64 = 96.0;
 
-/// The [`picture`] of the evidence for `model`'s own label for `input`, as SVG.
-///
-/// ```
-/// use sonodict::{Context, Recipe, explain, synthetic};
-///
-/// let (corpus, ctx) = (synthetic::Sounds::default().clips_per_class(3).corpus(0)?, Context::default());
-/// let model = Recipe::named("tucker")?.train(&corpus, &ctx)?;
-/// assert!(explain::svg(&model, &corpus.inputs()[0], &ctx)?.contains("Evidence"));
-/// # Ok::<(), sonodict::Error>(())
-/// ```
-pub fn svg(model: &Model, input: &Input, ctx: &Context) -> Result<String> {
-    let name = match input {
-        Input::File(path) => path.file_name().unwrap_or_default().to_string_lossy(),
-        _ => "".into(),
-    };
-    Ok(picture(&model.explain(input, None, ctx)?, &name).svg())
-}
-
 /// The spectrogram of the recording called `name`, the same in grey under the evidence for and against the label,
 /// the probabilities, and the training clips that are most alike. A long recording also gets a closer view of
 /// its strongest window.
-///
-/// ```
-/// use sonodict::{Context, Recipe, explain, synthetic};
-///
-/// let (corpus, ctx) = (synthetic::Sounds::default().clips_per_class(3).corpus(0)?, Context::default());
-/// let model = Recipe::named("statistics")?.train(&corpus, &ctx)?;
-/// let why_not = model.explain(&corpus.inputs()[0], Some("siren"), &ctx)?;
-/// assert!(explain::picture(&why_not, "a bell").png().starts_with(b"\x89PNG"));
-/// # Ok::<(), sonodict::Error>(())
-/// ```
 pub fn picture(explanation: &Explanation, name: &str) -> Picture {
     let Explanation { prediction, label, spectrogram, window, .. } = explanation;
     let (whole, zooms) = (0..spectrogram.columns(), 4 * window.len() <= spectrogram.columns());
@@ -69,7 +42,7 @@ pub fn picture(explanation: &Explanation, name: &str) -> Picture {
     }
     draw_probabilities(&mut canvas, explanation);
     draw_alike(&mut canvas, explanation);
-    Picture { canvas, title }
+    Picture::new(&canvas, &title)
 }
 
 fn verdict(Explanation { prediction, .. }: &Explanation, name: &str) -> String {
@@ -89,7 +62,7 @@ fn percent(probability: f32) -> String {
     format!("{:.0} %", 100.0 * probability)
 }
 
-/// `heights` are those of the heading's baseline and of the panel's lower edge.
+/// Draws the evidence in `frames`. `heights` runs from the heading's baseline to the panel's lower edge.
 fn draw_evidence(
     canvas: &mut Canvas,
     explanation: &Explanation,
@@ -148,6 +121,3 @@ fn draw_alike(canvas: &mut Canvas, Explanation { alike, label, .. }: &Explanatio
         }
     }
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,7 +1,8 @@
 //! An image over time and frequency, with axes in seconds and Hz.
 
 use super::axis::Axis;
-use super::canvas::{Anchor, Canvas, MUTED, Point, Style};
+use super::canvas::{Anchor, Canvas, Point, Style};
+use super::colours::MUTED;
 use super::image::Image;
 use sonodict_core::{Axes, Clips};
 use std::ops::Range;
@@ -21,7 +22,7 @@ impl<'a> Panel<'a> {
         Self { at, size, spectrogram, frames, start_seconds: 0.0 }
     }
 
-    /// For a spectrogram that starts so late in its recording.
+    /// Labels the time axis as that of a recording in which the spectrogram starts at `start_seconds`.
     #[cfg(feature = "audio")]
     pub(crate) fn starting_at(self, start_seconds: f64) -> Self {
         Self { start_seconds, ..self }
@@ -79,7 +80,7 @@ impl<'a> Panel<'a> {
 }
 
 /// `440 Hz` or `1.25 kHz`, to three digits.
-pub(crate) fn hertz(hz: f64) -> String {
+fn hertz(hz: f64) -> String {
     let hz: f64 = format!("{hz:.2e}").parse().unwrap_or(hz);
     if hz < 1000.0 { format!("{hz} Hz") } else { format!("{} kHz", hz / 1000.0) }
 }

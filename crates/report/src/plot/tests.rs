@@ -1,7 +1,8 @@
 use super::axis::Axis;
-use super::canvas::{Anchor, Canvas, Style, base64};
 use super::panel::band_ticks;
+use super::picture::built_in_fonts;
 use super::*;
+use resvg::usvg::FontdbResolver;
 use sonodict_core::{Axes, Clips, DMatrix};
 
 fn labels(values: [f64; 2], logarithmic: bool) -> Vec<String> {
@@ -42,11 +43,6 @@ fn text_cannot_become_markup() {
     let svg = Chart::new("<a>&\u{1}", "\"<b>").line("</svg>", [(0.0, 1.0)]).svg();
     assert!(svg.contains("&lt;a&gt;&amp;\u{fffd}") && !svg.contains("<b>"));
     assert_eq!(svg.matches("</svg>").count(), 1);
-}
-
-#[test]
-fn base64_pads_short_groups() {
-    assert_eq!([base64(b"f"), base64(b"fo"), base64(b"foobar")], ["Zg==", "Zm8=", "Zm9vYmFy"]);
 }
 
 #[test]
@@ -93,14 +89,20 @@ fn a_spectrogram_of_any_shape_has_one_size_and_its_cells_where_the_axes_say() {
     assert!(spectrogram(&Clips::from_columns(DMatrix::from_element(2, 2, -1.0)).unwrap(), "").is_err());
 }
 
+fn titled(title: &str) -> Picture {
+    spectrogram(&Clips::from_columns(DMatrix::from_element(2, 2, 1.0)).unwrap(), title).unwrap()
+}
+
 #[test]
-fn shapes_cover_their_own_pixels_and_may_reach_beyond_the_picture() {
-    let (mut canvas, mut inner) = (Canvas::new(4.0, 3.0), Canvas::new(1.0, 1.0));
-    inner.rectangle((0.0, 0.0), (9.0, 1.0), "#010000");
-    canvas.place((2.0, 0.0), inner);
-    canvas.line([(0.5, -5.0), (0.5, 1.5)], "#020000", 1.0);
-    canvas.area([(1.0, 2.0), (3.0, 2.0), (3.0, 7.0), (1.0, 7.0)], "#010000", 0.5);
-    canvas.text((-50.0, 900.0), Anchor::End, Style::Headline, "outside");
-    let reds = Vec::from_iter(decode(canvas.png()).1.into_iter().step_by(3));
-    assert_eq!(reds, [2, 255, 1, 1, 2, 255, 255, 255, 255, 128, 128, 255]);
+fn latin_greek_and_cyrillic_letters_appear_on_a_system_with_no_fonts() {
+    let fonts = FontdbResolver::new(built_in_fonts);
+    // A letter that the font lacks would look like the last of these, which no font has.
+    let pictures = ["ż", "λ", "ж", "\u{1}<&", "\u{10fffd}"].map(|title| titled(title).png_with(&fonts));
+    assert_eq!(std::collections::HashSet::<_>::from_iter(&pictures).len(), pictures.len());
+}
+
+#[test]
+#[ignore = "needs a system font with Chinese characters"]
+fn other_scripts_appear_in_the_fonts_of_the_system() {
+    assert!(titled("鳥").png() != titled("犬").png());
 }

@@ -1,29 +1,22 @@
 //! Matrices as pixels, with the lowest band at the bottom.
 
-use super::canvas::{PALETTE, rgb};
+use super::colours::{AGAINST, FOR, mix, of_level, rgb};
 use sonodict_core::{DMatrixView, Error, Result, check};
-use sonodict_kernels::copied;
 
-/// The colours of what speaks for a label, and of what speaks against it.
-pub(crate) const FOR: &str = PALETTE[1];
-pub(crate) const AGAINST: &str = PALETTE[0];
 /// The range of levels that the colours cover.
 pub(crate) const RANGE_DB: f32 = 80.0;
-/// From silent to loud, with a lightness that rises steadily.
-const STOPS: [[u8; 3]; 6] =
-    [[6, 6, 24], [52, 22, 104], [138, 38, 124], [220, 76, 92], [250, 158, 84], [252, 250, 200]];
 
 /// Rows of pixels, from the top.
 #[derive(Clone, Debug)]
 pub(crate) struct Image {
-    pub(super) width: usize,
-    pub(super) height: usize,
+    width: usize,
+    height: usize,
     pixels: Pixels,
 }
 
 #[derive(Clone, Debug)]
 enum Pixels {
-    /// Places along the colours of `STOPS`.
+    /// From silent, at 0, to loudest.
     Levels(Vec<u8>),
     Colours(Vec<[u8; 3]>),
 }
@@ -33,17 +26,11 @@ enum Pixels {
 ///
 /// Colours cover the 80 dB below the loudest value. A pixel is one band and one frame; past 8192 frames it
 /// is the loudest of several, so that no click is lost.
-///
-/// ```
-/// let magnitudes = sonodict::DMatrix::from_fn(40, 100, |band, frame| (band * frame) as f32);
-/// assert!(sonodict::plot::spectrogram_png(magnitudes.as_view())?.starts_with(b"\x89PNG"));
-/// # Ok::<(), sonodict::Error>(())
-/// ```
 pub fn spectrogram_png(magnitudes: DMatrixView<'_, f32>) -> Result<Vec<u8>> {
     /// Viewers refuse much wider pictures.
     const WIDEST: usize = 8192;
     let (bands, frames) = magnitudes.shape();
-    let magnitudes = copied(magnitudes);
+    let magnitudes = magnitudes.into_owned();
     check_magnitudes(magnitudes.as_slice())?;
     check::within("bands", bands, 1..=sonodict_core::limits::BANDS)?;
     let each = frames.div_ceil(WIDEST);
@@ -150,7 +137,7 @@ impl Image {
         ))
     }
 
-    /// The colours of the levels, from the left.
+    /// The colours of all levels, with the quietest on the left.
     pub(crate) fn scale() -> Self {
         Self { width: 256, height: 1, pixels: Pixels::Levels((0..=255).collect()) }
     }
@@ -159,21 +146,13 @@ impl Image {
         Self { width, height: colours.len() / width, pixels: Pixels::Colours(colours) }
     }
 
-    pub(super) fn colours(&self) -> Vec<[u8; 3]> {
-        let palette = Vec::from_iter((0..=255).map(colour));
-        match &self.pixels {
-            Pixels::Levels(levels) => levels.iter().map(|&level| palette[usize::from(level)]).collect(),
-            Pixels::Colours(colours) => colours.clone(),
-        }
-    }
-
     pub(super) fn png(&self) -> Vec<u8> {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width as u32, self.height as u32);
         let bytes = match &self.pixels {
             Pixels::Levels(levels) => {
                 encoder.set_color(png::ColorType::Indexed);
-                encoder.set_palette((0..=255).flat_map(colour).collect::<Vec<u8>>());
+                encoder.set_palette((0..=255).flat_map(of_level).collect::<Vec<u8>>());
                 levels
             }
             Pixels::Colours(colours) => {
@@ -188,14 +167,4 @@ impl Image {
         written.expect("an image has a pixel, its bytes fit its size, and memory takes any write");
         file
     }
-}
-
-/// `share` of the way from one colour to another.
-pub(super) fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
-    [0, 1, 2].map(|at| (f32::from(from[at]) + share * (f32::from(to[at]) - f32::from(from[at]))) as u8)
-}
-
-fn colour(level: u8) -> [u8; 3] {
-    let place = f32::from(level) / 256.0 * (STOPS.len() - 1) as f32;
-    mix(STOPS[place as usize], STOPS[place as usize + 1], place.fract())
 }

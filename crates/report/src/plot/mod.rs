@@ -1,12 +1,12 @@
-//! Pictures: line charts as SVG, and spectrograms as SVG or PNG.
+//! Line charts as SVG, and spectrograms as SVG or PNG.
 
-pub(crate) mod axis;
+mod axis;
 pub(crate) mod canvas;
 mod chart;
+pub(crate) mod colours;
 pub(crate) mod image;
 pub(crate) mod panel;
 pub(crate) mod picture;
-mod raster;
 #[cfg(test)]
 mod tests;
 

@@ -1,10 +1,8 @@
 //! Excerpts of recordings as players that hold their own sound.
 
-use crate::present::plot::canvas::base64;
+use maud::Markup;
 use sonodict_core::{Axes, Result};
-use sonodict_kernels::{Filter, resample};
-use sonodict_model::{Input, Reader};
-use std::f32::consts::PI;
+use sonodict_model::{Input, Model};
 use std::ops::Range;
 
 /// Browsers refuse lower rates than the first. The second keeps a page small.
@@ -18,18 +16,19 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    /// For `input` as a model with these `axes` hears it, unless it has no sound.
+    /// The playback of `input` for a model with these `axes`, or `None` if it is not audio.
     pub(super) fn of(input: &Input, axes: &Axes) -> Option<Self> {
         let (rate_hz, _) = input.audio_format().filter(|_| cfg!(feature = "audio"))?;
         let ultrasonic = axes.frequencies_hz.iter().flatten().any(|&hz| hz > f64::from(RATES_HZ.1));
         Some(Self { rate_hz, slowed: ultrasonic && rate_hz > 2 * RATES_HZ.1 })
     }
 
-    /// The length of recording that fills a player of so many `samples`.
+    /// The seconds of the recording that a player of `samples` samples holds.
     pub(super) fn seconds(&self, samples: usize) -> f64 {
         samples as f64 / f64::from(if self.slowed { self.rate_hz } else { self.played_hz() })
     }
 
+    /// How many times the rate is lowered, by decimation or by slowing down.
     fn factor(&self) -> u32 {
         self.rate_hz.div_ceil(RATES_HZ.1)
     }
@@ -38,32 +37,46 @@ impl Playback {
         self.rate_hz / self.factor() * RATES_HZ.0.div_ceil(self.rate_hz)
     }
 
+    /// Without a decoder there is no playback, so nothing calls this.
+    #[cfg(not(feature = "audio"))]
+    pub(super) fn excerpt(&self, _: &Model, _: &Input, _: Range<f64>) -> Result<Markup> {
+        Ok(Markup::default())
+    }
+}
+
+#[cfg(feature = "audio")]
+impl Playback {
+    /// A player of some `seconds` of `input`, on the channel that `model` listens to.
+    pub(super) fn excerpt(&self, model: &Model, input: &Input, seconds: Range<f64>) -> Result<Markup> {
+        self.player(&model.reader().excerpts(input, &[seconds])?[0].samples)
+    }
+
     /// A player of `samples`, with their peak brought to 3 dB under full scale.
-    pub(super) fn html(&self, samples: &[f32]) -> Result<String> {
+    pub(super) fn player(&self, samples: &[f32]) -> Result<Markup> {
+        use base64::prelude::{BASE64_STANDARD, Engine};
+        use sonodict_kernels::{Filter, resample};
+
         let mut played = match (self.slowed, RATES_HZ.0.div_ceil(self.rate_hz) as usize) {
-            _ if samples.is_empty() => return Ok(String::new()),
+            _ if samples.is_empty() => return Ok(Markup::default()),
             (true, _) => samples.to_vec(),
             (false, 1) => decimated(samples, self.factor() as usize),
             (false, times) => resample(samples, 1, times * samples.len(), Filter::Triangle).data.into(),
         };
         let peak = played.iter().fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
         played.iter_mut().for_each(|sample| *sample = 0.7 * (*sample / peak));
-        let note = if self.slowed {
-            format!("<small>Slowed {} times</small>", self.factor())
-        } else {
-            String::new()
-        };
-        let sound = base64(&wav(played, self.played_hz())?);
-        Ok(format!(
-            r#"<audio controls preload="metadata" src="data:audio/wav;base64,{sound}"></audio>{note}"#
-        ))
+        let wav = sonodict_io::Audio::new(played, self.played_hz()).wav_of_integers()?;
+        Ok(maud::html! {
+            audio controls preload="metadata" src={ "data:audio/wav;base64," (BASE64_STANDARD.encode(wav)) } {}
+            @if self.slowed { small { "Slowed " (self.factor()) " times" } }
+        })
     }
 }
 
 /// Every `factor`th sample, after a low-pass filter: a sinc under a Hann window.
+#[cfg(feature = "audio")]
 fn decimated(samples: &[f32], factor: usize) -> Vec<f32> {
     let reach = if factor == 1 { 0 } else { 8 * factor };
-    let tap = |at: usize| match (at as f32 - reach as f32) * PI / factor as f32 {
+    let tap = |at: usize| match (at as f32 - reach as f32) * std::f32::consts::PI / factor as f32 {
         0.0 => 1.0,
         angle => (0.9 * angle).sin() / (0.9 * angle) * (angle / 16.0).cos().powi(2),
     };
@@ -74,27 +87,6 @@ fn decimated(samples: &[f32], factor: usize) -> Vec<f32> {
         .step_by(factor)
         .map(|run| run.iter().zip(&taps).map(|(a, b)| a * b).sum())
         .collect()
-}
-
-/// The samples within each of `seconds`, from one pass over `input`.
-#[cfg(feature = "audio")]
-pub(super) fn excerpts(reader: &Reader, input: &Input, seconds: &[Range<f64>]) -> Result<Vec<Vec<f32>>> {
-    Ok(reader.excerpts(input, seconds)?.into_iter().map(|audio| audio.samples).collect())
-}
-
-#[cfg(not(feature = "audio"))]
-pub(super) fn excerpts(_: &Reader, _: &Input, seconds: &[Range<f64>]) -> Result<Vec<Vec<f32>>> {
-    Ok(vec![Vec::new(); seconds.len()])
-}
-
-#[cfg(feature = "audio")]
-fn wav(samples: Vec<f32>, rate_hz: u32) -> Result<Vec<u8>> {
-    sonodict_io::Audio::new(samples, rate_hz).wav_of_integers()
-}
-
-#[cfg(not(feature = "audio"))]
-fn wav(_: Vec<f32>, _: u32) -> Result<Vec<u8>> {
-    Ok(Vec::new())
 }
 
 #[cfg(all(test, feature = "audio"))]
@@ -117,8 +109,10 @@ mod tests {
         {
             let axes = Axes::new(0.01).with_frequencies_hz(vec![top_hz]);
             let playback = Playback::of(&Input::samples(Vec::new(), rate_hz), &axes).unwrap();
-            let html =
-                playback.html(&vec![0.1; (playback.seconds(30_000) * f64::from(rate_hz)) as usize]).unwrap();
+            let html = playback
+                .player(&vec![0.1; (playback.seconds(30_000) * f64::from(rate_hz)) as usize])
+                .unwrap()
+                .0;
             assert!(
                 (RATES_HZ.0..=RATES_HZ.1).contains(&playback.played_hz())
                     && (79_900..80_300).contains(&html.len())

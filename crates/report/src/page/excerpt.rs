@@ -1,8 +1,9 @@
 //! A stretch of a long recording, as a picture and a player.
 
 use super::player::Playback;
-use crate::present::plot::canvas::Point;
-use crate::present::plot::panel::Panel;
+use crate::plot::canvas::Point;
+use crate::plot::panel::Panel;
+use maud::{Markup, html};
 use sonodict_core::{Clips, Context, Result};
 use sonodict_model::{Input, Model};
 use std::ops::Range;
@@ -10,11 +11,12 @@ use std::ops::Range;
 pub(super) struct Excerpt {
     spectrogram: Clips,
     start_seconds: f64,
-    pub player: String,
+    pub player: Option<Markup>,
 }
 
 impl Excerpt {
-    /// Each of `seconds`, from one pass over `input`. A player has at most so many `samples`, from its middle.
+    /// An excerpt for each range of `seconds`, from one pass over `input`. A player holds at most `samples`
+    /// samples, from the middle of its excerpt.
     pub fn read(
         model: &Model,
         input: &Input,
@@ -28,14 +30,10 @@ impl Excerpt {
             let player = Playback::of(&sound, spectrogram.axes()).map(|playback| {
                 let heard = (playback.seconds(samples) * f64::from(audio.rate_hz)) as usize;
                 let cut = audio.samples.len().saturating_sub(heard) / 2;
-                let note = if cut > 0 { "<small>The middle only</small>" } else { "" };
-                playback.html(&audio.samples[cut..audio.samples.len() - cut]).map(|html| html + note)
+                let player = playback.player(&audio.samples[cut..audio.samples.len() - cut]);
+                player.map(|player| html! { (player) @if cut > 0 { small { "The middle only" } } })
             });
-            Ok(Self {
-                spectrogram,
-                start_seconds: seconds.start,
-                player: player.transpose()?.unwrap_or_default(),
-            })
+            Ok(Self { spectrogram, start_seconds: seconds.start, player: player.transpose()? })
         };
         model.reader().excerpts(input, seconds)?.into_iter().zip(seconds).map(excerpt).collect()
     }

@@ -1,23 +1,18 @@
 //! Line charts.
 
 use super::axis::Axis;
-use super::canvas::{Anchor, Canvas, GRID, MUTED, PALETTE, Style, shorten};
+use super::canvas::{Anchor, Canvas, Style};
+use super::colours::{GRID, MUTED, PALETTE};
+use crate::text::shorten;
 
 /// A line chart, drawn as SVG. Points that are not finite are left out, and all text is escaped.
-///
-/// ```
-/// use sonodict::plot::Chart;
-/// let curve = [(24.0, 0.8, 0.05), (48.0, 0.9, 0.02)];
-/// let svg = Chart::new("Accuracy", "training clips").logarithmic().line_with_spread("tucker", curve).svg();
-/// assert!(svg.starts_with("<svg") && svg.contains("tucker"));
-/// ```
 #[derive(Clone, Debug)]
 pub struct Chart {
     title: String,
     x_label: String,
     logarithmic: bool,
     size: (f64, f64),
-    reach: Vec<f64>,
+    included_y: Vec<f64>,
     lines: Vec<Line>,
 }
 
@@ -29,6 +24,9 @@ struct Line {
 }
 
 impl Chart {
+    /// The number of lines that get a colour of their own.
+    pub const COLOURS: usize = PALETTE.len();
+
     /// An empty chart. The title says what the vertical axis shows, and `x_label` the horizontal one.
     pub fn new(title: &str, x_label: &str) -> Self {
         let (title, x_label) = (title.into(), x_label.into());
@@ -37,7 +35,7 @@ impl Chart {
             x_label,
             logarithmic: false,
             size: (460.0, 300.0),
-            reach: Vec::new(),
+            included_y: Vec::new(),
             lines: Vec::new(),
         }
     }
@@ -57,7 +55,7 @@ impl Chart {
     /// Extends the vertical axis to `y`.
     #[must_use]
     pub fn including(mut self, y: f64) -> Self {
-        self.reach.push(y);
+        self.included_y.push(y);
         self
     }
 
@@ -79,7 +77,7 @@ impl Chart {
 
     /// The chart as an SVG file or element.
     pub fn svg(&self) -> String {
-        self.draw().svg(&self.title)
+        self.draw().svg(&self.title).into_string()
     }
 
     /// Several charts as one SVG, in rows of `columns`.
@@ -91,7 +89,9 @@ impl Chart {
         for (at, chart) in charts.iter().enumerate() {
             canvas.place((width * (at % columns) as f64, height * (at / columns) as f64), chart.draw());
         }
-        canvas.svg(&charts.iter().map(|chart| chart.title.as_str()).collect::<Vec<_>>().join("; "))
+        canvas
+            .svg(&charts.iter().map(|chart| chart.title.as_str()).collect::<Vec<_>>().join("; "))
+            .into_string()
     }
 
     fn draw(&self) -> Canvas {
@@ -102,8 +102,9 @@ impl Chart {
         let (left, right, bottom) = (46.0, width - 16.0, height - 38.0);
 
         let points = || self.lines.iter().flat_map(|line| &line.points);
-        let heights =
-            points().flat_map(|&(_, y, spread)| [y - spread, y + spread]).chain(self.reach.iter().copied());
+        let heights = points()
+            .flat_map(|&(_, y, spread)| [y - spread, y + spread])
+            .chain(self.included_y.iter().copied());
         let across = Axis::covering(points().map(|point| point.0), (left, right), self.logarithmic);
         let up = Axis::covering(heights, (bottom, top), false);
         for (value, label) in up.ticks(26.0) {

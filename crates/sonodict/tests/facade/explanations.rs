@@ -1,7 +1,10 @@
-use super::*;
-use crate::{Corpus, Pipeline, Recipe, System, synthetic::Sounds};
-use sonodict_core::{DMatrix, Pool};
-use sonodict_linear::Logistic;
+//! Explanations and their pictures.
+
+use sonodict::explain::picture;
+use sonodict::linear::Logistic;
+use sonodict::synthetic::Sounds;
+use sonodict::{Context, Corpus, DMatrix, Input, Model, Pipeline, Pool, Recipe, System};
+use std::ops::Range;
 
 /// A spectrogram that is loud in one band, in the frames `when`.
 fn tone(band: usize, frames: usize, when: Range<usize>) -> Input {
@@ -14,7 +17,7 @@ fn trained() -> Model {
     let clips = (0..7).map(|clip| tone(if clip < 5 { 0 } else { 3 }, 10, 0..2 + clip % 5)).collect();
     let corpus = Corpus::new(clips, &["low", "low", "low", "low", "low", "<high>", "<high>"]).unwrap();
     let steps = Pipeline::new().featurizer(Pool::default()).classifier(Logistic::default());
-    System::new(sonodict_tfr::Cqt::default(), steps).train(&corpus, &Context::default()).unwrap()
+    System::new(sonodict::tfr::Cqt::default(), steps).train(&corpus, &Context::default()).unwrap()
 }
 
 #[test]
@@ -52,8 +55,9 @@ fn why_not_shows_evidence_against_the_label_and_its_nearest_clip_also_after_savi
 #[test]
 fn silence_and_a_single_frame_get_a_picture() {
     let (model, ctx) = (trained(), Context::default());
-    assert!(svg(&model, &Input::Spectrogram(DMatrix::zeros(4, 30)), &ctx).unwrap().contains("No evidence"));
-    assert!(!svg(&model, &tone(0, 1, 0..1), &ctx).unwrap().contains("NaN"));
+    let svg = |input: Input| picture(&model.explain(&input, None, &ctx).unwrap(), "").svg();
+    assert!(svg(Input::Spectrogram(DMatrix::zeros(4, 30))).contains("No evidence"));
+    assert!(!svg(tone(0, 1, 0..1)).contains("NaN"));
 }
 
 #[test]

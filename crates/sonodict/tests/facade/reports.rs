@@ -1,8 +1,9 @@
-use super::*;
-use crate::{Input, Pipeline, System};
-use sonodict_core::{DMatrix, Pool};
-use sonodict_factorize::Tucker2;
-use sonodict_linear::Logistic;
+//! The page of an evaluation.
+
+use sonodict::factorize::Tucker2;
+use sonodict::linear::Logistic;
+use sonodict::report::html;
+use sonodict::{Context, Corpus, DMatrix, Input, Pipeline, Pool, System};
 
 const HOSTILE: &str = "<script>\"&";
 
@@ -14,9 +15,9 @@ fn page(features: Pipeline) -> String {
     let labels: Vec<_> =
         (0..21).map(|index| if index % 2 == 0 && index < 20 { "hum" } else { HOSTILE }).collect();
     let (corpus, ctx) = (Corpus::new((0..21).map(clip).collect(), &labels).unwrap(), Context::default());
-    let system = System::new(sonodict_tfr::Cqt::default(), features.classifier(Logistic::default()));
+    let system = System::new(sonodict::tfr::Cqt::default(), features.classifier(Logistic::default()));
     let mut evaluation = system.evaluate(&corpus, &ctx).unwrap();
-    evaluation.predictions.iter_mut().for_each(|answer| answer.path = format!("<img {}>", answer.clip));
+    evaluation.predictions.iter_mut().for_each(|answer| answer.fold = "<img>".into());
     evaluation.folds[0].fold = "<u>".into();
     html(&evaluation, &corpus, HOSTILE, &ctx).unwrap()
 }
@@ -24,9 +25,9 @@ fn page(features: Pipeline) -> String {
 #[test]
 fn the_page_has_atoms_curves_and_the_one_mistake_with_all_text_escaped() {
     let page = page(Pipeline::new().learned_featurizer(Tucker2::default().atoms(2).time_atoms(1)));
-    assert_eq!(page.matches("&lt;img ").count(), 1);
+    assert_eq!(page.matches("&lt;img&gt;").count(), 1);
     assert!(
-        page.contains("&lt;img 20&gt;")
+        page.contains("clip 20, fold")
             && page.contains("Likely mislabelled")
             && page.contains("<h3>hum</h3>")
             && page.contains(">iteration<")
@@ -52,10 +53,10 @@ fn patches_and_mistakes_have_players_and_the_page_stays_small_however_many_and_l
     let labels = Vec::from_iter((0..30).map(|clip| ["low", "high"][clip % 2]));
     let (corpus, ctx) =
         (Corpus::new((0..30).map(tone).collect(), &labels).unwrap().with_folds(2), Context::default());
-    let patches = sonodict_factorize::PatchDictionary::default().atoms(4).both_signs(true).patches(2000);
+    let patches = sonodict::factorize::PatchDictionary::default().atoms(4).both_signs(true).patches(2000);
     let steps =
         Pipeline::new().learned_stage(patches).featurizer(Pool::default()).classifier(Logistic::default());
-    let front_end = sonodict_tfr::Mel::default().bands(20).fmax_hz(8000.0).hop_seconds(0.05);
+    let front_end = sonodict::tfr::Mel::default().bands(20).fmax_hz(8000.0).hop_seconds(0.05);
     let mut evaluation = System::new(front_end, steps).evaluate(&corpus, &ctx).unwrap();
     for (at, answer) in evaluation.predictions.iter_mut().enumerate().skip(6) {
         (answer.predicted, answer.confidence) = ("other".into(), [0.5, 0.99][at % 2]);

@@ -1,0 +1,20 @@
+//! Web pages that run no script and load nothing, so they can be mailed. All text is escaped.
+
+mod atoms;
+mod clip;
+#[cfg(feature = "audio")]
+mod events;
+#[cfg(feature = "audio")]
+mod excerpt;
+#[cfg(feature = "audio")]
+mod hits;
+mod layout;
+mod mistakes;
+mod player;
+mod tables;
+
+pub use clip::TestClip;
+pub use layout::{Page, Section};
+pub use tables::ScoreRow;
+#[cfg(feature = "audio")]
+pub use {events::TestRecording, hits::ListedHit};

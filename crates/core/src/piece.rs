@@ -7,6 +7,7 @@ use crate::save::Save;
 use crate::{pooled, state::State};
 use nalgebra::DMatrix;
 use sonodict_kernels::Real;
+use std::any::Any;
 use std::sync::Arc;
 
 /// A fitted value of any of the three roles. As a [`Stage`], a featurizer or a classifier gives
@@ -36,6 +37,30 @@ impl<T: Real> Piece<T> {
     /// Wraps a classifier.
     pub fn classifier(classifier: impl Classifier<T> + 'static) -> Self {
         Self::Classifier(Arc::new(classifier))
+    }
+
+    /// The fitted value, if it is an `M`. The stage of a featurizer that pools one is found too.
+    pub fn downcast_ref<M: Any>(&self) -> Option<&M> {
+        let (own, pooled): (&dyn Any, _) = match self {
+            Self::Stage(stage) => (&**stage, None),
+            Self::Featurizer(featurizer) => (&**featurizer, featurizer.pooled_stage()),
+            Self::Classifier(classifier) => (&**classifier, None),
+        };
+        own.downcast_ref().or_else(|| {
+            let stage: &dyn Any = pooled?.0;
+            // A pooled stage that was loaded is a piece itself.
+            stage.downcast_ref().or_else(|| stage.downcast_ref::<Self>()?.downcast_ref())
+        })
+    }
+}
+
+impl<T: Real> std::fmt::Debug for Piece<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Stage(stage) => write!(f, "Stage({})", stage.type_name()),
+            Self::Featurizer(featurizer) => write!(f, "Featurizer({})", featurizer.type_name()),
+            Self::Classifier(classifier) => write!(f, "Classifier({})", classifier.type_name()),
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::save::Save;
 use crate::view::ClipsView;
 use nalgebra::{DMatrix, DMatrixView};
 use sonodict_kernels::Real;
+use std::any::Any;
 use std::ops::Range;
 
 /// Maps clips to as many clips. A clip's result never depends on the others in its batch.
@@ -24,7 +25,7 @@ use std::ops::Range;
 /// assert_eq!(Square.transform_matrix(DMatrix::from_element(1, 1, 3.0).as_view())?[0], 9.0);
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Stage<T: Real>: Save + Send + Sync {
+pub trait Stage<T: Real>: Any + Save + Send + Sync {
     /// Transforms each clip.
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>>;
 
@@ -67,7 +68,7 @@ pub trait Stage<T: Real>: Save + Send + Sync {
 /// assert_eq!(Peak.features(&Clips::from_columns(DMatrix::identity(3, 1))?)?[0], 1.0);
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Featurizer<T: Real>: Save + Send + Sync {
+pub trait Featurizer<T: Real>: Any + Save + Send + Sync {
     /// Features x clips.
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>>;
 
@@ -109,7 +110,7 @@ pub trait Featurizer<T: Real>: Save + Send + Sync {
 /// assert_eq!(Coin.clip_probabilities(conformance::sample(4, 3, 2).clips())?.shape(), (2, 3));
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Classifier<T: Real>: Save + Send + Sync {
+pub trait Classifier<T: Real>: Any + Save + Send + Sync {
     /// Classes x vectors, from features x vectors. Each column sums to one.
     fn probabilities(&self, vectors: DMatrixView<'_, T>) -> Result<DMatrix<T>>;
 
@@ -120,9 +121,26 @@ pub trait Classifier<T: Real>: Save + Send + Sync {
         Pool::default().features(&by_column)
     }
 
+    /// The most probable class of each vector.
+    fn predict(&self, vectors: DMatrixView<'_, T>) -> Result<Vec<usize>> {
+        Ok(most_probable(&self.probabilities(vectors)?))
+    }
+
+    /// The most probable class of each clip.
+    fn predict_clips(&self, clips: &Clips<T>) -> Result<Vec<usize>> {
+        Ok(most_probable(&self.clip_probabilities(clips)?))
+    }
+
     /// Features x vectors: the gradient of `sum over classes of contrast * ln(probability)`, for a `contrast` that adds
     /// up to zero. With `None`, explanations take finite differences.
     fn gradient(&self, _vectors: DMatrixView<'_, T>, _contrast: &[T]) -> Result<Option<DMatrix<T>>> {
         Ok(None)
     }
+}
+
+/// The row of each column's largest value, and the first of them in a tie.
+fn most_probable<T: Real>(probabilities: &DMatrix<T>) -> Vec<usize> {
+    let best =
+        |own: &[T]| (0..own.len()).fold(0, |best, class| if own[class] > own[best] { class } else { best });
+    probabilities.column_iter().map(|column| best(column.as_slice())).collect()
 }

@@ -1,4 +1,4 @@
-//! Fitted values as data, and back. Without the feature `serde` these traits have no methods.
+//! Fitted values as data, and back. Both ways need the feature `serde`.
 
 #[cfg(feature = "serde")]
 use crate::{error::Error, error::Result, state::State};
@@ -16,11 +16,16 @@ use crate::{error::Error, error::Result, state::State};
 /// # Ok::<(), sonodict_core::Error>(())
 /// ```
 pub trait Save {
+    /// The name of the value's type, for messages.
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<Self>()
+    }
+
     /// Everything needed to [`Restore`] this value.
     #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         Err(Error::data(
-            format!("`{}` cannot be saved", std::any::type_name::<Self>()),
+            format!("`{}` cannot be saved", self.type_name()),
             "implement `Save::save` and `Restore` for it, and add it to the `Registry`",
         ))
     }

@@ -5,7 +5,7 @@ use crate::roles::Stage;
 use crate::statistics::Statistics;
 use crate::targets::Targets;
 use crate::trainer::Trainer;
-use crate::view::ClipsView;
+use crate::view::{ClipsView, CowMatrix};
 use sonodict_kernels::Real;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -142,6 +142,14 @@ impl<S> Labelled<S> {
     /// The clips without their targets.
     pub fn clips(&self) -> &S {
         &self.clips
+    }
+}
+
+impl<'a, T: Real> Labelled<ClipsView<'a, T>> {
+    /// A clip for each column of `vectors`, which may be borrowed, with its label. Classes count from 0.
+    pub fn from_columns(vectors: impl Into<CowMatrix<'a, T>>, labels: &[usize]) -> Result<Self> {
+        let classes = labels.iter().max().map_or(0, |last| last.saturating_add(1));
+        Self::new(ClipsView::from_columns(vectors)?, Targets::new(labels.to_vec(), classes)?)
     }
 }
 

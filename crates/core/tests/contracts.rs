@@ -51,6 +51,8 @@ fn a_pooled_stage_comes_back_as_a_featurizer_with_its_pooling() {
     registry.stage::<Square>();
     for piece in [Piece::featurizer(Square), Piece::featurizer(Pooled::new(Square, [Pooling::Max]))] {
         conformance::check(&piece, data.clips(), &registry).unwrap();
+        let restored = registry.restore(&piece.save().unwrap()).unwrap();
+        assert!(restored.downcast_ref::<Square>().is_some() && restored.downcast_ref::<Pool>().is_none());
     }
 }
 
@@ -116,4 +118,16 @@ fn a_state_passes_through_serde() {
     assert_eq!(serde_json::from_value::<State>(serde_json::to_value(&state).unwrap()).unwrap(), state);
     let cut = serde_json::to_string(&state).unwrap().replace("\"rows\":1", "\"rows\":2");
     assert!(serde_json::from_str::<State>(&cut).is_err());
+}
+
+#[test]
+fn a_builder_marked_into_takes_a_bare_value() {
+    parameters! {
+        pub struct Penalty {
+            /// Unset by default.
+            #[builder(into)]
+            weight: Option<f64> = None,
+        }
+    }
+    assert_eq!(Penalty::default().weight(0.5), Penalty::default().weight(Some(0.5)));
 }

@@ -21,6 +21,7 @@ mod front_end;
 mod gallery;
 mod input;
 mod kinds;
+pub mod legacy;
 mod live;
 mod model;
 mod names;

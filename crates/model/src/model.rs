@@ -53,7 +53,6 @@ pub struct Footprint {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub channel: Option<usize>,
     /// The sample rates of the training clips, lowest first.
-    #[serde(default)]
     pub rates_hz: Vec<u32>,
 }
 

@@ -26,7 +26,7 @@ impl Model {
     /// Reads a model file whose steps `registry` knows.
     pub fn load_with(path: impl AsRef<Path>, registry: &Registry) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_state(&sonodict_io::model::read(path)?, registry).map_err(|error| error.in_file(path))
+        Self::restore(sonodict_io::model::read(path)?, registry).map_err(|error| error.in_file(path))
     }
 }
 
@@ -43,7 +43,7 @@ impl Model {
 
     /// The model in the bytes of a model file whose steps `registry` knows.
     pub fn from_bytes_with(bytes: &[u8], registry: &Registry) -> Result<Self> {
-        Self::from_state(&format::from_bytes(bytes)?, registry)
+        Self::restore(format::from_bytes(bytes)?, registry)
     }
 
     /// What a model file holds.
@@ -60,6 +60,11 @@ impl Model {
 
     /// The inverse of [`to_state`](Self::to_state).
     pub fn from_state(state: &State, registry: &Registry) -> Result<Self> {
+        Self::restore(state.clone(), registry)
+    }
+
+    fn restore(mut state: State, registry: &Registry) -> Result<Self> {
+        crate::legacy::upgrade_state(&mut state);
         if state.kind != KIND {
             return Err(state.damaged("it is not a model"));
         }

@@ -75,7 +75,9 @@ impl Fitted {
 impl Fitted {
     #[new]
     fn new(saved: &[u8]) -> PyResult<Self> {
-        from_bytes(saved).map(Self::from).map_err(exception)
+        let mut state = from_bytes(saved).map_err(exception)?;
+        sonodict::legacy::upgrade_state(&mut state);
+        Ok(state.into())
     }
 
     fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {

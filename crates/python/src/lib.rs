@@ -38,7 +38,7 @@ mod _native {
     #[pymodule_export]
     use crate::model::Model;
     #[pymodule_export]
-    use crate::recipes::{open_recipe, recipe_names, set_keys};
+    use crate::recipes::{old_defaults, open_recipe, recipe_names, recipe_version, set_keys};
     #[pymodule_export]
     use crate::search::{scan, search};
 

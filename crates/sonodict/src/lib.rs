@@ -49,7 +49,7 @@ pub use sonodict_io as io;
 pub use sonodict_linear as linear;
 pub use sonodict_model::{
     Alike, Detection, Event, Explanation, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading,
-    registry, short_names,
+    legacy, registry, short_names,
 };
 pub use sonodict_pipeline::{
     Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, OneClass, Pipeline,

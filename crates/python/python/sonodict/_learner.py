@@ -1,5 +1,6 @@
 """What all estimators share: parameters that become a recipe, and its fitted steps."""
 
+import inspect
 import json
 import re
 from collections.abc import Sequence
@@ -35,6 +36,24 @@ class Learner(TransformerMixin, BaseEstimator):
         """Stores a constructor's arguments unchanged. scikit-learn reads their names from its signature."""
         self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_recipe_version": _native.recipe_version()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle without a version gets the defaults of its day as `settings`, which its clones keep."""
+        if state.pop("_recipe_version", None) is None:
+            stated = {_KEYS.get(name, name).replace("_", "-") for name in state if state[name] is not None}
+            old = {
+                f"{kind}.{key}": value
+                for kind in self._kinds
+                for key, value in json.loads(_native.old_defaults(kind)).items()
+                if key not in stated
+            }
+            if old:
+                state["settings"] = old | dict(state["settings"] or {})
+        added = {name: own.default for name, own in inspect.signature(type(self)).parameters.items()}
+        super().__setstate__(added | state)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.positive_only = self._nonnegative
@@ -48,7 +67,7 @@ class Learner(TransformerMixin, BaseEstimator):
         parameters = self.get_params(deep=False) | chosen
         seed, settings = _recipes.seed(parameters.pop("random_state")), parameters.pop("settings")
         keys = {_KEYS.get(name, name): value for name, value in parameters.items() if value is not None}
-        steps = "".join(f'[[steps]]\nkind = "{kind}"\n' for kind in self._kinds)
+        steps = _recipes.of_steps(self._kinds)
         try:
             fitted = _native.fit(_recipes.changed(steps, keys | dict(settings or {})), clips, labels, seed)
         except ValueError as error:

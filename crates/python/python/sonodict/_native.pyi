@@ -21,9 +21,11 @@ __all__ = [
     "detect",
     "fit",
     "merge",
+    "old_defaults",
     "open_recipe",
     "read_annotations",
     "recipe_names",
+    "recipe_version",
     "scores",
     "search",
     "set_keys",
@@ -38,6 +40,8 @@ _Event: TypeAlias = tuple[float, float, str, float]
 
 VERSION: str
 
+def recipe_version() -> int: ...
+def old_defaults(kind: str) -> str: ...
 def recipe_names() -> list[str]:
     """The names of the built-in recipes."""
 

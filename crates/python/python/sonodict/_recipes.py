@@ -1,7 +1,7 @@
 """Python values as the settings of a recipe."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,6 +32,12 @@ def changed(recipe: str, settings: Settings) -> str:
         step, dot, key = name.rpartition(".")
         pairs.append((step + dot + key.replace("_", "-"), "auto" if value is None else as_json(value)))
     return _native.set_keys(recipe, pairs)
+
+
+def of_steps(kinds: Sequence[str]) -> str:
+    """A recipe of these kinds of step, with today's defaults."""
+    steps = "".join(f'[[steps]]\nkind = "{kind}"\n' for kind in kinds)
+    return f"version = {_native.recipe_version()}\n{steps}"
 
 
 def opened(recipe: Path) -> str:

@@ -1,6 +1,8 @@
 //! Pipelines as data, and their tuning. It imports `experiment` and `data`.
 
 pub(crate) mod catalog;
+mod document;
+mod file;
 mod named;
 mod rules;
 pub(crate) mod separate;
@@ -9,10 +11,10 @@ mod steps;
 mod tests;
 pub(crate) mod tune;
 
-use crate::data::corpus::Corpus;
+use crate::data::corpus::{Corpus, Measures};
 use crate::experiment::{evaluation::Evaluation, system::System};
 use catalog::catalog;
-use serde::{Deserialize, Serialize};
+use document::Document;
 use serde_json::Value;
 use sonodict_core::{Axes, Context, DMatrix, Error, Real, Result, Source};
 use sonodict_kernels::{is_single, same_type};
@@ -20,7 +22,6 @@ use sonodict_model::{Footprint, FrontEnd, Model};
 use sonodict_pipeline::table::{self, Table, as_table, unknown_key};
 use sonodict_pipeline::{Catalog, Factorization, Pipeline, Session, conditions::Noises, safeguards::Heads};
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 use steps::Step;
 
@@ -52,22 +53,6 @@ impl std::fmt::Debug for Recipe {
     }
 }
 
-/// After [`Recipe::resolved`], every table lists all of its keys, with null for "chosen from the data".
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Document {
-    description: String,
-    /// Absent only in a recipe cut down to its dictionary, which has none of a front end's keys.
-    front_end: Option<Table>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    rules: Vec<rules::Rule>,
-    steps: Vec<Step>,
-    /// The step that works on a plain matrix, where that is not the first dictionary of `steps`.
-    factorize: Option<Step>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    tune: BTreeMap<String, Vec<Value>>,
-}
-
 /// The key that swaps classifiers.
 const CLASSIFIER: &str = "classifier";
 
@@ -85,65 +70,13 @@ impl Recipe {
         named::RECIPES.iter().map(|&(name, _)| name)
     }
 
-    /// A built-in recipe.
-    pub fn named(name: &str) -> Result<Self> {
-        Self::from_toml(&named::text(name)?)
-    }
-
-    /// A built-in recipe if `name_or_path` is a plain word, and otherwise the recipe file at that path.
-    pub fn open(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(name_or_path, &catalog())
-    }
-
-    /// [`open`](Self::open), for a recipe whose steps `catalog` knows, or that is to take a classifier from it.
-    pub fn open_with(name_or_path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
-        let path = name_or_path.as_ref();
-        if let Some(name) = path.to_str().filter(|name| !name.contains(['.', '/', '\\'])) {
-            return Self::from_toml_with(&named::text(name)?, catalog);
-        }
-        Self::from_toml_with(&sonodict_io::read_text(path)?, catalog).map_err(|error| match error {
-            Error::Setting { key, problem, remedy, .. } => {
-                Error::file(path, format!("`{key}`: {problem}"), remedy)
-            }
-            other => other.in_file(path),
-        })
-    }
-
-    /// A recipe from TOML text.
-    pub fn from_toml(text: &str) -> Result<Self> {
-        Self::from_toml_with(text, &catalog())
-    }
-
-    /// A recipe from TOML text whose steps `catalog` knows.
-    pub fn from_toml_with(text: &str, catalog: &Catalog) -> Result<Self> {
-        let unusable =
-            |cause: toml::de::Error| Error::data(cause.to_string().trim_end(), "correct the recipe");
-        finite("recipe", &toml::Value::Table(text.parse().map_err(unusable)?))?;
-        let mut document: Document = toml::from_str(text).map_err(unusable)?;
-        document.front_end.get_or_insert_default();
-        let recipe = Self { document, catalog: Arc::new(catalog.clone()) }.resolved()?;
-        if recipe.document.steps.is_empty() {
-            return Err(Error::setting("steps", "the recipe has none", "add `[[steps]]` tables"));
-        }
-        recipe.document.rules.iter().try_for_each(|rule| rule.check(&recipe))?;
-        Ok(recipe)
+    fn of(document: Document, catalog: &Catalog) -> Result<Self> {
+        Self { document, catalog: Arc::new(catalog.clone()) }.resolved()
     }
 
     /// The recipe as TOML, with every setting spelled out.
     pub fn to_toml(&self) -> String {
-        fn drop_nulls(value: &mut Value) {
-            match value {
-                Value::Object(table) => {
-                    table.retain(|_, value| !value.is_null());
-                    table.values_mut().for_each(drop_nulls);
-                }
-                Value::Array(values) => values.iter_mut().for_each(drop_nulls),
-                _ => {}
-            }
-        }
-        let mut document = serde_json::to_value(&self.document).unwrap_or_default();
-        drop_nulls(&mut document);
-        toml::to_string(&document).unwrap_or_default()
+        self.document.to_toml()
     }
 
     /// One line on what the recipe does.
@@ -164,7 +97,7 @@ impl Recipe {
     pub fn set(&self, key: &str, value: &str) -> Result<Self> {
         fn parse(key: &str, text: &str) -> Result<Value> {
             Ok(match text.parse::<toml::Value>() {
-                Ok(value) => finite(key, &value).map(|()| serde_json::to_value(value).unwrap_or_default())?,
+                Ok(value) => document::to_json(key, &value)?,
                 Err(_) if text == "auto" => Value::Null,
                 Err(_) if text.contains(',') => {
                     let items = text.trim_matches(['[', ']']).split(',').map(|item| parse(key, item.trim()));
@@ -173,7 +106,12 @@ impl Recipe {
                 Err(_) => text.into(),
             })
         }
-        let mut recipe = self.with_value(key, &parse(key, value.trim())?)?;
+        self.pinned(key, &parse(key, value.trim())?)
+    }
+
+    /// [`set`](Self::set), with a value that is parsed already.
+    fn pinned(&self, key: &str, value: &Value) -> Result<Self> {
+        let mut recipe = self.with_value(key, value)?;
         let (before, after) = (self.places(key), recipe.clone());
         let reached =
             |other: &str| other == key || self.places(other).iter().any(|place| before.contains(place));
@@ -275,7 +213,29 @@ impl Recipe {
         self.pipeline::<f32>()?;
         let mut recipe = self.clone();
         let rules = std::mem::take(&mut recipe.document.rules);
-        rules.iter().try_fold(recipe, |recipe, rule| rule.apply(recipe, corpus.measures()))
+        rules.iter().try_fold(recipe, |recipe, rule| recipe.following(rule, corpus.measures()))
+    }
+
+    /// Leaves the recipe's own value where the rule's measure is unknown.
+    fn following(&self, rule: &rules::Rule, measures: Measures) -> Result<Self> {
+        let Some(exact) = rule.value(measures) else { return Ok(self.clone()) };
+        if self.value(&rule.key).is_some_and(|value| value.is_u64()) {
+            return self.with_value(&rule.key, &Value::from(exact.round() as u64));
+        }
+        // Three digits, so that near-equal sets get one grid and share their cached spectrograms.
+        self.with_value(&rule.key, &Value::from(format!("{exact:.2e}").parse().unwrap_or(exact)))
+    }
+
+    /// Tries each rule on ordinary audio, so that a wrong key shows when the recipe is read.
+    fn check_rules(&self) -> Result<()> {
+        let ordinary = Measures {
+            clip_seconds: Some(1.0),
+            rate_hz: Some(44_100.0),
+            infrasound_hz: Some(20.0),
+            ultrasound_hz: Some(20_000.0),
+        };
+        let check = |rule: &rules::Rule| rule.check().and_then(|()| self.following(rule, ordinary)).map(drop);
+        self.document.rules.iter().try_for_each(check)
     }
 
     /// The front end and pipeline for `corpus`.
@@ -367,17 +327,5 @@ fn front_end(mut settings: Table) -> Result<FrontEnd> {
         Some("cqt") => table::settings(settings).map(FrontEnd::Cqt),
         Some("mel") => table::settings(settings).map(FrontEnd::Mel),
         _ => Err(Error::setting("kind", format!("the front end {kind} is unknown"), "choose cqt or mel")),
-    }
-}
-
-/// JSON, which holds settings, has no NaN or infinity and would turn them into "chosen from the data".
-fn finite(key: &str, value: &toml::Value) -> Result<()> {
-    match value {
-        toml::Value::Float(number) if !number.is_finite() => {
-            Err(Error::setting(key, format!("{number} cannot be used"), "give a finite number"))
-        }
-        toml::Value::Array(values) => values.iter().try_for_each(|value| finite(key, value)),
-        toml::Value::Table(table) => table.iter().try_for_each(|(key, value)| finite(key, value)),
-        _ => Ok(()),
     }
 }

@@ -34,18 +34,13 @@ pub(super) const RECIPES: &[(&str, &str)] = recipes![
     "supervised-nmf",
 ];
 
-pub(super) fn text(name: &str) -> Result<String> {
-    let text = RECIPES.iter().find(|recipe| recipe.0 == name).map(|recipe| recipe.1).ok_or_else(|| {
+pub(super) fn text(name: &str) -> Result<&'static str> {
+    RECIPES.iter().find(|recipe| recipe.0 == name).map(|recipe| recipe.1).ok_or_else(|| {
         let known = Vec::from_iter(RECIPES.iter().map(|recipe| recipe.0)).join(", ");
         Error::setting(
             "recipe",
             format!("`{name}` is unknown"),
             format!("give a .toml file or one of {known}"),
         )
-    })?;
-    if name != "robust" {
-        return Ok(text.into());
-    }
-    // It is one step before the default, which follows without its first line, the description.
-    Ok(text.to_owned() + self::text("default")?.split_once('\n').unwrap_or_default().1)
+    })
 }

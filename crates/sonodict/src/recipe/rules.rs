@@ -1,9 +1,7 @@
 //! Settings that follow the length, sample rate and range of the clips.
 
-use super::Recipe;
 use crate::data::corpus::Measures;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use sonodict_core::{Result, check};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,36 +26,23 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    pub(super) fn check(&self, recipe: &Recipe) -> Result<()> {
-        check::within("least", self.least, f64::MIN..=self.most)?;
-        self.apply(
-            recipe.clone(),
-            Measures {
-                clip_seconds: Some(1.0),
-                rate_hz: Some(44_100.0),
-                infrasound_hz: Some(20.0),
-                ultrasound_hz: Some(20_000.0),
-            },
-        )
-        .map(drop)
+    pub(super) fn check(&self) -> Result<()> {
+        check::within("least", self.least, f64::MIN..=self.most)
     }
 
-    /// Leaves the recipe's own value where the measure is unknown.
-    pub(super) fn apply(&self, recipe: Recipe, measures: Measures) -> Result<Recipe> {
+    /// Whether this rule, in a recipe that extends another, takes the place of that one's rule `inherited`.
+    pub(super) fn replaces(&self, inherited: &Self) -> bool {
+        (&self.key, self.of) == (&inherited.key, inherited.of)
+    }
+
+    /// The value for the key, unless the measure is unknown.
+    pub(super) fn value(&self, measures: Measures) -> Option<f64> {
         let measure = match self.of {
             Measure::ClipSeconds => measures.clip_seconds,
             Measure::RateHz => measures.rate_hz,
             Measure::InfrasoundHz => measures.infrasound_hz,
             Measure::UltrasoundHz => measures.ultrasound_hz,
-        };
-        let Some(measure) = measure else { return Ok(recipe) };
-        let exact = (self.times * measure.powf(self.power.unwrap_or(1.0))).clamp(self.least, self.most);
-        // Three digits, so that near-equal sets get one grid and share their cached spectrograms.
-        let rounded = format!("{exact:.2e}").parse().unwrap_or(exact);
-        let whole = recipe.value(&self.key).is_some_and(|value| value.is_u64());
-        recipe.with_value(
-            &self.key,
-            &if whole { Value::from(exact.round() as u64) } else { Value::from(rounded) },
-        )
+        }?;
+        Some((self.times * measure.powf(self.power.unwrap_or(1.0))).clamp(self.least, self.most))
     }
 }

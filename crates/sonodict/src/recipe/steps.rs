@@ -136,6 +136,21 @@ pub(super) fn build<T: Real>(steps: &[Step], catalog: &Catalog<T>) -> Result<Pip
     steps.iter().try_fold(Pipeline::new(), |pipeline, step| Ok(pipeline.then(step.build(catalog)?)))
 }
 
+/// Removes every step of this kind or name, nested ones too.
+pub(super) fn remove(steps: &mut Vec<Step>, name: &str) -> Result<()> {
+    fn remove_all(steps: &mut Vec<Step>, name: &str) {
+        steps.retain(|step| step.kind != name && step.name.as_deref() != Some(name));
+        steps.iter_mut().flat_map(Step::children).for_each(|steps| remove_all(steps, name));
+    }
+    let before = flattened(steps).len();
+    remove_all(steps, name);
+    if flattened(steps).len() == before {
+        let problem = format!("no step has the kind or name `{name}`");
+        return Err(Error::setting("without", problem, "see the steps with `sonodict recipes`"));
+    }
+    Ok(())
+}
+
 /// Every step, nested ones too, in the order of the text.
 pub(super) fn flattened(steps: &[Step]) -> Vec<&Step> {
     let mut all = Vec::new();

@@ -108,3 +108,48 @@ fn a_branch_of_no_weight_is_not_run() {
     assert_eq!(steps("1"), ["nmf", "sparse-nmf", "logistic"]);
     assert_eq!(steps("0"), ["nmf", "logistic"]);
 }
+
+#[test]
+fn a_file_inherits_what_it_does_not_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("base.toml", &format!("tune = {{ c = [1.0, 2.0], ridge = [0.0, 1.0] }}{TWO_DICTIONARIES}"));
+    write(
+        "child.toml",
+        r#"
+        extends = "base.toml"
+        front-end = { fmin = 80.0 }
+        prepend = [{ kind = "compress" }]
+        without = ["sparse-nmf"]
+        set = { "fine.atoms" = 3 }
+        "#,
+    );
+    let child = Recipe::open(folder.path().join("child.toml")).unwrap();
+    let kinds = Vec::from_iter(steps::flattened(&child.document.steps).into_iter().map(|step| &step.kind));
+    assert_eq!(kinds[..6], ["compress", "join", "nmf", "pool", "pool", "logistic"]);
+    assert_eq!((atoms(&child), child.value("fmin")), (vec![3.into()], Some(80.0.into())));
+    assert_eq!((child.document.rules.len(), child.search_space().contains_key("c")), (1, true));
+    assert_eq!(Recipe::from_toml(&child.to_toml()).unwrap(), child);
+
+    write("base.toml", r#"extends = "child.toml""#);
+    assert!(Recipe::open(folder.path().join("child.toml")).unwrap_err().to_string().contains("circle"));
+}
+
+#[test]
+fn a_stated_value_turns_off_the_inherited_rules_on_its_key() {
+    let keys = |text: &str| {
+        let recipe = Recipe::from_toml(&format!("extends = 'default'\n{text}")).unwrap();
+        Vec::from_iter(recipe.document.rules.into_iter().map(|rule| rule.key))
+    };
+    assert_eq!(keys("front-end = { fmax = 4000 }"), ["hop-seconds", "fmin", "segments"]);
+    assert_eq!(keys("set = { segments = 2, fmax = 4000 }"), ["hop-seconds", "fmin"]);
+    let error = Recipe::from_toml("extends = 'default'\nwithout = ['nmf']").unwrap_err();
+    assert!(error.to_string().contains("`nmf`"));
+}
+
+#[test]
+fn a_file_without_a_version_keeps_its_old_defaults_when_it_is_printed() {
+    let old = Recipe::from_toml(TWO_DICTIONARIES).unwrap().to_toml();
+    assert!(old.starts_with("version = 2\n"));
+    assert_eq!(Recipe::from_toml(&old).unwrap().value("sparse-nmf.sparsity"), Some(0.25.into()));
+}

@@ -5,19 +5,10 @@ use crate::splits::Split;
 use crate::targets::Targets;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// An order of names.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Order {
-    /// By code point: 10 comes before 2.
-    Text,
-    /// Whole numbers by value, and then other text.
-    Natural,
-}
-
-/// The distinct `names` in order, and the place of each name among them.
-pub fn numbered<'a>(names: impl Iterator<Item = &'a str> + Clone, order: Order) -> (Vec<String>, Vec<usize>) {
-    let key =
-        |name: &'a str| (name.parse().ok().filter(|_| order == Order::Natural).unwrap_or(i64::MAX), name);
+/// The distinct `names` in order, and the place of each name among them. Whole numbers come first, by value, and
+/// then other text, by code point.
+pub fn numbered<'a>(names: impl Iterator<Item = &'a str> + Clone) -> (Vec<String>, Vec<usize>) {
+    let key = |name: &'a str| (name.parse().unwrap_or(i64::MAX), name);
     let distinct: BTreeSet<_> = names.clone().map(key).collect();
     let places: BTreeMap<&str, usize> = distinct.iter().map(|key| key.1).zip(0..).collect();
     (distinct.iter().map(|key| key.1.into()).collect(), names.map(|name| places[name]).collect())

@@ -19,7 +19,7 @@ pub use inputs::{InputFile, expand_inputs};
 pub use sonodict_core::Split;
 
 use manifest::Manifest;
-use sonodict_core::labels::{Order, keep_clips, numbered};
+use sonodict_core::labels::{keep_clips, numbered};
 use sonodict_core::{Error, Result, Targets};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -146,8 +146,7 @@ impl Dataset {
     ) -> Result<Self> {
         let alike = labels::settle(&mut listings).map_err(|error| error.in_file(path))?;
         warnings.extend(alike.iter().map(|warning| format!("{}: {warning}", path.display())));
-        let (classes, labels) =
-            numbered(listings.iter().map(|listing| listing.label.as_str()), Order::Natural);
+        let (classes, labels) = numbered(listings.iter().map(|listing| listing.label.as_str()));
         let (mut groups, mut group_of) = (Vec::new(), HashMap::new());
         let mut entries = Vec::with_capacity(listings.len());
         for (Listing { path, name, group, .. }, &class) in listings.into_iter().zip(&labels) {

@@ -2,7 +2,7 @@
 
 use super::manifest::Manifest;
 use super::{Columns, Listing};
-use sonodict_core::labels::{Order, numbered};
+use sonodict_core::labels::numbered;
 use sonodict_core::{Error, Result, Split};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ pub(super) fn from_folds(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Split>> {
     let names: Vec<String> = listings.iter().map(|listing| listing.fold.to_lowercase()).collect();
-    let (mut folds, _) = numbered(names.iter().map(String::as_str), Order::Natural);
+    let (mut folds, _) = numbered(names.iter().map(String::as_str));
     if let [only] = folds.as_slice() {
         if !only.is_empty() {
             warnings
@@ -90,5 +90,5 @@ pub(super) fn from_lists(folder: &Path, listings: &[Listing]) -> Result<Vec<Spli
     };
     let split =
         |fold: &String| Ok(Split::new(fold, side(fold, &["train"])?, side(fold, &["evaluate", "test"])?));
-    numbered(folds, Order::Natural).0.iter().map(split).collect()
+    numbered(folds).0.iter().map(split).collect()
 }

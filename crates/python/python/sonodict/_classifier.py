@@ -90,7 +90,7 @@ class SoundClassifier(ClassifierMixin, RecipeEstimator):
         return np.asarray(self.classes_[probabilities.argmax(axis=1)])
 
     def _adopt(self, model: _native.Model, classes: NDArray[Any]) -> Self:
-        # A model sorts its labels as text, which puts 10 before 2.
+        # A model has its own order of labels, which need not be NumPy's.
         places = {name: place for place, name in enumerate(model.classes())}
         self._columns, self.classes_ = [places[str(label)] for label in classes], classes
         return super()._adopt(model, classes)

@@ -1,7 +1,7 @@
 //! Recordings with marked events.
 
 use rayon::prelude::*;
-use sonodict_core::labels::{Order, numbered};
+use sonodict_core::labels::numbered;
 use sonodict_core::{Context, Error, Result, Split, Targets};
 use sonodict_io::{AnnotationOptions, Annotations};
 use sonodict_model::{FrontEnd, Input, Reader, Reading};
@@ -171,11 +171,7 @@ impl EventCorpus {
 }
 
 pub(crate) fn classes(recordings: &[&Recording]) -> Vec<String> {
-    numbered(
-        recordings.iter().flat_map(|recording| &recording.marks).map(|mark| mark.2.as_str()),
-        Order::Natural,
-    )
-    .0
+    numbered(recordings.iter().flat_map(|recording| &recording.marks).map(|mark| mark.2.as_str())).0
 }
 
 impl Recording {

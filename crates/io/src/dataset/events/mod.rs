@@ -18,7 +18,7 @@ pub use write::{EventFormat, FoundEvent};
 use super::manifest::Faults;
 use super::{Columns, Listing, MANIFESTS, folder, labels, splits};
 use sheet::{Mark, Sheet};
-use sonodict_core::labels::{Order, numbered};
+use sonodict_core::labels::numbered;
 use sonodict_core::{Error, Result, Split};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -154,7 +154,7 @@ impl Annotations {
 
         warnings.extend(tidy(&mut recordings).iter().map(|warning| format!("{}: {warning}", path.display())));
         let events = recordings.iter().flat_map(|recording| &recording.events);
-        let (classes, _) = numbered(events.map(|event| event.label.as_str()), Order::Natural);
+        let (classes, _) = numbered(events.map(|event| event.label.as_str()));
         let mut by_look = HashMap::new();
         for class in &classes {
             // Case tells syllables and phonemes apart, so here it is no error.

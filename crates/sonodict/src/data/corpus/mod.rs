@@ -7,7 +7,7 @@ mod spectrograms;
 pub(crate) use measures::Measures;
 pub(crate) use spectrograms::Spectrograms;
 
-use sonodict_core::labels::{Order, keep_clips, numbered};
+use sonodict_core::labels::{keep_clips, numbered};
 use sonodict_core::{Context, Error, Result, Source, Targets};
 use sonodict_io::{Columns, Dataset, Split, expand_inputs};
 use sonodict_model::{FrontEnd, Input, Reading};
@@ -79,7 +79,7 @@ impl Corpus {
             let problem = format!("there are {} labels for {} clips", labels.len(), inputs.len());
             return Err(Error::data(problem, "give one for each clip"));
         }
-        let (classes, labels) = numbered(labels.iter().map(AsRef::as_ref), Order::Text);
+        let (classes, labels) = numbered(labels.iter().map(AsRef::as_ref));
         let name = |(index, input): (usize, &Input)| match input {
             Input::File(path) => path.display().to_string(),
             _ => format!("clip {index}"),
@@ -129,7 +129,7 @@ impl Corpus {
 
     /// Names each clip's source recording, which folds keep on one side.
     pub fn with_groups(self, groups: &[impl AsRef<str>]) -> Result<Self> {
-        let targets = self.targets.with_groups(numbered(groups.iter().map(AsRef::as_ref), Order::Text).1)?;
+        let targets = self.targets.with_groups(numbered(groups.iter().map(AsRef::as_ref)).1)?;
         Ok(Self { targets, computed: Mutex::default(), ..self })
     }
 
@@ -227,7 +227,7 @@ impl Corpus {
         &self.names
     }
 
-    /// The labels by code point, so that `10` comes before `2`. [`Dataset::classes`] has numbers by value.
+    /// The labels: whole numbers by value, and then other text by code point.
     pub fn classes(&self) -> &[String] {
         &self.classes
     }

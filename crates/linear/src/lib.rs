@@ -19,8 +19,9 @@ pub use discriminant::Discriminant;
 pub use lbfgs::{Lbfgs, Objective};
 pub use logistic::{Logistic, LogisticModel};
 pub use mixtures::{GaussianMixtures, GaussianMixturesModel};
+pub use scores::{ClassEvent, DetectionScores, EventScores, Timelines, Tolerances};
 pub use scores::{ClassScores, PairedTest, Scores, calibration_error};
-pub use scores::{DetectionScores, EventScores, Span, Timelines, Tolerances};
+pub use sonodict_core::prelude::*;
 pub use standardize::{Standardize, StandardizeModel, StandardizeTrainer};
 pub use svm::{Svm, SvmModel};
 

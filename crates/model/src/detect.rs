@@ -2,7 +2,7 @@
 
 use crate::{input::Input, model::Model, timeline::Timeline};
 use serde::Serialize;
-use sonodict_core::{Clips, Context, Error, Result};
+use sonodict_core::{Clips, Context, Error, Result, Span};
 
 sonodict_core::parameters! {
     /// Settings of [`Model::detect`].
@@ -29,14 +29,13 @@ sonodict_core::parameters! {
     }
 }
 
-/// A stretch of time with one label.
+/// A stretch of time with one label. It dereferences to its [`Span`], as in `event.onset_seconds`.
 #[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Event {
-    /// When it starts.
-    pub onset_seconds: f64,
-    /// When it ends.
-    pub offset_seconds: f64,
+    /// When it is.
+    #[serde(flatten)]
+    pub span: Span,
     /// Its class.
     pub label: String,
     /// The highest probability that the class reached, or a detector's mean score in the event.
@@ -44,9 +43,17 @@ pub struct Event {
 }
 
 impl Event {
-    #[doc(hidden)]
-    pub fn new(onset_seconds: f64, offset_seconds: f64, label: String, confidence: f32) -> Self {
-        Self { onset_seconds, offset_seconds, label, confidence }
+    /// An event of the class `label`.
+    pub fn new(span: Span, label: String, confidence: f32) -> Self {
+        Self { span, label, confidence }
+    }
+}
+
+impl std::ops::Deref for Event {
+    type Target = Span;
+
+    fn deref(&self) -> &Span {
+        &self.span
     }
 }
 

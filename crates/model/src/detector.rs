@@ -3,9 +3,9 @@
 use crate::detect::{Detection, Event};
 use crate::input::Input;
 use crate::model::{Footprint, Model};
-use sonodict_core::{Context, Error, Registry, Result, State, check};
+use sonodict_core::{Context, Error, Registry, Result, Span, State, check};
 use sonodict_pipeline::{FittedPipeline, StepTrace};
-use sonodict_supervised::events::{EventModel, EventStream, Span};
+use sonodict_supervised::events::{EventModel, EventStream, FrameEvent};
 use sonodict_supervised::search::{Matcher, Peak, PeakStream};
 
 pub(crate) const KIND: &str = "detector";
@@ -46,14 +46,14 @@ impl Finder {
         }
     }
 
-    fn push(&self, position: &mut Position, powers: &[f32], last: bool) -> Result<Vec<Span>> {
+    fn push(&self, position: &mut Position, powers: &[f32], last: bool) -> Result<Vec<FrameEvent>> {
         let mut spans = Vec::new();
         match (self, position) {
             (Self::Network(network), Position::Network(stream)) => spans = stream.push(network, powers, last),
             (Self::Matcher(matcher), Position::Matcher(stream)) => {
                 stream.push(matcher, powers, last, &mut |peak: Peak| {
-                    let (onset, offset) = (peak.frames.start as f64, peak.frames.end as f64);
-                    let span = Span { class: 0, onset, offset, confidence: peak.confidence() };
+                    let frames = peak.frames.start as f64..peak.frames.end as f64;
+                    let span = FrameEvent { class: 0, frames, confidence: peak.confidence() };
                     spans.extend(
                         (f64::from(span.confidence) >= Detection::default().threshold).then_some(span),
                     );
@@ -166,7 +166,11 @@ impl Progress {
             let spans = scale.finder.push(position, &pool.push(magnitudes, last), last)?;
             let events = spans.into_iter().map(|span| {
                 let label = model.classes[scale.classes[span.class]].clone();
-                Event::new(seconds(span.onset), seconds(span.offset), label, span.confidence)
+                Event::new(
+                    Span::new(seconds(span.frames.start), seconds(span.frames.end)),
+                    label,
+                    span.confidence,
+                )
             });
             self.found.extend(events.filter(|event| event.onset_seconds < event.offset_seconds));
         }

@@ -3,7 +3,7 @@
 use crate::detect::{Detection, Event};
 use crate::model::Model;
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, DMatrix, Result, check};
+use sonodict_core::{Clips, Context, DMatrix, Result, Span, check};
 use sonodict_kernels::vectorized;
 use sonodict_pipeline::{most_probable, safeguards::survey::frame_levels};
 use std::ops::Range;
@@ -203,9 +203,10 @@ impl Timeline {
                 });
             events.extend(self.open.take_if(|open| verdict.is_none_or(|(label, _)| *label != open.label)));
             if let Some((label, confidence)) = verdict {
-                let open =
-                    self.open.get_or_insert_with(|| Event::new(time(number), 0.0, label.clone(), confidence));
-                (open.offset_seconds, open.confidence) = (time(number + 1), open.confidence.max(confidence));
+                let step = Span::new(time(number), time(number + 1));
+                let open = self.open.get_or_insert_with(|| Event::new(step, label.clone(), confidence));
+                (open.span.offset_seconds, open.confidence) =
+                    (step.offset_seconds, open.confidence.max(confidence));
             }
         }
         self.labelled += count;

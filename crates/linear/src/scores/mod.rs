@@ -7,7 +7,7 @@ mod paired;
 mod tests;
 
 pub use calibration::calibration_error;
-pub use events::{DetectionScores, EventScores, Span, Timelines, Tolerances};
+pub use events::{ClassEvent, DetectionScores, EventScores, Timelines, Tolerances};
 pub use paired::PairedTest;
 
 use serde::{Deserialize, Serialize};

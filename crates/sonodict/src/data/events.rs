@@ -2,15 +2,15 @@
 
 use rayon::prelude::*;
 use sonodict_core::labels::numbered;
-use sonodict_core::{Context, Error, Result, Split, Targets};
+use sonodict_core::{Context, Error, Result, Span, Split, Targets};
 use sonodict_io::{AnnotationOptions, Annotations};
 use sonodict_model::{FrontEnd, Input, Reader, Reading};
 use sonodict_pipeline::stratified_folds;
 use sonodict_tfr::Mel;
 use std::path::Path;
 
-/// An onset and an offset in seconds, and a label.
-type Mark = (f64, f64, String);
+/// A marked event and its label.
+type Mark = (Span, String);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
@@ -53,7 +53,7 @@ impl EventCorpus {
             let marks = recording
                 .events
                 .iter()
-                .map(|event| (event.onset_seconds, event.offset_seconds, event.label.clone()));
+                .map(|event| (Span::new(event.onset_seconds, event.offset_seconds), event.label.clone()));
             let (input, name) = (recording.path.clone().into(), recording.name.clone());
             Recording { input, name, marks: marks.collect(), group: recording.group }
         });
@@ -64,8 +64,12 @@ impl EventCorpus {
     }
 
     /// From audio, each with the onset and offset in seconds and the label of its events.
-    pub fn new(recordings: Vec<(Input, Vec<Mark>)>) -> Result<Self> {
-        let recording = |(group, (input, marks))| Recording::new(input, marks, group);
+    #[allow(clippy::type_complexity)]
+    pub fn new(recordings: Vec<(Input, Vec<(f64, f64, String)>)>) -> Result<Self> {
+        let mark = |(onset, offset, label)| (Span::new(onset, offset), label);
+        let recording = |(group, (input, marks)): (_, (_, Vec<_>))| {
+            Recording::new(input, marks.into_iter().map(mark).collect(), group)
+        };
         recordings.into_iter().enumerate().map(recording).collect::<Result<_>>().map(Self::of)
     }
 
@@ -158,7 +162,7 @@ impl EventCorpus {
         }
         let classes = self.classes();
         let holds =
-            |recording: &Recording, class: usize| recording.marks.iter().any(|mark| mark.2 == classes[class]);
+            |recording: &Recording, class: usize| recording.marks.iter().any(|mark| mark.1 == classes[class]);
         let mut by_rarity: Vec<usize> = (0..classes.len()).collect();
         by_rarity.sort_by_cached_key(|&class| {
             self.recordings.iter().filter(|recording| holds(recording, class)).count()
@@ -171,7 +175,11 @@ impl EventCorpus {
 }
 
 pub(crate) fn classes(recordings: &[&Recording]) -> Vec<String> {
-    numbered(recordings.iter().flat_map(|recording| &recording.marks).map(|mark| mark.2.as_str())).0
+    numbered(recordings.iter().flat_map(|recording| &recording.marks).map(|mark| mark.1.as_str())).0
+}
+
+fn quoted((span, label): &Mark) -> String {
+    format!("{:?}", (span.onset_seconds, span.offset_seconds, label))
 }
 
 impl Recording {
@@ -181,14 +189,14 @@ impl Recording {
             Input::File(path) => path.display().to_string(),
             _ => format!("recording {group}"),
         };
-        let is_bad = |(onset, offset, label): &&Mark| {
+        let is_bad = |(Span { onset_seconds: onset, offset_seconds: offset }, label): &&Mark| {
             !(0.0..=*offset).contains(onset) || offset.is_infinite() || label.is_empty()
         };
         if let Some(mark) = marks.iter().find(is_bad) {
             let remedy = "give an onset from 0, an offset that is not before it, and a label";
-            return Err(Error::file(name, format!("{mark:?} is no event"), remedy));
+            return Err(Error::file(name, format!("{} is no event", quoted(mark)), remedy));
         }
-        marks.sort_by(|one, other| one.0.total_cmp(&other.0));
+        marks.sort_by(|one, other| one.0.onset_seconds.total_cmp(&other.0.onset_seconds));
         Ok(Self { input, name, marks, group })
     }
 
@@ -206,9 +214,9 @@ impl Recording {
             }
             return Err(Error::file(&self.name, "it is not audio", "give recordings, not arrays"));
         };
-        match self.marks.iter().find(|mark| mark.1 > seconds + SLACK_SECONDS) {
+        match self.marks.iter().find(|mark| mark.0.offset_seconds > seconds + SLACK_SECONDS) {
             Some(mark) => {
-                let problem = format!("it ends at {seconds:.3} s, before the event {mark:?} does");
+                let problem = format!("it ends at {seconds:.3} s, before the event {} does", quoted(mark));
                 Err(Error::file(&self.name, problem, "give times in seconds from its start"))
             }
             None => Ok((seconds, rate_hz)),

@@ -24,10 +24,7 @@ pub fn events_html(
     {
         let lacking = || Error::data("a fold's recording is missing", "give the corpus that was evaluated");
         let recording = corpus.recordings.get(index).ok_or_else(lacking)?;
-        let marked = recording
-            .marks
-            .iter()
-            .map(|(onset, offset, label)| Event::new(*onset, *offset, label.clone(), 1.0));
+        let marked = recording.marks.iter().map(|(span, label)| Event::new(*span, label.clone(), 1.0));
         recordings.push(TestRecording {
             input: &recording.input,
             name: &names[index],

@@ -1,6 +1,6 @@
 //! Training examples: crops of excerpts, altered as another source, place or microphone would alter them.
 
-use super::{Excerpt, STEP, Span};
+use super::{Excerpt, FrameEvent, STEP};
 use sonodict_core::Random;
 use sonodict_kernels::vectorized;
 use std::f32::consts::{LN_10, PI};
@@ -24,7 +24,7 @@ pub(super) struct Crops<'a> {
     /// The frames up to the end of each excerpt.
     ends: Vec<usize>,
     /// For each class, its marks with their excerpts.
-    marks: Vec<Vec<(&'a Excerpt, Span)>>,
+    marks: Vec<Vec<(&'a Excerpt, &'a FrameEvent)>>,
 }
 
 /// Powers, and for each frame and then each class the activity and onset score that they should get.
@@ -41,7 +41,7 @@ impl<'a> Crops<'a> {
         let (mut marks, mut ends) = (vec![Vec::new(); classes], Vec::new());
         for &excerpt in &excerpts {
             ends.push(ends.last().unwrap_or(&0) + excerpt.powers.len() / rows);
-            excerpt.marks.iter().for_each(|&mark| marks[mark.class].push((excerpt, mark)));
+            excerpt.marks.iter().for_each(|mark| marks[mark.class].push((excerpt, mark)));
         }
         Self { excerpts, rows, ends, marks }
     }
@@ -67,7 +67,11 @@ impl<'a> Crops<'a> {
         let marks = &self.marks[random.below(self.marks.len())];
         let (excerpt, inside) = if random.below(2) == 0 && !marks.is_empty() {
             let (excerpt, mark) = marks[random.below(marks.len())];
-            (excerpt, (mark.onset + random.uniform::<f64>() * (mark.offset - mark.onset)) as usize)
+            (
+                excerpt,
+                (mark.frames.start + random.uniform::<f64>() * (mark.frames.end - mark.frames.start))
+                    as usize,
+            )
         } else {
             let frame = random.below(self.ends[self.ends.len() - 1]);
             let index = self.ends.partition_point(|&end| end <= frame);
@@ -100,7 +104,7 @@ impl<'a> Crops<'a> {
 
         let targets = crop.targets.as_chunks_mut::<2>().0;
         for mark in &excerpt.marks {
-            let (onset, offset) = (mark.onset - first as f64, mark.offset - first as f64);
+            let (onset, offset) = (mark.frames.start - first as f64, mark.frames.end - first as f64);
             for frame in (onset - HEARD) as usize..length.min((offset + HEARD) as usize) {
                 crop.heard[frame * classes + mark.class] = true;
                 let (time, [activity, start]) = (frame as f64, &mut targets[frame * classes + mark.class]);

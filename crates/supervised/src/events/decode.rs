@@ -1,6 +1,6 @@
 //! From one class's scores to its events, a frame at a time.
 
-use super::Span;
+use super::FrameEvent;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
@@ -57,7 +57,7 @@ impl Decoder {
     }
 
     /// Takes the next frame's activity and onset score, and adds to `found` the events that are now complete.
-    pub fn push(&mut self, scores: [f32; 2], found: &mut Vec<Span>) {
+    pub fn push(&mut self, scores: [f32; 2], found: &mut Vec<FrameEvent>) {
         self.sum += f64::from(scores[0]) - f64::from(self.window.pop_front().unwrap_or_default()[0]);
         self.window.push_back(scores);
         self.time += 1.0;
@@ -98,17 +98,17 @@ impl Decoder {
     }
 
     /// Ends the input, as silence would.
-    pub fn finish(&mut self, found: &mut Vec<Span>) {
+    pub fn finish(&mut self, found: &mut Vec<FrameEvent>) {
         (0..self.window.len()).for_each(|_| self.push([0.0; 2], found));
         if let Some(open) = self.open {
             self.close(open.offset.unwrap_or(self.time), found);
         }
     }
 
-    fn close(&mut self, offset: f64, found: &mut Vec<Span>) {
+    fn close(&mut self, offset: f64, found: &mut Vec<FrameEvent>) {
         if let Some(open) = self.open.take().filter(|open| offset - open.onset >= self.rule.shortest) {
             let confidence = (open.activity / open.frames).min(1.0) as f32;
-            found.push(Span { class: self.class, onset: open.onset.max(0.0), offset, confidence });
+            found.push(FrameEvent { class: self.class, frames: open.onset.max(0.0)..offset, confidence });
         }
     }
 }

@@ -35,8 +35,8 @@ impl Features {
         // Events may be too sparse for any quantile of all frames to fall in one.
         let peaks = excerpts.iter().flat_map(|excerpt| {
             excerpt.marks.iter().map(|mark| {
-                let frames = excerpt.powers.chunks_exact(rows).take(mark.offset as usize + 1);
-                frames.skip(mark.onset as usize).flatten().fold(0f32, |peak, &power| peak.max(power))
+                let frames = excerpt.powers.chunks_exact(rows).take(mark.frames.end as usize + 1);
+                frames.skip(mark.frames.start as usize).flatten().fold(0f32, |peak, &power| peak.max(power))
             })
         });
         let lowest = (RANGE * quantile(peaks.collect(), 0.5)).max(1e-20);

@@ -18,20 +18,18 @@ use features::Features;
 use network::Network;
 use sonodict_core::{Result, State};
 pub use stream::EventStream;
-pub use train::Schedule;
+pub use train::EventTraining;
 
 /// The frames that the network takes as one column.
 const STEP: usize = 4;
 
-/// An event, marked or found.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
+/// An event, marked or found, on the network's grid of frames.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrameEvent {
     /// Its class.
     pub class: usize,
-    /// When it starts.
-    pub onset: f64,
-    /// When it ends.
-    pub offset: f64,
+    /// Its onset and offset, which may lie between frames.
+    pub frames: std::ops::Range<f64>,
     /// Its class's mean score in it.
     pub confidence: f32,
 }
@@ -42,7 +40,7 @@ pub struct Excerpt {
     /// Powers, a frame after another.
     pub powers: Vec<f32>,
     /// The events in order of onset. They may reach beyond either end.
-    pub marks: Vec<Span>,
+    pub marks: Vec<FrameEvent>,
     /// Whether the decoding is fitted on it, before the network has seen it.
     pub held_out: bool,
 }

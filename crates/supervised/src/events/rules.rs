@@ -1,11 +1,11 @@
 //! Fits the decoding to held-out scores, by coordinate ascent on an F1 in which a hit counts by its overlap.
 
 use super::decode::{Decoder, Rule};
-use super::{Excerpt, Span};
+use super::{Excerpt, FrameEvent};
 use sonodict_kernels::parallel::*;
 
 /// The marks of a held-out excerpt, and the scores that it got.
-type Scored<'a> = (&'a [Span], Vec<f32>);
+type Scored<'a> = (&'a [FrameEvent], Vec<f32>);
 
 /// The values that are tried, the default first: of the threshold, the onset threshold and the smoothing,
 /// and of the shortest event and longest gap as shares of those that are marked.
@@ -32,9 +32,9 @@ impl Lengths {
     fn of(excerpts: &[Excerpt], class: usize) -> Self {
         let (mut events, mut gaps) = (Vec::new(), Vec::new());
         for excerpt in excerpts {
-            let marks: Vec<&Span> = excerpt.marks.iter().filter(|mark| mark.class == class).collect();
-            events.extend(marks.iter().map(|mark| mark.offset - mark.onset));
-            gaps.extend(marks.windows(2).map(|pair| (pair[1].onset - pair[0].offset).max(0.0)));
+            let marks: Vec<&FrameEvent> = excerpt.marks.iter().filter(|mark| mark.class == class).collect();
+            events.extend(marks.iter().map(|mark| mark.frames.end - mark.frames.start));
+            gaps.extend(marks.windows(2).map(|pair| (pair[1].frames.start - pair[0].frames.end).max(0.0)));
         }
         let short = |mut lengths: Vec<f64>| {
             lengths.sort_by(f64::total_cmp);
@@ -102,13 +102,13 @@ fn tally(held_out: &[Scored], class: usize, classes: usize, rule: Rule) -> (f64,
         decoder.finish(&mut found);
         let mut best = vec![0.0f64; found.len()];
         for mark in marks.iter().filter(|mark| mark.class == class) {
-            let (onset, offset) = (mark.onset.max(0.0), mark.offset.min(end));
-            let near = found.partition_point(|span| span.offset <= onset)
-                ..found.partition_point(|span| span.onset < offset);
+            let (onset, offset) = (mark.frames.start.max(0.0), mark.frames.end.min(end));
+            let near = found.partition_point(|event| event.frames.end <= onset)
+                ..found.partition_point(|event| event.frames.start < offset);
             let shares = near.map(|index| {
-                let span = found[index];
-                let both = span.offset.min(offset) - span.onset.max(onset);
-                (index, both / (span.offset.max(offset) - span.onset.min(onset)))
+                let event = &found[index];
+                let both = event.frames.end.min(offset) - event.frames.start.max(onset);
+                (index, both / (event.frames.end.max(offset) - event.frames.start.min(onset)))
             });
             // A found event counts for one mark only.
             if let Some((index, share)) = shares.max_by(|a, b| a.1.total_cmp(&b.1)) {

@@ -3,7 +3,7 @@
 use super::decode::Decoder;
 use super::features::{Features, LOOK_BACK};
 use super::network::{Cascade, Network};
-use super::{EventModel, STEP, Span};
+use super::{EventModel, FrameEvent, STEP};
 use sonodict_kernels::{Element, vectorized};
 
 /// The scores of a whole recording: for each frame and then each class, activity and onset.
@@ -47,7 +47,7 @@ impl EventStream {
     }
 
     /// Takes the next frames, which may be the `last`, and gives the events that are now complete.
-    pub fn push(&mut self, model: &EventModel, powers: &[f32], last: bool) -> Vec<Span> {
+    pub fn push(&mut self, model: &EventModel, powers: &[f32], last: bool) -> Vec<FrameEvent> {
         let (step, mut found) = (STEP * model.rows(), Vec::new());
         self.powers.extend_from_slice(powers);
         self.unscored += powers.len() / model.rows();

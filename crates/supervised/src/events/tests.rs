@@ -145,7 +145,7 @@ fn decoded(rule: Rule, activities: &str) -> Vec<(f64, f64)> {
         .chars()
         .for_each(|mark| decoder.push([f32::from(mark != '.'), f32::from(mark == '!')], &mut found));
     decoder.finish(&mut found);
-    found.iter().map(|span| (span.onset, span.offset)).collect()
+    found.iter().map(|span| (span.frames.start, span.frames.end)).collect()
 }
 
 #[test]
@@ -165,36 +165,45 @@ fn excerpt(frames: usize, seed: u64) -> Excerpt {
     for (class, period) in [(0, 90), (1, 140)] {
         for first in (20 + 3 * seed as usize..frames - 40).step_by(period) {
             (first..first + 30).for_each(|frame| powers[4 * frame + 2 * class] *= 300.0);
-            marks.push(Span {
+            marks.push(FrameEvent {
                 class,
-                onset: first as f64 - 0.5,
-                offset: first as f64 + 29.5,
+                frames: first as f64 - 0.5..first as f64 + 29.5,
                 confidence: 1.0,
             });
         }
     }
-    marks.sort_by(|one, other| one.onset.total_cmp(&other.onset));
+    marks.sort_by(|one, other| one.frames.start.total_cmp(&other.frames.start));
     Excerpt { powers, marks, held_out: seed == 0 }
 }
 
 fn trained(excerpts: &[Excerpt], partial: bool) -> EventModel {
-    EventModel::fit(excerpts, 4, 2, Schedule { channels: 16, updates: 200, partial }, &Context::default())
-        .unwrap()
+    EventModel::fit(
+        excerpts,
+        4,
+        2,
+        EventTraining { channels: 16, updates: 200, partial },
+        &Context::default(),
+    )
+    .unwrap()
 }
 
-fn found(model: &EventModel, powers: &[f32], piece_frames: usize) -> Vec<Span> {
+fn found(model: &EventModel, powers: &[f32], piece_frames: usize) -> Vec<FrameEvent> {
     let mut stream = EventStream::new(model);
     let mut found =
         Vec::from_iter(powers.chunks(4 * piece_frames).flat_map(|piece| stream.push(model, piece, false)));
     found.extend(stream.push(model, &[], true));
-    found.sort_by(|one, other| (one.class, one.onset).partial_cmp(&(other.class, other.onset)).unwrap());
+    found.sort_by(|one, other| {
+        (one.class, one.frames.start).partial_cmp(&(other.class, other.frames.start)).unwrap()
+    });
     found
 }
 
 #[track_caller]
 fn assert_finds(model: &EventModel, mut excerpt: Excerpt) {
     excerpt.marks.sort_by_key(|mark| mark.class);
-    let times = |spans: &[Span]| Vec::from_iter(spans.iter().flat_map(|span| [span.onset, span.offset]));
+    let times = |spans: &[FrameEvent]| {
+        Vec::from_iter(spans.iter().flat_map(|span| [span.frames.start, span.frames.end]))
+    };
     assert_abs_diff_eq!(
         times(&found(model, &excerpt.powers, 1000))[..],
         times(&excerpt.marks)[..],
@@ -222,8 +231,8 @@ fn unmarked_events_are_background_unless_the_marks_are_partial() {
     some.marks = some
         .marks
         .iter()
-        .copied()
-        .filter(|mark| (mark.onset as u64).wrapping_mul(2_654_435_761) % 97 < 20)
+        .filter(|mark| (mark.frames.start as u64).wrapping_mul(2_654_435_761) % 97 < 20)
+        .cloned()
         .collect();
     assert_finds(&trained(std::slice::from_ref(&some), true), excerpt(3000, 5));
     let new = excerpt(3000, 5);
@@ -232,8 +241,8 @@ fn unmarked_events_are_background_unless_the_marks_are_partial() {
 
 #[test]
 fn a_saved_model_is_restored_and_a_damaged_one_refused() {
-    let schedule = Schedule { channels: 3, updates: 2, partial: false };
-    let model = EventModel::fit(&[excerpt(200, 1)], 4, 2, schedule, &Context::default()).unwrap();
+    let training = EventTraining { channels: 3, updates: 2, partial: false };
+    let model = EventModel::fit(&[excerpt(200, 1)], 4, 2, training, &Context::default()).unwrap();
     assert_eq!(EventModel::restore(&model.save()).unwrap(), model);
     let no_threshold = [Rule { threshold: 0.0, ..model.rules[0] }; 2];
     for damaged in [

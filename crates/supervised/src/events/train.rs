@@ -21,7 +21,7 @@ pub(super) const MARKED_SHARE: f32 = 0.1;
 
 /// The size of the network, and of its training.
 #[derive(Clone, Copy, Debug)]
-pub struct Schedule {
+pub struct EventTraining {
     /// The values that the network keeps for each step of time.
     pub channels: usize,
     /// The updates of the weights.
@@ -45,37 +45,44 @@ impl EventModel {
         excerpts: &[Excerpt],
         rows: usize,
         classes: usize,
-        schedule: Schedule,
+        training: EventTraining,
         ctx: &Context,
     ) -> Result<Self> {
         let (features, mut random) = (Features::fit(excerpts, rows), ctx.random(0));
-        let network = Network::new(features.width(), schedule.channels, outputs(classes), &mut random);
+        let network = Network::new(features.width(), training.channels, outputs(classes), &mut random);
         let moments = [(); 2].map(|()| vec![0.0; network.size()]);
         let batch = (0..BATCH).map(|_| Default::default()).collect();
         let mut descent = Descent { average: network.clone(), network, moments, batch };
         let mut descend = |excerpts: Vec<&Excerpt>, updates: std::ops::Range<usize>| -> Result<Network> {
             let crops = Crops::new(excerpts, rows, classes);
             for update in updates {
-                descent.update(&features, &crops, update, schedule, random.bits());
-                ctx.progress("detector", update + 1, schedule.updates)?;
+                descent.update(&features, &crops, update, training, random.bits());
+                ctx.progress("detector", update + 1, training.updates)?;
             }
             Ok(descent.average.clone())
         };
 
         let (held_out, others): (Vec<&Excerpt>, _) = excerpts.iter().partition(|excerpt| excerpt.held_out);
-        let middle = schedule.updates / 2;
+        let middle = training.updates / 2;
         let early = descend(others, 0..middle)?;
         let score = |excerpt: &&Excerpt| scores(&features, &early, &excerpt.powers);
         let scored: Vec<_> = held_out.iter().map(|excerpt| (&excerpt.marks[..], score(excerpt))).collect();
         let rules = rules::fit(excerpts, &scored, classes);
-        let network = descend(excerpts.iter().collect(), middle..schedule.updates)?;
+        let network = descend(excerpts.iter().collect(), middle..training.updates)?;
         Ok(Self { features, network, rules })
     }
 }
 
 impl Descent {
-    fn update(&mut self, features: &Features, crops: &Crops, update: usize, schedule: Schedule, seed: u64) {
-        let (network, Schedule { updates, partial, .. }) = (&self.network, schedule);
+    fn update(
+        &mut self,
+        features: &Features,
+        crops: &Crops,
+        update: usize,
+        training: EventTraining,
+        seed: u64,
+    ) {
+        let (network, EventTraining { updates, partial, .. }) = (&self.network, training);
         self.batch.par_iter_mut().enumerate().for_each(|(index, (crop, pass))| {
             let mut random = Random::new(seed, index as u64);
             crops.draw(crop, &mut random);

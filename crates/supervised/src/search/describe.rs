@@ -18,7 +18,7 @@ const WINDOW_FRAMES: usize = 96;
 
 /// Where the windows lie.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grid {
+pub struct WindowGrid {
     /// The values in a frame.
     pub(super) rows: usize,
     /// The frames from one window to the next.
@@ -29,7 +29,7 @@ pub struct Grid {
     pub(super) separation: usize,
 }
 
-impl Grid {
+impl WindowGrid {
     /// For sounds of `sound_frames`, of which any `occurrence_frames` hold one occurrence at most.
     pub fn new(rows: usize, sound_frames: usize, occurrence_frames: usize) -> Self {
         let frames = sound_frames.clamp(2 * UNIT, WINDOW_FRAMES);
@@ -102,7 +102,7 @@ pub(super) fn pool(steps: &[Summary]) -> Vec<f32> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Describer {
-    pub grid: Grid,
+    pub grid: WindowGrid,
     views: Vec<(View, PatchDictionaryModel)>,
 }
 
@@ -111,8 +111,8 @@ fn matrix(values: &[f32], rows: usize) -> DMatrix<f32> {
 }
 
 impl Describer {
-    /// Learns the dictionaries from `pieces`, each of [`Grid::piece_frames`].
-    pub fn learn(grid: Grid, pieces: &[&[f32]], ctx: &Context) -> Result<Self> {
+    /// Learns the dictionaries from `pieces`, each of [`WindowGrid::piece_frames`].
+    pub fn learn(grid: WindowGrid, pieces: &[&[f32]], ctx: &Context) -> Result<Self> {
         let learn = |(index, (view, settings)): (usize, (View, PatchDictionary))| {
             let seen =
                 Vec::from_iter(pieces.iter().map(|piece| matrix(&view.of(piece, grid.rows), grid.rows)));
@@ -124,7 +124,7 @@ impl Describer {
 
     /// The summaries of some `steps` of `powers`, which are whole steps.
     pub fn summaries(&self, powers: &[f32], steps: Range<usize>) -> Result<Vec<Summary>> {
-        let Grid { rows, step, .. } = self.grid;
+        let WindowGrid { rows, step, .. } = self.grid;
         let around = |reach: usize| {
             steps.start.saturating_sub(reach)..(steps.end + reach).min(powers.len() / (step * rows))
         };
@@ -160,7 +160,7 @@ impl Describer {
     }
 
     pub fn restore(state: &State) -> Result<Self> {
-        let grid: Grid = state.get("grid")?;
+        let grid: WindowGrid = state.get("grid")?;
         let restore = |part: &State| Ok((part.get("view")?, PatchDictionaryModel::restore(part)?));
         let views: Vec<(View, _)> = state.parts.iter().map(restore).collect::<Result<_>>()?;
         let is_sound = |view: &View| UNIT.is_multiple_of(view.merged) && view.is_sound();

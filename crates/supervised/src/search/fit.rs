@@ -3,7 +3,7 @@
 use super::describe::Describer;
 use super::direction::Direction;
 use super::ridge::Ridge;
-use super::{Grid, Matcher, Peak, Sound};
+use super::{Example, Matcher, Peak, WindowGrid};
 use sonodict_core::Random;
 use sonodict_core::{Context, DMatrix, Result};
 use sonodict_kernels::parallel::*;
@@ -30,16 +30,21 @@ pub struct Candidate {
 }
 
 /// The features of the windows that a matcher is fitted to.
-pub struct Learner {
+pub struct MatcherTrainer {
     describer: Describer,
     right: Vec<Vec<f32>>,
     wrong: Vec<Vec<f32>>,
     backgrounds: Vec<Vec<f32>>,
 }
 
-impl Learner {
-    /// Mixes `sounds` into `backgrounds`, which have [`Grid::piece_frames`] each.
-    pub fn new(grid: Grid, sounds: &[Sound], backgrounds: &[Vec<f32>], ctx: &Context) -> Result<Self> {
+impl MatcherTrainer {
+    /// Mixes `sounds` into `backgrounds`, which have [`WindowGrid::piece_frames`] each.
+    pub fn new(
+        grid: WindowGrid,
+        sounds: &[Example],
+        backgrounds: &[Vec<f32>],
+        ctx: &Context,
+    ) -> Result<Self> {
         let mix = |right: bool| {
             let (own, seed) =
                 (Vec::from_iter(sounds.iter().filter(|it| it.is_right() == right)), ctx.random(4).bits());

@@ -1,7 +1,7 @@
 //! Puts an example into a background, as another occurrence of it might lie there. The powers of unrelated
 //! sounds add.
 
-use super::Grid;
+use super::WindowGrid;
 use sonodict_core::Random;
 
 /// A frame this far under the loudest is silent: 40 dB.
@@ -15,7 +15,7 @@ const TILT_DB: f32 = 6.0;
 
 /// An example of the sound, or of one that is known not to be it.
 #[derive(Clone, Debug)]
-pub struct Sound {
+pub struct Example {
     /// Its frames, relative to the loudest one's sum.
     powers: Vec<f32>,
     /// The sum of each frame.
@@ -25,7 +25,7 @@ pub struct Sound {
     right: bool,
 }
 
-impl Sound {
+impl Example {
     /// From frames of `rows` powers each, less the silence at its ends. There is none if all is silence.
     pub fn new(powers: Vec<f32>, rows: usize, right: bool) -> Option<Self> {
         let levels = Vec::from_iter(powers.chunks_exact(rows).map(|frame| frame.iter().sum::<f32>()));
@@ -53,7 +53,7 @@ impl Sound {
     }
 
     /// `piece` with this sound in its middle window, at a random level, pitch and pace.
-    pub(super) fn mixed_into(&self, piece: &[f32], grid: &Grid, random: &mut Random) -> Vec<f32> {
+    pub(super) fn mixed_into(&self, piece: &[f32], grid: &WindowGrid, random: &mut Random) -> Vec<f32> {
         let mut between = |low: f32, high: f32| low + (high - low) * random.uniform::<f32>();
         let snr_db = between(SNR_DB[0], SNR_DB[1]);
         let shift = (between(-1.0, 1.0) * between(0.0, SHIFT_BANDS)).round() as isize;

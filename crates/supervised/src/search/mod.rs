@@ -14,10 +14,10 @@ mod tests;
 mod views;
 
 use describe::Describer;
-pub use describe::Grid;
+pub use describe::WindowGrid;
 use direction::Direction;
-pub use fit::{Candidate, Learner};
-pub use mix::Sound;
+pub use fit::{Candidate, MatcherTrainer};
+pub use mix::Example;
 use sonodict_core::{Result, State};
 pub use stream::{Peak, PeakStream};
 

@@ -1,7 +1,7 @@
 //! Runs a matcher along a recording in bounded memory. How the frames are cut into pieces changes no result.
 
 use super::Matcher;
-use super::describe::{Grid, Summary, pool};
+use super::describe::{Summary, WindowGrid, pool};
 use sonodict_core::{Result, State};
 use sonodict_kernels::parallel::*;
 use std::collections::VecDeque;
@@ -100,7 +100,7 @@ impl PeakStream {
 
     /// Scores the windows of `steps` that are complete.
     fn slide(&mut self, matcher: &Matcher, steps: usize, take: &mut dyn FnMut(Peak)) {
-        let Grid { step, separation, .. } = matcher.describer.grid;
+        let WindowGrid { step, separation, .. } = matcher.describer.grid;
         let score = |(index, summaries): (usize, &[Summary])| {
             let (first, features) = ((self.next + index) * step, pool(summaries));
             Peak { frames: first..first + steps * step, score: matcher.score(&features), features }

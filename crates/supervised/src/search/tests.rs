@@ -46,15 +46,20 @@ fn recording(frames: usize, period: usize, random: &mut Random) -> Vec<f32> {
 }
 
 /// A learner whose backgrounds are pieces of `powers`.
-fn learner(powers: &[f32], random: &mut Random) -> Learner {
-    let grid = Grid::new(ROWS, 32, 32);
+fn learner(powers: &[f32], random: &mut Random) -> MatcherTrainer {
+    let grid = WindowGrid::new(ROWS, 32, 32);
     let piece = |_| {
         powers[ROWS * random.below(powers.len() / ROWS - grid.piece_frames())..][..ROWS * grid.piece_frames()]
             .to_vec()
     };
     let backgrounds = Vec::from_iter((0..200).map(piece));
-    Learner::new(grid, &[Sound::new(sweep(), ROWS, true).unwrap()], &backgrounds, &Context::default())
-        .unwrap()
+    MatcherTrainer::new(
+        grid,
+        &[Example::new(sweep(), ROWS, true).unwrap()],
+        &backgrounds,
+        &Context::default(),
+    )
+    .unwrap()
 }
 
 fn peaks(matcher: &Matcher, powers: &[f32], piece_frames: usize) -> Vec<Peak> {
@@ -71,7 +76,7 @@ fn a_stream_gives_the_peaks_of_the_whole_recording_however_it_is_cut() {
     let mut random = Random::new(1, 0);
     let powers = recording(2400, 500, &mut random);
     let matcher = learner(&powers, &mut random).first_matcher(&Context::default()).unwrap();
-    let Grid { step, window, separation, .. } = matcher.describer.grid;
+    let WindowGrid { step, window, separation, .. } = matcher.describer.grid;
     let summaries = matcher.describer.summaries(&powers, 0..2400 / step).unwrap();
     let scores = Vec::from_iter(summaries.windows(window).map(|steps| matcher.score(&pool(steps))));
     let is_peak = |&at: &usize| {

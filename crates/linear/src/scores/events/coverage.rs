@@ -1,7 +1,8 @@
 //! How much of a recording the marked and the detected events cover alike. One sweep over their ends does it,
 //! so the cost does not depend on the recording's length.
 
-use super::Span;
+use super::ClassEvent;
+use sonodict_core::Span;
 
 /// How long some class is active on both sides, and on just one.
 #[derive(Clone, Copy, Default)]
@@ -11,23 +12,23 @@ pub(super) struct Agreement {
 }
 
 /// The agreement in whole segments: an event covers each that it reaches into.
-pub(super) fn segments(truth: &[Span], detected: &[Span], segment_seconds: f64) -> Agreement {
+pub(super) fn segments(truth: &[ClassEvent], detected: &[ClassEvent], segment_seconds: f64) -> Agreement {
     sweep([truth, detected], &|span| {
         [(span.onset_seconds / segment_seconds).floor(), (span.offset_seconds / segment_seconds).ceil()]
     })
 }
 
 /// The time in a recording of `seconds` at which any class is active on just one side.
-pub(super) fn wrong_seconds(truth: &[Span], detected: &[Span], seconds: f64) -> f64 {
+pub(super) fn wrong_seconds(truth: &[ClassEvent], detected: &[ClassEvent], seconds: f64) -> f64 {
     sweep([truth, detected], &|span| [span.onset_seconds.min(seconds), span.offset_seconds.min(seconds)]).one
 }
 
-fn sweep(sides: [&[Span]; 2], ends: &dyn Fn(&Span) -> [f64; 2]) -> Agreement {
+fn sweep(sides: [&[ClassEvent]; 2], ends: &dyn Fn(Span) -> [f64; 2]) -> Agreement {
     let mut changes = Vec::new();
-    for (side, spans) in sides.into_iter().enumerate() {
-        for span in spans {
+    for (side, events) in sides.into_iter().enumerate() {
+        for event in events {
             changes.extend(
-                ends(span).into_iter().zip([1, -1]).map(|(time, step)| (time, span.class, side, step)),
+                ends(event.span).into_iter().zip([1, -1]).map(|(time, step)| (time, event.class, side, step)),
             );
         }
     }

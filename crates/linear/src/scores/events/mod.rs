@@ -6,15 +6,13 @@ mod matching;
 mod tests;
 
 use serde::{Deserialize, Serialize};
-use sonodict_core::{Error, Result, check};
+use sonodict_core::{Error, Result, Span, check};
 
 /// An event, marked or detected.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
-    /// When it starts.
-    pub onset_seconds: f64,
-    /// When it ends.
-    pub offset_seconds: f64,
+pub struct ClassEvent {
+    /// When it is.
+    pub span: Span,
     /// The index of its class.
     pub class: usize,
     /// What ranks a detected event. That of a marked event is not used.
@@ -27,9 +25,9 @@ pub struct Timelines {
     /// The length of the recording.
     pub seconds: f64,
     /// The marked events.
-    pub truth: Vec<Span>,
+    pub truth: Vec<ClassEvent>,
     /// The detected events.
-    pub detected: Vec<Span>,
+    pub detected: Vec<ClassEvent>,
 }
 
 sonodict_core::parameters! {
@@ -79,9 +77,9 @@ pub struct DetectionScores {
 /// The scores of detected events. The event and segment scores are those of sed_eval.
 ///
 /// ```
-/// # use sonodict_linear::{EventScores, Span, Timelines, Tolerances};
-/// let span = |onset_seconds, offset_seconds| Span { onset_seconds, offset_seconds, class: 0, confidence: 1.0 };
-/// let hour = Timelines { seconds: 3600.0, truth: vec![span(1.0, 2.0)], detected: vec![span(1.1, 2.0), span(7.0, 8.0)] };
+/// # use sonodict_linear::{ClassEvent, EventScores, Span, Timelines, Tolerances};
+/// let event = |onset, offset| ClassEvent { span: Span::new(onset, offset), class: 0, confidence: 1.0 };
+/// let hour = Timelines { seconds: 3600.0, truth: vec![event(1.0, 2.0)], detected: vec![event(1.1, 2.0), event(7.0, 8.0)] };
 /// let scores = EventScores::new(&[hour], 1, &Tolerances::default())?.overall;
 /// assert_eq!((scores.recall, scores.precision, scores.false_alarms_per_hour), (1.0, 0.5, 1.0));
 /// assert_eq!(scores.curve, [(1.0, 0.5)]);
@@ -122,8 +120,8 @@ impl EventScores {
             let Timelines { seconds, truth, detected } = recording;
             all.wrong_seconds += coverage::wrong_seconds(truth, detected, *seconds);
             for (class, counts) in counts.iter_mut().enumerate() {
-                let [truth, detected] = [truth, detected].map(|spans| {
-                    spans.iter().filter(|span| span.class == class).copied().collect::<Vec<_>>()
+                let [truth, detected] = [truth, detected].map(|events| {
+                    events.iter().filter(|event| event.class == class).copied().collect::<Vec<_>>()
                 });
                 let segments = coverage::segments(&truth, &detected, tolerances.segment_seconds);
                 counts.wrong_seconds += coverage::wrong_seconds(&truth, &detected, *seconds);
@@ -160,15 +158,15 @@ impl Timelines {
                 "give its length",
             ));
         }
-        let is_valid = |span: &&Span| {
+        let is_valid = |&&ClassEvent { span, class, confidence }: &&ClassEvent| {
             (0.0..=span.offset_seconds).contains(&span.onset_seconds)
                 && span.offset_seconds.is_finite()
-                && span.class < classes
-                && !span.confidence.is_nan()
+                && class < classes
+                && !confidence.is_nan()
         };
-        self.truth.iter().chain(&self.detected).find(|span| !is_valid(span)).map_or(Ok(()), |span| {
+        self.truth.iter().chain(&self.detected).find(|event| !is_valid(event)).map_or(Ok(()), |event| {
             let remedy = format!("give times in order from 0, a class below {classes} and a confidence");
-            Err(Error::data(format!("{span:?} cannot be scored"), remedy))
+            Err(Error::data(format!("{event:?} cannot be scored"), remedy))
         })
     }
 }

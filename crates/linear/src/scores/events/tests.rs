@@ -29,9 +29,8 @@ struct Recording {
 }
 
 fn timelines(seconds: f64, truth: &[Row], detected: &[Row]) -> Timelines {
-    let span = |&(onset_seconds, offset_seconds, class, confidence): &Row| Span {
-        onset_seconds,
-        offset_seconds,
+    let span = |&(onset_seconds, offset_seconds, class, confidence): &Row| ClassEvent {
+        span: Span::new(onset_seconds, offset_seconds),
         class,
         confidence,
     };

@@ -4,8 +4,8 @@ use super::Detector;
 use crate::data::events::{EventCorpus, Recording, all_of};
 use rayon::prelude::*;
 use serde::Serialize;
-use sonodict_core::{Context, Error, Result};
-use sonodict_linear::{EventScores, Span, Timelines, Tolerances};
+use sonodict_core::{Context, Error, Result, Span};
+use sonodict_linear::{ClassEvent, EventScores, Timelines, Tolerances};
 use sonodict_model::{Detection, Event, Model};
 
 /// The scores of a [`Detector`] on recordings that it was not trained on.
@@ -65,9 +65,9 @@ impl Detector {
         if corpus.partial {
             ctx.warn("only some events are marked, and the others count as false alarms when they are found: trust only the recall");
         }
-        let span = |onset_seconds: f64, offset_seconds: f64, label: &String, confidence: f32| {
+        let numbered = |span: Span, label: &String, confidence: f32| {
             let class = classes.iter().position(|class| class == label).unwrap_or(classes.len());
-            Span { onset_seconds, offset_seconds, class, confidence }
+            ClassEvent { span, class, confidence }
         };
 
         let (mut folds, mut pooled, mut first) = (Vec::new(), Vec::new(), None);
@@ -77,7 +77,7 @@ impl Detector {
                 .map(|side| side.iter().map(|&index| &corpus.recordings[index]).collect::<Vec<_>>());
             let model = self.train_on(&train, corpus, ctx)?;
             let marks = test.iter().flat_map(|recording| &recording.marks);
-            if let Some((.., label)) = marks.into_iter().find(|mark| !model.classes().contains(&mark.2)) {
+            if let Some((.., label)) = marks.into_iter().find(|mark| !model.classes().contains(&mark.1)) {
                 ctx.warn(format!(
                     "fold {} has no `{label}` to train on, so it misses all that it is tested on",
                     split.name
@@ -90,13 +90,11 @@ impl Detector {
                 truth: corpus.recordings[index]
                     .marks
                     .iter()
-                    .map(|(onset, offset, label)| span(*onset, *offset, label, 1.0))
+                    .map(|(span, label)| numbered(*span, label, 1.0))
                     .collect(),
                 detected: found
                     .iter()
-                    .map(|event| {
-                        span(event.onset_seconds, event.offset_seconds, &event.label, event.confidence)
-                    })
+                    .map(|event| numbered(event.span, &event.label, event.confidence))
                     .collect(),
             });
             let timelines: Vec<Timelines> = timelines.collect();

@@ -5,7 +5,7 @@ use crate::data::events::{Recording, all_of};
 use rayon::prelude::*;
 use sonodict_core::{Context, Error, Result};
 use sonodict_model::{PowerPool, Reader};
-use sonodict_supervised::events::{Excerpt, Span};
+use sonodict_supervised::events::{Excerpt, FrameEvent};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The frames in a piece.
@@ -22,19 +22,25 @@ type Piece = (usize, usize);
 pub(super) struct Selection {
     pooled: usize,
     classes: usize,
-    marks: Vec<Vec<Span>>,
+    marks: Vec<Vec<FrameEvent>>,
     /// Whether each kept piece is held out.
     kept: BTreeMap<Piece, bool>,
 }
 
-fn pieces_of(mark: &Span) -> std::ops::RangeInclusive<usize> {
-    mark.onset as usize / PIECE..=mark.offset as usize / PIECE
+fn pieces_of(mark: &FrameEvent) -> std::ops::RangeInclusive<usize> {
+    mark.frames.start as usize / PIECE..=mark.frames.end as usize / PIECE
 }
 
 impl Selection {
     /// All pieces if they fit. Otherwise up to two thirds have events, with the classes taking turns, and the
     /// rest are background. `width` is the values in a frame of every scale together.
-    pub fn new(marks: Vec<Vec<Span>>, frames: &[usize], scale: &Scale, width: usize, ctx: &Context) -> Self {
+    pub fn new(
+        marks: Vec<Vec<FrameEvent>>,
+        frames: &[usize],
+        scale: &Scale,
+        width: usize,
+        ctx: &Context,
+    ) -> Self {
         let (room, mut random) = (KEPT_VALUES / width, ctx.random(1));
         let length = |(recording, piece): Piece| frames[recording].saturating_sub(piece * PIECE).min(PIECE);
         let mut by_class = vec![BTreeSet::new(); scale.classes.len()];
@@ -147,9 +153,12 @@ impl Gatherer<'_> {
         let marked = |(first, mut excerpt): (usize, Excerpt)| {
             let (first, frames) = (first as f64, (excerpt.powers.len() / self.bands) as f64);
             let marks = self.selection.marks[self.recording].iter();
-            let moved =
-                marks.map(|mark| Span { onset: mark.onset - first, offset: mark.offset - first, ..*mark });
-            excerpt.marks = moved.filter(|mark| mark.offset > 0.0 && mark.onset < frames).collect();
+            let moved = marks.map(|mark| FrameEvent {
+                frames: mark.frames.start - first..mark.frames.end - first,
+                ..*mark
+            });
+            excerpt.marks =
+                moved.filter(|mark| mark.frames.end > 0.0 && mark.frames.start < frames).collect();
             excerpt.powers.shrink_to_fit();
             excerpt
         };
@@ -206,6 +215,7 @@ pub(super) fn read(
 mod tests {
     use super::*;
     use crate::experiment::detector::scales::choose;
+    use sonodict_core::Span;
 
     fn select(recordings: &[Recording], frames: usize) -> Selection {
         let (recordings, ctx) = (recordings.iter().collect::<Vec<_>>(), Context::default());
@@ -218,14 +228,16 @@ mod tests {
     }
 
     fn clicks(count: usize, group: usize) -> Recording {
-        let marks = (0..count).map(|second| (second as f64, second as f64 + 0.02, "click".into())).collect();
+        let marks = (0..count)
+            .map(|second| (Span::new(second as f64, second as f64 + 0.02), "click".into()))
+            .collect();
         Recording { input: "unread.wav".into(), name: String::new(), marks, group }
     }
 
     #[test]
     fn of_ten_hours_a_bounded_part_is_kept_with_the_rare_class_and_some_background() {
         let mut recording = clicks(18_000, 0);
-        recording.marks.push((30_000.0, 30_000.02, "rare".into()));
+        recording.marks.push((Span::new(30_000.0, 30_000.02), "rare".into()));
         let kept = select(&[recording], 18_000_000).kept;
         assert_eq!(kept.len(), KEPT_VALUES / 64 / PIECE);
         assert_eq!(kept.get(&(0, 15_000_000 / PIECE)), Some(&false));

@@ -9,7 +9,7 @@ use excerpts::Selection;
 use rayon::prelude::*;
 use sonodict_core::{Context, Error, Result, Settings, check};
 use sonodict_model::{Finder, Footprint, FrontEnd, Model, Reader, TimeScale};
-use sonodict_supervised::events::{EventModel, Schedule};
+use sonodict_supervised::events::{EventModel, EventTraining};
 use sonodict_tfr::Mel;
 
 /// Shorter windows would blur the bands more than they sharpen an onset.
@@ -121,12 +121,12 @@ impl Detector {
         for (index, (scale, excerpts)) in scales.iter().zip(excerpts).enumerate() {
             let frames = excerpts.iter().map(|excerpt| excerpt.powers.len() / self.bands).sum::<usize>();
             let updates = self.updates.unwrap_or((frames / 48).clamp(800, 4000));
-            let schedule = Schedule { channels: self.channels, updates, partial: corpus.partial };
+            let training = EventTraining { channels: self.channels, updates, partial: corpus.partial };
             let network = EventModel::fit(
                 &excerpts,
                 self.bands,
                 scale.classes.len(),
-                schedule,
+                training,
                 &ctx.fork(index as u64),
             )?;
             trained.push(TimeScale {

@@ -2,7 +2,7 @@
 
 use crate::data::events::Recording;
 use sonodict_model::PowerPool;
-use sonodict_supervised::events::Span;
+use sonodict_supervised::events::FrameEvent;
 
 const FINEST_SECONDS: f64 = 0.002;
 const COARSEST_SECONDS: f64 = 0.512;
@@ -31,9 +31,9 @@ pub(super) fn choose(
     finest: Option<f64>,
 ) -> (f64, Vec<Scale>) {
     let short = |class: &String| {
-        let marks = recordings.iter().flat_map(|recording| &recording.marks).filter(|mark| mark.2 == *class);
+        let marks = recordings.iter().flat_map(|recording| &recording.marks).filter(|mark| mark.1 == *class);
         let mut lengths: Vec<f64> =
-            marks.map(|mark| mark.1 - mark.0).filter(|&length| length > 0.0).collect();
+            marks.map(|mark| mark.0.seconds()).filter(|&length| length > 0.0).collect();
         lengths.sort_by(f64::total_cmp);
         lengths.get(lengths.len() / 4).copied().unwrap_or(POINT_SECONDS)
     };
@@ -63,15 +63,16 @@ pub(super) fn choose(
 
 impl Scale {
     /// The marks of this scale's classes, in its frames. A point becomes a short event of its class.
-    pub fn marks(&self, recording: &Recording, classes: &[String], hop: f64) -> Vec<Span> {
+    pub fn marks(&self, recording: &Recording, classes: &[String], hop: f64) -> Vec<FrameEvent> {
         let time = |seconds: f64| (seconds / hop - PowerPool::centre(self.pooled)) / self.pooled as f64;
-        let spans = recording.marks.iter().filter_map(|(onset, offset, label)| {
+        let spans = recording.marks.iter().filter_map(|(span, label)| {
             let class = self.classes.iter().position(|&class| classes[class] == *label)?;
-            let offset = if offset > onset { *offset } else { onset + self.short_seconds[class] };
-            Some(Span {
+            let onset = span.onset_seconds;
+            let offset =
+                if span.seconds() > 0.0 { span.offset_seconds } else { onset + self.short_seconds[class] };
+            Some(FrameEvent {
                 class,
-                onset: time(*onset),
-                offset: time(offset).max(time(*onset) + 2.0),
+                frames: time(onset)..time(offset).max(time(onset) + 2.0),
                 confidence: 1.0,
             })
         });

@@ -1,6 +1,6 @@
 //! What a search is told: examples of a sound, and verdicts on earlier hits.
 
-use sonodict_core::{Context, Error, Result};
+use sonodict_core::{Context, Error, Result, Span};
 use sonodict_io::{AnnotationOptions, Annotations, Dataset, expand_inputs};
 use sonodict_model::Input;
 use std::path::{Path, PathBuf};
@@ -14,8 +14,7 @@ const EMPTY: &str = "event";
 /// A stretch of a recording that is known to be the sound, or known not to be. A whole clip never ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Mark {
-    pub onset: f64,
-    pub offset: f64,
+    pub span: Span,
     pub right: bool,
 }
 
@@ -101,7 +100,7 @@ impl Examples {
     /// Adds a clip that holds the sound and little else.
     #[must_use]
     pub fn with_clip(mut self, clip: Input) -> Self {
-        self.add(clip, &[Mark { onset: 0.0, offset: f64::INFINITY, right: true }]);
+        self.add(clip, &[Mark { span: Span::new(0.0, f64::INFINITY), right: true }]);
         self
     }
 
@@ -119,7 +118,10 @@ impl Examples {
             return Err(recording.blame(Error::data(format!("{range:?} is no range of time"), remedy)));
         }
         let marks = |ranges: &[(f64, f64)], right| {
-            ranges.iter().map(|&(onset, offset)| Mark { onset, offset, right }).collect::<Vec<_>>()
+            ranges
+                .iter()
+                .map(|&(onset, offset)| Mark { span: Span::new(onset, offset), right })
+                .collect::<Vec<_>>()
         };
         self.add(recording, &[marks(right, true), marks(wrong, false)].concat());
         Ok(self)
@@ -146,8 +148,7 @@ impl Examples {
                     return Err(Error::file(path, problem, "write `right` or `wrong`, or leave it empty"));
                 }
                 marks.push(Mark {
-                    onset: hit.onset_seconds,
-                    offset: hit.offset_seconds,
+                    span: Span::new(hit.onset_seconds, hit.offset_seconds),
                     right: is_among(RIGHT),
                 });
             }
@@ -206,16 +207,18 @@ impl Examples {
 }
 
 impl Mark {
-    /// Whether it shares half of the shorter one with this range.
-    pub fn is_about(&self, [onset, offset]: [f64; 2]) -> bool {
-        self.offset.min(offset) - self.onset.max(onset)
-            >= 0.5 * (self.offset - self.onset).min(offset - onset)
+    /// Whether it shares half of the shorter one with `other`. A point must lie within the other.
+    pub fn is_about(&self, other: Span) -> bool {
+        let meet = self.span.onset_seconds <= other.offset_seconds
+            && other.onset_seconds <= self.span.offset_seconds;
+        meet && self.span.overlap_seconds(other) >= 0.5 * self.span.seconds().min(other.seconds())
     }
 
     /// Spreadsheets round what they save.
     fn is_same_range(&self, other: &Self) -> bool {
         let is_close = |one: f64, other: f64| one == other || (one - other).abs() < 0.006;
-        is_close(self.onset, other.onset) && is_close(self.offset, other.offset)
+        is_close(self.span.onset_seconds, other.span.onset_seconds)
+            && is_close(self.span.offset_seconds, other.span.offset_seconds)
     }
 }
 

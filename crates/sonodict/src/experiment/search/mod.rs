@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use sample::Powers;
 use scan::{CANDIDATES, Spread, scan, scan_spread};
 use serde::Serialize;
-use sonodict_core::{Context, Error, Result, Settings, check};
+use sonodict_core::{Context, Error, Result, Settings, Span, check};
 use sonodict_model::{Event, Finder, Footprint, FrontEnd, Input, Model, Reading, TimeScale};
-use sonodict_supervised::search::{Candidate, Grid, Learner, Peak};
+use sonodict_supervised::search::{Candidate, MatcherTrainer, Peak, WindowGrid};
 use sonodict_tfr::{Cqt, CqtMode};
 use std::collections::BTreeMap;
 
@@ -117,7 +117,7 @@ impl Search {
         let length_seconds = self.length_seconds.unwrap_or(typical_seconds);
         let lengths = sounds.iter().filter(|sound| sound.is_right()).map(|sound| sound.frames() as f64);
         let occurrence = axes.frames(length_seconds);
-        let grid = Grid::new(bands, occurrence.min(median(lengths.collect()) as usize), occurrence);
+        let grid = WindowGrid::new(bands, occurrence.min(median(lengths.collect()) as usize), occurrence);
         let seconds =
             Vec::from_iter(measures.iter().map(|it| it.filter(|it| it.1.is_some()).map_or(0.0, |it| it.0)));
         let backgrounds = powers.backgrounds(archive, &seconds, grid.piece_frames(), ctx)?;
@@ -131,7 +131,7 @@ impl Search {
                 "{total:.0} s are too little to learn the background from, so wrong hits may get a high confidence; search {enough:.0} s or more at once"
             ));
         }
-        let learner = Learner::new(grid, &sounds, &backgrounds, ctx)?;
+        let learner = MatcherTrainer::new(grid, &sounds, &backgrounds, ctx)?;
         drop((sounds, backgrounds));
 
         let first = learner.first_matcher(ctx)?;
@@ -145,8 +145,8 @@ impl Search {
             ));
         }
         let times = |recording: usize, peak: &Peak| {
-            [peak.frames.start, peak.frames.end]
-                .map(|frame| (frame as f64 * hop_seconds).min(seconds[recording]))
+            let time = |frame: usize| (frame as f64 * hop_seconds).min(seconds[recording]);
+            Span::new(time(peak.frames.start), time(peak.frames.end))
         };
         let mut marks = BTreeMap::new();
         let (recordings, mut candidates): (Vec<usize>, Vec<Candidate>) = peaks
@@ -164,8 +164,8 @@ impl Search {
         ranked.retain(|(_, candidate)| candidate.verdict != Some(false));
         ranked.sort_by(|one, other| other.1.peak.score.total_cmp(&one.1.peak.score));
         let hit = |(recording, Candidate { peak, .. })| {
-            let [onset, offset] = times(recording, &peak);
-            Hit { recording, event: Event::new(onset, offset, examples.label.clone(), peak.confidence()) }
+            let span = times(recording, &peak);
+            Hit { recording, event: Event::new(span, examples.label.clone(), peak.confidence()) }
         };
         let hits = ranked.into_iter().take(self.top).map(hit).collect();
 
@@ -208,14 +208,16 @@ impl Examples {
     /// The median length of the right examples, and the sample rates of all. It fails for a bad one.
     fn measure(&self, reading: &Reading, ctx: &Context) -> Result<(f64, Vec<u32>)> {
         let measure = |(index, Marked { input, marks, .. }): (usize, &Marked)| {
-            let ranges = marks.iter().filter(|mark| mark.offset.is_finite());
-            let ranges = ranges.map(|mark| (mark.onset, mark.offset, self.label.clone()));
+            let ranges = marks.iter().filter(|mark| mark.span.offset_seconds.is_finite());
+            let ranges = ranges.map(|mark| (mark.span, self.label.clone()));
             Recording::new(input.clone(), ranges.collect(), index)?.measure(reading, ctx)
         };
         let measures = all_of(self.recordings.par_iter().enumerate().map(measure).collect())?;
         let lengths = self.recordings.iter().zip(&measures).flat_map(|(recording, &(seconds, _))| {
             let right = recording.marks.iter().filter(|mark| mark.right);
-            right.map(move |&Mark { onset, offset, .. }| (offset.min(seconds) - onset).max(0.02))
+            right.map(move |&Mark { span, .. }| {
+                (span.offset_seconds.min(seconds) - span.onset_seconds).max(0.02)
+            })
         });
         let lengths: Vec<f64> = lengths.collect();
         if lengths.is_empty() {

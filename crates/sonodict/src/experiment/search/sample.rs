@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use sonodict_core::Random;
 use sonodict_core::{Context, Error, Result};
 use sonodict_model::{FrontEnd, Input, PowerPool, Reader, Reading};
-use sonodict_supervised::search::Sound;
+use sonodict_supervised::search::Example;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -74,7 +74,7 @@ impl Powers {
     }
 
     /// The marked sounds, or a random choice of them if there are many.
-    pub fn sounds(&self, examples: &Examples, ctx: &Context) -> Result<Vec<Sound>> {
+    pub fn sounds(&self, examples: &Examples, ctx: &Context) -> Result<Vec<Example>> {
         let mut chosen = vec![Vec::new(); examples.recordings.len()];
         for right in [true, false] {
             let marks =
@@ -89,15 +89,15 @@ impl Powers {
         Ok(all_of((0..chosen.len()).into_par_iter().map(cut).collect())?.into_iter().flatten().collect())
     }
 
-    fn cut(&self, input: &Input, marks: &[Mark], ctx: &Context) -> Result<Vec<Sound>> {
+    fn cut(&self, input: &Input, marks: &[Mark], ctx: &Context) -> Result<Vec<Example>> {
         /// What is taken on each side of a point.
         const POINT_FRAMES: usize = 4;
         if marks.is_empty() {
             return Ok(Vec::new());
         }
         let values = |mark: &Mark| {
-            let [first, last] =
-                [mark.onset, mark.offset].map(|time| (time / self.hop_seconds).round() as usize);
+            let [first, last] = [mark.span.onset_seconds, mark.span.offset_seconds]
+                .map(|time| (time / self.hop_seconds).round() as usize);
             let spare = POINT_FRAMES.saturating_sub((last - first) / 2);
             let first = first.saturating_sub(spare);
             first * self.bands..last.saturating_add(spare + 1).min(first + SOUND_FRAMES) * self.bands
@@ -118,9 +118,9 @@ impl Powers {
                 let problem = format!("only the first {seconds:.0} s of an example are used");
                 ctx.warn(input.blame(Error::data(problem, "cut out or mark the sound itself")).to_string());
             }
-            let problem = format!("the example at {} s has no sound", mark.onset);
+            let problem = format!("the example at {} s has no sound", mark.span.onset_seconds);
             let silent = || Err(input.blame(Error::data(problem, "check its times, and the channel")));
-            Sound::new(cut, self.bands, mark.right).map(Ok).or_else(|| mark.right.then(silent))
+            Example::new(cut, self.bands, mark.right).map(Ok).or_else(|| mark.right.then(silent))
         };
         cuts.into_iter().zip(marks).filter_map(sound).collect()
     }

@@ -10,11 +10,10 @@ sonodict_core::parameters! {
     /// is left over.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Coarsen;
+    /// # use sonodict_tfr::{Coarsen, DMatrix, Stage};
     /// let band = DMatrix::from_row_slice(1, 3, &[1.0f32, 7.0, 2.0]);
     /// assert_eq!(Coarsen::default().transform_matrix(band.as_view())?.as_slice(), [5.0, 2.0]);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Coarsen {
         /// The frames that become one.

@@ -8,12 +8,11 @@ sonodict_core::parameters! {
     /// atoms. A clip's last frame is repeated to fill its last patches.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Patches;
+    /// # use sonodict_tfr::{DMatrix, Patches, Stage};
     /// let band = DMatrix::from_row_slice(1, 3, &[1.0f32, 2.0, 3.0]);
     /// let patches = Patches::default().patch_frames(2).stride_frames(2).transform_matrix(band.as_view())?;
     /// assert_eq!(patches.as_slice(), [1.0, 2.0, 3.0, 3.0]);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Patches {
         /// The length of a patch.
@@ -55,12 +54,11 @@ sonodict_core::parameters! {
     /// Each is centred on its frame, and is cut short at the clip's ends.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::TimeScales;
+    /// # use sonodict_tfr::{DMatrix, Stage, TimeScales};
     /// let scales = TimeScales::default().scales_seconds(vec![0.06, 10.0]);
     /// let stacked = scales.transform_matrix(DMatrix::from_row_slice(1, 2, &[1.0f32, 3.0]).as_view())?;
     /// assert_eq!(stacked.as_slice(), [1.0, 2.0, 3.0, 2.0]);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct TimeScales {
         /// The length of each average.

@@ -1,21 +1,19 @@
 //! Statistics of each band over a slice of time.
 
 use crate::shape::slice_spans;
-use serde::{Deserialize, Serialize};
 use sonodict_core::{Clips, DMatrix, Pool, Pooling, Real, Result, Settings, Stage, check};
 use sonodict_kernels::vectorized;
 
 /// One way in which [`Describe`] sums up a band. None is negative unless the mean is.
 ///
 /// ```
-/// # use sonodict_core::*;
-/// # use sonodict_tfr::{Describe, Descriptor};
+/// # use sonodict_tfr::{DMatrix, Describe, Descriptor, Stage};
 /// let rhythm = Describe::default().descriptors(vec![Descriptor::Modulation]).modulation_octaves(4);
 /// assert_eq!(rhythm.transform_matrix(DMatrix::<f32>::zeros(3, 50).as_view())?.nrows(), 4 * 3);
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_tfr::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Descriptor {
     /// The mean.
@@ -34,11 +32,10 @@ sonodict_core::parameters! {
     /// Cuts each clip into slices as [`Slice`](crate::Slice) does, and stacks descriptors of their bands.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Describe;
+    /// # use sonodict_tfr::{DMatrix, Describe, Stage};
     /// let band = DMatrix::from_row_slice(1, 2, &[1.0f32, 5.0]);
     /// assert_eq!(Describe::default().transform_matrix(band.as_view())?.as_slice(), [3.0, 2.0, 4.0]);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Describe {
         /// The descriptors.

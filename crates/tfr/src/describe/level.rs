@@ -1,7 +1,7 @@
 //! Normalising loudness.
 
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
-use sonodict_kernels::{length, vectorized};
+use sonodict_kernels::{length, peak, vectorized};
 
 sonodict_core::parameters! {
     optional_serde;
@@ -9,10 +9,9 @@ sonodict_core::parameters! {
     /// silence is left as it is.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Level;
+    /// # use sonodict_tfr::{DMatrix, Level, Stage};
     /// assert_eq!(Level::default().transform_matrix(DMatrix::from_element(2, 2, 8.0f32).as_view())?[0], 1.0);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Level {
         /// The share of the level, in decibels, that is removed: 0 keeps it all and 1 none.
@@ -49,19 +48,6 @@ impl<T: Real> Stage<T> for Level {
     fn receptive_field(&self) -> Option<usize> {
         self.level_by_peak.then_some(1)
     }
-}
-
-/// The largest magnitude, for use inside a kernel.
-#[inline(always)]
-pub(crate) fn peak<T: Real>(values: &[T]) -> T {
-    // Several running maxima, so that the loop is vectorised.
-    let (mut peaks, (chunks, rest)) = ([T::zero(); 32], values.as_chunks::<32>());
-    for chunk in chunks {
-        for lane in 0..32 {
-            peaks[lane] = if chunk[lane].abs() > peaks[lane] { chunk[lane].abs() } else { peaks[lane] };
-        }
-    }
-    peaks.iter().chain(rest).fold(T::zero(), |peak, value| peak.max(value.abs()))
 }
 
 pub(super) fn mean_square<T: Real>(values: &[T]) -> f64 {

@@ -17,5 +17,3 @@ pub use level::Level;
 pub use segments::Segments;
 pub use silence::DropSilence;
 pub use weigh::Weigh;
-
-pub(crate) use level::peak;

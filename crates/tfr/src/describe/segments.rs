@@ -15,11 +15,10 @@ sonodict_core::parameters! {
     /// is the plain mean.
     ///
     /// ```
-    /// # use sonodict_core::{Clips, DMatrix, Featurizer};
-    /// # use sonodict_tfr::Segments;
+    /// # use sonodict_tfr::{Clips, DMatrix, Featurizer, Segments};
     /// let rise = Clips::single(DMatrix::from_row_slice(1, 2, &[1.0f32, 3.0]), Default::default())?;
     /// assert_eq!(Segments::default().segments(2).features(&rise)?.as_slice(), [1.0, 3.0]);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Segments {
         /// The number of segments.

@@ -11,11 +11,10 @@ sonodict_core::parameters! {
     /// Later columns move up, and so no longer show when in the clip they lay.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::DropSilence;
+    /// # use sonodict_tfr::{DMatrix, DropSilence, Stage};
     /// let padded = DMatrix::from_row_slice(1, 4, &[0.0f32, 0.5, 0.1, 0.0]);
     /// assert_eq!(DropSilence::default().transform_matrix(padded.as_view())?.as_slice(), [0.5, 0.1]);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct DropSilence {
         /// How far below the loudest frame's power a frame counts as silent.

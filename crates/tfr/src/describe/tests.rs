@@ -1,4 +1,5 @@
 use super::*;
+use crate::shape::Compress;
 use sonodict_core::{Axes, Clips, DMatrix, Featurizer, Piece, Pool, Pooling, Registry, Stage, conformance};
 
 fn band(values: impl IntoIterator<Item = f64>) -> Clips<f64> {
@@ -137,6 +138,21 @@ fn every_step_conforms() {
         Piece::featurizer(Segments::default().pooling(vec![Pooling::Max])),
     ] {
         conformance::check(&piece, conformance::sample(6, 5, 2).clips(), &registry).unwrap();
+    }
+}
+
+#[test]
+fn a_column_changes_no_output_beyond_the_receptive_field() {
+    let level = Level::default().level_by_peak(true);
+    let stages: [&dyn Stage<f64>; 4] =
+        [&Coarsen::default().merge_frames(3), &level, &Weigh::default(), &Compress::default()];
+    for stage in stages {
+        // The first column is the peak in both.
+        let [before, after] =
+            [2.0, 5.0].map(|value| stage.transform(&band([9.0, 1.0, 1.0, 1.0, value, 1.0, 1.0])).unwrap());
+        let changed =
+            (0..before.columns()).filter(|&column| before.as_slice()[column] != after.as_slice()[column]);
+        assert_eq!(Vec::from_iter(changed), [4 / stage.receptive_field().unwrap()]);
     }
 }
 

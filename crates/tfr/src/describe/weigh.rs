@@ -8,10 +8,9 @@ sonodict_core::parameters! {
     /// joined count as stated, not by how many features each happens to have.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Weigh;
+    /// # use sonodict_tfr::{DMatrix, Stage, Weigh};
     /// assert_eq!(Weigh::default().transform_matrix(DMatrix::from_element(4, 1, 1.0f32).as_view())?[0], 0.5);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Weigh {
         /// The summed variance of the result, if each row of the input has a variance of one.
@@ -36,5 +35,9 @@ impl<T: Real> Stage<T> for Weigh {
             clips.lengths(),
             clips.axes().clone(),
         )
+    }
+
+    fn receptive_field(&self) -> Option<usize> {
+        Some(1)
     }
 }

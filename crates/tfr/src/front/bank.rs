@@ -1,18 +1,25 @@
 //! What a front end does at one sample rate.
 
 use super::tape::Tape;
+use realfft::num_complex::Complex;
 use sonodict_core::Real;
 use std::ops::Range;
+
+/// Bytes in a cache line, and so more values than it takes to reach the start of one.
+const LINE: usize = 64;
 
 /// Filters that turn the signal at one rate into some rows of the spectrogram.
 ///
 /// A frame's bits must not depend on the run that it is computed in: streams rely on that.
-pub(super) trait Bank<T: Real>: Send + Sync {
+pub(crate) trait Bank<T: Real>: Send + Sync {
     /// How many samples it reads on each side of a frame's [`Timing::span`].
     fn reach(&self) -> usize;
 
     /// The number of frames that it prefers to compute at once.
     fn run(&self) -> usize;
+
+    /// The most scratch that a run needs, when frames are `hop` samples apart.
+    fn scratch_size(&self, hop: f64) -> ScratchSize;
 
     /// Writes the power in its rows of `frames` to `out`, which has a column for each.
     fn analyse(
@@ -21,13 +28,32 @@ pub(super) trait Bank<T: Real>: Send + Sync {
         timing: Timing,
         frames: Range<u64>,
         out: &mut [T],
-        scratch: &mut Vec<T>,
+        scratch: &mut Scratch<T>,
     );
+}
+
+/// Working memory, which holds anything and grows as it is needed.
+#[derive(Default)]
+pub(crate) struct Scratch<T> {
+    pub real: Vec<T>,
+    pub complex: Vec<Complex<T>>,
+}
+
+/// The number of values in each part of a [`Scratch`].
+pub(crate) struct ScratchSize {
+    pub real: usize,
+    pub complex: usize,
+}
+
+impl<T> Scratch<T> {
+    pub fn with_capacity(size: ScratchSize) -> Self {
+        Self { real: Vec::with_capacity(size.real + LINE), complex: Vec::with_capacity(size.complex) }
+    }
 }
 
 /// Where frames lie, in samples of one rate.
 #[derive(Clone, Copy)]
-pub(super) struct Timing {
+pub(crate) struct Timing {
     /// The distance between frames, which need not be whole.
     pub hop: f64,
     /// The length of the signal so far.
@@ -69,7 +95,6 @@ impl Timing {
 
 /// The first `count` values of `scratch` from a cache line's start on. They hold anything.
 pub(super) fn workspace<T: Real>(scratch: &mut Vec<T>, count: usize) -> &mut [T] {
-    const LINE: usize = 64;
     if scratch.len() < count + LINE {
         scratch.resize(count + LINE, T::zero());
     }

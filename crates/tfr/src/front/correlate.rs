@@ -1,12 +1,21 @@
 //! The inner loop of the constant-Q transform: the power of a few bands at many positions.
 
+use realfft::num_complex::Complex;
 use sonodict_core::Real;
-use sonodict_core::nalgebra::Complex;
 use sonodict_kernels::{Simd, Vector};
 use std::f64::consts::TAU;
 
 /// Bands whose sums are held in registers together.
 pub(super) const BANDS: usize = 6;
+
+/// One band at one sample rate.
+#[derive(Clone, Copy)]
+pub(super) struct Band {
+    /// In cycles a sample.
+    pub frequency: f64,
+    /// Of its window, in samples.
+    pub length: f64,
+}
 
 /// The filters of up to [`BANDS`] neighbouring bands, from their common centre outwards.
 ///
@@ -18,13 +27,11 @@ pub(super) struct Filters<T> {
 }
 
 impl<T: Real> Filters<T> {
-    /// Hamming windows of `cycles` periods and unit sum, for rising frequencies in cycles a sample.
-    pub fn new(frequencies: &[f64], cycles: f64) -> Self {
-        let ends =
-            [0, 2, 4].map(|band| frequencies.get(band).map_or(0, |lower| half_width(cycles / lower) + 1));
+    /// Hamming windows of unit sum, for `bands` of rising frequency.
+    pub fn new(bands: &[Band]) -> Self {
+        let ends = [0, 2, 4].map(|band| bands.get(band).map_or(0, |lower| half_width(lower.length) + 1));
         let mut taps = vec![[[T::zero(); 2]; BANDS]; ends[0]];
-        for (band, &frequency) in frequencies.iter().enumerate() {
-            let length = cycles / frequency;
+        for (band, &Band { frequency, length }) in bands.iter().enumerate() {
             let mut window: Vec<f64> = turning(1.0 / length)
                 .take(half_width(length) + 1)
                 .enumerate()

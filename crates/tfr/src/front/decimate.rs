@@ -2,6 +2,7 @@
 
 use super::bank::workspace;
 use super::tape::Tape;
+use crate::window::bessel;
 use sonodict_core::Real;
 use sonodict_kernels::{Simd, Vector, WithSimd, dispatch};
 use std::f64::consts::PI;
@@ -16,15 +17,12 @@ pub(super) const REACH: i64 = TAPS as i64;
 const TILE: usize = 8;
 /// Output samples in a pass, which then stays in the first cache.
 const PASS: usize = 1024;
+/// The scratch that a pass needs.
+pub(super) const SCRATCH: usize = 2 * (PASS + TAPS);
 
 /// A Kaiser-windowed sinc.
 pub(super) struct Decimator<T> {
     taps: [T; TAPS],
-}
-
-/// The modified Bessel function of order zero.
-fn bessel(x: f64) -> f64 {
-    (1..30).rev().fold(1.0, |tail, k| 1.0 + tail * (x / f64::from(2 * k)).powi(2))
 }
 
 impl<T: Real> Decimator<T> {
@@ -44,7 +42,7 @@ impl<T: Real> Decimator<T> {
         while slow.end() < end {
             let count = PASS.min((end - slow.end()) as usize);
             let input = &fast.since(2 * slow.end() - REACH)[..2 * (count + TAPS - 1)];
-            let (even, odd) = workspace(scratch, 2 * (PASS + TAPS)).split_at_mut(PASS + TAPS);
+            let (even, odd) = workspace(scratch, SCRATCH).split_at_mut(PASS + TAPS);
             dispatch(Pass { taps: &self.taps, input, even, odd });
             slow.append(&even[TAPS / 2..][..count]);
         }

@@ -1,21 +1,23 @@
 //! Front ends: samples in, magnitude spectrograms out.
 
 mod bank;
+mod cascade;
 mod correlate;
 mod cqt;
 mod decimate;
-mod fourier;
 mod mel;
 mod octave;
 mod plan;
+mod spectrum;
 mod stream;
 mod tape;
 #[cfg(test)]
 mod tests;
 
-pub use cqt::{Cqt, CqtMode};
+pub use cqt::Cqt;
 pub use mel::Mel;
+pub use octave::CqtMode;
 pub use plan::Plan;
 pub use stream::Stream;
 
-pub(crate) use {fourier::Fourier, plan::check_rate};
+pub(crate) use spectrum::Spectrum;

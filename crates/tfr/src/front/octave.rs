@@ -3,9 +3,8 @@
 //! The filters are evaluated at *positions*, one in each vector lane. For that the signal is transposed
 //! into a *sheet* with a column for each position.
 
-use super::CqtMode;
-use super::bank::{Bank, Timing, workspace};
-use super::correlate::{BANDS, Filters, half_width};
+use super::bank::{Bank, Scratch, ScratchSize, Timing, workspace};
+use super::correlate::{BANDS, Band, Filters, half_width};
 use super::tape::Tape;
 use sonodict_core::Real;
 use sonodict_kernels::{Simd, Vector, WithSimd, dispatch, transpose};
@@ -20,10 +19,25 @@ const SHEET: usize = 128;
 const SHEET_OF_POINTS: usize = 32;
 /// Positions in a run of frames.
 const RUN: usize = 512;
+/// The most samples in a run of frames that have one position each, since a stream holds them all.
+const RUN_SAMPLES: f64 = 1e6;
 /// Bands that are averaged over a frame together.
 const AVERAGED: usize = 4;
 /// The most lanes in a vector.
 const LANES: usize = 16;
+
+/// How a frame of the constant-Q transform stands for its hop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum CqtMode {
+    /// The band's root mean square over the hop, so that a click is seen wherever it falls. It takes about
+    /// twice as long.
+    Energy,
+    /// The band's magnitude at the frame's centre, as in the first paper and in librosa. A band whose window
+    /// is shorter than the hop misses what lies between frames.
+    Point,
+}
 
 pub(super) struct Octave<T> {
     bands: Range<usize>,
@@ -43,11 +57,9 @@ pub(super) struct Octave<T> {
 }
 
 impl<T: Real> Octave<T> {
-    /// Bands from number `first` on, at rising `frequencies` in cycles a sample, with windows of `cycles`
-    /// periods and frames `hop` samples apart.
-    pub fn new(first: usize, frequencies: &[f64], cycles: f64, hop: f64, mode: CqtMode) -> Self {
-        let half = half_width(cycles / frequencies[0]);
-        let shortest = cycles / frequencies[frequencies.len() - 1];
+    /// The `bands` from number `first` on, of rising frequency, for frames `hop` samples apart.
+    pub fn new(first: usize, bands: &[Band], hop: f64, mode: CqtMode) -> Self {
+        let (half, shortest) = (half_width(bands[0].length), bands[bands.len() - 1].length);
         let stride = (mode == CqtMode::Energy)
             .then(|| (shortest / POSITIONS_IN_WINDOW).min(hop / POSITIONS_IN_HOP).max(1.0) as usize);
         let (rows, width) = stride.map_or((2 * half + 1, SHEET_OF_POINTS), |stride| (stride, SHEET));
@@ -55,16 +67,18 @@ impl<T: Real> Octave<T> {
         let pitch = ((width + 2 * half / rows).div_ceil(LANES) | 1) * LANES;
         let offset = |tap: usize| (tap % rows * pitch + tap / rows) as u32;
         Self {
-            bands: first..first + frequencies.len(),
-            filters: frequencies.chunks(BANDS).map(|bands| Filters::new(bands, cycles)).collect(),
+            bands: first..first + bands.len(),
+            filters: bands.chunks(BANDS).map(Filters::new).collect(),
             half,
             stride,
             rows,
             width,
             pitch,
             offsets: (0..=half).map(|tap| [offset(half + tap), offset(half - tap)]).collect(),
-            run: stride
-                .map_or(width, |stride| (((RUN - 2) * stride) as f64 / hop).clamp(1.0, 4096.0) as usize),
+            run: match stride {
+                Some(stride) => (((RUN - 2) * stride) as f64 / hop).clamp(1.0, 4096.0) as usize,
+                None => ((RUN_SAMPLES / hop) as usize).clamp(1, width),
+            },
         }
     }
 }
@@ -78,15 +92,22 @@ impl<T: Real> Bank<T> for Octave<T> {
         self.run
     }
 
+    fn scratch_size(&self, hop: f64) -> ScratchSize {
+        // A clip's last frame spans up to a hop and a half.
+        let spanned = |stride: usize| ((self.run + 1) as f64 * hop / stride as f64) as usize + 3;
+        let pitch = powers_pitch(self.stride.map_or(self.run, spanned));
+        ScratchSize { real: self.rows * self.pitch + self.filters.len() * BANDS * pitch, complex: 0 }
+    }
+
     fn analyse(
         &self,
         tape: &Tape<T>,
         timing: Timing,
         frames: Range<u64>,
         out: &mut [T],
-        scratch: &mut Vec<T>,
+        scratch: &mut Scratch<T>,
     ) {
-        dispatch(Run { octave: self, tape, timing, frames, out, scratch });
+        dispatch(Run { octave: self, tape, timing, frames, out, scratch: &mut scratch.real });
     }
 }
 
@@ -97,6 +118,12 @@ struct Run<'a, T> {
     frames: Range<u64>,
     out: &'a mut [T],
     scratch: &'a mut Vec<T>,
+}
+
+/// The distance between bands' rows of powers at so many `positions`, with room for the vectors that overrun them.
+#[inline(always)]
+fn powers_pitch(positions: usize) -> usize {
+    (positions.div_ceil(LANES) + 2) * LANES
 }
 
 /// A frame's span on an axis where position `n` stands for `n..n + 1`, and there are `density` positions a sample.
@@ -117,7 +144,7 @@ impl<T: Real> WithSimd for Run<'_, T> {
             cells(timing, frames.start, density).start as u64
                 ..cells(timing, frames.end - 1, density).end as u64 + 1
         });
-        let pitch = (((positions.end - positions.start) as usize).div_ceil(LANES) + 2) * LANES;
+        let pitch = powers_pitch((positions.end - positions.start) as usize);
         let (sheet_size, powers_size) = (octave.rows * octave.pitch, octave.filters.len() * BANDS * pitch);
         let (sheet, powers) = workspace(scratch, sheet_size + powers_size).split_at_mut(sheet_size);
 

@@ -1,13 +1,15 @@
 //! A front end that is ready for one sample rate.
 
 use super::bank::Bank;
+use super::cascade::Cascade;
 use super::decimate::Decimator;
-use super::stream::{BLOCK, Stream};
+use super::stream::Stream;
 use sonodict_core::{Axes, DMatrix, Error, Real, Result, check, limits};
+use sonodict_kernels::{peak, vectorized};
 use std::sync::Arc;
 
-/// A [`Cqt`](crate::Cqt) or [`Mel`](crate::Mel) front end for one sample rate. Plan once, and share the
-/// plan between clips and threads: a clone is cheap.
+/// A [`Cqt`](crate::Cqt), [`Mel`](crate::Mel) or [STFT](crate::Stft::front_end) front end for one sample rate.
+/// Plan once, and share the plan between clips and threads: a clone is cheap.
 ///
 /// Frame `t` is centred `t` hops into the clip, and a clip of `n` samples has `ceil(n / hop)` frames.
 /// The signal is taken to be silent before and after the clip.
@@ -16,23 +18,14 @@ use std::sync::Arc;
 /// # use sonodict_tfr::Cqt;
 /// let plan = Cqt::default().hop_seconds(0.1).plan::<f32>(8000)?;
 /// assert_eq!(plan.transform(&[0.0; 8001])?.ncols(), 11);
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_tfr::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Plan<T: Real = f32> {
-    pub(super) parts: Arc<Parts<T>>,
-}
-
-pub(super) struct Parts<T> {
-    axes: Axes,
+    axes: Arc<Axes>,
     rate_hz: u32,
     rescale: bool,
-    pub bands: usize,
-    /// The hop in samples.
-    pub hop: f64,
-    pub decimator: Decimator<T>,
-    /// What is computed at the full rate, at half of it, and so on.
-    pub banks: Vec<Option<Box<dyn Bank<T>>>>,
+    cascade: Arc<Cascade<T>>,
 }
 
 impl<T: Real> std::fmt::Debug for Plan<T> {
@@ -45,7 +38,7 @@ impl<T: Real> std::fmt::Debug for Plan<T> {
 }
 
 impl<T: Real> Plan<T> {
-    pub(super) fn new(
+    pub(crate) fn new(
         hop_seconds: f64,
         frequencies_hz: Vec<f64>,
         rate_hz: u32,
@@ -54,44 +47,39 @@ impl<T: Real> Plan<T> {
     ) -> Self {
         let (bands, hop) = (frequencies_hz.len(), hop_seconds * f64::from(rate_hz));
         let axes = Axes::new(hop_seconds).with_frequencies_hz(frequencies_hz);
-        Self {
-            parts: Arc::new(Parts { axes, rate_hz, rescale, bands, hop, decimator: Decimator::new(), banks }),
-        }
+        let cascade = Arc::new(Cascade { bands, hop, decimator: Decimator::new(), banks });
+        Self { axes: Arc::new(axes), rate_hz, rescale, cascade }
     }
 
     /// The hop and the bands' frequencies.
     pub fn axes(&self) -> &Axes {
-        &self.parts.axes
+        &self.axes
     }
 
     /// The sample rate that this plan is for.
     pub fn rate_hz(&self) -> u32 {
-        self.parts.rate_hz
+        self.rate_hz
     }
 
     /// The magnitude spectrogram of a whole clip: bands x frames, lowest band first.
     pub fn transform(&self, samples: &[T]) -> Result<DMatrix<T>> {
-        let mut stream = Stream::new(self.clone());
-        let gain = if self.parts.rescale { rescaling(samples) } else { T::one() };
-        stream.check_room(samples.len())?;
-        // Each piece is checked just before it is used, so the clip is read from memory only once.
-        samples.chunks(BLOCK).try_for_each(|piece| stream.feed(piece, gain))?;
-        stream.finish()
+        let gain = if self.rescale { rescaling(samples) } else { T::one() };
+        Stream::transform(self.cascade.clone(), samples, gain)
     }
 
-    /// Starts the transform of a clip that comes in pieces.
+    /// Starts the transform of a signal that comes in blocks, and sets aside all the memory that it will need.
     pub fn stream(&self) -> Result<Stream<T>> {
-        if self.parts.rescale {
+        if self.rescale {
             let problem = "rescaling needs the whole clip, which a stream never has";
             return Err(Error::setting("rescale", problem, "set it to false"));
         }
-        Ok(Stream::new(self.clone()))
+        Stream::preallocated(self.cascade.clone())
     }
 }
 
 /// The gain that gives `samples` a peak of one. Silence stays as it is.
 fn rescaling<T: Real>(samples: &[T]) -> T {
-    let peak = samples.iter().fold(T::zero(), |peak, sample| peak.max(sample.abs()));
+    let peak = vectorized!(|| peak(samples));
     if peak.is_normal() { peak.recip() } else { T::one() }
 }
 
@@ -105,13 +93,4 @@ pub(super) fn check_grid(fmin_hz: f64, lowest_hz: f64, fmax_hz: f64, hop_seconds
         return Err(Error::setting("fmin", problem, "lower it, or raise `fmax`"));
     }
     check::within("hop-seconds", hop_seconds, 0.0001..=10.0)
-}
-
-pub(crate) fn check_rate(rate_hz: u32) -> Result<f64> {
-    let (lowest, highest) = (limits::LOWEST_RATE_HZ, limits::HIGHEST_RATE_HZ);
-    if (lowest..=highest).contains(&rate_hz) {
-        return Ok(rate_hz.into());
-    }
-    let remedy = format!("resample to between {lowest} and {highest} Hz");
-    Err(Error::data(format!("the sample rate of {rate_hz} Hz is out of range"), remedy))
 }

@@ -1,7 +1,6 @@
 use super::*;
-use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real};
-use sonodict_kernels::for_each_instruction_set;
+use sonodict_kernels::{Random, for_each_instruction_set};
 use std::f64::consts::TAU;
 
 const MODES: [CqtMode; 2] = [CqtMode::Point, CqtMode::Energy];
@@ -20,11 +19,11 @@ fn tone(hz: f64, rate_hz: u32, seconds: f64) -> Vec<f32> {
 fn direct_sum(cqt: &Cqt, rate: f64, samples: &[f64]) -> DMatrix<f64> {
     let hop = cqt.hop_seconds * rate;
     let frames = (samples.len() as f64 / hop).ceil() as usize;
-    let cycles = cqt.q_scale / (2f64.powf(1.0 / cqt.bands_per_octave as f64) - 1.0);
+    let spacing = 2f64.powf(1.0 / cqt.bands_per_octave as f64) - 1.0;
     let bands = cqt.axes().unwrap().frequencies_hz.unwrap();
     let mut out = DMatrix::zeros(bands.len(), frames);
     for (band, hz) in bands.into_iter().enumerate() {
-        let length = cycles * rate / hz;
+        let length = cqt.q_scale * rate / (spacing * hz + cqt.bandwidth_offset_hz);
         let half = (length / 2.0) as i64;
         let window = |tap: i64| 0.54 + 0.46 * (TAU * tap as f64 / length).cos();
         let sum: f64 = (-half..=half).map(window).sum();
@@ -56,13 +55,16 @@ fn direct_sum(cqt: &Cqt, rate: f64, samples: &[f64]) -> DMatrix<f64> {
 fn cqt_agrees_with_the_direct_sum_on_every_instruction_set() {
     let samples = noise::<f64>(6000);
     let single: Vec<f32> = samples.iter().map(|&sample| sample as f32).collect();
-    for (mode, tolerance) in [(CqtMode::Point, 0.015), (CqtMode::Energy, 0.025)] {
+    let modes = [(CqtMode::Point, 0.015), (CqtMode::Energy, 0.025)];
+    for (offset_hz, (mode, tolerance)) in [0.0, 20.0].into_iter().flat_map(|hz| modes.map(|mode| (hz, mode)))
+    {
         let cqt = Cqt::default().fmin_hz(110.0).fmax_hz(3900.0).hop_seconds(0.03007).mode(mode);
+        let cqt = cqt.bandwidth_offset_hz(offset_hz);
         let expected = direct_sum(&cqt, 8000.0, &samples);
         for_each_instruction_set(|| {
             let double = cqt.plan(8000).unwrap().transform(&samples).unwrap();
             let error = (&double - &expected).norm() / expected.norm();
-            assert!(error < tolerance, "{mode:?} is {error} off");
+            assert!(error < tolerance, "{cqt:?} is {error} off");
             let single = cqt.plan(8000).unwrap().transform(&single).unwrap();
             assert!((single.cast::<f64>() - double).amax() < 1e-5);
         });
@@ -90,7 +92,7 @@ fn a_unit_cosine_reads_one_half_in_every_octave_and_at_every_rate() {
 
 #[test]
 fn mel_reads_a_tone_alike_at_every_rate() {
-    let mel = Mel::default().bands(30);
+    let mel = Mel::default().bands(30).fmax_hz(20_000.0);
     let hz = mel.axes().unwrap().frequencies_hz.unwrap()[15];
     for rate_hz in [8000, 22050, 192_000] {
         let level = mel.plan(rate_hz).unwrap().transform(&tone(hz, rate_hz, 0.2)).unwrap()[(15, 5)];
@@ -99,27 +101,58 @@ fn mel_reads_a_tone_alike_at_every_rate() {
 }
 
 #[test]
-fn power_spectra_match_the_plain_transform() {
-    use sonodict_kernels::{Vector, pulp::Scalar};
-    for points in [2, 4, 8, 256] {
-        let samples = noise::<f64>(points);
-        let mut values: Vec<_> = samples.iter().map(|&sample| Vector::splat(Scalar, sample)).collect();
-        super::fourier::Fourier::new(points).power(Scalar, &mut values, &mut Vec::new());
-        for (bin, power) in values[..=points / 2].iter().enumerate() {
-            let step = std::f64::consts::TAU * bin as f64 / points as f64;
-            let part =
-                |wave: fn(f64) -> f64| (0..points).map(|n| samples[n] * wave(step * n as f64)).sum::<f64>();
-            assert!((power.sum() - part(f64::cos).powi(2) - part(f64::sin).powi(2)).abs() < 1e-9);
-        }
+fn default_mel_bands_fit_the_sample_rate() {
+    for (rate_hz, top_hz) in [(8000, 4000.0), (16_000, 8000.0), (96_000, 20_000.0)] {
+        let plan = Mel::default().plan(rate_hz).unwrap();
+        assert!(plan.transform(&noise::<f32>(4000)).unwrap().min() > 0.0);
+        assert_eq!(plan.axes(), &Mel::default().fmax_hz(top_hz).axes().unwrap());
     }
 }
 
 #[test]
-fn mel_frames_are_the_same_in_any_lane_of_any_instruction_set() {
+fn every_frame_comes_within_the_latency_and_not_long_before() {
+    let cqt = Cqt::default().fmin_hz(55.0);
+    let cqts = [cqt.clone(), cqt.clone().mode(CqtMode::Energy), cqt.bandwidth_offset_hz(20.0)];
+    for plan in cqts.map(|cqt| cqt.plan::<f32>(8000)).into_iter().chain([Mel::default().plan(8000)]) {
+        let (mut stream, mut delays) = (plan.unwrap().stream().unwrap(), Vec::new());
+        for taken in 1..=8000 {
+            stream.process(&[0.0], |_| delays.push(taken - 160 * delays.len())).unwrap();
+        }
+        let (longest, latency) = (*delays.iter().max().unwrap(), stream.latency());
+        assert!(longest <= latency && 100 * longest > 97 * latency, "{longest} against {latency}");
+    }
+}
+
+#[test]
+fn variable_q_cuts_the_latency_from_a_second_to_a_tenth() {
+    let seconds = |cqt: Cqt| cqt.plan::<f32>(44_100).unwrap().stream().unwrap().latency() as f64 / 44_100.0;
+    assert!(seconds(Cqt::default()) > 0.9 && seconds(Cqt::default().bandwidth_offset_hz(20.0)) < 0.1);
+}
+
+#[test]
+fn a_stream_goes_on_in_its_clone_and_starts_afresh_when_flushed_or_reset() {
+    let (plan, samples) = (Cqt::default().fmin_hz(110.0).plan(8000).unwrap(), noise::<f32>(9000));
+    let (expected, mut stream) = (plan.transform(&samples).unwrap(), plan.stream().unwrap());
+    stream.flush(|_| panic!("an empty signal has no frame"));
+    stream.process(&samples, |_| {}).unwrap();
+    stream.reset();
+    for _ in 0..2 {
+        let mut values = Vec::new();
+        stream.process(&samples[..5000], |frame| values.extend_from_slice(frame)).unwrap();
+        assert!(stream.process(&[0.0, f32::NAN], |_| {}).is_err());
+        stream = stream.clone();
+        stream.process(&samples[5000..], |frame| values.extend_from_slice(frame)).unwrap();
+        stream.flush(|frame| values.extend_from_slice(frame));
+        assert!(values == expected.as_slice());
+    }
+}
+
+#[test]
+fn mel_frames_are_the_same_on_every_instruction_set() {
     let (mel, samples) = (Mel::default().bands(20).fmax_hz(4000.0), noise::<f64>(160));
     let steady: Vec<_> = samples.iter().cycle().take(160 * 37).copied().collect();
     let expected = mel.plan(8000).unwrap().transform(&steady[..480]).unwrap().column(1).into_owned();
-    sonodict_kernels::for_each_instruction_set(|| {
+    for_each_instruction_set(|| {
         let then_silent: Vec<_> = steady.iter().map(|&sample| sample as f32).chain([0.0; 800]).collect();
         let got = mel.plan(8000).unwrap().transform(&then_silent).unwrap().map(f64::from);
         assert!((1..37).all(|frame| (got.column(frame) - &expected).amax() < 1e-5));
@@ -221,6 +254,20 @@ fn bad_settings_and_samples_are_refused_by_name() {
         (Cqt::default().rescale(true).plan::<f32>(8000).unwrap().stream().err(), "rescale"),
         (Mel::default().window_seconds(Some(1e9)).plan::<f32>(8000).err(), "window-seconds"),
         (Mel::default().fmax_hz(1e-9).plan::<f32>(8000).err(), "bands"),
+        (Mel::default().axes().err(), "fmax"),
+        (Cqt::default().bandwidth_offset_hz(-1.0).axes().err(), "bandwidth-offset"),
+        (
+            Cqt::default()
+                .fmin_hz(0.1)
+                .q_scale(8.0)
+                .bands_per_octave(120)
+                .hop_seconds(1e-4)
+                .plan::<f32>(8000)
+                .unwrap()
+                .stream()
+                .err(),
+            "over the limit",
+        ),
         (plan.transform(&[]).err(), "no samples"),
         (plan.transform(&[0.0, f32::NAN]).err(), "sample 1 is NaN"),
         (plan.transform(&[1e30]).err(), "sample 0"),

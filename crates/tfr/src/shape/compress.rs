@@ -1,21 +1,18 @@
 //! Compression of magnitudes.
 
-use crate::describe::peak;
-use serde::{Deserialize, Serialize};
 use sonodict_core::{Clips, DMatrix, Real, Result, Settings, Stage, check};
-use sonodict_kernels::vectorized;
+use sonodict_kernels::{peak, vectorized};
 
 /// The curve that [`Compress`] applies to a magnitude `x`.
 ///
 /// ```
-/// # use sonodict_core::*;
-/// # use sonodict_tfr::{Compress, Compression};
+/// # use sonodict_tfr::{Compress, Compression, DMatrix, Stage};
 /// let cube_root = Compress::default().compression(Compression::Root).exponent(1.0 / 3.0);
 /// assert!((cube_root.transform_matrix(DMatrix::from_element(1, 1, 8.0f32).as_view())?[0] - 2.0).abs() < 1e-5);
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_tfr::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Compression {
     /// `x` itself.
@@ -40,10 +37,9 @@ sonodict_core::parameters! {
     /// A clip of digital silence has the floor of a clip whose largest value is one.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Compress;
+    /// # use sonodict_tfr::{Compress, DMatrix, Stage};
     /// assert_eq!(Compress::default().transform_matrix(DMatrix::from_element(1, 1, 9.0f32).as_view())?[0], 3.0);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Compress {
         /// The curve.

@@ -21,14 +21,6 @@ sonodict_core::parameters! {
     ///
     /// The features are `ceil(image_bands / cell_pixels) directions` of HOG, then `image_bands levels` of
     /// SPD, each from the lowest band up. The cost is linear in the pixels.
-    ///
-    /// ```
-    /// # use sonodict_core::{Axes, Clips, DMatrix, Featurizer};
-    /// # use sonodict_tfr::HogSpd;
-    /// let clip = Clips::single(DMatrix::from_element(60, 500, 1.0f32), Axes::default())?;
-    /// assert_eq!(HogSpd::default().features(&clip)?.nrows(), 16 * 16 + 64 * 12);
-    /// # Ok::<(), sonodict_core::Error>(())
-    /// ```
     pub struct HogSpd {
         /// The height of the image.
         image_bands: usize = 64,

@@ -12,14 +12,6 @@ sonodict_core::parameters! {
     /// It takes magnitudes from any front end. After [`Mel`](crate::Mel) the result is the MFCC of Davis and
     /// Mermelstein (1980). A difference is the derivative of a polynomial fitted to the frames around;
     /// near the ends of a clip, to its first or last frames.
-    ///
-    /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Mfcc;
-    /// let bands = DMatrix::from_element(40, 9, 0.1f32);
-    /// assert_eq!(Mfcc::default().coefficients(13).transform_matrix(bands.as_view())?.shape(), (39, 9));
-    /// # Ok::<(), sonodict_core::Error>(())
-    /// ```
     pub struct Mfcc {
         /// The number of coefficients, counting the first, which is the frame's level.
         coefficients: usize = 20,

@@ -12,11 +12,10 @@ sonodict_core::parameters! {
     /// is `1 / frames`.
     ///
     /// ```
-    /// # use sonodict_core::{DMatrix, Stage};
-    /// # use sonodict_tfr::Resize;
+    /// # use sonodict_tfr::{DMatrix, Resize, Stage};
     /// let resize = Resize::default().resize_frames(25).resize_bands(Some(20));
     /// assert_eq!(resize.transform_matrix(DMatrix::<f32>::zeros(60, 500).as_view())?.shape(), (20, 25));
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Resize {
         /// The number of frames in each result.

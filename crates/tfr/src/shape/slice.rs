@@ -12,11 +12,10 @@ sonodict_core::parameters! {
     /// frames evenly, so none is lost and no slice is a stub.
     ///
     /// ```
-    /// # use sonodict_core::{Axes, Clips, DMatrix, Stage};
-    /// # use sonodict_tfr::Slice;
+    /// # use sonodict_tfr::{Axes, Clips, DMatrix, Slice, Stage};
     /// let thirty_seconds = Clips::single(DMatrix::<f32>::zeros(60, 500), Axes::new(0.06))?;
     /// assert_eq!(Slice::default().transform(&thirty_seconds)?.columns(), 15);
-    /// # Ok::<(), sonodict_core::Error>(())
+    /// # Ok::<(), sonodict_tfr::Error>(())
     /// ```
     pub struct Slice {
         /// The length of a slice.

@@ -1,6 +1,6 @@
 #![no_main]
 
-use sonodict_io::AudioReader;
+use sonodict_audio::AudioReader;
 
 libfuzzer_sys::fuzz_target!(init: sonodict_fuzz::allow_caught_panics(), |bytes: &[u8]| {
     let file = sonodict_fuzz::file_with(bytes);

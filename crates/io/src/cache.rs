@@ -1,7 +1,8 @@
 //! Spectrograms on disk, found again by the content of their audio and their settings.
 
-use crate::atomic::TEMPORARY_PREFIX;
-use crate::{file, write_atomically};
+use crate::atomic::{TEMPORARY_PREFIX, write_atomically};
+use crate::fingerprint::content_hash;
+use sonodict_audio::file;
 use sonodict_core::{DMatrix, Error, Real, Result};
 use std::env;
 use std::fs::{self, File};
@@ -22,14 +23,6 @@ type Sizes = [u64; 4];
 const FIXED_BYTES: u64 = (blake3::OUT_LEN + size_of::<Sizes>()) as u64;
 
 /// Stands for one file's content, the settings applied to it, and this release.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # std::env::set_current_dir(&folder)?;
-/// # std::fs::write("rain.wav", "any content")?;
-/// let key = sonodict_io::CacheKey::new("rain.wav", "cqt, 24 bands an octave")?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct CacheKey {
     hash: blake3::Hash,
@@ -71,7 +64,7 @@ impl CacheKey {
         let path = path.as_ref();
         let stamp = Stamp::of(path)?;
         let is_old = stamp.modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age > CLOCK_STEP);
-        let content = file::content_hash(path)?;
+        let content = content_hash(path)?;
         let mut hasher = blake3::Hasher::new();
         hasher.update(&content).update(concat!(env!("CARGO_PKG_VERSION"), " ").as_bytes());
         Ok(Self {
@@ -85,7 +78,7 @@ impl CacheKey {
     /// Whether the file has stayed as it was hashed.
     fn is_current(&self) -> bool {
         Stamp::of(&self.path).is_ok_and(|stamp| stamp == self.stamp)
-            && self.recent_content.is_none_or(|content| file::content_hash(&self.path).ok() == Some(content))
+            && self.recent_content.is_none_or(|content| content_hash(&self.path).ok() == Some(content))
     }
 
     /// How warnings name the file.

@@ -7,14 +7,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Keeps [`Checkpoints`] as model files in a folder, so that training that was stopped can resume.
-///
-/// ```
-/// # use sonodict_core::Context;
-/// # use sonodict_io::CheckpointFolder;
-/// # use std::{sync::Arc, time::Duration};
-/// let folder = CheckpointFolder::new("checkpoints", Duration::from_secs(60));
-/// let ctx = Context::default().with_checkpoints(Arc::new(folder));
-/// ```
 #[derive(Debug)]
 pub struct CheckpointFolder {
     folder: PathBuf,

@@ -1,21 +1,18 @@
-//! Audio, arrays, data set manifests and model files for sonodict.
+//! Data sets, annotations, arrays, model files and the spectrogram cache for sonodict.
 //!
 //! Files are judged by their content, every error names its file, and every output appears whole or
-//! not at all. The `audio` feature, which is on by default, adds the decoders.
+//! not at all. The `audio` feature, which is on by default, adds the decoders of `sonodict-audio`.
 //!
 //! ```
-//! # let folder = tempfile::tempdir()?;
-//! # std::env::set_current_dir(&folder)?;
-//! # for (class, clip) in ["dog", "rain"].into_iter().flat_map(|class| (0..5).map(move |clip| (class, clip))) {
-//! #     std::fs::create_dir_all(format!("sounds/{class}"))?;
-//! #     let values = sonodict_core::DMatrix::from_fn(12, 40, |band, frame| ((band * class.len() + frame * clip) % 7) as f32);
-//! #     sonodict_io::npy::write(format!("sounds/{class}/{clip}.npy"), values.as_view())?;
-//! # }
-//! use sonodict_io::{Columns, Dataset, npy};
+//! use sonodict_io::{Columns, Dataset};
 //!
-//! let data = Dataset::open("sounds", &Columns::default())?;
-//! let first = npy::read::<f32>(&data.entries()[0].path)?;
-//! assert_eq!((data.classes().len(), first.nrows()), (2, 12));
+//! # let folder = tempfile::tempdir()?;
+//! # let manifest = folder.path().join("clips.csv");
+//! // As a spreadsheet in Europe saves it.
+//! std::fs::write(&manifest, "Path;Label;Fold\r\na.wav;rain;1\r\nb.wav;dog;2\r\n")?;
+//! let data = Dataset::open(&manifest, &Columns::default())?;
+//! assert_eq!(data.classes(), ["dog", "rain"]);
+//! assert_eq!(data.splits()[0].test, [0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![forbid(unsafe_code)]
@@ -29,24 +26,37 @@ mod audio;
 mod cache;
 mod checkpoints;
 mod dataset;
-mod file;
+mod events;
+mod fingerprint;
+mod folder;
+mod listing;
 pub mod model;
 pub mod npy;
-mod signature;
-mod spreadsheet;
 mod stems;
+mod table;
+mod text;
 
 #[cfg(test)]
 mod fixtures;
 
 pub use atomic::write_atomically;
 #[cfg(feature = "audio")]
-pub use audio::{Audio, AudioReader};
+pub use audio::Audio;
 pub use cache::{Cache, CacheKey};
 pub use checkpoints::CheckpointFolder;
-pub use dataset::{AnnotatedRecording, Annotation, AnnotationOptions, Annotations, EventFormat, FoundEvent};
-pub use dataset::{Columns, Dataset, Entry, InputFile, Split, expand_inputs};
-#[doc(hidden)]
-pub use file::{content_hash, read_text};
-pub use spreadsheet::{csv_cell, write_csv_row};
+pub use dataset::clips::{Dataset, Entry};
+pub use dataset::inputs::expand_inputs;
+pub use events::annotations::Annotations;
+pub use events::options::AnnotationOptions;
+pub use events::recording::{AnnotatedRecording, Annotation};
+pub use events::write::{EventFormat, FoundEvent};
+pub use fingerprint::content_hash;
+pub use folder::InputFile;
+pub use listing::columns::Columns;
+#[cfg(feature = "audio")]
+pub use sonodict_audio::AudioReader;
+pub use sonodict_audio::Mixer;
+pub use sonodict_core::{Span, Split};
 pub use stems::unique_stems;
+pub use table::spreadsheet::{csv_cell, write_csv_row};
+pub use text::read_text;

@@ -34,7 +34,10 @@ fn open(path: &Path, names: Columns, ctx: &Context) -> Result<Annotations> {
 #[pyfunction]
 pub fn read_annotations(py: Python, path: PathBuf, names: Columns) -> PyResult<Vec<(PathBuf, Vec<Mark>)>> {
     let listed = |recording: &AnnotatedRecording| {
-        let marks = recording.events.iter().map(|it| (it.onset_seconds, it.offset_seconds, it.label.clone()));
+        let marks = recording
+            .events
+            .iter()
+            .map(|it| (it.span.onset_seconds, it.span.offset_seconds, it.label.clone()));
         (recording.path.clone(), marks.collect())
     };
     run(py, 0, |ctx| Ok(open(&path, names, ctx)?.recordings().iter().map(listed).collect()))

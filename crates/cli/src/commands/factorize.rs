@@ -51,7 +51,9 @@ impl Arguments {
         let sounds = Vec::from_iter((0..separation.atoms()).map(|atom| self.sound(atom)));
         // Sounds of an earlier run with more atoms would seem to belong to this one.
         let stale = Vec::from_iter(
-            (sounds.len()..).map(|atom| self.sound(atom)).take_while(|path| Audio::is_our_output(path)),
+            (sounds.len()..)
+                .map(|atom| self.sound(atom))
+                .take_while(|path| Audio::was_written_by_sonodict(path)),
         );
         self.files(common).writes(Kind::Wav, sounds.iter().chain(&stale)).check()?;
         for (atom, path) in sounds.iter().enumerate() {

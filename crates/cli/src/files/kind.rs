@@ -41,7 +41,7 @@ impl Kind {
             Self::Annotation(new) => {
                 let text = text();
                 let is_like_ours = || {
-                    text.starts_with(&EventFormat::Raven { high_hz: 0 }.text([]))
+                    text.starts_with(&EventFormat::Raven { high_hz: 0, channel: 0 }.text([]))
                         || text.lines().all(is_event)
                 };
                 let is_ours = !text.is_empty() && new.as_ref().map_or_else(is_like_ours, |new| *new == text);
@@ -58,7 +58,7 @@ impl Kind {
             Self::Svg => ("an SVG picture", markup.starts_with("<svg")),
             Self::Timeline(_) => ("a timeline", !text().is_empty() && text().lines().all(is_event)),
             // Any other WAV file may be the only copy of a recording.
-            Self::Wav => ("a sound that sonodict wrote", Audio::is_our_output(path)),
+            Self::Wav => ("a sound that sonodict wrote", Audio::was_written_by_sonodict(path)),
         };
         if !is_one {
             return Some(format!("it is there already, and is not {name}"));

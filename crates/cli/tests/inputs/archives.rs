@@ -87,10 +87,9 @@ fn csv_raven_and_audacity_read_back_as_the_timeline_of_each_recording() {
         let data = Annotations::open(desk.path(data), &options).unwrap().unwrap();
         assert_eq!(data.recordings().len(), TAPES.len());
         for ((recording, timeline), tape) in data.recordings().iter().zip(&timelines).zip(TAPES) {
-            let lines = recording
-                .events
-                .iter()
-                .map(|it| format!("{:.3}\t{:.3}\t{}\n", it.onset_seconds, it.offset_seconds, it.label));
+            let lines = recording.events.iter().map(|it| {
+                format!("{:.3}\t{:.3}\t{}\n", it.span.onset_seconds, it.span.offset_seconds, it.label)
+            });
             assert_eq!((&recording.path, &lines.collect::<String>()), (&desk.path(tape), timeline));
         }
     };

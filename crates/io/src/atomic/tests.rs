@@ -70,7 +70,7 @@ fn a_pipe_is_written_to_and_not_replaced() {
     let scratch = Scratch::new();
     let pipe = scratch.path("pipe");
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    assert_refused(crate::file::open(&pipe), &["pipe or a device"]);
+    assert_refused(sonodict_audio::file::open(&pipe), &["pipe or a device"]);
     std::thread::scope(|scope| {
         let reader = scope.spawn(|| fs::read(&pipe).unwrap());
         write_durably(&pipe, b"new").unwrap();

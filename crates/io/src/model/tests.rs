@@ -106,3 +106,17 @@ fn damage_behind_a_valid_checksum_gives_an_error_or_a_state_that_saves() {
         }
     });
 }
+
+#[test]
+fn a_model_given_as_data_and_data_given_as_a_model_are_called_what_they_are() {
+    let scratch = Scratch::new();
+    let model = scratch.path("owls.model");
+    write(&model, &State::new("nmf")).unwrap();
+    let words = ["owls.model", "a model, not data"];
+    assert_refused(crate::Dataset::open(&model, &Default::default()), &words);
+    assert_refused(crate::Annotations::require(&model, &Default::default()), &words);
+    assert_refused(crate::expand_inputs(&[model], &Default::default()), &words);
+    assert_refused(read(scratch.root()), &["a folder, not a sonodict model"]);
+    assert_refused(read(scratch.put("a.wav", "RIFF\0\0\0\0WAVE")), &["a recording, not"]);
+    assert_refused(read(scratch.put("a.csv", "path,label")), &["a table, not"]);
+}

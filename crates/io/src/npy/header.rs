@@ -1,26 +1,17 @@
 //! What an array's header says, checked against the limits and against the file's length.
 
-use super::MAGIC;
-use crate::file;
 use serde::Deserialize;
+use sonodict_audio::file;
 use sonodict_core::{Error, Result, limits};
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own reader has this limit.
 const LONGEST_HEADER: u64 = 10_000;
 
 /// The shape and precision of an array, known without reading its values.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # std::env::set_current_dir(&folder)?;
-/// # sonodict_io::npy::write("v.npy", sonodict_core::DMatrix::<f64>::zeros(3, 2).as_view())?;
-/// let header = sonodict_io::npy::header("v.npy")?;
-/// assert_eq!((header.rows, header.columns, header.is_f64()), (3, 2, true));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
     /// The length of the first axis.
@@ -137,10 +128,10 @@ fn header_text(start: &[u8]) -> Result<Range<usize>> {
 fn matrix_shape(shape: &[u64]) -> Result<(u64, u64)> {
     let &[rows, columns] = shape else {
         let problem = format!("the array has the shape {shape:?}, but it must have 2 axes");
-        return Err(Error::data(problem, "save one matrix of bands x frames"));
+        return Err(Error::shape(problem, "save one matrix of bands x frames"));
     };
     match rows.checked_mul(columns) {
-        Some(0) => Err(Error::data(
+        Some(0) => Err(Error::shape(
             format!("the array of {rows} x {columns} is empty"),
             "save at least one row and one column",
         )),

@@ -24,5 +24,3 @@ mod tests;
 pub use header::{Header, header, is_npy};
 pub use read::read;
 pub use write::{ColumnWriter, write};
-
-pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";

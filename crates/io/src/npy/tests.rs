@@ -1,3 +1,4 @@
+use super::header::MAGIC;
 use super::*;
 use crate::fixtures::{Scratch, assert_refused, damaged, seeded};
 use proptest::prelude::*;

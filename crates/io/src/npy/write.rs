@@ -1,8 +1,7 @@
 //! Writing matrices as they lie in memory.
 
-use super::MAGIC;
-use crate::atomic::PendingFile;
-use crate::write_atomically;
+use super::header::MAGIC;
+use crate::atomic::{PendingFile, write_atomically};
 use sonodict_core::{DMatrixView, Error, Real, Result, check};
 use std::io::{self, Seek, Write};
 use std::marker::PhantomData;
@@ -66,7 +65,7 @@ impl<T: Real> ColumnWriter<T> {
         let columns = values.len().checked_div(self.rows).unwrap_or(0);
         if columns * self.rows != values.len() {
             let problem = format!("{} values do not fill columns of {} rows", values.len(), self.rows);
-            return Err(Error::data(problem, "append whole columns"));
+            return Err(Error::shape(problem, "append whole columns"));
         }
         self.columns += columns;
         self.attempt(|file| file.writer.write_all(bytemuck::cast_slice(values)))

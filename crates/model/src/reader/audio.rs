@@ -17,7 +17,7 @@ const PIECE_SAMPLES: usize = 1 << 15;
 /// A file of at least this length reports its progress, in seconds.
 const LONG_SECONDS: u64 = 600;
 /// Part of every cache key. Raise it when a front end or a decoder starts to give other values.
-const CACHE_VERSION: u32 = 3;
+const CACHE_VERSION: u32 = 4;
 
 /// An audio file on its way through a front end.
 struct Frames<'a> {
@@ -82,7 +82,8 @@ impl Reader {
             return visit(&frames);
         }
         // Only now, so that the key vouches for every byte that is decoded.
-        let audio = AudioReader::open(path, channel)?;
+        let highest_hz = self.axes.frequencies_hz.iter().flatten().copied().fold(0.0, f64::max);
+        let audio = AudioReader::open(path, channel)?.needing_band(highest_hz);
         let stream = Some(self.plan(audio.rate_hz())?.stream()?);
         let highest = self.front_end.rescales().then_some(0.0);
         let mut frames = Frames { path, audio, stream, piece: Vec::new(), read: 0, highest };

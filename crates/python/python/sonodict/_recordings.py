@@ -76,9 +76,11 @@ def _mono(values: ArrayLike, channel: int | None, trained_on: int | None, index:
             raise ValueError(f"recording {index} has no channel {channel}; choose 0 to {len(channels) - 1}")
         return as_samples(channels[channel], np.float32)
     mean = channels.mean(axis=0, dtype=np.float32)
-    # Unrelated channels would leave the sum of their energies, over the square of their number.
-    if np.square(mean).sum() < 0.1 * np.square(channels, dtype=np.float32).sum() / len(channels) ** 2:
-        warn(f"recording {index}: its channels cancel when averaged, as if one were inverted; set `channel`")
+    # Unrelated channels would leave the sum of their powers, over the square of their number.
+    powers = channels.var(axis=1, dtype=np.float32)
+    if mean.var() < 0.5 * powers.sum() / len(channels) ** 2:
+        warn(f"recording {index}: its channels cancel when averaged, as if one were inverted, so one is used")
+        return as_samples(channels[powers.argmax()], np.float32)
     return as_samples(mean, np.float32)
 
 

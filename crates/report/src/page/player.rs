@@ -64,7 +64,7 @@ impl Playback {
         };
         let peak = played.iter().fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
         played.iter_mut().for_each(|sample| *sample = 0.7 * (*sample / peak));
-        let wav = sonodict_io::Audio::new(played, self.played_hz()).wav_of_integers()?;
+        let wav = sonodict_io::Audio::new(played, self.played_hz()).to_wav_16_bit()?;
         Ok(maud::html! {
             audio controls preload="metadata" src={ "data:audio/wav;base64," (BASE64_STANDARD.encode(wav)) } {}
             @if self.slowed { small { "Slowed " (self.factor()) " times" } }

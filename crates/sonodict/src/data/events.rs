@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use sonodict_core::labels::numbered;
 use sonodict_core::{Context, Error, Result, Span, Split, Targets};
-use sonodict_io::{AnnotationOptions, Annotations};
+use sonodict_io::{Annotation, AnnotationOptions, Annotations};
 use sonodict_model::{FrontEnd, Input, Reader, Reading};
 use sonodict_pipeline::stratified_folds;
 use sonodict_tfr::Mel;
@@ -19,6 +19,8 @@ pub(crate) struct Recording {
     /// By onset.
     pub marks: Vec<Mark>,
     pub group: usize,
+    /// What its annotation file marks on any channel. It is empty for marks that were given in memory.
+    annotations: Vec<Annotation>,
 }
 
 /// What a [`Detector`](crate::Detector) is trained and scored on. Unmarked time is background.
@@ -50,17 +52,17 @@ impl EventCorpus {
     /// The recordings, groups and official splits of `annotations`.
     pub fn from_annotations(annotations: &Annotations) -> Self {
         let recordings = annotations.recordings().iter().map(|recording| {
-            let marks = recording
-                .events
-                .iter()
-                .map(|event| (Span::new(event.onset_seconds, event.offset_seconds), event.label.clone()));
             let (input, name) = (recording.path.clone().into(), recording.name.clone());
-            Recording { input, name, marks: marks.collect(), group: recording.group }
+            Recording {
+                input,
+                name,
+                marks: Vec::new(),
+                group: recording.group,
+                annotations: recording.events.clone(),
+            }
         });
-        Self {
-            splits: annotations.splits().to_vec(),
-            ..Self::of(recordings.collect()).with_partial(annotations.is_partial())
-        }
+        let corpus = Self { splits: annotations.splits().to_vec(), ..Self::of(recordings.collect()) };
+        corpus.with_partial(annotations.is_partial()).with_reading(Reading::default())
     }
 
     /// From audio, each with the onset and offset in seconds and the label of its events.
@@ -82,7 +84,7 @@ impl EventCorpus {
         if groups.len() != self.recordings.len() {
             let problem =
                 format!("there are {} groups for {} recordings", groups.len(), self.recordings.len());
-            return Err(Error::data(problem, "give one for each"));
+            return Err(Error::shape(problem, "give one for each"));
         }
         self.recordings.iter_mut().zip(groups).for_each(|(recording, &group)| recording.group = group);
         Ok(self)
@@ -94,9 +96,10 @@ impl EventCorpus {
         Self { partial, ..self }
     }
 
-    /// Sets how the recordings are read.
+    /// Sets how the recordings are read. If that is one channel, events that are marked only on others are left out.
     #[must_use]
-    pub fn with_reading(self, reading: Reading) -> Self {
+    pub fn with_reading(mut self, reading: Reading) -> Self {
+        self.recordings.iter_mut().for_each(|recording| recording.listen_to(reading.channel));
         Self { reading, ..self }
     }
 
@@ -121,7 +124,7 @@ impl EventCorpus {
             ));
         }
         let count = self.recordings.len();
-        self.recordings.extend(test.recordings);
+        self.recordings.extend(test.with_reading(self.reading.clone()).recordings);
         self.splits =
             vec![Split::new("test", (0..count).collect(), (count..self.recordings.len()).collect())];
         Ok(self)
@@ -197,7 +200,15 @@ impl Recording {
             return Err(Error::file(name, format!("{} is no event", quoted(mark)), remedy));
         }
         marks.sort_by(|one, other| one.0.onset_seconds.total_cmp(&other.0.onset_seconds));
-        Ok(Self { input, name, marks, group })
+        Ok(Self { input, name, marks, group, annotations: Vec::new() })
+    }
+
+    /// Takes as its marks the annotations that can be heard in `channel`.
+    fn listen_to(&mut self, channel: Option<usize>) {
+        if !self.annotations.is_empty() {
+            let heard = self.annotations.iter().filter(|event| event.is_on(channel));
+            self.marks = heard.map(|it| (it.span, it.label.clone())).collect();
+        }
     }
 
     /// Its length in seconds and its sample rate.
@@ -235,4 +246,23 @@ pub(crate) fn all_of<V>(results: Vec<Result<V>>) -> Result<Vec<V>> {
         }
     }
     Error::all(faults).map(|()| values)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_one_channel_keeps_the_events_of_that_channel() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |name: &str| {
+            let rows = "Selection\tChannel\tBegin Time (s)\tEnd Time (s)\tSpecies\n1\t1\t1\t2\towl\n2\t2\t3\t4\tfox\n";
+            std::fs::write(folder.path().join(name), rows).unwrap();
+            EventCorpus::open(folder.path().join(name)).unwrap()
+        };
+        let on = |channel| open("a.txt").with_reading(Reading::default().channel(channel));
+        assert_eq!(on(None).classes(), ["fox", "owl"]);
+        assert_eq!(on(Some(0)).classes(), ["owl"]);
+        assert_eq!(on(Some(1)).with_test(open("b.txt")).unwrap().classes(), ["fox"]);
+    }
 }

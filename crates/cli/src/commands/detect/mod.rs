@@ -96,7 +96,8 @@ impl Arguments {
         let faults = scan.run(&paths, ctx, &mut |index, events| {
             let found = || events.iter().map(|event| found(&inputs[index], event));
             for (program, outputs) in &tables {
-                let text = program.format(&paths[index]).text(found());
+                let text =
+                    program.format(&paths[index], common.reading().channel.or(model.channel())).text(found());
                 common.files().writes(Kind::Annotation(Some(text.clone())), [&outputs[index]]).check()?;
                 output::write(&outputs[index], text)?;
             }
@@ -151,8 +152,7 @@ impl Arguments {
 pub(super) fn found<'a>(input: &'a InputFile, event: &'a Event) -> FoundEvent<'a> {
     FoundEvent {
         path: &input.name,
-        onset_seconds: event.onset_seconds,
-        offset_seconds: event.offset_seconds,
+        span: sonodict::io::Span::new(event.onset_seconds, event.offset_seconds),
         label: &event.label,
         confidence: event.confidence,
     }

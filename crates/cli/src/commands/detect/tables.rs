@@ -55,11 +55,17 @@ impl Program {
         path.into()
     }
 
-    pub fn format(self, recording: &Path) -> EventFormat {
+    /// `channel` is the one that is read of a recording that has several.
+    pub fn format(self, recording: &Path, channel: Option<usize>) -> EventFormat {
         match self {
-            Self::Raven => EventFormat::Raven {
-                high_hz: AudioReader::open(recording, None).map_or(0, |audio| audio.rate_hz() / 2),
-            },
+            Self::Raven => {
+                let audio = AudioReader::open(recording, None).ok();
+                let (rate_hz, channels) = audio.map_or((0, 1), |audio| (audio.rate_hz(), audio.channels()));
+                EventFormat::Raven {
+                    high_hz: rate_hz / 2,
+                    channel: channel.filter(|_| channels > 1).unwrap_or(0),
+                }
+            }
             Self::Audacity => EventFormat::Audacity,
         }
     }

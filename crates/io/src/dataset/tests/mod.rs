@@ -1,8 +1,11 @@
+mod groups;
 mod layouts;
 
-use super::*;
 use crate::fixtures::{Scratch, assert_refused, damaged, seeded};
+use crate::{Columns, Dataset, expand_inputs};
 use proptest::prelude::*;
+use sonodict_core::{Result, Split, Targets};
+use std::path::Path;
 
 const CLEAN: &str =
     "path,label,fold,group\naudio/1.wav,café,1,x\naudio/2.wav,metro station,2,y\naudio/3.wav,café,2,y\n";
@@ -64,11 +67,11 @@ fn a_manifest_as_people_save_it_reads_as_the_clean_one() {
     let essence = |text: &[u8]| {
         let data = open(scratch.put("clips.csv", text)).unwrap();
         (
-            Vec::from_iter(data.entries.into_iter().map(|entry| entry.path)),
-            data.classes,
-            data.targets,
-            data.splits,
-            data.warnings,
+            Vec::from_iter(data.entries().iter().map(|entry| entry.path.clone())),
+            data.classes().to_vec(),
+            data.targets().clone(),
+            data.splits().to_vec(),
+            data.warnings().to_vec(),
         )
     };
     for text in
@@ -76,6 +79,20 @@ fn a_manifest_as_people_save_it_reads_as_the_clean_one() {
     {
         assert_eq!(essence(&text), essence(CLEAN.as_bytes()), "{}", String::from_utf8_lossy(&text));
     }
+}
+
+#[test]
+fn a_stray_byte_in_an_unused_column_does_no_harm() {
+    assert_eq!(open_text(b"path,label,air in \xB0C\na.wav,dog,12 \xB0C\n").unwrap().classes(), ["dog"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_path_is_found_however_its_accents_are_stored() {
+    let scratch = Scratch::new();
+    let clip = scratch.put("for\u{EA}t/e\u{301}te\u{301}.wav", "");
+    let data = open(scratch.put("clips.csv", "path,label\nfore\u{302}t/\u{E9}t\u{E9}.wav,owl\n")).unwrap();
+    assert_eq!(data.entries()[0].path, clip);
 }
 
 #[test]
@@ -90,7 +107,8 @@ fn labels_stay_text() {
 
 #[test]
 fn labels_that_look_alike_get_a_warning() {
-    let warnings = |first, second| open_text(format!("path,label\na,{first}\nb,{second}")).unwrap().warnings;
+    let warnings =
+        |first, second| open_text(format!("path,label\na,{first}\nb,{second}")).unwrap().warnings().to_vec();
     for (first, second) in [("dog_bark", "Dog bark"), ("bus", "bus."), ("1", "1.0"), ("car", "ｃａｒ")] {
         assert!(
             warnings(first, second).concat().contains(&format!("`{first}` (line 2) and `{second}` (line 3)"))
@@ -105,7 +123,7 @@ fn labels_that_look_alike_get_a_warning() {
 
 #[test]
 fn faults_are_refused_with_their_line() {
-    let cases: [(&[u8], &[&str]); 15] = [
+    let cases: [(&[u8], &[&str]); 18] = [
         (b"path,label\na.wav,Dog\nb.wav,dog\n", &["`Dog` (line 2)", "`dog` (line 3)", "case"]),
         (b"title\r\n\r\npath,label\r\n\r\na.wav,dog\r\nb.wav,\r\n", &["line 6", "b.wav", "no label"]),
         (b"path,label\na.wav,\"two\nlines\"\nb.wav\nc.wav, \n", &["line 4", "line 5"]),
@@ -119,7 +137,10 @@ fn faults_are_refused_with_their_line() {
         (b"path,species\na.wav,dog\n", &["no column `label`", "species"]),
         (b"a.wav,dog,1\n", &["no column `path`"]),
         (b"path,label\n", &["no clips"]),
-        (b"path,label\na.wav,caf\xE9\n", &["UTF-8"]),
+        (b"path,label\na.wav,caf\xE9\n", &["line 2", "UTF-8"]),
+        (b"p\0a\0t\0h\0,\0l\0a\0b\0e\0l\0", &["not text"]),
+        (b"path,label,notes\na.wav,dog,\"\nb.wav,cat,\nc.wav,cat,\"\n", &["line 2", "never closed"]),
+        (b"path,label\na.wav,dog\n#REF!\n", &["line 3", "no label"]),
         (b"RIFF\0\0\0\0WAVEfmt ", &["one clip"]),
     ];
     for (text, words) in cases {

@@ -7,12 +7,14 @@ mod spectrograms;
 pub(crate) use measures::Measures;
 pub(crate) use spectrograms::Spectrograms;
 
+use measures::Measured;
 use sonodict_core::labels::{keep_clips, numbered};
 use sonodict_core::{Context, Error, Result, Source, Targets};
 use sonodict_io::{Columns, Dataset, Split, expand_inputs};
 use sonodict_model::{FrontEnd, Input, Reading};
 use sonodict_pipeline::stratified_folds;
-use std::collections::BTreeSet;
+use spectrograms::Request;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -42,9 +44,9 @@ pub struct Corpus {
     splits: Splits,
     reading: Reading,
     backgrounds: Vec<Input>,
-    /// What opening the data set had to say, until there is a context to say it to.
+    /// The data set's warnings, which wait here for the first call that has a context.
     warnings: Mutex<Vec<String>>,
-    measures: OnceLock<(Measures, range::Saliences)>,
+    measures: OnceLock<Measured>,
     computed: Mutex<Vec<Arc<Spectrograms>>>,
 }
 
@@ -77,7 +79,7 @@ impl Corpus {
     pub fn new(inputs: Vec<Input>, labels: &[impl AsRef<str>]) -> Result<Self> {
         if inputs.len() != labels.len() {
             let problem = format!("there are {} labels for {} clips", labels.len(), inputs.len());
-            return Err(Error::data(problem, "give one for each clip"));
+            return Err(Error::shape(problem, "give one for each clip"));
         }
         let (classes, labels) = numbered(labels.iter().map(AsRef::as_ref));
         let name = |(index, input): (usize, &Input)| match input {
@@ -106,13 +108,16 @@ impl Corpus {
     /// A data set for a one-class recipe. It may also be a file, a folder or a manifest with no labels, whose
     /// clips all get the label `normal`.
     pub fn open_one_class(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
-        Dataset::open(&path, columns).and_then(|dataset| Self::from_dataset(&dataset)).or_else(|_| {
-            let files = expand_inputs(&[path.as_ref().into()], columns)?;
-            Self::new(
-                files.iter().map(|file| file.path.as_path().into()).collect(),
-                &vec!["normal"; files.len()],
-            )
-        })
+        let path = path.as_ref();
+        // Data with labels that fails to open is faulty, and must not pass for data without them.
+        match Dataset::open(path, columns).map(Some).or_else(|_| Dataset::open_if_labelled(path, columns))? {
+            Some(dataset) => Self::from_dataset(&dataset),
+            None => {
+                let files = expand_inputs(&[path.into()], columns)?;
+                let labels = vec!["normal"; files.len()];
+                Self::new(files.into_iter().map(|file| file.path.into()).collect(), &labels)
+            }
+        }
     }
 
     /// The clips, groups and splits of a data set.
@@ -282,17 +287,50 @@ impl Corpus {
         if let Some(found) = computed().iter().find(|spectrograms| spectrograms.serve(front_end)) {
             return Ok(found.clone());
         }
-        let (spectrograms, faults) = Spectrograms::compute(self, front_end, ctx)?;
+        let (spectrograms, faults) = self.compute(front_end, ctx)?;
         Error::all(faults.into_values().collect())?;
         let spectrograms = Arc::new(spectrograms);
         computed().push(spectrograms.clone());
         Ok(spectrograms)
     }
 
+    /// The spectrograms of the clips that can be read, and what is wrong with each of the others.
+    fn compute(&self, front_end: &FrontEnd, ctx: &Context) -> Result<(Spectrograms, BTreeMap<usize, Error>)> {
+        self.warnings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .drain(..)
+            .for_each(|warning| ctx.warn(warning));
+        if self.is_empty() {
+            return Err(Error::data("there are no clips", "give at least one"));
+        }
+        self.measured().check_range(front_end, ctx);
+        let Self { inputs, names, targets, reading, backgrounds, .. } = self;
+        Spectrograms::compute(&Request { inputs, names, targets, reading, backgrounds }, front_end, ctx)
+    }
+
+    /// What the rules of a recipe follow.
+    pub(crate) fn measures(&self) -> Measures {
+        self.measured().measures
+    }
+
+    /// Only the clips that some split trains on are measured.
+    fn measured(&self) -> &Measured {
+        self.measures.get_or_init(|| {
+            let clips: BTreeSet<usize> = match &self.splits {
+                Splits::Given(splits) => {
+                    splits.iter().flat_map(|split| split.train.iter().copied()).collect()
+                }
+                Splits::Folds(_) => (0..self.len()).collect(),
+            };
+            Measured::of(&Vec::from_iter(clips.iter().map(|&clip| &self.inputs[clip])), &self.reading)
+        })
+    }
+
     /// Reads every clip, leaves out those that cannot be read, and returns what was wrong with them. A
     /// class or a split that this empties is dropped, with a warning.
     pub fn skip_unreadable(&mut self, front_end: &FrontEnd, ctx: &Context) -> Result<Vec<Error>> {
-        let (mut spectrograms, faults) = Spectrograms::compute(self, front_end, ctx)?;
+        let (mut spectrograms, faults) = self.compute(front_end, ctx)?;
         let kept: Vec<usize> = (0..self.len()).filter(|clip| !faults.contains_key(clip)).collect();
         if kept.is_empty() {
             return Error::all(faults.into_values().collect()).map(|()| Vec::new());

@@ -1,18 +1,17 @@
 //! Reading a whole corpus.
 
-use super::Corpus;
 use crate::data::confounds::Properties;
 use rayon::prelude::*;
 use sonodict_core::{Clips, Context, DMatrix, Error, Result, Source, Targets};
-use sonodict_model::{Footprint, FrontEnd, Input, Reader};
+use sonodict_model::{Footprint, FrontEnd, Input, Reader, Reading};
 use sonodict_pipeline::Store;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 /// The most frames of a clip that training takes, and so the longest window of a model. It bounds the memory of both.
 const MOST_FRAMES: usize = 1 << 14;
-/// A longer clip stands for itself by this many excerpts, evenly spread.
+/// Of a longer clip, training takes this many excerpts, evenly spread.
 const EXCERPTS: usize = 16;
 
 /// The spectrograms of the readable clips of a corpus. As a source it has at most [`MOST_FRAMES`] of each.
@@ -27,6 +26,15 @@ pub(crate) struct Spectrograms {
     pub(super) targets: Targets,
 }
 
+/// The clips of a corpus, and how to read them.
+pub(super) struct Request<'a> {
+    pub(super) inputs: &'a [Input],
+    pub(super) names: &'a [String],
+    pub(super) targets: &'a Targets,
+    pub(super) reading: &'a Reading,
+    pub(super) backgrounds: &'a [Input],
+}
+
 /// The number of bands of an array, or `None` for audio.
 type Form = Option<usize>;
 
@@ -39,23 +47,13 @@ fn described(form: Form) -> String {
 }
 
 impl Spectrograms {
-    /// Also returns what is wrong with each clip that it left out.
+    /// Reads the clips, and returns what is wrong with each that it had to leave out.
     pub(super) fn compute(
-        corpus: &Corpus,
+        corpus: &Request,
         front_end: &FrontEnd,
         ctx: &Context,
     ) -> Result<(Self, BTreeMap<usize, Error>)> {
-        corpus
-            .warnings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .drain(..)
-            .for_each(|warning| ctx.warn(warning));
         let reader = Reader::new(front_end.clone(), corpus.reading.clone())?;
-        if corpus.is_empty() {
-            return Err(Error::data("there are no clips", "give at least one"));
-        }
-        corpus.check_range(front_end, ctx);
         // The commonest form is the right one, so that the odd file is blamed even if it comes first.
         let mut counts: BTreeMap<Form, usize> = BTreeMap::new();
         for input in corpus.inputs.iter().filter(|input| input.is_array().is_ok()) {
@@ -67,15 +65,14 @@ impl Spectrograms {
             if counts.len() > 1 && form(input) != usual {
                 let problem =
                     format!("it is {}, and most clips are {}", described(form(input)), described(usual));
-                return Err(
-                    input.blame(Error::data(problem, "give all clips in one form, arrays as bands x frames"))
-                );
+                return Err(input
+                    .blame(Error::shape(problem, "give all clips in one form, arrays as bands x frames")));
             }
             Ok((clip, input.audio_format()))
         };
 
         let (mut store, mut kept, mut faults) =
-            (Store::new(ctx.memory_bytes()).expecting(corpus.len()), Vec::new(), BTreeMap::new());
+            (Store::new(ctx.memory_bytes()).expecting(corpus.inputs.len()), Vec::new(), BTreeMap::new());
         let mut formats = Vec::new();
         for batch in corpus.inputs.chunks(16 * rayon::current_num_threads()) {
             for result in batch.par_iter().map(read).collect::<Vec<_>>() {
@@ -90,7 +87,7 @@ impl Spectrograms {
                     Err(fault) => drop(faults.insert(clip, fault.in_file(&corpus.names[clip]))),
                 }
             }
-            ctx.progress("spectrograms", kept.len() + faults.len(), corpus.len())?;
+            ctx.progress("spectrograms", kept.len() + faults.len(), corpus.inputs.len())?;
         }
         let mut long = kept.iter().zip(store.lengths()).filter(|(_, frames)| **frames > MOST_FRAMES);
         if let Some((&clip, _)) = long.next() {
@@ -100,7 +97,7 @@ impl Spectrograms {
                 corpus.names[clip], 1 + long.count()
             ));
         }
-        let backgrounds = backgrounds(&corpus.backgrounds, &reader, &store, ctx)?;
+        let backgrounds = backgrounds(corpus.backgrounds, &reader, &store, ctx)?;
         let front_end = usual.is_none().then(|| front_end.clone());
         Ok((
             Self {

@@ -69,12 +69,13 @@ pub struct MarkedClass {
 }
 
 impl AnnotationInspection {
-    /// Counts the events, and decodes every recording.
+    /// Counts the events of the channel that is read, and decodes every recording.
     pub fn of(data: &Annotations, reading: &Reading, ctx: &Context) -> Result<Self> {
         let recordings = data.recordings();
         let mut lengths: BTreeMap<String, Vec<f64>> = BTreeMap::new();
-        for event in recordings.iter().flat_map(|recording| &recording.events) {
-            lengths.entry(event.label.clone()).or_default().push(event.offset_seconds - event.onset_seconds);
+        let events = recordings.iter().flat_map(|recording| &recording.events);
+        for event in events.filter(|event| event.is_on(reading.channel)) {
+            lengths.entry(event.label.clone()).or_default().push(event.span.seconds());
         }
         let mut found = Self {
             annotation_files: recordings

@@ -18,22 +18,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use survey::{Form, Survey};
 
 /// The counts, bad files and hazards of a data set. Every clip is decoded to its end, in constant memory.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # std::env::set_current_dir(&folder)?;
-/// # for (class, clip) in ["dog", "rain"].into_iter().flat_map(|class| (0..5).map(move |clip| (class, clip))) {
-/// #     std::fs::create_dir_all(format!("sounds/{class}"))?;
-/// #     let values = sonodict_core::DMatrix::from_fn(12, 40, |band, frame| ((band * class.len() + frame * clip) % 7) as f32);
-/// #     sonodict::io::npy::write(format!("sounds/{class}/{clip}.npy"), values.as_view())?;
-/// # }
-/// use sonodict::{Context, Inspection, Reading, io::Dataset};
-///
-/// let dataset = Dataset::open("sounds", &Default::default())?;
-/// let inspection = Inspection::of(&dataset, &Reading::default(), &Context::default())?;
-/// assert_eq!((inspection.clips, inspection.missing), (10, 0));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Inspection {
@@ -45,7 +29,7 @@ pub struct Inspection {
     pub folds: usize,
     /// Whether the data states these folds. If not, they are made from its groups and the seed.
     pub official_folds: bool,
-    /// The number of source recordings. A clip with none stated counts as one.
+    /// The number of source recordings, stated or inferred.
     pub groups: usize,
     /// The number of clips whose file is not there.
     pub missing: usize,

@@ -16,7 +16,7 @@ fn inspect(manifest: &str) -> Inspection {
 }
 
 #[test]
-fn a_sound_set_gets_its_counts_and_no_warning() {
+fn a_faultless_set_gets_its_counts_and_no_warning() {
     let found = inspect(
         "path,label,fold,group\n1-2.npy,dog,1,a\n2-4.npy,dog,2,b\n0-8.npy,cat,1,a\n00-8.npy,cat,2,c\n",
     );

@@ -231,7 +231,7 @@ mod tests {
         let marks = (0..count)
             .map(|second| (Span::new(second as f64, second as f64 + 0.02), "click".into()))
             .collect();
-        Recording { input: "unread.wav".into(), name: String::new(), marks, group }
+        Recording::new("unread.wav".into(), marks, group).unwrap()
     }
 
     #[test]

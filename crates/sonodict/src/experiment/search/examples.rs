@@ -80,7 +80,7 @@ impl Examples {
                 let wanted =
                     events.filter(|it| annotations.classes().len() == 1 || it.label == examples.label);
                 let ranges: Vec<_> =
-                    wanted.map(|event| (event.onset_seconds, event.offset_seconds)).collect();
+                    wanted.map(|event| (event.span.onset_seconds, event.span.offset_seconds)).collect();
                 examples = examples.with_ranges(recording.path.clone().into(), &ranges, &[])?;
                 examples.sources.push(recording.source.clone());
             }
@@ -147,10 +147,7 @@ impl Examples {
                     let problem = format!("line {}: the verdict is `{}`", hit.line, hit.label);
                     return Err(Error::file(path, problem, "write `right` or `wrong`, or leave it empty"));
                 }
-                marks.push(Mark {
-                    span: Span::new(hit.onset_seconds, hit.offset_seconds),
-                    right: is_among(RIGHT),
-                });
+                marks.push(Mark { span: hit.span, right: is_among(RIGHT) });
             }
             judged += marks.len();
             self.add(recording.path.clone().into(), &marks);

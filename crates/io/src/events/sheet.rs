@@ -1,0 +1,60 @@
+//! What one annotation file says, whatever its format.
+
+use crate::listing::row::Listing;
+use crate::table::faults::Faults;
+use sonodict_core::{Result, Span};
+use std::path::{Path, PathBuf};
+
+/// An event, or a recording that has none.
+#[derive(Clone, Default)]
+pub(super) struct Mark {
+    pub(super) listing: Listing,
+    pub(super) span: Option<Span>,
+    /// The channels that it is marked on, from 0, if any are stated.
+    pub(super) channels: Vec<usize>,
+    /// Whether it is a classifier's window, of which the last one may reach past the recording's end.
+    pub(super) is_window: bool,
+    /// When its recording starts, in a sequence of files that Raven times as one.
+    pub(super) file_start_seconds: Option<f64>,
+    /// The name and path of the file in which it ends, if that is a later one.
+    pub(super) last_file: Option<(String, PathBuf)>,
+}
+
+#[derive(Default)]
+pub(super) struct Sheet {
+    pub(super) path: PathBuf,
+    pub(super) marks: Vec<Mark>,
+    /// Whether the rows say which recording they are about.
+    pub(super) names_recordings: bool,
+    pub(super) faults: Faults,
+    pub(super) warnings: Vec<String>,
+}
+
+impl Sheet {
+    /// Adds a mark, or what is wrong with its row.
+    pub(super) fn push(&mut self, mark: Result<Mark>) {
+        match mark {
+            Ok(mark) => self.marks.push(mark),
+            Err(fault) => self.faults.push(fault),
+        }
+    }
+
+    /// Makes all marks be about one recording, which is then annotated even if there are none.
+    pub(super) fn assign(&mut self, path: &Path, name: &str) {
+        if self.marks.is_empty() {
+            self.marks.push(Mark::default());
+        }
+        for Mark { listing, .. } in &mut self.marks {
+            (listing.path, listing.name) = (path.into(), name.into());
+        }
+    }
+}
+
+impl Mark {
+    /// An event in a file without columns.
+    pub(super) fn event(span: Result<Span>, label: String, line: usize) -> Result<Self> {
+        let listing = Listing { label, line, ..Listing::default() };
+        listing.check_encoding()?;
+        Ok(Self { listing, span: Some(span?), ..Self::default() })
+    }
+}

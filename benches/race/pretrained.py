@@ -23,16 +23,19 @@ TAPE_CLIPS, CLIP_SECONDS = 200, 5
 
 
 class Network:
-    """Gives the layer before the network's own classifier."""
+    """Gives the layer before the network's own classifier, or with `species` its scores.
 
-    def __init__(self, runner: Runner) -> None:
+    Reading an inner layer needs all tensors kept, which slows the network. A scan does not need it.
+    """
+
+    def __init__(self, runner: Runner, *, species: bool = False) -> None:
         require(runner.network, "give the network's file with --network")
         self.net = Interpreter(
-            str(runner.network), num_threads=runner.threads, experimental_preserve_all_tensors=True
+            str(runner.network), num_threads=runner.threads, experimental_preserve_all_tensors=not species
         )
         self.net.allocate_tensors()
         (self.entry,), (scores,) = self.net.get_input_details(), self.net.get_output_details()
-        self.layer = scores["index"] - 1
+        self.layer = scores["index"] - (0 if species else 1)
 
     def embed(self, file: Path) -> Array:
         """A row for each of the windows that cover the file about once."""
@@ -93,7 +96,7 @@ def timeline(recipe: str, runner: Runner, data: Data) -> Result:
     parts = [np.resize(soundfile.read(files[clip])[0], CLIP_SECONDS * RATE) for clip in chosen]
     soundfile.write(tape, np.concatenate(parts), RATE, "PCM_16")
     runner.sonodict("train", manifest, "--recipe", recipe, "--out", model)
-    peer_seconds, _ = runner.time(lambda: Network(runner).embed(tape))
+    peer_seconds, _ = runner.time(lambda: Network(runner, species=True).embed(tape))
     seconds, _ = runner.time(partial(runner.sonodict, "detect", model, tape, "--out", found, "--force"))
     events = [line.split("\t") for line in found.read_text(encoding="utf-8").splitlines()]
 

@@ -19,3 +19,7 @@ struct Search;
 #[cfg(doctest)]
 #[doc = include_str!("walkthroughs/rust.md")]
 struct Walkthrough;
+
+#[cfg(doctest)]
+#[doc = include_str!("methods/nmf.md")]
+struct Nmf;

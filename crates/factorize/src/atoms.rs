@@ -7,9 +7,9 @@ use sonodict_kernels::{normalize, normalize_columns};
 /// move a zero.
 pub(crate) const FILL: f64 = 0.1;
 
-/// Sets `atom` to the allowed unit vector nearest to `wanted`, unless none is nearer than another.
-/// Returns whether it did.
-#[doc(hidden)]
+/// The projection step of dictionary learning: sets `atom` to the unit vector nearest to `wanted`, with no negative
+/// entry unless `signed`. `wanted` has the same length, and is used up. Returns false, and leaves `atom` as it is,
+/// if nothing of `wanted` is left to give a direction.
 pub fn project_atom<T: Real>(atom: &mut [T], wanted: &mut [T], signed: bool) -> bool {
     if !signed {
         wanted.iter_mut().for_each(|value| *value = value.max(T::zero()));
@@ -40,7 +40,7 @@ pub(crate) fn unit_atoms<T: Real>(dictionary: &DMatrix<T>) -> (DMatrix<T>, Vec<T
 /// Requires finite atoms with at least one row.
 pub(crate) fn check_dictionary<T: Real>(dictionary: &DMatrix<T>) -> Result<()> {
     if dictionary.is_empty() {
-        return Err(Error::data("the dictionary is empty", "give rows x atoms, with at least one of each"));
+        return Err(Error::shape("the dictionary is empty", "give rows x atoms, with at least one of each"));
     }
     check::finite(dictionary.as_slice(), dictionary.nrows())
 }
@@ -49,4 +49,13 @@ pub(crate) fn check_dictionary<T: Real>(dictionary: &DMatrix<T>) -> Result<()> {
 pub(crate) fn check_nonnegative_dictionary<T: Real>(dictionary: &DMatrix<T>) -> Result<()> {
     check_dictionary(dictionary)?;
     check::nonnegative("a nonnegative dictionary", dictionary.as_slice(), dictionary.nrows())
+}
+
+/// Requires that `values` be a whole number of columns of a dictionary's `rows`.
+pub(crate) fn check_whole_columns(values: usize, rows: usize) -> Result<()> {
+    if values.is_multiple_of(rows) {
+        return Ok(());
+    }
+    let problem = format!("{values} values are no whole number of columns of {rows} rows");
+    Err(Error::shape(problem, "give column after column, from the same front end as in training"))
 }

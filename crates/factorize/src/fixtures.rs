@@ -1,9 +1,8 @@
 //! Data and plain oracles for the tests of several learners.
 
 use crate::layout::panel::{Panel, WIDTH};
-use crate::{Factorize, Factors};
 pub(crate) use sonodict_core::fixtures::*;
-use sonodict_core::{Context, DMatrix, Real, Stage, serde_json};
+use sonodict_core::{Context, DMatrix, Factorize, Factors, Real, Stage, serde_json};
 pub(crate) use sonodict_kernels::for_each_instruction_set;
 
 /// Factorises with the default context.

@@ -51,7 +51,7 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
     kinds.classifier::<linear::Discriminant>("discriminant");
     kinds.classifier::<linear::GaussianMixtures>("gaussian-mixtures");
 
-    kinds.trainer::<factorize::PatchSample<T>>();
+    kinds.trainer::<factorize::PatchSampler<T>>();
     kinds.trainer::<factorize::SparseTrainer<T>>();
     kinds.trainer::<factorize::Tucker2Trainer<T>>();
     kinds.trainer::<linear::StandardizeTrainer>();

@@ -8,13 +8,15 @@ use crate::layout::aligned::Aligned;
 use crate::layout::largest::Largest;
 use sonodict_core::Real;
 use sonodict_kernels::{Simd, Vector};
+use std::sync::Arc;
 
 /// An atom with its sign: twice the atom's index, plus one if its activation is negative.
 pub(super) type Member = u32;
 
 /// The solver's state. Its vectors of `f64` have an entry for each member, and then zeros.
-pub(super) struct ActiveSet<'a, T> {
-    gram: &'a Gram<T>,
+#[derive(Debug)]
+pub(super) struct ActiveSet<T: Real> {
+    pub gram: Arc<Gram<T>>,
     /// The dictionary's thresholds, and infinity for the members.
     thresholds: Aligned<T>,
     pub members: Vec<Member>,
@@ -32,11 +34,20 @@ pub(super) struct ActiveSet<'a, T> {
     weights: Aligned<T>,
 }
 
-impl<'a, T: Real> ActiveSet<'a, T> {
-    pub fn new(gram: &'a Gram<T>) -> Self {
+/// Nothing carries over from one solve to the next, so a clone is a new solver with the same room.
+impl<T: Real> Clone for ActiveSet<T> {
+    fn clone(&self) -> Self {
+        let mut clone = Self::new(&self.gram);
+        clone.grow(self.factor.capacity);
+        clone
+    }
+}
+
+impl<T: Real> ActiveSet<T> {
+    pub fn new(gram: &Arc<Gram<T>>) -> Self {
         let zeros = || Aligned::zeros(FIRST_CAPACITY);
         Self {
-            gram,
+            gram: gram.clone(),
             thresholds: Aligned::resized(&gram.thresholds, gram.width),
             members: Vec::with_capacity(FIRST_CAPACITY),
             starts: Vec::with_capacity(FIRST_CAPACITY),
@@ -189,7 +200,7 @@ impl<'a, T: Real> ActiveSet<'a, T> {
     fn push<S: Simd>(&mut self, simd: S, member: Member, excess: f64, tolerance: f64) -> bool {
         let size = self.members.len();
         if size == self.factor.capacity {
-            self.grow();
+            self.grow(2 * size);
         }
         let distance = 1.0 - self.factor.solve(simd, &self.products, &mut self.scratch);
         let (mix, sign) = (&*self.scratch, if member % 2 == 1 { -1.0 } else { 1.0 });
@@ -304,9 +315,15 @@ impl<'a, T: Real> ActiveSet<'a, T> {
         );
     }
 
+    /// Makes room for a code that uses every atom, so that no solve allocates.
+    pub fn reserve(&mut self) {
+        self.grow(self.gram.gains.len().next_multiple_of(8).max(self.factor.capacity));
+    }
+
     #[cold]
-    fn grow(&mut self) {
-        let capacity = 2 * self.factor.capacity;
+    fn grow(&mut self, capacity: usize) {
+        self.members.reserve(capacity - self.members.len());
+        self.starts.reserve(capacity - self.starts.len());
         self.factor = self.factor.with_capacity(capacity);
         for values in
             [&mut self.signs, &mut self.point, &mut self.target, &mut self.products, &mut self.scratch]

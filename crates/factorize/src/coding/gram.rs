@@ -3,7 +3,7 @@
 //! Atom `j` is divided by `sqrt(|w_j|^2 + ridge)`. The Gram matrix, ridge included, then has a unit
 //! diagonal, and no threshold depends on the dictionary's scale.
 
-use super::ElasticNet;
+use super::settings::ElasticNet;
 use crate::layout::aligned::Aligned;
 use crate::layout::largest::Largest;
 use sonodict_core::{DMatrix, Real};
@@ -23,7 +23,7 @@ pub(super) struct Gram<T> {
     pub precision: f64,
     /// What each atom was multiplied by.
     pub gains: Vec<f64>,
-    /// The correlation that each atom must pass to enter. Padding never does.
+    /// The correlation that each atom must pass to enter. Padding and duplicates never do.
     pub thresholds: Aligned<T>,
     /// `width` x atoms.
     pub products: Aligned<T>,
@@ -67,6 +67,28 @@ impl<T: Real> Gram<T> {
         blocks.for_each(|(out, atoms)| gram.correlate(atoms, out));
         products.iter_mut().step_by(width + 1).for_each(|diagonal| *diagonal = T::one());
         Self { products, ..gram }
+    }
+
+    /// The atoms that point the way of a better one, to within what `products` can resolve. A ridge shares an
+    /// activation evenly among such atoms, so then there are none.
+    pub fn duplicates(&self, settings: &ElasticNet) -> Vec<usize> {
+        let (atoms, resolution) = (self.gains.len(), 20.0 * self.precision);
+        let mut is_duplicate = vec![false; atoms];
+        let least = T::of(1.0 - resolution);
+        let is_parallel = |cosine: T| (cosine > least) | (self.signed & (cosine < -least));
+        for atom in (0..atoms).filter(|_| settings.ridge == 0.0) {
+            let earlier = &self.products[atom * self.width..][..atom];
+            if !vectorized!(|| earlier.iter().fold(false, |any, &cosine| any | is_parallel(cosine))) {
+                continue;
+            }
+            for other in 0..atom {
+                if is_parallel(earlier[other]) && !is_duplicate[other] && !is_duplicate[atom] {
+                    let is_longer = self.gains[atom] < self.gains[other] * (1.0 - resolution);
+                    is_duplicate[if is_longer && settings.sparsity > 0.0 { other } else { atom }] = true;
+                }
+            }
+        }
+        (0..atoms).filter(|&atom| is_duplicate[atom]).collect()
     }
 
     /// Writes `width` correlations for each column. A library product picks its kernel by the shape;

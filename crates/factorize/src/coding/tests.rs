@@ -1,7 +1,6 @@
 use super::*;
 use crate::fixtures::*;
-use sonodict_core::Random;
-use sonodict_core::{Piece, Registry, conformance};
+use sonodict_core::{DMatrix, Piece, Random, Real, Registry, Restore, Result, Save, conformance};
 use sonodict_kernels::length;
 
 /// Positive and strongly correlated, as spectra are, unless `centred`.
@@ -15,7 +14,7 @@ fn double<T: Real>(matrix: &DMatrix<T>) -> DMatrix<f64> {
 
 /// The largest violation of the optimality conditions, relative to the atom's and the column's length.
 fn violation<T: Real>(coder: &SparseCoder<T>, data: &DMatrix<T>, codes: &DMatrix<T>) -> f64 {
-    let ElasticNet { sparsity, ridge, signed } = coder.settings;
+    let ElasticNet { sparsity, ridge, signed } = *coder.settings();
     let (w, v, h) = (double(coder.dictionary()), double(data), double(codes));
     let pull = w.transpose() * (&v - &w * &h) - &h * ridge;
     let errors = h.map_with_location(|atom, column, value| {
@@ -125,10 +124,10 @@ fn any_warm_start_ends_at_an_optimum() {
         let (mut random, mut codes) = (Random::new(0, 0), DMatrix::zeros(50, 40));
         // Up to 39 words a column, of which some name no atom, and then the word that ends a column.
         let words = |count| Vec::from_iter((0..count).map(|_| random.below(140)).chain([u32::MAX as usize]));
-        let start = Supports::from_words(&Vec::from_iter((0..40).flat_map(words)));
+        let start = Supports::from_numbers(&Vec::from_iter((0..40).flat_map(words)));
         let mut visit =
-            |index, code: Code<f32>| code.entries().for_each(|(atom, h)| codes[(atom, index)] = h);
-        coder.encoder().encode(v.as_slice(), &start, &mut visit).unwrap();
+            |index, code: SparseCode<f32>| code.entries().for_each(|(atom, h)| codes[(atom, index)] = h);
+        coder.solver().solve(v.as_slice(), &start, &mut visit).unwrap();
         assert!(violation(&coder, &v, &codes) < 1e-4, "{settings:?}");
     }
 }
@@ -152,4 +151,32 @@ fn the_coder_conforms() {
     let coder = ElasticNet::default().sparsity(0.1).coder(random(12, 20, false, 16)).unwrap();
     conformance::check(&Piece::stage(coder), conformance::sample::<f32>(12, 6, 3).clips(), &registry)
         .unwrap();
+}
+
+#[test]
+fn of_atoms_that_point_one_way_only_the_first_or_the_cheapest_is_used() {
+    let (base, noise) = (random::<f32>(16, 8, false, 17), random::<f32>(16, 24, true, 18));
+    let w = noise.map_with_location(|row, atom, noise| {
+        (base[(row, atom % 8)] + 1e-7 * noise) * [1.0, 1.0, 2.0][atom / 8]
+    });
+    let v = random::<f32>(16, 30, false, 19);
+    for_each_instruction_set(|| {
+        for (sparsity, first) in [(0.0, 0), (0.1, 16)] {
+            let coder = ElasticNet::default().sparsity(sparsity).coder(w.clone()).unwrap();
+            let restored = SparseCoder::<f32>::restore(&coder.save().unwrap()).unwrap();
+            let codes = coder.encode(v.as_view()).unwrap();
+            assert!(codes.rows(first, 8).max() > 0.0 && codes.clone().remove_rows(first, 8).max() == 0.0);
+            assert_eq!(restored.encode(v.as_view()).unwrap(), codes);
+        }
+    });
+}
+
+#[test]
+fn a_saved_coder_leaves_out_just_the_duplicates_that_it_lists() {
+    let twice = DMatrix::from_element(1, 2, 1.0f32);
+    let state = ElasticNet::default().coder(twice).unwrap().save().unwrap();
+    let restored =
+        |duplicates: [usize; 1]| SparseCoder::<f32>::restore(&state.clone().with("duplicates", &duplicates));
+    let code = restored([0]).unwrap().encode(DMatrix::from_element(1, 1, 3.0).as_view()).unwrap();
+    assert!(code.as_slice() == [0.0, 3.0] && restored([2]).is_err());
 }

@@ -1,10 +1,13 @@
 //! A dictionary made by clustering the atoms of many small factorisations.
 
-use super::{ConvNmf, ConvNmfModel};
-use crate::{Factorize, KMeans};
+use super::model::ConvNmfModel;
+use super::settings::ConvNmf;
+use crate::kmeans::settings::KMeans;
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Dictionary, Error, Featurizer, Fit, Fitted, Pool, Real, Restore, Result,
-    Save, Settings, Source, State, check, parameters,
+    Axes, Clips, Context, DMatrix, Dictionary, Error, Factorize, Featurizer, Fit, Fitted, Pool, Real,
+    Restore, Result, Save, Settings, Source, check, parameters, serialized_as_state,
 };
 use sonodict_kernels::parallel::*;
 
@@ -17,14 +20,6 @@ parameters! {
     /// and encoding `6 * atom_frames * atoms * encoding_iterations`. The trace is that of the clustering.
     /// Bisot et al. (2016) use 40 atoms of 8 frames from each clip, or 5 atoms of one frame from each
     /// segment of 2 s, and 256 to 1024 centres.
-    ///
-    /// ```
-    /// # use sonodict_factorize::{ClusteredNmf, Context, Featurizer, Fit};
-    /// let data = sonodict_core::conformance::sample::<f32>(12, 6, 3);
-    /// let model = ClusteredNmf::default().atoms(8).local_atoms(3).fit(&data, &Context::default())?.model;
-    /// assert_eq!(model.features(data.clips())?.shape(), (8, 6));
-    /// # Ok::<(), sonodict_factorize::Error>(())
-    /// ```
     pub struct ClusteredNmf {
         /// The number of centres, and so of features.
         atoms: usize = 128,
@@ -57,6 +52,22 @@ impl Settings for ClusteredNmf {
 }
 
 impl ClusteredNmf {
+    fn learn<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<ClusteredNmfModel<T>>> {
+        self.check()?;
+        let local = self.local_dictionaries(data, ctx)?;
+        let atoms = self.atoms.min(local.ncols());
+        if atoms < self.atoms {
+            ctx.warn(format!(
+                "`atoms` = {} is lowered to the {atoms} that the clips give; raise `local-atoms`",
+                self.atoms
+            ));
+        }
+        let clusters =
+            KMeans::default().atoms(atoms).spherical(true).fit(&Clips::from_columns(local)?, ctx)?;
+        let dictionary = self.factoriser().with_dictionary(clusters.model.centres().clone())?;
+        Ok(Fitted::new(ClusteredNmfModel { dictionary }, clusters.trace))
+    }
+
     fn factoriser(&self) -> ConvNmf {
         let shape = ConvNmf::default().atoms(self.local_atoms).atom_frames(self.atom_frames).beta(self.beta);
         let training = shape.iterations(self.iterations).tolerance(self.tolerance).restarts(self.restarts);
@@ -108,19 +119,7 @@ impl<T: Real> Fit<T> for ClusteredNmf {
     type Model = ClusteredNmfModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<ClusteredNmfModel<T>>> {
-        self.check()?;
-        let local = self.local_dictionaries(data, ctx)?;
-        let atoms = self.atoms.min(local.ncols());
-        if atoms < self.atoms {
-            ctx.warn(format!(
-                "`atoms` = {} is lowered to the {atoms} that the clips give; raise `local-atoms`",
-                self.atoms
-            ));
-        }
-        let clusters =
-            KMeans::default().atoms(atoms).spherical(true).fit(&Clips::from_columns(local)?, ctx)?;
-        let dictionary = self.factoriser().with_dictionary(clusters.model.centres().clone())?;
-        Ok(Fitted::new(ClusteredNmfModel { dictionary }, clusters.trace))
+        Fitted::recording(ctx, |ctx| self.learn(data, ctx))
     }
 
     fn uses_labels(&self) -> bool {
@@ -130,14 +129,6 @@ impl<T: Real> Fit<T> for ClusteredNmf {
 
 /// The dictionary that [`ClusteredNmf`] learns. As a [`Featurizer`], it gives each clip's mean
 /// activations, and holds the activations of only one clip for each thread.
-///
-/// ```
-/// # use sonodict_core::*;
-/// let data = conformance::sample::<f32>(12, 6, 3);
-/// let model = sonodict_factorize::ClusteredNmf::default().atoms(8).fit(&data, &Context::default())?.model;
-/// assert_eq!(model.encoder().transform(data.clips())?.clip(0).shape(), (8, 20));
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClusteredNmfModel<T: Real = f32> {
     dictionary: ConvNmfModel<T>,
@@ -147,12 +138,6 @@ impl<T: Real> ClusteredNmfModel<T> {
     /// The stage whose activations are averaged.
     pub fn encoder(&self) -> &ConvNmfModel<T> {
         &self.dictionary
-    }
-}
-
-impl<T: Real> Dictionary<T> for ClusteredNmfModel<T> {
-    fn atoms(&self) -> DMatrix<T> {
-        self.dictionary.dictionary().clone()
     }
 }
 
@@ -167,7 +152,14 @@ impl<T: Real> Featurizer<T> for ClusteredNmfModel<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for ClusteredNmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.atoms()
+    }
+}
+
 impl<T: Real> Save for ClusteredNmfModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         Ok(State::new(Self::KIND).with_part(self.dictionary.save()?))
     }
@@ -176,7 +168,10 @@ impl<T: Real> Save for ClusteredNmfModel<T> {
 impl<T: Real> Restore for ClusteredNmfModel<T> {
     const KIND: &'static str = "clustered-nmf";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         Ok(Self { dictionary: ConvNmfModel::restore(state.part(0)?)? })
     }
 }
+
+serialized_as_state!(ClusteredNmfModel<T>);

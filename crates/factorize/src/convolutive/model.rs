@@ -1,13 +1,16 @@
 //! A fitted convolutive dictionary and its encoder.
 
-use super::ConvNmf;
 use super::sequences::Sequences;
+use super::settings::ConvNmf;
 use super::shift::{padded_columns, side_by_side};
 use crate::atoms::{check_nonnegative_dictionary, unit_atoms};
+use crate::fixed::FixedAtoms;
 use crate::layout::panel::WIDTH;
 use crate::solvers::multiplicative::{FLOOR, Updater};
-use sonodict_core::{Axes, Clips, DMatrix, DMatrixView, Error, Real, Result, Stage, check};
-use sonodict_core::{Budget, Dictionary};
+use sonodict_core::{
+    Axes, Budget, Clips, DMatrix, DMatrixView, Dictionary, Error, PoolsByMean, Real, Result, Stage, check,
+    saved_as_fields,
+};
 use sonodict_kernels::{gemm_add, view, view_mut};
 
 /// The dictionary that [`ConvNmf`] learns. As a [`Stage`], it gives the strength with which each atom
@@ -28,7 +31,7 @@ pub struct ConvNmfModel<T: Real = f32> {
 
 impl<T: Real> ConvNmfModel<T> {
     pub(super) fn new(settings: &ConvNmf, dictionary: DMatrix<T>) -> Result<Self> {
-        let settings = settings.clone().atoms(dictionary.ncols());
+        let settings = settings.clone().atoms(dictionary.ncols()).fixed_atoms(FixedAtoms::default());
         settings.divergence()?;
         check_nonnegative_dictionary(&dictionary)?;
         if !dictionary.nrows().is_multiple_of(settings.atom_frames) {
@@ -103,12 +106,6 @@ impl<T: Real> ConvNmfModel<T> {
     }
 }
 
-impl<T: Real> Dictionary<T> for ConvNmfModel<T> {
-    fn atoms(&self) -> DMatrix<T> {
-        self.dictionary.clone()
-    }
-}
-
 impl<T: Real> Stage<T> for ConvNmfModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         check::size(self.dictionary.ncols(), clips.columns())?;
@@ -120,6 +117,14 @@ impl<T: Real> Stage<T> for ConvNmfModel<T> {
     }
 }
 
-sonodict_core::saved_as_fields!(ConvNmfModel, "conv-nmf", |state, settings: setting, dictionary: matrix| {
+impl<T: Real> PoolsByMean for ConvNmfModel<T> {}
+
+impl<T: Real> Dictionary<T> for ConvNmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.clone()
+    }
+}
+
+saved_as_fields!(ConvNmfModel, "conv-nmf", |state, settings: setting, dictionary: matrix| {
     Self::new(&settings, dictionary).map_err(|cause| state.damaged(cause))
 });

@@ -2,13 +2,13 @@
 //! each step finishes on all panels before the next begins.
 
 use super::shift::{Shift, stack};
-use crate::layout::panel::{Panel, Row, WIDTH, gain, live_lanes, peak, total};
+use crate::layout::panel::{Panel, Row, WIDTH, gain, live_lanes, total};
 use crate::solvers::descent::{Pass, momentum};
-use crate::solvers::divergence::{Divergence, Slopes};
+use crate::solvers::divergence::{Divergence, Gradient, Observed};
 use crate::solvers::multiplicative::{self, FLOOR, Progress, RUN_UP, Updater};
-use sonodict_core::Budget;
-use sonodict_core::{DMatrix, Real};
+use sonodict_core::{Budget, DMatrix, Real};
 use sonodict_kernels::parallel::*;
+use sonodict_kernels::peak;
 use std::ops::Range;
 
 /// The fewest panels worth a task of their own.
@@ -55,8 +55,8 @@ impl<T: Real> Sequences<T> {
         self.data.iter().map(|_| Panel::repeat(&[level; WIDTH], atoms)).collect()
     }
 
-    pub(super) fn empty_slopes(&self) -> Vec<Slopes<T>> {
-        self.data.iter().map(|_| self.divergence.slopes(self.rows)).collect()
+    pub(super) fn zero_gradients(&self) -> Vec<Gradient<T>> {
+        self.data.iter().map(|_| self.divergence.zero_gradient(self.rows)).collect()
     }
 
     /// Panel `index` of `activations`, stacked with its delays.
@@ -65,16 +65,16 @@ impl<T: Real> Sequences<T> {
         stack(Shift::Delay, self.frames, |distance| activations[first..=index].iter().nth_back(distance), out)
     }
 
-    /// The slopes and the cost of the fit that `delayed` activations give on panel `index`.
-    fn weigh<const EXACT: bool>(
+    /// The gradient and the cost of the fit that `delayed` activations give on panel `index`.
+    fn evaluate<const EXACT: bool>(
         &self,
         updater: &Updater<T>,
         index: usize,
         delayed: &[Row<T>],
-        slopes: &mut Slopes<T>,
+        gradient: &mut Gradient<T>,
     ) -> f64 {
-        let data = (&*self.data[index], self.places[index].live);
-        total(&self.divergence.weigh::<T, EXACT>(data, &updater.synthesis, delayed, slopes), data.1)
+        let data = Observed { values: &self.data[index], weights: None, live: self.places[index].live };
+        total(&self.divergence.evaluate::<T, EXACT>(data, &updater.synthesis, delayed, gradient), data.live)
     }
 
     /// One multiplicative update of `values`, which lie ahead of `last`. An activation is pulled and
@@ -84,33 +84,33 @@ impl<T: Real> Sequences<T> {
         updater: &Updater<T>,
         last: &[Panel<T>],
         values: &mut [Panel<T>],
-        slopes: &mut [Slopes<T>],
+        gradients: &mut [Gradient<T>],
     ) -> (Progress<f64>, f64) {
         let (atoms, push_rows) = (values[0].len(), self.divergence.push_rows(self.rows));
-        let weigh = |scratch: &mut Panel<T>, (index, slopes)| {
-            self.weigh::<false>(updater, index, self.delayed(values, index, scratch), slopes)
+        let evaluate = |scratch: &mut Panel<T>, (index, gradient)| {
+            self.evaluate::<false>(updater, index, self.delayed(values, index, scratch), gradient)
         };
-        let panels = slopes.par_iter_mut().enumerate().with_min_len(TASK);
-        let costs: Vec<f64> = panels.map_init(|| Panel::zeros(self.frames * atoms), weigh).collect();
+        let panels = gradients.par_iter_mut().enumerate().with_min_len(TASK);
+        let costs: Vec<f64> = panels.map_init(|| Panel::zeros(self.frames * atoms), evaluate).collect();
 
-        let scratch = || Slopes {
+        let scratch = || Gradient {
             pull: Panel::zeros(self.frames * self.rows),
             push: Panel::zeros(self.frames * push_rows),
         };
-        let update = |advanced: &mut Slopes<T>, (index, values): (usize, &mut Panel<T>)| {
+        let update = |advanced: &mut Gradient<T>, (index, values): (usize, &mut Panel<T>)| {
             let Place { clip, live } = &self.places[index];
-            let advance = |part: fn(&Slopes<T>) -> &Panel<T>, out| {
+            let advance = |part: fn(&Gradient<T>) -> &Panel<T>, out| {
                 stack(
                     Shift::Advance,
                     self.frames,
-                    |distance| slopes[..clip.end].get(index + distance).map(part),
+                    |distance| gradients[..clip.end].get(index + distance).map(part),
                     out,
                 )
             };
             let (pull, push) =
                 (advance(|s| &s.pull, &mut advanced.pull), advance(|s| &s.push, &mut advanced.push));
             updater
-                .update([pull, push], &[T::zero(); WIDTH], &last[index], values)
+                .update([pull, push], &[T::zero(); WIDTH], None, &last[index], values)
                 .map(|row| total(row, *live))
         };
         let parts: Vec<_> =
@@ -129,11 +129,11 @@ impl<T: Real> Sequences<T> {
         let depth = self.frames * activations[0].len();
         let measured = Pass::in_blocks(self.data.len(), |block| {
             let mut sums = multiplicative::empty_sums(self.divergence, (self.rows, depth));
-            let (mut scratch, mut slopes) = (Panel::zeros(depth), self.divergence.slopes(self.rows));
+            let (mut scratch, mut gradient) = (Panel::zeros(depth), self.divergence.zero_gradient(self.rows));
             for index in block {
                 let delayed = self.delayed(&activations, index, &mut scratch);
-                sums.objective += self.weigh::<true>(updater, index, delayed, &mut slopes);
-                multiplicative::accumulate(&mut sums, &slopes, delayed, self.places[index].live);
+                sums.objective += self.evaluate::<true>(updater, index, delayed, &mut gradient);
+                multiplicative::accumulate(&mut sums, &gradient, delayed, self.places[index].live);
             }
             Pass { activations: Vec::new(), sums }
         });
@@ -143,13 +143,13 @@ impl<T: Real> Sequences<T> {
     /// The activations on a fixed dictionary whose entries add up to `mass`, from a cold start.
     pub(super) fn encode(&self, updater: &Updater<T>, mass: T, budget: Budget) -> Vec<Panel<T>> {
         let [mut current, mut other] = [(); 2].map(|()| self.even_activations(updater.norms.len(), mass));
-        let (mut slopes, mut streak) = (self.empty_slopes(), 0);
+        let (mut gradients, mut streak) = (self.zero_gradients(), 0);
         let tolerance = budget.tolerance * self.divergence.exponent().powi(2);
         for update in 1..=budget.iterations {
             let momentum = [momentum(streak); WIDTH];
             let pairs = current.par_iter().zip(&mut other).with_min_len(4 * TASK);
             pairs.for_each(|(current, other)| multiplicative::extrapolate(current, other, &momentum));
-            let (progress, cost) = self.update(updater, &current, &mut other, &mut slopes);
+            let (progress, cost) = self.update(updater, &current, &mut other, &mut gradients);
             std::mem::swap(&mut current, &mut other);
             streak = if progress.from_last > 0.0 { streak + 1 } else { 0 };
             if update >= RUN_UP && progress.has_stalled(cost, tolerance) {

@@ -1,9 +1,13 @@
+use super::sequences::Sequences;
 use super::shift::{side_by_side, stacked};
+use super::train::Training;
 use super::*;
+use crate::FixedAtoms;
 use crate::fixtures::*;
 use crate::layout::panel::Panel;
+use crate::solvers::divergence::Divergence;
 use crate::solvers::multiplicative::Updater;
-use sonodict_core::{Clips, Featurizer, Pool, Stage, conformance};
+use sonodict_core::{Budget, Clips, Context, DMatrix, Factorize, Featurizer, Pool, Stage, conformance};
 
 const BETAS: [f64; 6] = [-1.0, 0.0, 0.5, 1.0, 2.0, 3.0];
 
@@ -18,11 +22,11 @@ fn convolve(atoms: &DMatrix<f64>, frames: usize, codes: &DMatrix<f64>) -> DMatri
 }
 
 /// The adjoint of [`convolve`] in the codes.
-fn correlate(atoms: &DMatrix<f64>, frames: usize, slopes: &DMatrix<f64>) -> DMatrix<f64> {
-    let (rows, columns) = slopes.shape();
+fn correlate(atoms: &DMatrix<f64>, frames: usize, gradient: &DMatrix<f64>) -> DMatrix<f64> {
+    let (rows, columns) = gradient.shape();
     DMatrix::from_fn(atoms.ncols(), columns, |atom, column| {
         let later =
-            |delay: usize| atoms.view((delay * rows, atom), (rows, 1)).dot(&slopes.column(column + delay));
+            |delay: usize| atoms.view((delay * rows, atom), (rows, 1)).dot(&gradient.column(column + delay));
         (0..frames.min(columns - column)).map(later).sum()
     })
 }
@@ -52,7 +56,7 @@ fn an_update_is_the_joint_one_on_every_instruction_set() {
                 [(); 2].into_iter().flat_map(|()| Panel::cut(codes.as_slice(), 2, 1.0)).collect::<Vec<_>>()
             };
             let mut values = twice();
-            sequences.update(&updater, &twice(), &mut values, &mut sequences.empty_slopes());
+            sequences.update(&updater, &twice(), &mut values, &mut sequences.zero_gradients());
             assert!(
                 values.chunks(3).all(|clip| (joined(clip, 150) - &expected).amax() < 1e-9),
                 "{frames}, {beta}"
@@ -67,9 +71,9 @@ fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
     let data = &data / data.max();
     for beta in BETAS {
         let sequences = Sequences::new(&[data.as_slice()], 7, 4, Divergence::new(beta).unwrap());
-        let solution =
-            train::solve(&sequences, 3, Budget { iterations: 40, tolerance: 0.0 }, &Context::default())
-                .unwrap();
+        let solution = Training { sequences, fixed: &[] }
+            .solve(3, Budget { iterations: 40, tolerance: 0.0 }, &Context::default())
+            .unwrap();
         let (trace, codes) = (&solution.trace.objective, joined(&solution.pass.activations, 100));
         // A careful step follows each discarded one, and must succeed.
         assert!(
@@ -167,4 +171,29 @@ fn atoms_drawn_from_silence_start_apart() {
     let fitted = settings.fitted(&Clips::from_columns(data).unwrap());
     let atoms = fitted.model.dictionary();
     assert!(atoms.column(0).dot(&atoms.column(1)) < 0.5 * atoms.column(0).norm() * atoms.column(1).norm());
+}
+
+#[test]
+fn a_fixed_atom_keeps_its_bits_and_a_free_one_finds_the_other_sound() {
+    let sweeps = DMatrix::from_fn(16, 2, |at, atom| 0.01 + f64::from(at % 4 == [at / 4, 3 - at / 4][atom]));
+    let data = convolve(&sweeps, 4, &positive::<f64>(2, 200, 5).map(|x| if x > 0.93 { x } else { 1e-3 }));
+    let known = sweeps.columns(0, 1) * 3.7;
+    for beta in BETAS {
+        let settings = small(beta).atoms(2).fixed_atoms(FixedAtoms::new(&known));
+        let factors = settings.iterations(150).restarts(8).factors(data.clone());
+        let found = factors.model.dictionary();
+        assert!(
+            found.column(0) == known.column(0) && never_rises(&factors.trace.objective, 0.0),
+            "beta {beta}"
+        );
+        // Below 1 the objective has many minima.
+        assert!(beta < 1.0 || found.column(1).dot(&sweeps.column(1).normalize()) > 0.99, "beta {beta}");
+    }
+    assert!(
+        small(1.0)
+            .fixed_atoms(FixedAtoms::new(&known))
+            .atom_frames(3)
+            .complaint(data)
+            .contains("`fixed-atoms`")
+    );
 }

@@ -1,6 +1,6 @@
 //! The atoms of kernel NMF, and their update.
 
-use crate::SparseCoder;
+use crate::coding::coder::SparseCoder;
 use sonodict_core::{DMatrix, Real, Result};
 use sonodict_kernels::{length, product, view};
 

@@ -1,10 +1,12 @@
 //! The Gaussian kernel `exp(-gamma |x - y|^2)` between landmarks and data.
 
-use sonodict_core::{Context, DMatrix, Error, Real, Result, State, check};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
+use sonodict_core::{Context, DMatrix, Error, Real, Result, check};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{
-    columns_of, columns_of_mut, gaussian_from_products, gemm, product, squared_distance, vectorized, view,
-    whitener,
+    Cholesky, columns_of, columns_of_mut, gaussian_from_products, gemm, product, squared_distance,
+    vectorized, view,
 };
 
 /// The most atoms, and the most landmarks that are taken unasked.
@@ -78,9 +80,9 @@ impl<T: Real> Gaussian<T> {
         (scaled, squares)
     }
 
-    /// The landmarks' own kernel matrix `K`, and the lower triangular `P` with `P K P' = I`. `P` turns a
-    /// column's kernel values into coordinates whose inner products approximate the kernel (Nyström).
-    pub fn gram_and_whitener(&self) -> Result<(DMatrix<f64>, DMatrix<f64>)> {
+    /// The Cholesky factor `L` of the landmarks' own kernel matrix, and the Nyström map `P` with `L P = I`. It turns a
+    /// column's kernel values into coordinates whose inner products approximate the kernel.
+    pub fn nystrom(&self) -> Result<(Cholesky, DMatrix<T>)> {
         let (scaled, squares) = self.in_units::<f64>(self.landmarks.as_slice());
         let mut gram = product(view(&scaled).transpose(), view(&scaled)) * 2.0;
         gram.as_mut_slice().par_chunks_mut(squares.len()).zip(&squares).for_each(|(column, square)| {
@@ -88,11 +90,12 @@ impl<T: Real> Gaussian<T> {
         });
         // Landmarks may repeat. The small excess bounds how much `P` can amplify the rounding of `T`.
         gram.fill_diagonal(1.0 + (100.0 * T::epsilon().as_f64()).max(1e-10));
-        let whitener = whitener(&gram).ok_or_else(|| {
+        let cholesky = Cholesky::new(gram).ok_or_else(|| {
             let problem = format!("at {:e} the kernel is lost in rounding", self.gamma);
             Error::setting("gamma", problem, "lower it, or leave it unset")
         })?;
-        Ok((gram, whitener))
+        let map = cholesky.solve_lower(DMatrix::identity(squares.len(), squares.len())).map(T::of);
+        Ok((cholesky, map))
     }
 
     /// `weights k(x)` for each `x` of `columns`, on this thread. `weights` is outputs x landmarks.
@@ -117,10 +120,12 @@ impl<T: Real> Gaussian<T> {
         DMatrix::from_vec(outputs, columns.len() / rows, out)
     }
 
+    #[cfg(feature = "serde")]
     pub fn save(&self, kind: &str) -> State {
         State::new(kind).with("gamma", &self.gamma).with_matrix("landmarks", &self.landmarks)
     }
 
+    #[cfg(feature = "serde")]
     pub fn restore(state: &State) -> Result<Self> {
         let (gamma, landmarks) = (state.get("gamma")?, state.matrix("landmarks")?);
         state.check_shapes(!landmarks.is_empty())?;

@@ -3,15 +3,16 @@
 use super::atoms::Atoms;
 use super::gaussian::{Gaussian, MOST_ATOMS, check_kernel};
 use super::sample::sample;
-use crate::{ElasticNet, Factorize, SparseCoder};
-use sonodict_core::Stopping;
+use crate::coding::{coder::SparseCoder, settings::ElasticNet};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, Trace,
-    check,
+    Clips, Context, DMatrix, Dictionary, Factorize, Fit, Fitted, PoolsByMean, Real, Restore, Result, Save,
+    Settings, Source, Stage, Stopping, Trace, check, parameters, serialized_as_state,
 };
 use sonodict_kernels::{product, view};
 
-sonodict_core::parameters! {
+parameters! {
     optional_serde;
     /// Kernel NMF: minimises `1/2 |phi(v) - phi(Z) A h|^2 + sparsity |h|_1 + ridge/2 |h|^2`, on average over
     /// the columns `v`, for codes `h >= 0` and mixtures `A >= 0` that give atoms of unit length.
@@ -21,14 +22,6 @@ sonodict_core::parameters! {
     /// learned from a sample of the columns, so an iteration's cost does not grow with the data; encoding
     /// costs about `landmarks (landmarks + atoms)` multiplications a column. The model is convex NMF (Ding,
     /// Li and Jordan, 2010) on a Nyström kernel. The data may have any sign.
-    ///
-    /// ```
-    /// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelNmf};
-    /// let circle = DMatrix::from_fn(2, 50, |row, column| (column as f32 + 1.57 * row as f32).cos());
-    /// let factors = KernelNmf::default().atoms(5).factorize(circle, &Context::default())?;
-    /// assert!(factors.activations.min() >= 0.0);
-    /// # Ok::<(), sonodict_factorize::Error>(())
-    /// ```
     pub struct KernelNmf {
         /// The number of atoms. Those beyond the number of landmarks are never active.
         atoms: usize = 256,
@@ -60,14 +53,6 @@ impl Settings for KernelNmf {
 }
 
 /// The atoms that [`KernelNmf`] learned. As a [`Stage`] it maps each column to its nonnegative code.
-///
-/// ```
-/// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelNmf};
-/// let model = KernelNmf::default().atoms(2).factorize(DMatrix::<f32>::identity(3, 3), &Context::default())?.model;
-/// let prototypes = model.landmarks() * model.mixtures();
-/// assert_eq!(prototypes.shape(), (3, 2));
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct KernelNmfModel<T: Real = f32> {
     kernel: Gaussian<T>,
@@ -77,10 +62,8 @@ pub struct KernelNmfModel<T: Real = f32> {
     coder: SparseCoder<T>,
 }
 
-impl<T: Real> Fit<T> for KernelNmf {
-    type Model = KernelNmfModel<T>;
-
-    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelNmfModel<T>>> {
+impl KernelNmf {
+    fn learn<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelNmfModel<T>>> {
         self.check()?;
         let landmarks = self.landmarks.unwrap_or((2 * self.atoms).clamp(512, MOST_ATOMS));
         let (columns, _) = sample(data, self.training_columns.unwrap_or(landmarks.saturating_mul(8)), ctx)?;
@@ -88,12 +71,11 @@ impl<T: Real> Fit<T> for KernelNmf {
         // The landmarks are the atoms of `cone`.
         check::atoms("landmarks", landmarks.ncols())?;
         let kernel = Gaussian::fit(landmarks, self.gamma, ctx)?;
-        let (gram, whitener) = kernel.gram_and_whitener()?;
+        let (cholesky, whitener) = kernel.nystrom()?;
         check::size(whitener.nrows().max(self.atoms), columns.ncols())?;
 
         // In whitened coordinates this is dictionary learning with atoms in the cone of the landmarks.
-        let cone = ElasticNet::default().coder(product(view(&whitener), view(&gram)).map(T::of))?;
-        let whitener = whitener.map(T::of);
+        let cone = ElasticNet::default().coder(cholesky.factor().transpose().map(T::of))?;
         let images = kernel.project(&whitener, columns.as_slice());
         let mut atoms = Atoms::from_landmarks(&cone, self.atoms);
         let mut trace = Trace::new(Vec::new(), false);
@@ -118,14 +100,6 @@ impl<T: Real> Fit<T> for KernelNmf {
         Ok(Fitted::new(KernelNmfModel { kernel, whitener, mixtures: atoms.mixtures, coder }, trace))
     }
 
-    fn uses_labels(&self) -> bool {
-        false
-    }
-}
-
-impl<T: Real> Factorize<T> for KernelNmf {}
-
-impl KernelNmf {
     fn penalties(&self) -> ElasticNet {
         ElasticNet::default().sparsity(self.sparsity).ridge(self.ridge)
     }
@@ -138,6 +112,20 @@ impl KernelNmf {
         0.5 * (1.0 - (explained - self.sparsity * total) / codes.ncols() as f64)
     }
 }
+
+impl<T: Real> Fit<T> for KernelNmf {
+    type Model = KernelNmfModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelNmfModel<T>>> {
+        Fitted::recording(ctx, |ctx| self.learn(data, ctx))
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for KernelNmf {}
 
 impl<T: Real> KernelNmfModel<T> {
     /// The kernel's sharpness, as set or as chosen from the data.
@@ -172,7 +160,22 @@ impl<T: Real> Stage<T> for KernelNmfModel<T> {
     }
 }
 
+impl<T: Real> PoolsByMean for KernelNmfModel<T> {}
+
+impl<T: Real> Dictionary<T> for KernelNmfModel<T> {
+    /// Each atom's pre-image: the weighted mean of the landmarks that it mixes. The atoms themselves lie in feature
+    /// space, so these times the activations do not rebuild the input, and explanations do not use them.
+    fn atoms(&self) -> DMatrix<T> {
+        let totals = self.mixtures.row_sum();
+        let shares = self
+            .mixtures
+            .map_with_location(|_, atom, weight| weight / totals[atom].max(T::min_positive_value()));
+        product(view(self.landmarks()), view(&shares))
+    }
+}
+
 impl<T: Real> Save for KernelNmfModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let state = self.kernel.save(Self::KIND).with_part(self.coder.save()?);
         Ok(state.with_matrix("whitener", &self.whitener).with_matrix("mixtures", &self.mixtures))
@@ -182,6 +185,7 @@ impl<T: Real> Save for KernelNmfModel<T> {
 impl<T: Real> Restore for KernelNmfModel<T> {
     const KIND: &'static str = "kernel-nmf";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let (kernel, coder) = (Gaussian::restore(state)?, SparseCoder::restore(state.part(0)?)?);
         let (whitener, mixtures) = (state.matrix("whitener")?, state.matrix("mixtures")?);
@@ -191,3 +195,5 @@ impl<T: Real> Restore for KernelNmfModel<T> {
         Ok(Self { kernel, whitener, mixtures, coder })
     }
 }
+
+serialized_as_state!(KernelNmfModel<T>);

@@ -2,20 +2,21 @@
 
 use super::gaussian::{Gaussian, MOST_ATOMS, check_kernel};
 use super::sample::sample;
-use crate::Factorize;
 use crate::pca::{check_components, scatter::Scatter, sign::leads_negative};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, DMatrix, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State, Trace,
-    check,
+    Clips, Context, DMatrix, Dictionary, Factorize, Fit, Fitted, PoolsByMean, Real, Restore, Result, Save,
+    Settings, Source, Stage, Trace, check, parameters, serialized_as_state,
 };
-use sonodict_kernels::{product, view};
+use sonodict_kernels::{normalize_columns, product, view};
 
 /// The most components that are kept when their number is not set.
 const DEFAULT_ATOMS: usize = 256;
 /// Up to this many columns, all are landmarks unless the settings say otherwise.
 const EXACT: usize = 1024;
 
-sonodict_core::parameters! {
+parameters! {
     optional_serde;
     /// Kernel PCA: the principal components of the columns' images in the feature space of the kernel
     /// `exp(-gamma |x - y|^2)`, centred there (Schölkopf, Smola and Müller, 1998).
@@ -28,9 +29,10 @@ sonodict_core::parameters! {
     ///
     /// ```
     /// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelPca};
-    /// let circle = DMatrix::from_fn(2, 50, |row, column| (column as f32 + 1.57 * row as f32).cos());
-    /// let factors = KernelPca::default().atoms(Some(5)).factorize(circle, &Context::default())?;
-    /// assert_eq!(factors.activations.shape(), (5, 50));
+    /// // No line parts two rings, but the first component does.
+    /// let rings = DMatrix::from_fn(2, 100, |row, point| [0.2, 3.0][point % 2] * (point as f32 + 1.57 * row as f32).cos());
+    /// let factors = KernelPca::default().atoms(Some(1)).gamma(Some(0.5)).factorize(rings, &Context::default())?;
+    /// assert!(factors.activations.as_slice().chunks(2).all(|pair| pair[0] * pair[1] < 0.0));
     /// # Ok::<(), sonodict_factorize::Error>(())
     /// ```
     pub struct KernelPca {
@@ -55,13 +57,6 @@ impl Settings for KernelPca {
 }
 
 /// The components that [`KernelPca`] found. As a [`Stage`] it projects each column on them.
-///
-/// ```
-/// # use sonodict_factorize::{Context, DMatrix, Factorize, KernelPca};
-/// let two_apart = DMatrix::from_row_slice(1, 2, &[0.0f32, 2.0]);
-/// assert_eq!(KernelPca::default().factorize(two_apart, &Context::default())?.model.gamma(), 0.25);
-/// # Ok::<(), sonodict_factorize::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct KernelPcaModel<T: Real = f32> {
     kernel: Gaussian<T>,
@@ -71,17 +66,15 @@ pub struct KernelPcaModel<T: Real = f32> {
     offsets: Vec<T>,
 }
 
-impl<T: Real> Fit<T> for KernelPca {
-    type Model = KernelPcaModel<T>;
-
-    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelPcaModel<T>>> {
+impl KernelPca {
+    fn learn<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelPcaModel<T>>> {
         self.check()?;
         let kernel = Gaussian::fit(self.choose_landmarks(data, ctx)?, self.gamma, ctx)?;
-        let (_, whitener) = kernel.gram_and_whitener()?;
+        let (cholesky, whitener) = kernel.nystrom()?;
 
         // In whitened coordinates this is plain PCA.
-        let (rows, rounded) = (kernel.landmarks.nrows(), whitener.map(T::of));
-        let scatter = Scatter::of_source(data, rows, |columns| kernel.project(&rounded, columns), ctx)?;
+        let rows = kernel.landmarks.nrows();
+        let scatter = Scatter::of_source(data, rows, |columns| kernel.project(&whitener, columns), ctx)?;
         let found = scatter.principal(self.atoms.unwrap_or(DEFAULT_ATOMS))?;
 
         let kept = found.significant::<T>().min(self.atoms.unwrap_or(DEFAULT_ATOMS));
@@ -90,20 +83,12 @@ impl<T: Real> Fit<T> for KernelPca {
             .columns(0, kept)
             .into_owned()
             .resize_horizontally(self.atoms.unwrap_or(kept.max(1)), 0.0);
-        let weights = product(view(&axes).transpose(), view(&whitener)).map(T::of);
         let offset = |axis: &[f64]| T::of(axis.iter().zip(&found.mean).map(|(a, b)| a * b).sum());
         let offsets = axes.as_slice().chunks_exact(axes.nrows()).map(offset).collect();
+        let weights = cholesky.solve_upper(axes).map(T::of).transpose();
         Ok(Fitted::new(KernelPcaModel { kernel, weights, offsets }.oriented(), Trace::default()))
     }
 
-    fn uses_labels(&self) -> bool {
-        false
-    }
-}
-
-impl<T: Real> Factorize<T> for KernelPca {}
-
-impl KernelPca {
     fn choose_landmarks<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<DMatrix<T>> {
         let enough = (2 * self.atoms.unwrap_or(DEFAULT_ATOMS)).clamp(512, MOST_ATOMS);
         let (chosen, columns) = sample(data, self.landmarks.unwrap_or(enough.max(EXACT)), ctx)?;
@@ -114,6 +99,20 @@ impl KernelPca {
         Ok(chosen)
     }
 }
+
+impl<T: Real> Fit<T> for KernelPca {
+    type Model = KernelPcaModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<KernelPcaModel<T>>> {
+        Fitted::recording(ctx, |ctx| self.learn(data, ctx))
+    }
+
+    fn uses_labels(&self) -> bool {
+        false
+    }
+}
+
+impl<T: Real> Factorize<T> for KernelPca {}
 
 impl<T: Real> KernelPcaModel<T> {
     /// The kernel's sharpness, as set or as chosen from the data.
@@ -158,7 +157,23 @@ impl<T: Real> Stage<T> for KernelPcaModel<T> {
     }
 }
 
+impl<T: Real> PoolsByMean for KernelPcaModel<T> {}
+
+impl<T: Real> Dictionary<T> for KernelPcaModel<T> {
+    /// For each component, the unit direction in the input's space that covaries with it most over the landmarks. As
+    /// the kernel widens, these become the axes of [`Pca`](crate::Pca). They do not rebuild the input, and explanations
+    /// do not use them.
+    fn atoms(&self) -> DMatrix<T> {
+        let (landmarks, mean) = (self.landmarks(), self.landmarks().map(T::as_f64).column_mean());
+        let centred = landmarks.map_with_location(|row, _, value| value - T::of(mean[row]));
+        let mut atoms = product(view(&centred), view(&self.components(landmarks.as_slice())).transpose());
+        normalize_columns(&mut atoms);
+        atoms
+    }
+}
+
 impl<T: Real> Save for KernelPcaModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         Ok(self
             .kernel
@@ -171,6 +186,7 @@ impl<T: Real> Save for KernelPcaModel<T> {
 impl<T: Real> Restore for KernelPcaModel<T> {
     const KIND: &'static str = "kernel-pca";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let kernel = Gaussian::restore(state)?;
         let (weights, offsets) = (state.matrix("weights")?, state.vector("offsets")?);
@@ -180,3 +196,5 @@ impl<T: Real> Restore for KernelPcaModel<T> {
         Ok(Self { kernel, weights, offsets })
     }
 }
+
+serialized_as_state!(KernelPcaModel<T>);

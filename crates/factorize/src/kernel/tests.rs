@@ -1,9 +1,10 @@
 use super::*;
+use crate::Pca;
 use crate::fixtures::*;
-use crate::{Factorize, Factors, Pca};
 use approx::assert_relative_eq;
-use sonodict_core::Random;
-use sonodict_core::{Clips, Context, DMatrix, Registry, Save, Stage, conformance};
+use sonodict_core::{
+    Clips, Context, DMatrix, Dictionary, Factorize, Factors, Random, Registry, Save, Stage, conformance,
+};
 
 fn kernel(a: &DMatrix<f64>, b: &DMatrix<f64>, gamma: f64) -> DMatrix<f64> {
     DMatrix::from_fn(a.ncols(), b.ncols(), |i, j| (-gamma * (a.column(i) - b.column(j)).norm_squared()).exp())
@@ -150,4 +151,20 @@ fn both_learners_conform_and_refuse_a_damaged_state() {
         assert!(registry.restore(&state.clone().with("gamma", &-1.0)).is_err());
         assert!(registry.restore(&state.with_vector("landmarks", &[0.0f32; 3])).is_err());
     }
+}
+
+#[test]
+fn atoms_in_the_space_of_the_input_are_principal_axes_and_cluster_centres() {
+    let data = gaussian(3, 90).map_with_location(|row, _, value| value * [5.0, 2.0, 0.5][row] + 9.0);
+    let wide = KernelPca::default().atoms(Some(3)).gamma(Some(1e-5)).factors(data.clone()).model.atoms();
+    let cosines = wide.tr_mul(&Pca::default().factors(data).model.atoms());
+    assert!(cosines.diagonal().abs().min() > 0.999);
+
+    let data =
+        gaussian(3, 90).map_with_location(|row, column, noise| f64::from(row == column % 3) + 0.03 * noise);
+    let Factors { model, activations, .. } = KernelNmf::default().atoms(9).factors(data.clone());
+    assert!(
+        (0..90)
+            .all(|at| (model.atoms().column(activations.column(at).imax()) - data.column(at)).norm() < 0.3)
+    );
 }

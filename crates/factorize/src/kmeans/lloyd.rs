@@ -1,9 +1,8 @@
 //! Lloyd's algorithm from a k-means++ start.
 
-use super::KMeans;
 use super::nearest::Centres;
-use sonodict_core::{Budget, Stopping};
-use sonodict_core::{Context, DMatrix, Fitted, Real, Result};
+use super::settings::KMeans;
+use sonodict_core::{Budget, Context, DMatrix, Fitted, Real, Result, Stopping};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{kmeans_plus_plus, normalize, squared_distance};
 

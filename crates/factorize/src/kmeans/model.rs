@@ -1,10 +1,12 @@
 //! Fitted centres, and the codes that they give.
 
-use super::KMeans;
 use super::nearest::Centres;
+use super::settings::KMeans;
 use crate::atoms::check_dictionary;
 use crate::layout::panel::WIDTH;
-use sonodict_core::{Clips, DMatrix, Dictionary, Real, Result, Settings, Stage, check};
+use sonodict_core::{
+    Clips, DMatrix, Dictionary, PoolsByMean, Real, Result, Settings, Stage, check, saved_as_fields,
+};
 use sonodict_kernels::parallel::*;
 
 /// The centres that [`KMeans`] finds. As a [`Stage`], it turns columns into their activations.
@@ -32,12 +34,6 @@ impl<T: Real> KMeansModel<T> {
     /// Rows x atoms.
     pub fn centres(&self) -> &DMatrix<T> {
         &self.centres
-    }
-}
-
-impl<T: Real> Dictionary<T> for KMeansModel<T> {
-    fn atoms(&self) -> DMatrix<T> {
-        self.centres.clone()
     }
 }
 
@@ -80,12 +76,20 @@ impl<T: Real> Stage<T> for KMeansModel<T> {
     }
 }
 
+impl<T: Real> PoolsByMean for KMeansModel<T> {}
+
+impl<T: Real> Dictionary<T> for KMeansModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.centres.clone()
+    }
+}
+
 /// The nonnegative multiple of `centre` that is nearest to `column`.
 fn length_along<T: Real>(column: &[T], centre: &[T]) -> T {
     let inner = |a: &[T]| a.iter().zip(centre).map(|(a, b)| a.as_f64() * b.as_f64()).sum::<f64>();
     T::of(inner(column).max(0.0) / inner(centre).max(f64::MIN_POSITIVE))
 }
 
-sonodict_core::saved_as_fields!(KMeansModel, "k-means", |state, settings: setting, centres: matrix| {
+saved_as_fields!(KMeansModel, "k-means", |state, settings: setting, centres: matrix| {
     Self::new(&settings, centres).map_err(|cause| state.damaged(cause))
 });

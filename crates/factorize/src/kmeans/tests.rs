@@ -1,6 +1,6 @@
 use super::*;
 use crate::fixtures::*;
-use sonodict_core::{Stage, conformance};
+use sonodict_core::{DMatrix, Factorize, Stage, conformance};
 
 /// Five tight clusters; column `n` belongs to cluster `n % 5`.
 fn blobs() -> (DMatrix<f64>, DMatrix<f64>) {

@@ -1,6 +1,5 @@
 //! Storage that starts on a cache line, so that no vector load straddles two.
 
-use sonodict_core::Real;
 use std::ops::{Deref, DerefMut};
 
 const LINE_BYTES: usize = 64;
@@ -11,9 +10,9 @@ pub(crate) struct Aligned<T> {
     start: usize,
 }
 
-impl<T: Real> Aligned<T> {
+impl<T: Copy + Default> Aligned<T> {
     pub(crate) fn zeros(count: usize) -> Self {
-        let mut storage = vec![T::zero(); count + LINE_BYTES / size_of::<T>()];
+        let mut storage = vec![T::default(); count + LINE_BYTES / size_of::<T>()];
         let start = storage.as_ptr().addr().wrapping_neg() % LINE_BYTES / size_of::<T>();
         storage.truncate(start + count);
         Self { storage, start }
@@ -24,6 +23,13 @@ impl<T: Real> Aligned<T> {
         let (mut copy, kept) = (Self::zeros(count), count.min(values.len()));
         copy[..kept].copy_from_slice(&values[..kept]);
         copy
+    }
+}
+
+/// A derived copy would keep `start`, and lose the alignment.
+impl<T: Copy + Default> Clone for Aligned<T> {
+    fn clone(&self) -> Self {
+        Self::resized(self, self.len())
     }
 }
 

@@ -16,15 +16,15 @@ pub(crate) type Row<T> = [T; WIDTH];
 /// Rows that start on a cache line.
 pub(crate) struct Panel<T>(Aligned<T>);
 
+impl<T: Copy + Default> Clone for Panel<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 impl<T: Real> Panel<T> {
     pub(crate) fn zeros(rows: usize) -> Self {
         Self(Aligned::zeros(rows * WIDTH))
-    }
-
-    pub(crate) fn copy_of(rows: &[Row<T>]) -> Self {
-        let mut panel = Self::zeros(rows.len());
-        panel.copy_from_slice(rows);
-        panel
     }
 
     /// `rows` copies of `row`.
@@ -37,6 +37,12 @@ impl<T: Real> Panel<T> {
     /// Up to [`WIDTH`] consecutive `columns` of `rows` values, each times its gain. Other lanes are zero.
     pub(crate) fn from_columns(columns: &[T], rows: usize, gains: &Row<T>) -> Self {
         let mut panel = Self::zeros(rows);
+        panel.load(columns, gains);
+        panel
+    }
+
+    /// Does as [`from_columns`](Self::from_columns), in place.
+    pub(crate) fn load(&mut self, columns: &[T], gains: &Row<T>) {
         dispatched!(
             fn fill<T: Real, S: Simd>(_simd: S, lines: &mut [Row<T>], columns: &[T], gains: &Row<T>) {
                 let (rows, mut gains) = (lines.len(), *gains);
@@ -53,8 +59,7 @@ impl<T: Real> Panel<T> {
                 }
             }
         );
-        fill(&mut panel, columns, gains);
-        panel
+        fill(self, columns, gains);
     }
 
     /// All of a column-major matrix, times `gain`.
@@ -106,25 +111,13 @@ pub(crate) fn total<T: Real>(row: &Row<T>, live: usize) -> f64 {
     row[..live].iter().map(|value| value.as_f64()).sum()
 }
 
-/// Folds `values` from zero in independent lanes, which vectorises as a single chain cannot.
-#[inline(always)]
-fn fold<T: Real>(values: &[T], map: impl Fn(T) -> T, join: impl Fn(T, T) -> T) -> T {
-    let mut lanes = [T::zero(); 8];
-    let (chunks, rest) = values.as_chunks::<8>();
-    for chunk in chunks {
-        lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane = join(*lane, map(value)));
-    }
-    lanes.into_iter().chain(rest.iter().map(|&value| map(value))).fold(T::zero(), &join)
-}
-
-/// The largest of nonnegative values, or 0.
-pub(crate) fn peak<T: Real>(values: &[T]) -> T {
-    fold(values, |value| value, |a, b| if a > b { a } else { b })
-}
-
-/// The sum of `map` over `values`.
+/// The sum of `map` over `values`, in independent lanes, which vectorise as a single chain cannot.
 pub(crate) fn sum_of<T: Real>(values: &[T], map: impl Fn(T) -> T) -> T {
-    fold(values, map, |a, b| a + b)
+    let ((chunks, rest), mut lanes) = (values.as_chunks::<8>(), [T::zero(); 8]);
+    for chunk in chunks {
+        lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane += map(value));
+    }
+    lanes.into_iter().chain(rest.iter().map(|&value| map(value))).fold(T::zero(), |sum, value| sum + value)
 }
 
 /// The factor that brings `peak` to one, and stays finite for silence.

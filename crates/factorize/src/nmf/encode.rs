@@ -1,14 +1,17 @@
 //! Activations on a fixed dictionary. Each column starts from a point that depends on it alone, has
 //! its own momentum and stops by itself.
 
-use super::schemes::{LeastSquares, Objective};
+use super::column::ColumnSolver;
+use super::objective::Objective;
+use super::schemes::LeastSquares;
 use crate::atoms::unit_atoms;
-use crate::layout::panel::{Panel, Row, WIDTH, gain, peak};
+use crate::layout::panel::{Panel, Row, WIDTH, gain};
 use crate::solvers::descent::momentum;
-use crate::solvers::multiplicative::{self, CLOSE_FIT, FLOOR, RUN_UP, Updater};
-use sonodict_core::Budget;
-use sonodict_core::{DMatrix, Real};
+use crate::solvers::divergence::{Gradient, Observed};
+use crate::solvers::multiplicative::{self, CLOSE_FIT, FLOOR, Progress, RUN_UP, Updater};
+use sonodict_core::{Budget, DMatrix, Real};
 use sonodict_kernels::parallel::*;
+use sonodict_kernels::peak;
 
 /// Under a penalty, activations below this share of a column's largest are on their way to zero,
 /// which multiplicative updates never reach.
@@ -17,24 +20,49 @@ const VANISHED: f64 = 1e-6;
 const SWEEPS_TO_COME: f64 = 10.0;
 /// The most panels that pass through one set of lanes.
 const LONGEST_QUEUE: usize = 24;
+/// Up to so many columns take less time one by one than as a panel.
+const FEW_COLUMNS: usize = 8;
 
 enum Solver<T> {
     LeastSquares(LeastSquares<T>),
     Multiplicative(Updater<T>),
 }
 
-pub(super) struct Encoder<T> {
+/// A dictionary, ready to encode columns.
+pub(crate) struct Coder<T> {
     solver: Solver<T>,
     objective: Objective,
     budget: Budget,
     rows: usize,
     /// What turns an activation of each atom at unit norm into one of the atom as it was given.
     to_given: Vec<T>,
+    unit: DMatrix<T>,
     /// The sum of all the atoms at unit norm.
     mass: T,
 }
 
-impl<T: Real> Encoder<T> {
+/// Room for [`Coder::solve`].
+#[derive(Clone)]
+pub(super) struct Scratch<T: Real> {
+    /// The columns that are in the lanes now.
+    data: Panel<T>,
+    current: Panel<T>,
+    other: Panel<T>,
+    gradient: Gradient<T>,
+}
+
+/// Room for [`Coder::encode_into`]: a queue of panels.
+#[derive(Clone)]
+pub(crate) struct Workspace<T: Real> {
+    data: Vec<Panel<T>>,
+    peaks: Vec<Row<T>>,
+    penalties: Vec<Row<T>>,
+    codes: Vec<Panel<T>>,
+    scratch: Scratch<T>,
+    single: Option<ColumnSolver<T>>,
+}
+
+impl<T: Real> Coder<T> {
     pub(super) fn new(dictionary: &DMatrix<T>, objective: Objective, budget: Budget) -> Self {
         let (rows, (mut unit, to_given)) = (dictionary.nrows(), unit_atoms(dictionary));
         let solver = if objective.is_least_squares() {
@@ -43,57 +71,155 @@ impl<T: Real> Encoder<T> {
             unit.apply(|value| *value = value.max(T::of(FLOOR)));
             Solver::Multiplicative(Updater::new(&unit, 1, objective.divergence))
         };
-        Self { solver, objective, budget, rows, to_given, mass: unit.sum() }
+        Self { solver, objective, budget, rows, to_given, mass: unit.sum(), unit }
     }
 
-    /// Atoms x columns, for a column-major matrix.
+    /// The shape of the dictionary.
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        (self.rows, self.to_given.len())
+    }
+
+    pub(super) fn scratch(&self) -> Scratch<T> {
+        let (rows, atoms) = self.shape();
+        // Sweeps read the data where it is, and have no gradient.
+        let rows = if self.objective.is_least_squares() { 0 } else { rows };
+        let gradient = self.objective.divergence.zero_gradient(rows);
+        Scratch {
+            data: Panel::zeros(rows),
+            current: Panel::zeros(atoms),
+            other: Panel::zeros(atoms),
+            gradient,
+        }
+    }
+
+    /// Room for a queue of so many `panels`.
+    fn workspace(&self, panels: usize) -> Workspace<T> {
+        let queue = |rows| Vec::from_iter((0..panels).map(|_| Panel::zeros(rows)));
+        let (peaks, penalties) = (vec![[T::zero(); WIDTH]; panels], vec![[T::zero(); WIDTH]; panels]);
+        Workspace {
+            data: queue(self.rows),
+            peaks,
+            penalties,
+            codes: queue(self.to_given.len()),
+            scratch: self.scratch(),
+            single: None,
+        }
+    }
+
+    /// Room for blocks that are mostly of one column or a few.
+    pub(crate) fn real_time_workspace(&self) -> Workspace<T> {
+        let single = matches!(self.solver, Solver::Multiplicative(_)).then(|| ColumnSolver::new(&self.unit));
+        Workspace { single, ..self.workspace(1) }
+    }
+
+    /// Atoms x columns, for a column-major matrix, on all threads.
     pub(super) fn encode(&self, data: &[T]) -> DMatrix<T> {
         let (atoms, columns) = (self.to_given.len(), data.len() / self.rows);
         let mut codes = vec![T::zero(); atoms * columns];
         // No column's code depends on its neighbours, so the cut may follow the number of threads.
-        let share = columns.div_ceil(WIDTH * sonodict_kernels::parallel::current_num_threads()).max(1);
-        let width = WIDTH * share.div_ceil(share.div_ceil(LONGEST_QUEUE));
-        let tasks = data.par_chunks(self.rows * width).zip(codes.par_chunks_mut(atoms * width));
-        tasks.for_each(|(data, codes)| self.encode_columns(data, codes));
+        let share = columns.div_ceil(WIDTH * current_num_threads()).max(1);
+        let panels = share.div_ceil(share.div_ceil(LONGEST_QUEUE));
+        let tasks =
+            data.par_chunks(self.rows * WIDTH * panels).zip(codes.par_chunks_mut(atoms * WIDTH * panels));
+        tasks.for_each_init(
+            || self.workspace(panels),
+            |workspace, (data, codes)| self.encode_into(data, codes, workspace),
+        );
         DMatrix::from_vec(atoms, columns, codes)
     }
 
-    fn encode_columns(&self, data: &[T], codes: &mut [T]) {
-        let peaks: Vec<T> = data.chunks_exact(self.rows).map(peak).collect();
-        let (mut panels, mut penalties) = (Vec::new(), Vec::new());
-        for (columns, peaks) in data.chunks(self.rows * WIDTH).zip(peaks.chunks(WIDTH)) {
-            let gains = std::array::from_fn(|lane| gain(peaks.get(lane).copied().unwrap_or_default()));
-            panels.push(Panel::from_columns(columns, self.rows, &gains));
-            penalties.push(gains.map(|gain| self.objective.penalty(gain)));
+    /// Writes the `codes` of any number of columns, on this thread and with no allocation.
+    pub(crate) fn encode_into(&self, columns: &[T], codes: &mut [T], workspace: &mut Workspace<T>) {
+        let ((rows, atoms), queue) = (self.shape(), WIDTH * workspace.data.len());
+        let Workspace { data, peaks, penalties, codes: solved, scratch, single } = workspace;
+        if let (Solver::Multiplicative(updater), Some(single)) = (&self.solver, single)
+            && columns.len() <= FEW_COLUMNS * rows
+        {
+            let pairs = columns.chunks_exact(rows).zip(codes.chunks_exact_mut(atoms));
+            return pairs.for_each(|(column, code)| self.encode_column(updater, single, column, code));
         }
-        let solved = self.solve(&panels, &penalties);
-        for (column, (code, &top)) in codes.chunks_exact_mut(self.to_given.len()).zip(&peaks).enumerate() {
-            solved[column / WIDTH].write_column(column % WIDTH, code);
-            let vanished =
-                if self.objective.sparsity > 0.0 { T::of(VANISHED) * peak(code) } else { T::zero() };
-            let least = vanished.max(T::of(2.0 * FLOOR));
-            let level = if top > T::zero() { gain(top).recip() } else { T::zero() };
-            for (value, &to_given) in code.iter_mut().zip(&self.to_given) {
-                *value = if *value > least { *value * level * to_given } else { T::zero() };
+        for (columns, codes) in columns.chunks(rows * queue).zip(codes.chunks_mut(atoms * queue)) {
+            for (index, columns) in columns.chunks(rows * WIDTH).enumerate() {
+                peaks[index] =
+                    std::array::from_fn(|lane| columns.chunks_exact(rows).nth(lane).map_or(T::zero(), peak));
+                let gains = peaks[index].map(gain);
+                data[index].load(columns, &gains);
+                penalties[index] = gains.map(|gain| self.objective.penalty(gain));
+            }
+            let used = ..columns.len().div_ceil(rows * WIDTH);
+            self.solve(&data[used], &penalties[used], &mut solved[used], scratch);
+            for (column, (code, &top)) in codes.chunks_exact_mut(atoms).zip(peaks.as_flattened()).enumerate()
+            {
+                solved[column / WIDTH].write_column(column % WIDTH, code);
+                self.unscale(code, top);
             }
         }
     }
 
-    /// The activations of the atoms at unit norm, for panels of data with a peak of at most one.
-    pub(super) fn solve(&self, data: &[Panel<T>], penalties: &[Row<T>]) -> Vec<Panel<T>> {
-        let starts = data.iter().map(|data| even_activations(data, self.to_given.len(), self.mass));
+    fn encode_column(
+        &self,
+        updater: &Updater<T>,
+        solver: &mut ColumnSolver<T>,
+        column: &[T],
+        code: &mut [T],
+    ) {
+        let top = peak(column);
+        solver.data.iter_mut().zip(column).for_each(|(scaled, &value)| *scaled = value * gain(top));
+        code.fill(even_activation(solver.data.iter().fold(T::zero(), |sum, &value| sum + value), self.mass));
+        let (penalty, is_done) = (self.objective.penalty(gain(top)), |updates, progress, cost| {
+            self.is_done(updates, progress, cost)
+        });
+        solver.solve((updater, self.objective.divergence), penalty, code, is_done);
+        self.unscale(code, top);
+    }
+
+    /// Whether a column stops after so many multiplicative `updates`, given the last one's `progress` from `cost`.
+    fn is_done(&self, updates: usize, progress: Progress<T>, cost: T) -> bool {
+        // Shorter steps gain less, however much is left.
+        let tolerance = || self.budget.tolerance * self.objective.divergence.exponent().powi(2);
+        let stalled = || progress.map(|value| value.as_f64()).has_stalled(cost.as_f64(), tolerance());
+        updates >= self.budget.iterations || updates >= RUN_UP && stalled()
+    }
+
+    /// Turns the code of a column scaled to a peak of one, on atoms at unit norm, into that of the column as it was.
+    fn unscale(&self, code: &mut [T], column_peak: T) {
+        let vanished = if self.objective.sparsity > 0.0 { T::of(VANISHED) * peak(code) } else { T::zero() };
+        let least = vanished.max(T::of(2.0 * FLOOR));
+        let level = if column_peak > T::zero() { gain(column_peak).recip() } else { T::zero() };
+        for (value, &to_given) in code.iter_mut().zip(&self.to_given) {
+            *value = if *value > least { *value * level * to_given } else { T::zero() };
+        }
+    }
+
+    /// Writes the activations of the atoms at unit norm, for panels of data with a peak of at most one.
+    pub(super) fn solve(
+        &self,
+        data: &[Panel<T>],
+        penalties: &[Row<T>],
+        codes: &mut [Panel<T>],
+        scratch: &mut Scratch<T>,
+    ) {
+        data.iter().zip(&mut *codes).for_each(|(data, codes)| codes.fill(even_activations(data, self.mass)));
         match &self.solver {
             Solver::LeastSquares(solver) => {
-                data.iter().zip(starts).map(|(data, start)| self.sweep(solver, data, start)).collect()
+                data.iter().zip(codes).for_each(|(data, codes)| self.sweep(solver, data, codes, scratch));
             }
-            Solver::Multiplicative(updater) => self.multiply(updater, data, penalties, starts.collect()),
+            Solver::Multiplicative(updater) => self.multiply(updater, data, penalties, codes, scratch),
         }
     }
 
-    fn sweep(&self, solver: &LeastSquares<T>, data: &[Row<T>], mut values: Panel<T>) -> Panel<T> {
-        let (mut targets, mut finished) = (Panel::zeros(values.len()), Finished::new(values.len()));
-        solver.targets(data, &mut targets);
-        let mut energies = [T::zero(); WIDTH];
+    /// Replaces the starts in `codes` by each column as it was when it stopped. Its lane runs on, and is ignored.
+    fn sweep(
+        &self,
+        solver: &LeastSquares<T>,
+        data: &[Row<T>],
+        codes: &mut Panel<T>,
+        scratch: &mut Scratch<T>,
+    ) {
+        let Scratch { current: values, other: targets, .. } = scratch;
+        values.copy_from_slice(codes);
+        solver.targets(data, targets);
+        let (mut energies, mut running) = ([T::zero(); WIDTH], [true; WIDTH]);
         for row in data {
             energies.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value * value);
         }
@@ -101,16 +227,21 @@ impl<T: Real> Encoder<T> {
         for sweep in 0..self.budget.iterations {
             // The cost is dearer than a sweep, and soon changes little.
             if sweep >= 4 && sweep.is_power_of_two() {
-                let costs = solver.costs(data, &values);
+                let costs = solver.costs(data, values);
                 enough =
                     std::array::from_fn(|lane| share * costs[lane].max(T::of(CLOSE_FIT) * energies[lane]));
             }
-            let moves = solver.sweeper.sweep(&targets, &mut values);
-            if finished.record(&values, |lane| moves[lane] <= enough[lane]) {
+            let moves = solver.sweeper.sweep(targets, values);
+            for (lane, running) in running.iter_mut().enumerate() {
+                if *running && (moves[lane] <= enough[lane] || sweep + 1 == self.budget.iterations) {
+                    codes.set_lane(lane, values, lane);
+                    *running = false;
+                }
+            }
+            if !running.contains(&true) {
                 break;
             }
         }
-        finished.with_rest(&values)
     }
 
     /// Replaces the starts in `codes` by the solutions. Some columns take several times as many updates
@@ -120,30 +251,29 @@ impl<T: Real> Encoder<T> {
         updater: &Updater<T>,
         all_data: &[Panel<T>],
         all_penalties: &[Row<T>],
-        mut codes: Vec<Panel<T>>,
-    ) -> Vec<Panel<T>> {
+        codes: &mut [Panel<T>],
+        Scratch { data, current, other, gradient }: &mut Scratch<T>,
+    ) {
         let divergence = self.objective.divergence;
-        // Shorter steps gain less, however much is left.
-        let tolerance = self.budget.tolerance * divergence.exponent().powi(2);
-        let (mut data, mut penalties) = (Panel::copy_of(&all_data[0]), all_penalties[0]);
-        let (mut other, mut current) = (Panel::copy_of(&codes[0]), Panel::copy_of(&codes[0]));
-        let (mut slopes, mut waiting) = (divergence.slopes(self.rows), WIDTH..codes.len() * WIDTH);
+        let (mut penalties, mut waiting) = (all_penalties[0], WIDTH..codes.len() * WIDTH);
+        data.copy_from_slice(&all_data[0]);
+        current.copy_from_slice(&codes[0]);
+        other.copy_from_slice(&codes[0]);
         let mut columns: [Option<usize>; WIDTH] = std::array::from_fn(Some);
         let (mut updates, mut streaks) = ([0; WIDTH], [0; WIDTH]);
         while columns.iter().any(Option::is_some) {
-            multiplicative::extrapolate(&current, &mut other, &streaks.map(momentum));
-            let costs = divergence.weigh::<T, false>((&data, WIDTH), &updater.synthesis, &other, &mut slopes);
-            let progress = updater.update([&slopes.pull, &slopes.push], &penalties, &current, &mut other);
-            std::mem::swap(&mut current, &mut other);
+            multiplicative::extrapolate(current, other, &streaks.map(momentum));
+            let observed = Observed { values: data, weights: None, live: WIDTH };
+            let costs = divergence.evaluate::<T, false>(observed, &updater.synthesis, other, gradient);
+            let progress = updater.update([&gradient.pull, &gradient.push], &penalties, None, current, other);
+            std::mem::swap(current, other);
             for (lane, held) in columns.iter_mut().enumerate() {
                 // A move against the gradient means that the momentum has overshot.
                 streaks[lane] = if progress.from_last[lane] > T::zero() { streaks[lane] + 1 } else { 0 };
                 updates[lane] += 1;
-                let stalled =
-                    || progress.map(|row| row[lane].as_f64()).has_stalled(costs[lane].as_f64(), tolerance);
-                let stopped = updates[lane] >= self.budget.iterations || updates[lane] >= RUN_UP && stalled();
+                let stopped = self.is_done(updates[lane], progress.map(|row| row[lane]), costs[lane]);
                 let Some(done) = held.filter(|_| stopped) else { continue };
-                codes[done / WIDTH].set_lane(done % WIDTH, &current, lane);
+                codes[done / WIDTH].set_lane(done % WIDTH, current, lane);
                 *held = waiting.next();
                 if let Some(next) = *held {
                     let (panel, place) = (next / WIDTH, next % WIDTH);
@@ -154,40 +284,18 @@ impl<T: Real> Encoder<T> {
                 }
             }
         }
-        codes
     }
 }
 
-/// Equal activations that give each column its sum, on atoms whose entries add up to `mass`.
-pub(super) fn even_activations<T: Real>(data: &[Row<T>], atoms: usize, mass: T) -> Panel<T> {
+/// The activation of every atom that gives each column its sum, on atoms whose entries add up to `mass`.
+pub(super) fn even_activations<T: Real>(data: &[Row<T>], mass: T) -> Row<T> {
     let mut sums = [T::zero(); WIDTH];
     for row in data {
         sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += value);
     }
-    Panel::repeat(&sums.map(|sum| (sum / mass.max(T::one())).max(T::of(FLOOR))), atoms)
+    sums.map(|sum| even_activation(sum, mass))
 }
 
-/// Each column as it was when it stopped. Its lane runs on with the others, and is ignored.
-struct Finished<T> {
-    values: Panel<T>,
-    running: Vec<usize>,
-}
-
-impl<T: Real> Finished<T> {
-    fn new(atoms: usize) -> Self {
-        Self { values: Panel::zeros(atoms), running: (0..WIDTH).collect() }
-    }
-
-    /// Keeps the columns that have just `stopped`. True when none is left.
-    fn record(&mut self, values: &[Row<T>], stopped: impl Fn(usize) -> bool) -> bool {
-        for lane in self.running.extract_if(.., |lane| stopped(*lane)) {
-            self.values.set_lane(lane, values, lane);
-        }
-        self.running.is_empty()
-    }
-
-    fn with_rest(mut self, values: &[Row<T>]) -> Panel<T> {
-        self.record(values, |_| true);
-        self.values
-    }
+fn even_activation<T: Real>(column_sum: T, mass: T) -> T {
+    (column_sum / mass.max(T::one())).max(T::of(FLOOR))
 }

@@ -1,9 +1,8 @@
 //! A small sample of columns that stands in for all of them.
 
-use crate::layout::panel::peak;
-use sonodict_core::Random;
-use sonodict_core::{DMatrix, Real};
+use sonodict_core::{DMatrix, Random, Real};
 use sonodict_kernels::parallel::*;
+use sonodict_kernels::peak;
 
 /// About `count` columns of `values` times `gain`, whose objective is in proportion to that of them all.
 ///

@@ -1,21 +1,13 @@
 //! First dictionaries.
 
 use crate::atoms::{FILL, make_positive};
-use serde::{Deserialize, Serialize};
-use sonodict_core::Random;
-use sonodict_core::{DMatrix, Error, Real, Result};
+use sonodict_core::{DMatrix, Error, Random, Real, Result};
 use sonodict_kernels::{product, symmetric_eigen, view};
 
-/// How [`Nmf`](super::Nmf) chooses its first atoms.
-///
-/// ```
-/// # use sonodict_factorize::{Context, DMatrix, Factorize, Nmf, NmfStart};
-/// let nmf = Nmf::default().atoms(2).start(NmfStart::Random).restarts(5);
-/// assert!(nmf.factorize(DMatrix::<f32>::identity(2, 2), &Context::default())?.activations.max() > 0.99);
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// How [`Nmf`](crate::Nmf) chooses its first atoms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum NmfStart {
     /// The larger signed part of each leading singular vector (Boutsidis and Gallopoulos, 2008).

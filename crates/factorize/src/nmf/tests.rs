@@ -1,11 +1,13 @@
-use super::train::{Given, Training};
+use super::data::Data;
+use super::train::{FirstAtoms, Training};
 use super::*;
+use crate::FixedAtoms;
 use crate::fixtures::*;
 use crate::layout::panel::{Panel, WIDTH, total};
-use crate::solvers::divergence::Divergence;
+use crate::solvers::divergence::{Divergence, Observed};
 use crate::solvers::hals;
 use crate::solvers::multiplicative::Updater;
-use sonodict_core::{Clips, Restore, Save, Stage, conformance};
+use sonodict_core::{Budget, Clips, Context, DMatrix, Factorize, Factors, Restore, Save, Stage, conformance};
 
 const BETAS: [f64; 7] = [-1.0, 0.0, 0.5, 1.0, 1.5, 2.0, 3.0];
 
@@ -65,10 +67,16 @@ fn an_update_is_the_textbook_one_on_every_instruction_set() {
             let expected = codes.component_mul(&pull.component_div(&push).map(|x| x.powf(rule.exponent())));
 
             let updater = Updater::new(&atoms.clone().cast::<f32>(), 1, rule);
-            let (mut values, mut slopes) = (panel(&codes), rule.slopes(11));
-            let costs =
-                rule.weigh::<f32, true>((&panel(&data), 50), &updater.synthesis, &values, &mut slopes);
-            updater.update([&slopes.pull, &slopes.push], &[0.0; WIDTH], &panel(&codes), &mut values);
+            let (mut values, mut gradient) = (panel(&codes), rule.zero_gradient(11));
+            let observed = Observed { values: &panel(&data), weights: None, live: 50 };
+            let costs = rule.evaluate::<f32, true>(observed, &updater.synthesis, &values, &mut gradient);
+            updater.update(
+                [&gradient.pull, &gradient.push],
+                &[0.0; WIDTH],
+                None,
+                &panel(&codes),
+                &mut values,
+            );
             assert!((total(&costs, 50) / divergence(beta, &data, &fit) - 1.0).abs() < 1e-4, "beta {beta}");
             let got = DMatrix::from_fn(7, 50, |atom, lane| f64::from(values[atom][lane]));
             assert!((got - expected).amax() < 1e-4, "beta {beta}");
@@ -82,7 +90,8 @@ fn the_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
     let data = &data / data.max();
     for (beta, sparsity) in BETAS.into_iter().flat_map(|beta| [(beta, 0.0), (beta, 0.2)]) {
         let objective = small(beta).objective(sparsity).unwrap();
-        let training = Training::new(data.as_slice(), 9, objective, Given { atoms: &[], frozen: 0 });
+        let (columns, first) = (Data::of_clip(data.as_slice(), 9), FirstAtoms::default());
+        let training = Training::new(&columns, objective, &first);
         let budget = Budget { iterations: 40, tolerance: 0.0 };
         let solution = training.run(NmfStart::Nndsvd, 4, budget, &Context::default()).unwrap();
         let (trace, codes) = (&solution.trace.objective, joined(&solution.pass.activations, 150));
@@ -126,12 +135,15 @@ fn encodings_meet_the_optimality_conditions() {
     let (atoms, data) = (positive::<f64>(10, 5, 6).map(|x| x * x), positive::<f64>(10, 20, 7) * 3.0);
     for (beta, sparsity) in [(2.0, 0.0), (2.0, 0.3), (1.0, 0.0), (1.0, 0.3), (0.0, 0.1), (0.5, 0.0)] {
         let settings = small(beta).encoding_iterations(3000).encoding_tolerance(1e-12);
-        let codes =
-            settings.with_penalty(atoms.clone(), sparsity).unwrap().transform_matrix(data.as_view()).unwrap();
-        let slopes =
+        let codes = NmfModel::new(&settings, atoms.clone(), sparsity)
+            .unwrap()
+            .transform_matrix(data.as_view())
+            .unwrap();
+        let gradient =
             atoms.transpose() * (&atoms * &codes).zip_map(&data, |y, v| y.powf(beta - 2.0) * (y - v));
-        let slopes = slopes.map_with_location(|atom, _, slope| slope + sparsity * atoms.column(atom).norm());
-        assert!(slopes.min() > -1e-3 && slopes.component_mul(&codes).amax() < 1e-3, "{beta}, {sparsity}");
+        let gradient =
+            gradient.map_with_location(|atom, _, slope| slope + sparsity * atoms.column(atom).norm());
+        assert!(gradient.min() > -1e-3 && gradient.component_mul(&codes).amax() < 1e-3, "{beta}, {sparsity}");
     }
 }
 
@@ -180,6 +192,24 @@ fn a_column_has_the_same_bits_in_any_batch() {
 }
 
 #[test]
+fn a_lone_column_in_real_time_has_the_bits_of_the_batch_on_every_instruction_set() {
+    let (atoms, mut data) =
+        (positive::<f32>(70, 67, 26).map(|x| x.powi(4)), positive::<f32>(70, 5, 27) * 9.0);
+    data.column_mut(3).fill(0.0);
+    for_each_instruction_set(|| {
+        for (beta, sparsity) in BETAS.into_iter().flat_map(|beta| [(beta, 0.0), (beta, 0.2)]) {
+            let (model, mut codes) =
+                (NmfModel::new(&small(beta), atoms.clone(), sparsity).unwrap(), DMatrix::zeros(67, 5));
+            model.encoder().unwrap().encode(data.as_slice(), codes.as_mut_slice()).unwrap();
+            assert!(
+                codes == model.transform_matrix(data.as_view()).unwrap(),
+                "beta {beta}, sparsity {sparsity}"
+            );
+        }
+    });
+}
+
+#[test]
 fn frozen_atoms_keep_their_bits_and_the_others_move() {
     let (atoms, data) = planted(100);
     let (given, clips) = (atoms.columns(0, 3) * 3.7, Clips::from_columns(data.clone()).unwrap());
@@ -187,6 +217,10 @@ fn frozen_atoms_keep_their_bits_and_the_others_move() {
         let model =
             small(beta).iterations(100).fit_from(&clips, &given, 2, &Context::default()).unwrap().model;
         assert_eq!(model.dictionary().columns(0, 2), given.columns(0, 2));
+        let by_setting =
+            small(beta).iterations(100).fixed_atoms(FixedAtoms::new(&given)).factors(data.clone());
+        assert_eq!(by_setting.model.dictionary().columns(0, 3), given);
+        assert!((by_setting.model.dictionary() * by_setting.activations - &data).norm() < 0.02 * data.norm());
         let fit = model.dictionary() * model.transform(&clips).unwrap().into_matrix();
         assert!((fit - &data).norm() < 0.02 * data.norm(), "beta {beta}");
     }
@@ -246,4 +280,208 @@ fn the_learner_conforms() {
         let data = conformance::sample::<f32>(12, clips, 3);
         small(beta).iterations(2).conforms_as_stage(&data);
     }
+    small(1.0).iterations(2).smoothness(1.0).conforms_as_stage(&conformance::sample::<f32>(12, 9, 3));
+}
+
+fn with(nmf: &Nmf, data: &DMatrix<f64>, given: Given<f64>) -> Factors<NmfModel<f64>, f64> {
+    nmf.factorize_with(data, &given, &Context::default()).unwrap()
+}
+
+/// The objective by its definition, for a matrix that is one clip.
+fn objective(
+    nmf: &Nmf,
+    data: &DMatrix<f64>,
+    weights: &DMatrix<f64>,
+    atoms: &DMatrix<f64>,
+    codes: &DMatrix<f64>,
+) -> f64 {
+    let (fit, one) = (atoms * codes, |value| DMatrix::from_element(1, 1, value));
+    let misfit: f64 =
+        (0..data.len()).map(|at| weights[at] * divergence(nmf.beta, &one(data[at]), &one(fit[at]))).sum();
+    let changes = codes.columns(1, codes.ncols() - 1) - codes.columns(0, codes.ncols() - 1);
+    let roughness: f64 = (0..atoms.ncols())
+        .map(|atom| atoms.column(atom).norm_squared() * changes.row(atom).norm_squared())
+        .sum();
+    let level = (data.norm_squared() / data.len() as f64).sqrt();
+    misfit + nmf.smoothness * level.powf(nmf.beta - 2.0) / 2.0 * roughness
+}
+
+/// A matrix of rank 8, with NaN in a random half of its entries, and the weights that say so.
+fn half_missing(seed: u64) -> [DMatrix<f64>; 3] {
+    let whole = uniform::<f64>(60, 8, seed) * uniform::<f64>(8, 120, seed + 1);
+    let weights = uniform::<f64>(60, 120, seed + 2).map(|draw| f64::from(draw < 0.5));
+    [whole.zip_map(&weights, |value, weight| if weight > 0.0 { value } else { f64::NAN }), weights, whole]
+}
+
+#[test]
+fn a_weighted_and_smooth_trace_never_rises_and_ends_at_the_objective_of_the_factors() {
+    let (data, weights) = (positive::<f64>(9, 150, 15) * 7.0, positive::<f64>(9, 150, 16) * 3.0);
+    for_each_instruction_set(|| {
+        for (beta, smoothness) in BETAS.into_iter().flat_map(|beta| [(beta, 0.0), (beta, 2.0)]) {
+            let nmf = small(beta).smoothness(smoothness).tolerance(0.0);
+            let Factors { model, activations, trace, .. } =
+                with(&nmf, &data, Given::default().weights(&weights));
+            // A careful step follows each discarded one, and must succeed.
+            assert!(
+                never_rises(&trace.objective, 0.0)
+                    && trace.objective.windows(3).all(|three| three[2] < three[0])
+            );
+            let expected = objective(&nmf, &data, &weights, model.dictionary(), &activations);
+            assert!(
+                (trace.objective[29] / expected - 1.0).abs() < 1e-5,
+                "beta {beta}, smoothness {smoothness}"
+            );
+        }
+    });
+}
+
+#[test]
+fn weighted_and_smooth_factors_are_stationary_by_finite_differences() {
+    // Seventy columns, so that one change in time crosses from a panel to the next.
+    let (data, weights) = (positive::<f64>(5, 70, 17) * 3.0, positive::<f64>(5, 70, 18));
+    for (beta, smoothness) in
+        [(0.0, 0.5), (1.0, 0.0), (1.0, 0.5), (1.5, 0.5), (2.0, 0.0), (2.0, 0.5), (3.0, 0.5)]
+    {
+        let nmf = small(beta).atoms(2).smoothness(smoothness).iterations(3000).tolerance(1e-13);
+        let factors = with(&nmf, &data, Given::default().weights(&weights));
+        let point = [factors.model.dictionary().clone(), factors.activations];
+        for (factor, at) in (0..10).map(|at| (0, at)).chain((120..140).map(|at| (1, at))) {
+            let slope = finite_difference(1e-6, |shift| {
+                let mut moved = point.clone();
+                moved[factor][at] += shift;
+                objective(&nmf, &data, &weights, &moved[0], &moved[1])
+            });
+            assert!(
+                slope.min(point[factor][at]).abs() < 5e-3,
+                "beta {beta}, smoothness {smoothness}: {slope}"
+            );
+        }
+    }
+}
+
+#[test]
+fn with_half_the_entries_missing_a_matrix_of_rank_8_is_recovered_within_2_percent() {
+    for (seed, beta) in (0..).step_by(3).zip([0.0, 0.5, 1.0, 1.5, 2.0, 3.0]) {
+        let [holed, weights, whole] = half_missing(seed);
+        let factors = with(&Nmf::default().atoms(8).beta(beta), &holed, Given::default().weights(&weights));
+        let missing = weights.map(|weight| 1.0 - weight);
+        let error = |fit: DMatrix<f64>| {
+            (fit - &whole).component_mul(&missing).norm() / whole.component_mul(&missing).norm()
+        };
+        let imputed = factors.model.impute(&holed, &weights).unwrap();
+        assert_eq!(imputed.component_mul(&weights), whole.component_mul(&weights));
+        let errors = [error(factors.model.dictionary() * factors.activations), error(imputed)];
+        assert!(errors.iter().all(|&error| error < 0.02), "beta {beta}: {errors:?}");
+    }
+}
+
+#[test]
+fn with_half_the_entries_missing_rank_8_is_chosen_with_and_without_noise() {
+    for (seed, beta, noise) in [(0, 2.0, 0.0), (3, 1.0, 0.0), (6, 0.0, 0.01), (9, 2.0, 0.01)] {
+        let [holed, weights, _] = half_missing(seed);
+        let noisy = holed.zip_map(&normal::<f64>(60, 120, seed), |value, draw| value * (1.0 + noise * draw));
+        let choice = Nmf::default().beta(beta).choose_atoms(
+            &noisy,
+            &Given::default().weights(&weights),
+            5..=11,
+            &Context::default(),
+        );
+        assert_eq!(choice.as_ref().unwrap().atoms, 8, "beta {beta}: {choice:?}");
+    }
+}
+
+#[test]
+fn continuing_a_fit_never_raises_its_objective() {
+    let (data, ones) =
+        (positive::<f64>(9, 150, 19).map(|x| 50.0 * x.powi(4)), DMatrix::from_element(9, 150, 1.0));
+    let (weights, fixed) = (positive::<f64>(9, 150, 20), FixedAtoms::new(&(positive::<f64>(9, 1, 21) * 5.0)));
+    for (beta, plain) in BETAS.into_iter().flat_map(|beta| [(beta, true), (beta, false)]) {
+        let nmf = if plain { small(beta) } else { small(beta).smoothness(0.3).fixed_atoms(fixed.clone()) };
+        let given = if plain { Given::default() } else { Given::default().weights(&weights) };
+        let value = |factors: &Factors<NmfModel<f64>, f64>| {
+            objective(
+                &nmf,
+                &data,
+                if plain { &ones } else { &weights },
+                factors.model.dictionary(),
+                &factors.activations,
+            )
+        };
+        let mut factors = nmf.factors(data.clone());
+        for _ in 0..4 {
+            let from = given.clone().dictionary(factors.model.dictionary()).activations(&factors.activations);
+            let next = with(&nmf.clone().iterations(1), &data, from);
+            assert!(
+                value(&next) <= value(&factors)
+                    && (next.trace.objective[0] / value(&next) - 1.0).abs() < 1e-3,
+                "beta {beta}"
+            );
+            factors = next;
+        }
+    }
+}
+
+#[test]
+fn smoothness_removes_noise_from_slow_activations_within_each_clip() {
+    let atoms = planted(1).0.cast::<f64>();
+    let codes = DMatrix::from_fn(4, 200, |atom, column| 1.2 + (column as f64 / (9 + 3 * atom) as f64).sin());
+    let data = (&atoms * &codes).zip_map(&uniform::<f64>(16, 200, 22), |value, draw| value * (0.5 + draw));
+    for beta in BETAS[1..].iter().copied() {
+        let model = |smoothness| small(beta).smoothness(smoothness).with_dictionary(atoms.clone()).unwrap();
+        let error =
+            |smoothness| (model(smoothness).transform_matrix(data.as_view()).unwrap() - &codes).norm();
+        assert!(error(3.0) < 0.6 * error(0.0), "beta {beta}");
+        let halves = Clips::new(data.clone(), [70, 130], Default::default()).unwrap();
+        let alone = model(3.0).transform_matrix(data.columns(70, 130)).unwrap();
+        assert_eq!(model(3.0).transform(&halves).unwrap().clip(1), alone);
+    }
+    // In training too, nothing ties a clip to the next: a step between two steady clips costs nothing.
+    let steps = DMatrix::from_fn(3, 20, |row, column| (1 + row) as f64 * [1.0, 9.0][column / 10]);
+    let last = |lengths: &[usize]| {
+        let clips = Clips::new(steps.clone(), lengths.iter().copied(), Default::default()).unwrap();
+        *small(2.0).atoms(1).smoothness(1.0).iterations(100).fitted(&clips).trace.objective.last().unwrap()
+    };
+    assert!(last(&[10, 10]) < 1e-6 * last(&[20]));
+}
+
+#[test]
+fn a_missing_column_is_filled_by_smoothness_and_otherwise_reported() {
+    let ramp = DMatrix::from_fn(4, 30, |row, column| ((1 + row) * (10 + column)) as f64);
+    let weights = DMatrix::from_fn(4, 30, |_, column| f64::from(column != 12));
+    let (nmf, given) = (small(1.0).atoms(1).iterations(200), Given::default().weights(&weights));
+    assert!(warnings(|ctx| nmf.factorize_with(&ramp, &given, ctx)).contains("1 columns are missing"));
+    assert_eq!(with(&nmf, &ramp, given.clone()).warnings.len(), 1);
+    let factors = with(&nmf.smoothness(0.1), &ramp, given);
+    assert!(((factors.model.dictionary() * factors.activations).column(12) - ramp.column(12)).amax() < 0.5);
+}
+
+#[test]
+fn bad_weights_starts_and_fixed_atoms_are_named() {
+    let (data, ctx) = (positive::<f64>(3, 5, 23), Context::default());
+    let refuses = |data: &DMatrix<f64>, given: Given<f64>, words: &str| {
+        let message = small(1.0).atoms(2).factorize_with(data, &given, &ctx).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    };
+    let (given, atoms, codes) = (Given::default, positive::<f64>(3, 2, 24), positive::<f64>(2, 5, 25));
+    let holed =
+        data.map_with_location(|row, column, value| if (row, column) == (1, 3) { f64::NAN } else { value });
+    refuses(&data, given().weights(data.transpose()), "5 x 3 where 3 x 5");
+    refuses(&data, given().weights(-&data), "of the weights is -");
+    refuses(&data, given().weights(&holed), "row 1, column 3 of the weights is NaN");
+    refuses(&data, given().weights(&data * 0.0), "every entry is missing");
+    refuses(&holed, given().weights(&data), "row 1, column 3 is NaN");
+    refuses(&data, given().activations(&codes), "whole dictionary");
+    refuses(&data, given().dictionary(&atoms).activations(&data), "3 x 5 where 2 x 5");
+    refuses(&data, given().dictionary(&atoms).activations(-&codes), "of the activations is -");
+    refuses(&data, given().dictionary(&data), "fewer than the 5 starting atoms");
+    for (fixed, words) in
+        [(-&atoms, "holds -"), (data.clone(), "the 5 fixed atoms"), (codes.transpose(), "has 5 values")]
+    {
+        assert!(small(1.0).fixed_atoms(FixedAtoms::new(&fixed)).complaint(data.clone()).contains(words));
+    }
+    assert!(
+        small(1.0).choose_atoms(&data, &given(), 1..3, &ctx).unwrap_err().to_string().contains("too few")
+    );
+    assert!(small(1.0).choose_atoms(&data, &given(), [], &ctx).unwrap_err().to_string().contains("empty"));
+    assert!(small(1.0).smoothness(-1.0).complaint(data).contains("`smoothness`"));
 }

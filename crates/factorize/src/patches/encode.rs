@@ -1,8 +1,9 @@
 //! Activations of all patches, with an atom in each vector lane.
 
+use super::grid::Grid;
+use super::model::PatchDictionaryModel;
 use super::sheet::Sheet;
 use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
-use super::{Grid, PatchDictionaryModel};
 use crate::layout::aligned::Aligned;
 use sonodict_core::{Axes, Clips, DMatrix, Real, Result, check};
 use sonodict_kernels::parallel::*;

@@ -1,7 +1,6 @@
 //! Where the patches of a spectrogram lie.
 
-use super::PatchDictionary;
-use sonodict_core::Real;
+use super::settings::PatchDictionary;
 use std::ops::Range;
 
 /// Patches lie at `positions` heights in each column of the output.
@@ -14,7 +13,7 @@ pub(super) struct Grid {
     pub frames: usize,
     pub stride_frames: usize,
     pub positions: usize,
-    /// Of each position. They are spread evenly, so that the first and the last band are both covered.
+    /// The lowest band of each position. They are spread evenly, so that the first and the last band are both covered.
     pub lowest_bands: Vec<usize>,
     pub regions: usize,
     /// The first position of each region, and then their number.
@@ -76,27 +75,14 @@ impl Grid {
         block * self.signs * atoms..(block + 1) * self.signs * atoms
     }
 
-    /// Fills `strip` with the bands at `position`, less their `means`, frame after frame from where the
-    /// patch of `column` starts.
+    /// The cells that the bands at `position` have in a clip of `frames` frames, frame after frame from where the patch
+    /// of `column` starts. The last frame repeats without end.
     #[inline(always)]
-    pub fn cut<T: Real>(&self, clip: &[T], means: &[T], position: usize, column: usize, strip: &mut [T]) {
-        let (lowest, last) = (self.lowest_bands[position], clip.len() / self.bands - 1);
-        let means = &means[lowest..lowest + self.height];
-        for (offset, out) in strip.chunks_exact_mut(self.height).enumerate() {
-            let frame = self.frame(column, offset).min(last);
-            let values = &clip[frame * self.bands + lowest..][..self.height];
-            out.iter_mut().zip(values).zip(means).for_each(|((out, &value), &mean)| *out = value - mean);
-        }
-    }
-
-    /// The adjoint of [`cut`](Self::cut): adds each value of `strip` to the cell that it was cut from.
-    #[inline(always)]
-    pub fn add_back<T: Real>(&self, strip: &[T], position: usize, column: usize, cells: &mut [T]) {
-        let (lowest, last) = (self.lowest_bands[position], cells.len() / self.bands - 1);
-        for (offset, values) in strip.chunks_exact(self.height).enumerate() {
-            let cells = &mut cells[self.frame(column, offset).min(last) * self.bands + lowest..];
-            cells.iter_mut().zip(values).for_each(|(cell, &value)| *cell += value);
-        }
+    pub fn cells(&self, position: usize, column: usize, frames: usize) -> impl Iterator<Item = Range<usize>> {
+        (0..).map(move |offset| {
+            let first = self.frame(column, offset).min(frames - 1) * self.bands + self.lowest_bands[position];
+            first..first + self.height
+        })
     }
 
     /// The frame `offset` frames after the start of the patch of `column`.

@@ -1,9 +1,15 @@
 //! Sampling, whitening and clustering patches.
 
-use super::{Grid, PatchAtoms, PatchDictionary, PatchSample};
+use super::grid::Grid;
+use super::model::PatchDictionaryModel;
+use super::sample::PatchSampler;
+use super::settings::PatchDictionary;
+use super::trainable::TrainablePatches;
 use crate::layout::largest::Largest;
-use sonodict_core::{Budget, Error, Stopping};
-use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Source, Subset, Trace, check};
+use sonodict_core::{
+    Budget, Context, DMatrix, Error, Fit, Fitted, Real, Result, Settings, Source, Stopping, Subset, Trace,
+    check,
+};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{
     Simd, Vector, axpy, columns_of, columns_of_mut, dispatched, dot, gemm, length, normalize_columns,
@@ -18,44 +24,60 @@ const PATCHES_ON_ANY_DATA: usize = 1 << 17;
 /// Patches compared with the atoms at a time.
 const BLOCK: usize = 768;
 
-pub(super) fn fit<T: Real>(
-    settings: &PatchDictionary,
-    data: &dyn Source<T>,
-    ctx: &Context,
-) -> Result<Fitted<PatchAtoms<T>>> {
-    let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
-    let mut count = settings.patches;
-    if count > PATCHES_ON_ANY_DATA {
-        let survey = PatchSample::draw(settings, 0, &clips, ctx)?;
-        let grid = Grid::new(settings, survey.band_means.len());
-        count = count.min((grid.positions * grid.columns(survey.frames)).max(PATCHES_ON_ANY_DATA));
+impl<T: Real> Fit<T> for PatchDictionary {
+    type Model = PatchDictionaryModel<T>;
+
+    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
+        Ok(TrainablePatches::learn(self, data, ctx)?.map(|patches| patches.model()))
     }
-    if count < settings.patches {
-        ctx.warn(format!(
-            "`patches` = {} is lowered to {count}, since the clips hold no more",
-            settings.patches
-        ));
+
+    fn uses_labels(&self) -> bool {
+        false
     }
-    // The sample and its whitened copy, the covariance with its decomposition, and the atoms in four forms.
-    let size = settings.patch_bands * settings.patch_frames;
-    check::memory::<T>("patches", &[&[2, size, count], &[10, size, size], &[4, size, settings.atoms]])?;
-    let sample = PatchSample::draw(settings, count, &clips, ctx)?;
-    let band_means = Vec::from_iter(sample.band_means.iter().map(|&mean| T::of(mean)));
-    let mut patches = normalised(settings, sample, &band_means)?;
-    let mean_patch = center(&mut patches);
-    let [whiten, color] = whitening::<T>(&patches, settings.whitening_floor)?;
-    let (atoms, trace) = cluster(settings, &product(view(&whiten), view(&patches)), ctx)?;
-    let (settings, biases) = (settings.clone(), DMatrix::zeros(settings.atoms, 1));
-    Ok(Fitted::new(PatchAtoms { settings, band_means, mean_patch, whiten, color, atoms, biases }, trace))
+}
+
+impl<T: Real> TrainablePatches<T> {
+    /// Learns atoms from `data` without labels, as [`PatchDictionary`] does.
+    pub fn learn(settings: &PatchDictionary, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self>> {
+        settings.check()?;
+        Fitted::recording(ctx, |ctx| Self::from_sample(settings, data, ctx))
+    }
+
+    fn from_sample(settings: &PatchDictionary, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self>> {
+        let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
+        let mut count = settings.patches;
+        if count > PATCHES_ON_ANY_DATA {
+            let survey = PatchSampler::draw(settings, 0, &clips, ctx)?;
+            let grid = Grid::new(settings, survey.band_means.len());
+            count = count.min((grid.positions * grid.columns(survey.frames)).max(PATCHES_ON_ANY_DATA));
+        }
+        if count < settings.patches {
+            ctx.warn(format!(
+                "`patches` = {} is lowered to {count}, since the clips hold no more",
+                settings.patches
+            ));
+        }
+        // The sample and its whitened copy, the covariance with its decomposition, and the atoms in four forms.
+        let size = settings.patch_bands * settings.patch_frames;
+        check::memory::<T>("patches", &[&[2, size, count], &[10, size, size], &[4, size, settings.atoms]])?;
+        let sample = PatchSampler::draw(settings, count, &clips, ctx)?;
+        let band_means = Vec::from_iter(sample.band_means.iter().map(|&mean| T::of(mean)));
+        let mut patches = normalised(settings, sample, &band_means)?;
+        let mean_patch = center(&mut patches);
+        let [whiten, color] = whitening::<T>(&patches, settings.whitening_floor)?;
+        let (atoms, trace) = cluster(settings, &product(view(&whiten), view(&patches)), ctx)?;
+        let (settings, biases) = (settings.clone(), DMatrix::zeros(settings.atoms, 1));
+        Ok(Fitted::new(Self { settings, band_means, mean_patch, whiten, color, atoms, biases }, trace))
+    }
 }
 
 /// The patches less their bands' `means`, with their contrast normalised, one a column.
 fn normalised<T: Real>(
     settings: &PatchDictionary,
-    sample: PatchSample<T>,
+    sample: PatchSampler<T>,
     means: &[T],
 ) -> Result<DMatrix<T>> {
-    let (grid, PatchSample { mut values, lowest_bands, .. }) = (Grid::new(settings, means.len()), sample);
+    let (grid, PatchSampler { mut values, lowest_bands, .. }) = (Grid::new(settings, means.len()), sample);
     let size = grid.patch_values();
     check::rows(values.len(), size * lowest_bands.len())?;
     let by_position = |lowest: usize| means[lowest..lowest + grid.height].repeat(grid.frames);
@@ -165,9 +187,4 @@ dispatched! {
         }
         explained
     }
-}
-
-pub(super) fn remove_mean<T: Real>(values: &mut [T]) {
-    let mean = T::of(values.iter().map(|value| value.as_f64()).sum::<f64>() / values.len() as f64);
-    values.iter_mut().for_each(|value| *value -= mean);
 }

@@ -3,7 +3,9 @@
 //! A mean over positions shares its evidence among them by their activations, and a maximum gives all of it to
 //! the position that reached it. A patch passes what it has gathered to its cells that lie above its mean.
 
-use super::{Grid, PatchDictionaryModel};
+use super::grid::Grid;
+use super::model::PatchDictionaryModel;
+use super::sheet::Sheet;
 use sonodict_core::{DMatrix, Real};
 use sonodict_kernels::{MatRef, Simd, Vector, WithSimd, dispatch, gemm, view, view_mut};
 
@@ -45,16 +47,17 @@ impl<T: Real> WithSimd for Locate<'_, T> {
         let Self { model, grid, clip, first, output, evidence, cells } = self;
         let (atoms, size) = model.filters.shape();
         let (rows, step) = (grid.rows(atoms), grid.stride_frames * grid.height);
-        let (columns, floor) = (output.len() / rows, T::of(model.settings.contrast_floor));
+        let (columns, frames) = (output.len() / rows, clip.len() / grid.bands);
+        let sheet = Sheet::new(model, grid, clip, first..first + columns);
         let mut rates = rates(grid, rows, output, evidence);
-        let mut strip = vec![T::zero(); (columns - 1) * step + size];
-        let (mut gathered, mut patches) = (strip.clone(), vec![T::zero(); size * columns]);
+        let (mut gathered, mut patches) =
+            (vec![T::zero(); (columns - 1) * step + size], vec![T::zero(); size * columns]);
         let mut responses = DMatrix::zeros(atoms, columns);
         for region in 0..grid.regions {
             for position in grid.region(region) {
-                grid.cut(clip, &model.band_means, position, first, &mut strip);
                 for (column, patch) in patches.chunks_exact_mut(size).enumerate() {
-                    patch.copy_from_slice(&strip[column * step..][..size]);
+                    let values = sheet.patch(grid.lowest_bands[position], column);
+                    patch.iter_mut().zip(&sheet.offsets).for_each(|(value, &offset)| *value = values[offset]);
                 }
                 let all = MatRef::from_column_major_slice(&patches, size, columns);
                 gemm(view_mut(&mut responses), view(&model.filters), all);
@@ -62,14 +65,18 @@ impl<T: Real> WithSimd for Locate<'_, T> {
                 for (column, patch) in patches.chunks_exact(size).enumerate() {
                     let filtered = Filtered {
                         responses: &responses.as_slice()[column * atoms..][..atoms],
-                        scale: (variance(simd, patch) + floor).sqrt().recip(),
+                        scale: sheet.scales(position, column)[0],
                         thresholds: &model.thresholds,
                     };
                     let own = column * rows..(column + 1) * rows;
                     let amount = filtered.claim(simd, grid, region, &output[own.clone()], &mut rates[own]);
                     share(simd, amount, patch, &mut gathered[column * step..][..size]);
                 }
-                grid.add_back(&gathered, position, first, cells);
+                for (values, own) in
+                    gathered.chunks_exact(grid.height).zip(grid.cells(position, first, frames))
+                {
+                    cells[own].iter_mut().zip(values).for_each(|(cell, &value)| *cell += value);
+                }
             }
         }
     }
@@ -152,23 +159,4 @@ fn share<T: Real, S: Simd>(simd: S, amount: T, patch: &[T], out: &mut [T]) {
             *out += if value > mean { rate * (value - mean) } else { T::zero() };
         }
     }
-}
-
-#[inline(always)]
-fn variance<T: Real, S: Simd>(simd: S, patch: &[T]) -> T {
-    // Measuring from the first value keeps the two sums from cancelling, however loud the patch is.
-    let (origin, chunks) = (patch[0], patch.chunks_exact(Vector::<T, S>::LANES));
-    let (tail, zero) = (chunks.remainder(), Vector::splat(simd, T::zero()));
-    let (mut sums, mut squares) = (zero, zero);
-    for chunk in chunks {
-        let offsets = Vector::load(simd, chunk) - Vector::splat(simd, origin);
-        (sums, squares) = (sums + offsets, offsets.mul_add(offsets, squares));
-    }
-    let (mut sum, mut square) = (sums.sum(), squares.sum());
-    for &value in tail {
-        sum += value - origin;
-        square += (value - origin) * (value - origin);
-    }
-    let share = T::of(1.0 / patch.len() as f64);
-    (square * share - (sum * share).powi(2)).max(T::zero())
 }

@@ -1,9 +1,11 @@
 //! Drawing patches as the statistics of a trainer, so that clips on other machines stay there.
 
-use super::{Grid, PatchDictionary};
-use sonodict_core::Random;
+use super::grid::Grid;
+use super::settings::PatchDictionary;
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, Error, Real, Restore, Result, Save, Settings, Source, State, Statistics, Trainer, check,
+    Clips, Context, Error, Random, Real, Restore, Result, Save, Settings, Source, Statistics, Trainer, check,
 };
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::vectorized;
@@ -11,10 +13,10 @@ use sonodict_kernels::vectorized;
 /// The clips read in one step.
 const BATCH: usize = 64;
 
-/// Gathers each band's mean, and as many patches from each clip.
-#[doc(hidden)]
+/// The first pass of a [`PatchDictionary`] fit, as a [`Trainer`]: it gathers each band's mean, and equally many patches
+/// from each clip. The fit runs it by itself. A cluster registers it, so that its workers can restore it.
 #[derive(Clone, Debug)]
-pub struct PatchSample<T> {
+pub struct PatchSampler<T> {
     settings: PatchDictionary,
     seed: u64,
     clips: usize,
@@ -30,7 +32,7 @@ pub struct PatchSample<T> {
     pub(super) values: Vec<T>,
 }
 
-impl<T: Real> PatchSample<T> {
+impl<T: Real> PatchSampler<T> {
     fn new(settings: PatchDictionary, seed: u64, clips: usize, each: usize) -> Self {
         let (band_means, lowest_bands, values) = Default::default();
         Self { settings, seed, clips, each, done: 0, frames: 0, band_means, lowest_bands, values }
@@ -63,20 +65,17 @@ impl<T: Real> PatchSample<T> {
         values.iter_mut().for_each(|sum| *sum /= frames as f64);
         values.reserve_exact(self.each * grid.patch_values());
         for _ in 0..self.each {
-            let (lowest, column) =
-                (grid.lowest_bands[random.below(grid.positions)], random.below(grid.columns(frames)));
-            for frame in (0..grid.frames).map(|offset| grid.frame(column, offset).min(frames - 1)) {
-                values.extend(
-                    clip[frame * grid.bands + lowest..][..grid.height].iter().map(|value| value.as_f64()),
-                );
+            let (position, column) = (random.below(grid.positions), random.below(grid.columns(frames)));
+            for cells in grid.cells(position, column, frames).take(grid.frames) {
+                values.extend(clip[cells].iter().map(|value| value.as_f64()));
             }
-            places.push(lowest);
+            places.push(grid.lowest_bands[position]);
         }
         (values, places)
     }
 }
 
-impl<T: Real> Trainer<T> for PatchSample<T> {
+impl<T: Real> Trainer<T> for PatchSampler<T> {
     fn next_batch(&self) -> Option<Vec<usize>> {
         (self.done < self.clips).then(|| (self.done..self.clips).take(BATCH).collect())
     }
@@ -119,16 +118,18 @@ impl<T: Real> Trainer<T> for PatchSample<T> {
 }
 
 /// Only what [`Trainer::statistics`] needs. A restored sample starts again.
-impl<T: Real> Save for PatchSample<T> {
+impl<T: Real> Save for PatchSampler<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let state = State::new(Self::KIND).with("settings", &self.settings).with("seed", &self.seed);
         Ok(state.with("clips", &self.clips).with("each", &self.each))
     }
 }
 
-impl<T: Real> Restore for PatchSample<T> {
+impl<T: Real> Restore for PatchSampler<T> {
     const KIND: &'static str = "patch-sample";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let settings: PatchDictionary = state.get("settings")?;
         settings.check().map_err(|cause| state.damaged(cause))?;

@@ -3,8 +3,9 @@
 //! Each band has a *line* for each frame within a stride. No patch is ever copied, and the contrasts of many
 //! columns are computed at once.
 
+use super::grid::Grid;
+use super::model::PatchDictionaryModel;
 use super::tiles::MOST_COLUMNS;
-use super::{Grid, PatchDictionaryModel};
 use crate::layout::aligned::Aligned;
 use sonodict_core::Real;
 use sonodict_kernels::{Simd, Vector, dispatched, transpose};

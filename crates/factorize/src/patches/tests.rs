@@ -1,8 +1,9 @@
 use super::*;
-use sonodict_core::Random;
-use sonodict_core::fixtures::warnings;
-use sonodict_core::{Axes, Piece, Registry, conformance};
-use sonodict_kernels::for_each_instruction_set;
+use crate::fixtures::{for_each_instruction_set, warnings};
+use sonodict_core::{
+    Axes, Clips, Context, DMatrix, Dictionary, Fit, Piece, Random, Registry, Restore, Save, Stage,
+    conformance,
+};
 
 fn small() -> PatchDictionary {
     PatchDictionary::default().atoms(6).patch_bands(5).patch_frames(3).regions(3).patches(600)

@@ -1,14 +1,19 @@
 //! The atoms as parameters that a gradient can move.
 
-use super::learn::remove_mean;
-use super::{Grid, PatchDictionary, PatchDictionaryModel, PatchPass};
-use sonodict_core::{Context, DMatrix, Fitted, Real, Result, Settings, Source, State};
+use super::gradient::PatchGradient;
+use super::grid::Grid;
+use super::model::PatchDictionaryModel;
+use super::settings::PatchDictionary;
+#[cfg(feature = "serde")]
+use sonodict_core::State;
+use sonodict_core::{DMatrix, Real, Result, Settings};
 use sonodict_kernels::{gemm_add, normalize_columns, product, view, view_mut};
 
-/// A patch dictionary before whitening is folded into its atoms.
-#[doc(hidden)]
+/// A patch dictionary before whitening is folded into its atoms, which is the form that gradient descent moves.
+/// [`learn`](Self::learn) gives a start, [`model`](Self::model) encodes, and [`gradient`](Self::gradient) turns the sums of
+/// a [`PatchGradient`] into a step.
 #[derive(Clone, Debug)]
-pub struct PatchAtoms<T> {
+pub struct TrainablePatches<T> {
     pub(super) settings: PatchDictionary,
     pub(super) band_means: Vec<T>,
     pub(super) mean_patch: DMatrix<T>,
@@ -20,14 +25,8 @@ pub struct PatchAtoms<T> {
     pub biases: DMatrix<T>,
 }
 
-impl<T: Real> PatchAtoms<T> {
-    /// Learns them without labels.
-    pub fn learn(settings: &PatchDictionary, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self>> {
-        settings.check()?;
-        super::learn::fit(settings, data, ctx)
-    }
-
-    /// The stage that encodes with them.
+impl<T: Real> TrainablePatches<T> {
+    /// The stage that encodes with these atoms and biases.
     pub fn model(&self) -> PatchDictionaryModel<T> {
         let mut filters = product(view(&self.whiten), view(&self.atoms));
         filters.as_mut_slice().chunks_exact_mut(self.atoms.nrows()).for_each(remove_mean);
@@ -43,20 +42,21 @@ impl<T: Real> PatchAtoms<T> {
         }
     }
 
-    /// The gradient in the atoms and in the biases, from the sums of a [`PatchPass`].
-    pub fn gradient(&self, pass: PatchPass<'_, T>) -> [DMatrix<T>; 2] {
-        let mut filters = pass.filter_gradient.transpose();
+    /// The gradient in the atoms and in the biases, from the sums of a [`PatchGradient`].
+    pub fn gradient(&self, sums: PatchGradient<'_, T>) -> [DMatrix<T>; 2] {
+        let mut filters = sums.filter_gradient.transpose();
         gemm_add(
             view_mut(&mut filters),
             T::one(),
             view(&self.mean_patch),
-            view(&pass.bias_gradient).transpose(),
+            view(&sums.bias_gradient).transpose(),
         );
         filters.as_mut_slice().chunks_exact_mut(self.atoms.nrows()).for_each(remove_mean);
-        [product(view(&self.whiten), view(&filters)), pass.bias_gradient]
+        [product(view(&self.whiten), view(&filters)), sums.bias_gradient]
     }
 
-    /// All of them, as a part of a trainer's state.
+    /// The saved form, as a part of a trainer's state.
+    #[cfg(feature = "serde")]
     pub fn save(&self) -> State {
         State::new("patch-atoms")
             .with("settings", &self.settings)
@@ -69,6 +69,7 @@ impl<T: Real> PatchAtoms<T> {
     }
 
     /// The inverse of [`save`](Self::save).
+    #[cfg(feature = "serde")]
     pub fn restore(state: &State) -> Result<Self> {
         let (settings, band_means): (PatchDictionary, _) =
             (state.get("settings")?, state.vector("band-means")?);
@@ -88,4 +89,9 @@ impl<T: Real> PatchAtoms<T> {
             band_means,
         })
     }
+}
+
+fn remove_mean<T: Real>(values: &mut [T]) {
+    let mean = T::of(values.iter().map(|value| value.as_f64()).sum::<f64>() / values.len() as f64);
+    values.iter_mut().for_each(|value| *value -= mean);
 }

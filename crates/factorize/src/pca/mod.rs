@@ -5,11 +5,10 @@ pub(crate) mod sign;
 #[cfg(test)]
 mod tests;
 
-use crate::Factorize;
 use scatter::{Principal, Scatter};
 use sonodict_core::{
-    Clips, Context, DMatrix, Dictionary, Error, Fit, Fitted, Real, Result, Settings, Source, Stage, Trace,
-    check,
+    Clips, Context, DMatrix, Dictionary, Error, Factorize, Fit, Fitted, PoolsByMean, Real, Result, Settings,
+    Source, Stage, Trace, check, parameters, saved_as_fields,
 };
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{columns_of, columns_of_mut, gemm, view};
@@ -22,7 +21,7 @@ const TALL: usize = 256;
 /// The largest matrix that is decomposed.
 const MOST_ROWS: usize = 8192;
 
-sonodict_core::parameters! {
+parameters! {
     optional_serde;
     /// Principal component analysis: the orthonormal atoms `W` that minimise `|X - W W' X|^2`, where `X` is
     /// the data less its mean column.
@@ -39,6 +38,13 @@ sonodict_core::parameters! {
     /// assert!((factors.model.dictionary()[1] - 0.8).abs() < 1e-6);
     /// # Ok::<(), sonodict_factorize::Error>(())
     /// ```
+    ///
+    /// The model needs the mean of its data too, so it cannot be made from atoms alone:
+    ///
+    /// ```compile_fail,E0277
+    /// # use sonodict_factorize::{DMatrix, Factorize, Pca};
+    /// Pca::default().with_dictionary(DMatrix::<f32>::identity(2, 2));
+    /// ```
     pub struct Pca {
         /// The number of components. If there is none: those along which the data varies, up to 32.
         atoms: Option<usize> = None,
@@ -52,13 +58,6 @@ impl Settings for Pca {
 }
 
 /// The mean and principal axes that [`Pca`] found. As a [`Stage`] it centres and projects each column.
-///
-/// ```
-/// # use sonodict_factorize::{Context, DMatrix, Factorize, Pca};
-/// let factors = Pca::default().factorize(DMatrix::from_vec(1, 2, vec![3.0, 7.0]), &Context::default())?;
-/// assert_eq!((factors.model.mean()[0], factors.activations.as_slice()), (5.0, &[-2.0, 2.0][..]));
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct PcaModel<T: Real = f32> {
     mean: Vec<T>,
@@ -80,7 +79,7 @@ impl<T: Real> Fit<T> for Pca {
             Scatter::of_source(data, rows, copy, ctx)?.principal(self.atoms.unwrap_or(DEFAULT_ATOMS))?
         } else {
             let problem = format!("the covariance of {rows} rows is too large");
-            return Err(Error::data(problem, format!("keep to {MOST_ROWS} rows")));
+            return Err(Error::shape(problem, format!("keep to {MOST_ROWS} rows")));
         };
         let atoms = self.atoms.unwrap_or(found.significant::<T>().clamp(1, DEFAULT_ATOMS));
         check_components(
@@ -143,12 +142,6 @@ impl<T: Real> PcaModel<T> {
     }
 }
 
-impl<T: Real> Dictionary<T> for PcaModel<T> {
-    fn atoms(&self) -> DMatrix<T> {
-        self.dictionary.clone()
-    }
-}
-
 impl<T: Real> Stage<T> for PcaModel<T> {
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
         const BLOCK: usize = 256;
@@ -172,11 +165,15 @@ impl<T: Real> Stage<T> for PcaModel<T> {
     }
 }
 
-sonodict_core::saved_as_fields!(
-    PcaModel,
-    "pca",
-    |state, mean: vector, dictionary: matrix, variances: vector| {
-        state.check_shapes(!dictionary.is_empty() && dictionary.shape() == (mean.len(), variances.len()))?;
-        Ok(Self { mean, dictionary, variances })
+impl<T: Real> PoolsByMean for PcaModel<T> {}
+
+impl<T: Real> Dictionary<T> for PcaModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary.clone()
     }
-);
+}
+
+saved_as_fields!(PcaModel, "pca", |state, mean: vector, dictionary: matrix, variances: vector| {
+    state.check_shapes(!dictionary.is_empty() && dictionary.shape() == (mean.len(), variances.len()))?;
+    Ok(Self { mean, dictionary, variances })
+});

@@ -1,8 +1,7 @@
 use super::*;
 use crate::fixtures::*;
 use approx::assert_relative_eq;
-use sonodict_core::conformance;
-use sonodict_core::{Restore, Save};
+use sonodict_core::{DMatrix, Restore, Save, conformance};
 
 #[test]
 fn pca_agrees_with_scikit_learn() {

@@ -1,10 +1,8 @@
 //! Alternating minimisation with momentum on both factors, and a guard that discards any step that
 //! raises the objective.
 
-use super::multiplicative;
 use crate::layout::panel::Panel;
-use sonodict_core::{Budget, Stopping};
-use sonodict_core::{Context, DMatrix, Real, Result, Trace};
+use sonodict_core::{Budget, Context, DMatrix, Real, Result, Stopping, Trace};
 use sonodict_kernels::sum_blocks;
 use std::ops::Range;
 
@@ -53,7 +51,7 @@ impl<T: Real> Pass<T> {
 }
 
 /// Where a pass starts: ahead of the `current` activations, on the line from the `previous` ones.
-pub(crate) struct Lead<'a, T> {
+pub(crate) struct Extrapolation<'a, T> {
     pub(crate) current: &'a [Panel<T>],
     pub(crate) previous: &'a [Panel<T>],
     pub(crate) momentum: T,
@@ -64,16 +62,14 @@ pub(crate) struct Lead<'a, T> {
 /// The updates of one objective on one data matrix. With no momentum, neither may raise it.
 pub(crate) trait Scheme<T: Real> {
     /// Updates the activations, and measures the result.
-    fn pass(&self, dictionary: &DMatrix<T>, lead: &Lead<T>) -> Pass<T>;
+    fn pass(&self, dictionary: &DMatrix<T>, from: &Extrapolation<T>) -> Pass<T>;
     /// Updates the dictionary. Unless `careful`, the step may be longer than is provably safe.
     fn improve(&self, dictionary: &mut DMatrix<T>, sums: &Sums<T>, careful: bool);
-    /// Replaces `previous` by the dictionary ahead of `current`: by default, as multiplicative updates need.
-    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
-        multiplicative::extrapolate_dictionary(current, previous, momentum);
-    }
+    /// Replaces `previous` by the dictionary ahead of `current`.
+    fn extrapolate(&self, current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T);
     /// Each atom's part in the fit, in any unit.
     fn usage(&self, dictionary: &DMatrix<T>, sums: &Sums<T>) -> Vec<f64>;
-    /// Replaces `atom` by a piece of the data, which `draw` picks. False if the atom is frozen.
+    /// Replaces `atom` by a piece of the data, which `draw` picks. False if the atom is fixed.
     fn reseed(&self, dictionary: &mut DMatrix<T>, atom: usize, draw: u64) -> bool;
 }
 
@@ -91,7 +87,8 @@ pub(crate) fn descend<T: Real>(
     budget: Budget,
     ctx: &Context,
 ) -> Result<Solution<T>> {
-    let at_rest = Lead { current: &previous, previous: &previous, momentum: T::zero(), reseeded: &[] };
+    let at_rest =
+        Extrapolation { current: &previous, previous: &previous, momentum: T::zero(), reseeded: &[] };
     let mut pass = scheme.pass(&dictionary, &at_rest);
     let (mut last_update, mut random) = (dictionary.clone(), ctx.random(1));
     let (mut streak, mut careful) = (0, true);
@@ -107,8 +104,9 @@ pub(crate) fn descend<T: Real>(
             reseeded = dead_atoms(&scheme.usage(&dictionary, &pass.sums));
             reseeded.retain(|&atom| scheme.reseed(&mut trial, atom, random.bits()));
         }
-        let lead = Lead { current: &pass.activations, previous: &previous, momentum, reseeded: &reseeded };
-        let next = scheme.pass(&trial, &lead);
+        let from =
+            Extrapolation { current: &pass.activations, previous: &previous, momentum, reseeded: &reseeded };
+        let next = scheme.pass(&trial, &from);
         let accepted = next.sums.objective <= pass.sums.objective;
         if accepted {
             (dictionary, previous) = (trial, std::mem::replace(&mut pass, next).activations);

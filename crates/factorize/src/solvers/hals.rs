@@ -14,17 +14,17 @@ pub(crate) struct Sweeper<T> {
 }
 
 impl<T: Real> Sweeper<T> {
-    /// Sweeps leave the first `frozen` coordinates alone, and set to zero those that have no effect.
-    pub(crate) fn new(gram: &DMatrix<T>, frozen: usize) -> Self {
+    /// Sweeps leave the first `fixed` coordinates alone, and set to zero those that have no effect.
+    pub(crate) fn new(gram: &DMatrix<T>, fixed: usize) -> Self {
         let size = gram.nrows();
         let largest = (0..size).map(|index| gram[(index, index)]).fold(T::zero(), T::max);
         let negligible = (largest * T::of(1e-24)).max(T::min_positive_value());
         let step = |index| match gram[(index, index)] {
-            curvature if index >= frozen && curvature > negligible => curvature.recip(),
+            curvature if index >= fixed && curvature > negligible => curvature.recip(),
             _ => T::zero(),
         };
         let steps: Vec<T> = (0..size).map(step).collect();
-        let entry = |row, column| match row == column && row >= frozen {
+        let entry = |row, column| match row == column && row >= fixed {
             true => T::one(),
             false => gram[(column, row)] * steps[row],
         };
@@ -54,15 +54,15 @@ pub(crate) fn extrapolate<T: Real>(current: &[T], previous: &mut [T], momentum: 
 }
 
 /// Improves `factor` (rows x atoms) in `|V - factor H|^2`, given `cross = V H'` and `gram = H H'`.
-/// The first `frozen` atoms stay as they are.
+/// The first `fixed` atoms stay as they are.
 pub(crate) fn refine<T: Real>(
     factor: &mut DMatrix<T>,
     cross: &DMatrix<T>,
     gram: &DMatrix<T>,
-    frozen: usize,
+    fixed: usize,
     sweeps: usize,
 ) {
-    let (sweeper, (rows, atoms)) = (Sweeper::new(gram, frozen), factor.shape());
+    let (sweeper, (rows, atoms)) = (Sweeper::new(gram, fixed), factor.shape());
     let span = |first: usize, atom: usize| atom * rows + first..atom * rows + rows.min(first + WIDTH);
     let solve = |first| {
         let (mut values, mut targets) = (Panel::zeros(atoms), Panel::zeros(atoms));

@@ -1,8 +1,8 @@
 //! Multiplicative updates for any beta. An atom may span several frames: the dictionary then has a
 //! block of columns for each frame, and is applied to activations stacked with their delays.
 
-use super::descent::{Lead, Sums};
-use super::divergence::{Divergence, Slopes};
+use super::descent::{Extrapolation, Sums};
+use super::divergence::{Divergence, Gradient};
 use crate::layout::packed::{Packed, STRIP, Strip};
 use crate::layout::panel::{Panel, Row, WIDTH, operand, sum_of};
 use sonodict_core::{DMatrix, Real};
@@ -23,11 +23,12 @@ pub(crate) const CLOSE_FIT: f64 = 1e-6;
 pub(crate) struct Updater<T> {
     pub(crate) synthesis: Packed<T>,
     pull: Packed<T>,
-    /// At beta = 1, the sums of the atoms' frames. Otherwise `pull` serves.
+    /// With a flat push, the sums of the atoms' frames. Otherwise `pull` serves.
     push: Option<Packed<T>>,
     /// The penalty is on `norm * activation`, which is the activation of the atom at unit norm.
     pub(crate) norms: Vec<T>,
-    exponent: T,
+    /// The power to which an update raises `pull / push`.
+    pub(crate) exponent: T,
 }
 
 /// What an update did, to first order, to each column or to one.
@@ -72,19 +73,20 @@ impl<T: Real> Updater<T> {
         Self {
             synthesis: Packed::new(values, rows),
             pull: Packed::from_fn(atoms, frames * rows, |atom, at| values[atom * rows + places[at]]),
-            push: (divergence.beta() == 1.0).then(sums),
+            push: divergence.has_flat_push().then(sums),
             norms: (0..atoms).map(norm).collect(),
             exponent: T::of(divergence.exponent()),
         }
     }
 
-    /// Takes one step from `values`, in place, given the pull and the push on their fit. `last` is the
-    /// iterate that `values` was extrapolated from.
+    /// Takes one step from `values`, in place, given the pull and the push on their fit, each column's L1
+    /// penalty, and the gradient of any `other` penalty. `last` is the iterate that `values` was extrapolated from.
     #[inline(never)]
     pub(crate) fn update(
         &self,
         [fit_pull, fit_push]: [&[Row<T>]; 2],
         penalties: &Row<T>,
+        other: Option<&Gradient<T>>,
         last: &[Row<T>],
         values: &mut [Row<T>],
     ) -> Progress<Row<T>> {
@@ -95,8 +97,14 @@ impl<T: Real> Updater<T> {
                 self.pull.multiply_strip(strip, fit_pull, &mut pulls);
                 self.push.as_ref().unwrap_or(&self.pull).multiply_strip(strip, fit_push, &mut pushes);
                 for (atom, (pull, push)) in
-                    (strip * STRIP..values.len()).zip(pulls.0.iter().zip(&mut pushes.0))
+                    (strip * STRIP..values.len()).zip(pulls.0.iter_mut().zip(&mut pushes.0))
                 {
+                    if let Some(other) = other {
+                        for lane in 0..WIDTH {
+                            pull[lane] += other.pull[atom][lane];
+                            push[lane] += other.push[atom][lane];
+                        }
+                    }
                     let (ahead, last, norm, mut new) = (values[atom], last[atom], self.norms[atom], *pull);
                     for lane in 0..WIDTH {
                         push[lane] += norm * penalties[lane];
@@ -115,6 +123,31 @@ impl<T: Real> Updater<T> {
             }
             Progress { from_last, from_ahead, energy }
         })
+    }
+
+    /// The same step for one column of atoms of one frame, given the pull and the push on its activations.
+    /// A flat push need not be given.
+    pub(crate) fn update_column(
+        &self,
+        [pulls, pushes]: [&[T]; 2],
+        penalty: T,
+        last: &[T],
+        values: &mut [T],
+    ) -> Progress<T> {
+        let [mut from_last, mut from_ahead, mut energy] = [T::zero(); 3];
+        vectorized!(|| {
+            for (atom, (value, &last)) in values.iter_mut().zip(last).enumerate() {
+                let flat = self.push.as_ref().map(|sums| sums.strip(atom / STRIP)[0][atom % STRIP]);
+                let (pull, push) = (pulls[atom], flat.unwrap_or(pushes[atom]) + self.norms[atom] * penalty);
+                let (ahead, mut step) = (*value, [ratio(pull, push)]);
+                raise(&mut step, self.exponent);
+                *value = at_least_floor(ahead * step[0]);
+                from_last += (pull - push) * (*value - last);
+                from_ahead += (pull - push) * (*value - ahead);
+                energy += push * ahead;
+            }
+        });
+        Progress { from_last, from_ahead, energy }
     }
 }
 
@@ -162,11 +195,11 @@ pub(crate) fn extrapolate<T: Real>(current: &[Row<T>], previous: &mut [Row<T>], 
 }
 
 /// The point from which a training pass updates panel `index`.
-pub(crate) fn starting_point<T: Real>(lead: &Lead<T>, index: usize) -> Panel<T> {
-    let current = &lead.current[index];
-    let mut values = Panel::copy_of(&lead.previous[index]);
-    extrapolate(current, &mut values, &[lead.momentum; WIDTH]);
-    for &atom in lead.reseeded {
+pub(crate) fn starting_point<T: Real>(from: &Extrapolation<T>, index: usize) -> Panel<T> {
+    let current = &from.current[index];
+    let mut values = from.previous[index].clone();
+    extrapolate(current, &mut values, &[from.momentum; WIDTH]);
+    for &atom in from.reseeded {
         // From the floor, a new atom would take dozens of updates to matter.
         let share = T::of(0.01 / current.len() as f64);
         let level = |lane: usize| current.iter().map(|row| row[lane]).sum::<T>();
@@ -183,24 +216,32 @@ pub(crate) fn empty_sums<T: Real>(divergence: Divergence, (rows, columns): (usiz
 /// Adds a panel's share of the pull and the push on the dictionary.
 pub(crate) fn accumulate<T: Real>(
     sums: &mut Sums<T>,
-    slopes: &Slopes<T>,
+    gradient: &Gradient<T>,
     activations: &[Row<T>],
     live: usize,
 ) {
     let activations = operand(activations, live).transpose();
-    gemm_add(view_mut(&mut sums.linear), T::one(), operand(&slopes.pull, live), activations);
-    gemm_add(view_mut(&mut sums.quadratic), T::one(), operand(&slopes.push, live), activations);
+    gemm_add(view_mut(&mut sums.linear), T::one(), operand(&gradient.pull, live), activations);
+    gemm_add(view_mut(&mut sums.quadratic), T::one(), operand(&gradient.push, live), activations);
 }
 
-/// Multiplies each entry of `dictionary`, past its first `frozen` columns, by its pull over its push.
-pub(crate) fn improve<T: Real>(dictionary: &mut DMatrix<T>, sums: &Sums<T>, exponent: f64, frozen: usize) {
+/// Multiplies each entry of `dictionary`, but for its fixed columns, by its pull over its push.
+pub(crate) fn improve<T: Real>(
+    dictionary: &mut DMatrix<T>,
+    sums: &Sums<T>,
+    exponent: f64,
+    is_fixed: impl Fn(usize) -> bool,
+) {
     let rows = dictionary.nrows();
     let pushes = sums.quadratic.as_slice().chunks_exact(sums.quadratic.nrows());
     let columns =
         dictionary.as_mut_slice().chunks_exact_mut(rows).zip(sums.linear.as_slice().chunks_exact(rows));
     let mut ratios = vec![T::zero(); rows];
     vectorized!(|| {
-        for ((atom, pull), push) in columns.zip(pushes).skip(frozen) {
+        for (column, ((atom, pull), push)) in columns.zip(pushes).enumerate() {
+            if is_fixed(column) {
+                continue;
+            }
             if let [push] = *push {
                 ratios.fill(push)
             } else {
@@ -217,10 +258,10 @@ pub(crate) fn improve<T: Real>(dictionary: &mut DMatrix<T>, sums: &Sums<T>, expo
     });
 }
 
-/// Replaces `previous` by the dictionary ahead of `current`.
-pub(crate) fn extrapolate_dictionary<T: Real>(current: &DMatrix<T>, previous: &mut DMatrix<T>, momentum: T) {
+/// Replaces `previous` by the point ahead of `current`, with one momentum for all.
+pub(crate) fn extrapolate_values<T: Real>(current: &[T], previous: &mut [T], momentum: T) {
     vectorized!(|| {
-        for (previous, &current) in previous.as_mut_slice().iter_mut().zip(current.as_slice()) {
+        for (previous, &current) in previous.iter_mut().zip(current) {
             *previous = ahead(current, *previous, momentum);
         }
     });

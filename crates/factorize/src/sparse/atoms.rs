@@ -1,9 +1,8 @@
 //! Unit-length atoms: their start, their projection and their update from running sums.
 
-use crate::project_atom;
-use sonodict_core::Random;
-use sonodict_core::{DMatrix, Real, Result, Source, check};
-use sonodict_kernels::{columns_of_mut, gemm, gemm_add, vectorized, view, view_mut};
+use crate::atoms::project_atom;
+use sonodict_core::{DMatrix, Random, Real, Result, Source, check};
+use sonodict_kernels::{columns_of_mut, gemm_add, vectorized, view};
 
 /// A first dictionary of columns from at most `atoms` clips, and the mean length of those clips.
 pub(super) fn draw<T: Real>(
@@ -35,34 +34,11 @@ pub(super) fn draw<T: Real>(
     let mut drawn = drawn.chunks_exact_mut(rows);
     for atom in dictionary.as_mut_slice().chunks_exact_mut(rows) {
         if !drawn.next().is_some_and(|column| project_atom(atom, column, signed)) {
-            make_noise(atom, signed, random);
+            let mut noise: Vec<T> = atom.iter().map(|_| random.normal()).collect();
+            project_atom(atom, &mut noise, signed);
         }
     }
     Ok((dictionary, columns as f64 / sample.len().max(1) as f64))
-}
-
-fn make_noise<T: Real>(atom: &mut [T], signed: bool, random: &mut Random) {
-    let mut noise: Vec<T> = atom.iter().map(|_| random.normal()).collect();
-    project_atom(atom, &mut noise, signed);
-}
-
-/// The dictionary with noise in place of each atom that repeats an earlier one, if any does. Rounding chooses
-/// between such twins, so another processor would activate an atom that the classifier never saw in use.
-pub(super) fn without_twins<T: Real>(
-    dictionary: &DMatrix<T>,
-    signed: bool,
-    random: &mut Random,
-) -> Option<DMatrix<T>> {
-    const TWIN_COSINE: f64 = 1.0 - 1e-5;
-    let (mut cosines, mut mended) = (DMatrix::zeros(dictionary.ncols(), dictionary.ncols()), None);
-    gemm(view_mut(&mut cosines), view(dictionary).transpose(), view(dictionary));
-    for (atom, cosines) in cosines.as_slice().chunks_exact(dictionary.ncols()).enumerate() {
-        if cosines[..atom].iter().any(|cosine| cosine.as_f64().abs() > TWIN_COSINE) {
-            let mended: &mut DMatrix<T> = mended.get_or_insert_with(|| dictionary.clone());
-            make_noise(mended.column_mut(atom).as_mut_slice(), signed, random);
-        }
-    }
-    mended
 }
 
 /// The usage, as a share of the mean, under which an atom is dead.
@@ -76,19 +52,20 @@ pub(super) fn dead(gram: &DMatrix<f64>) -> Vec<bool> {
 }
 
 /// One sweep of block coordinate descent on `|V - WH|^2`, from `gram = HH'` and `cross = VH'`. Each
-/// atom in turn moves to the best unit vector given the others.
+/// atom after the first `fixed` in turn moves to the best unit vector given the others.
 pub(super) fn sweep<T: Real>(
     dictionary: &mut DMatrix<T>,
     gram: &DMatrix<f64>,
     cross: &DMatrix<f64>,
     signed: bool,
+    fixed: usize,
 ) {
     // One product serves a block of atoms, and is corrected as they move.
     const BLOCK: usize = 16;
     let ((rows, atoms), dead) = (dictionary.shape(), dead(gram));
     let (mut mixes, mut wanted) = (DMatrix::zeros(atoms, BLOCK), vec![T::zero(); rows * BLOCK]);
     let mut moved = vec![T::zero(); rows];
-    for first in (0..atoms).step_by(BLOCK) {
+    for first in (fixed..atoms).step_by(BLOCK) {
         let count = BLOCK.min(atoms - first);
         for (place, atom) in (first..first + count).enumerate() {
             let gain = if dead[atom] { 0.0 } else { gram[(atom, atom)].recip() };

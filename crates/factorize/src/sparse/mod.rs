@@ -1,16 +1,19 @@
 //! Dictionaries learned for sparse codes, from a stream of clips.
 
 mod atoms;
-mod nmf;
+mod fit;
+pub(crate) mod nmf;
 mod online;
-mod passes;
 mod pca;
+mod penalty;
+mod schedule;
 mod sums;
 #[cfg(test)]
 mod tests;
 mod trainer;
 
 pub use nmf::{SparseNmf, SparseNmfModel};
-pub use passes::Passes;
 pub use pca::SparsePca;
-pub use trainer::{SparseTrainer, check_batch};
+pub use penalty::default_sparsity;
+pub use schedule::BatchSchedule;
+pub use trainer::SparseTrainer;

@@ -1,16 +1,22 @@
 //! Sparse NMF: the online method for the Euclidean distance, and the dense solver for other divergences.
 
-use super::SparseTrainer;
-use super::online::Online;
-use crate::{Factorize, Factors, Nmf, NmfModel, SparseCoder, SparsePca};
+use super::online::{Online, online};
+use super::penalty::sparsity_for_divergence;
+use super::trainer::SparseTrainer;
+use crate::coding::coder::SparseCoder;
+use crate::fixed::FixedAtoms;
+use crate::nmf::{model::NmfModel, settings::Nmf};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, ClipsView, Context, CowMatrix, DMatrix, Dictionary, Error, Fit, Fitted, FromAtoms, Real, Restore,
-    Result, Save, Settings, Source, Stage, State, check,
+    Clips, ClipsView, Context, CowMatrix, DMatrix, Dictionary, Error, Factorize, Factors, Fit, Fitted,
+    FromAtoms, PoolsByMean, Real, Restore, Result, Save, Settings, Source, Stage, check, parameters,
+    serialized_as_state,
 };
 
 const NAME: &str = "sparse NMF";
 
-sonodict_core::parameters! {
+parameters! {
     optional_serde;
     /// Sparse NMF: minimises `D_beta(V | WH) + sparsity sum(H) + ridge/2 |H|^2` over nonnegative codes `H`
     /// and nonnegative atoms `W` of unit length, where `D_2 = 1/2 |V - WH|^2`.
@@ -29,12 +35,16 @@ sonodict_core::parameters! {
     /// # Ok::<(), sonodict_factorize::Error>(())
     /// ```
     pub struct SparseNmf {
-        /// The number of atoms, which may exceed the number of rows.
+        /// The number of atoms, fixed ones included. It may exceed the number of rows.
         atoms: usize = 256,
+        /// The first atoms of the dictionary. They are scaled to unit length, and are otherwise kept.
+        fixed_atoms: FixedAtoms = FixedAtoms::default(),
         /// The divergence: 2 is Euclidean, 1 Kullback-Leibler and 0 Itakura-Saito.
         beta: f64 = 2.0,
-        /// The weight of the L1 penalty. At `beta = 2` it is in the data's units.
-        sparsity: f64 = 0.25,
+        /// The weight of the L1 penalty. At `beta = 2` it is in the data's units. `None` follows the data's scale, as
+        /// [`default_sparsity`](crate::default_sparsity) does, and is 0 on a given dictionary.
+        #[builder(into)]
+        sparsity: Option<f64> = None,
         /// The weight of the squared penalty, at `beta = 2` only.
         ridge: f64 = 0.0,
         /// The most passes over the data.
@@ -58,7 +68,7 @@ impl Settings for SparseNmf {
 }
 
 impl SparseNmf {
-    /// The trainer of one start at `beta = 2`. It reads at most `atoms` clips of `data`.
+    /// The trainer of one start at `beta = 2`. It reads only a sample of the clips.
     pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<SparseTrainer<T>> {
         if self.beta != 2.0 {
             return Err(Error::setting(
@@ -67,32 +77,28 @@ impl SparseNmf {
                 "choose 2",
             ));
         }
-        SparseTrainer::new(&self.online(), data, ctx)
+        SparseTrainer::new(&self.online(false)?, data, ctx)
     }
 
-    /// Runs the online method, which with `signed` atoms and codes is [`SparsePca`].
-    #[doc(hidden)]
+    /// Runs the online method for the squared error, whatever `beta` is, and gives the bare coder. With `signed`
+    /// atoms and codes this is [`SparsePca`](crate::SparsePca), so one call starts either form of a supervised learner.
     pub fn fit_coder<T: Real>(
         &self,
         signed: bool,
         data: &dyn Source<T>,
         ctx: &Context,
     ) -> Result<Fitted<SparseCoder<T>>> {
-        Online { signed, ..self.online() }.fit(data, ctx)
+        self.online(signed)?.fit(data, ctx)
     }
 
-    fn online(&self) -> Online {
-        let model = SparsePca::default().atoms(self.atoms).sparsity(self.sparsity).ridge(self.ridge);
-        let passes = model.iterations(self.iterations).tolerance(self.tolerance).restarts(self.restarts);
-        Online {
-            settings: passes.batch_columns(self.batch_columns).clip_columns(self.clip_columns),
-            signed: false,
-        }
+    fn online(&self, signed: bool) -> Result<Online> {
+        self.fixed_atoms.check(self.atoms)?;
+        Ok(online!(self, signed, self.fixed_atoms.unit()))
     }
 
     /// The dense solver, if `beta` needs it.
     fn dense(&self) -> Result<Option<Nmf>> {
-        self.online().check()?;
+        self.online(false)?.check()?;
         if self.beta == 2.0 {
             return Ok(None);
         }
@@ -101,7 +107,9 @@ impl SparseNmf {
             return Err(Error::setting("ridge", problem, "set it to 0, or `beta` to 2"));
         }
         let dense = Nmf::default().atoms(self.atoms).beta(self.beta).restarts(self.restarts);
-        Ok(Some(dense.iterations(self.iterations).tolerance(self.tolerance)))
+        Ok(Some(
+            dense.fixed_atoms(self.fixed_atoms.unit()).iterations(self.iterations).tolerance(self.tolerance),
+        ))
     }
 }
 
@@ -110,11 +118,11 @@ impl<T: Real> Fit<T> for SparseNmf {
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
         let Some(dense) = self.dense()? else {
-            let fitted = self.online().fit(data, ctx)?;
-            return Ok(Fitted::new(SparseNmfModel(Solver::Exact(fitted.model)), fitted.trace));
+            return Ok(self.online(false)?.fit(data, ctx)?.map(|coder| SparseNmfModel(Solver::Exact(coder))));
         };
-        let fitted = dense.fit_penalised(data, self.sparsity, ctx)?;
-        Ok(Fitted::new(SparseNmfModel(Solver::Dense(fitted.model)), fitted.trace))
+        dense.check()?;
+        let sparsity = self.sparsity.map_or_else(|| sparsity_for_divergence(self.beta, data, ctx), Ok)?;
+        Ok(dense.fit_penalised(data, sparsity, ctx)?.map(|model| SparseNmfModel(Solver::Dense(model))))
     }
 
     fn uses_labels(&self) -> bool {
@@ -128,13 +136,12 @@ impl<T: Real> Factorize<T> for SparseNmf {
         data: impl Into<CowMatrix<'a, T>>,
         ctx: &Context,
     ) -> Result<Factors<Self::Model, T>> {
-        let data = data.into();
-        check::nonnegative(NAME, data.as_slice(), data.shape().0)?;
         let clips = ClipsView::from_columns(data)?;
+        check::nonnegative(NAME, clips.as_slice(), clips.rows())?;
         if self.dense()?.is_some() {
             return Factors::fit(self, &clips, ctx);
         }
-        Ok(self.online().factorize(&clips, ctx)?.map(|coder| SparseNmfModel(Solver::Exact(coder))))
+        Ok(self.online(false)?.factorize(&clips, ctx)?.map(|coder| SparseNmfModel(Solver::Exact(coder))))
     }
 }
 
@@ -142,25 +149,20 @@ impl<T: Real> FromAtoms<T> for SparseNmf {
     fn model_from_atoms(&self, dictionary: DMatrix<T>) -> Result<Self::Model> {
         check::nonnegative("the dictionary of sparse NMF", dictionary.as_slice(), dictionary.nrows())?;
         Ok(SparseNmfModel(match self.dense()? {
-            Some(dense) => Solver::Dense(dense.with_penalty(dictionary, self.sparsity)?),
-            None => Solver::Exact(self.online().penalties().coder(dictionary)?),
+            Some(dense) => {
+                Solver::Dense(NmfModel::new(&dense, dictionary, self.sparsity.unwrap_or_default())?)
+            }
+            None => Solver::Exact(self.online(false)?.penalties().coder(dictionary)?),
         }))
     }
 }
 
 /// A fitted [`SparseNmf`], which maps each nonnegative column to its code.
-///
-/// ```
-/// # use sonodict_factorize::{DMatrix, Factorize, SparseNmf, SparseNmfModel, Stage};
-/// let model: SparseNmfModel = SparseNmf::default().with_dictionary(DMatrix::identity(2, 2))?;
-/// assert_eq!(model.transform_matrix(DMatrix::from_element(2, 1, 1.0).as_view())?[0], 0.75);
-/// # Ok::<(), sonodict_factorize::Error>(())
-/// ```
 #[derive(Clone, Debug)]
-pub struct SparseNmfModel<T: Real = f32>(Solver<T>);
+pub struct SparseNmfModel<T: Real = f32>(pub(crate) Solver<T>);
 
 #[derive(Clone, Debug)]
-enum Solver<T: Real> {
+pub(crate) enum Solver<T: Real> {
     Exact(SparseCoder<T>),
     Dense(NmfModel<T>),
 }
@@ -174,17 +176,19 @@ impl<T: Real> SparseNmfModel<T> {
         }
     }
 
+    /// The weight of the L1 penalty, as set or as chosen from the data.
+    pub fn sparsity(&self) -> f64 {
+        match &self.0 {
+            Solver::Exact(coder) => coder.settings().sparsity,
+            Solver::Dense(model) => model.sparsity(),
+        }
+    }
+
     fn stage(&self) -> &dyn Stage<T> {
         match &self.0 {
             Solver::Exact(coder) => coder,
             Solver::Dense(model) => model,
         }
-    }
-}
-
-impl<T: Real> Dictionary<T> for SparseNmfModel<T> {
-    fn atoms(&self) -> DMatrix<T> {
-        self.dictionary().clone()
     }
 }
 
@@ -199,7 +203,16 @@ impl<T: Real> Stage<T> for SparseNmfModel<T> {
     }
 }
 
+impl<T: Real> PoolsByMean for SparseNmfModel<T> {}
+
+impl<T: Real> Dictionary<T> for SparseNmfModel<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.dictionary().clone()
+    }
+}
+
 impl<T: Real> Save for SparseNmfModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         Ok(State::new(Self::KIND).with_part(self.stage().save()?))
     }
@@ -208,6 +221,7 @@ impl<T: Real> Save for SparseNmfModel<T> {
 impl<T: Real> Restore for SparseNmfModel<T> {
     const KIND: &'static str = "sparse-nmf";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let part = state.part(0)?;
         if part.kind == SparseCoder::<T>::KIND {
@@ -216,3 +230,5 @@ impl<T: Real> Restore for SparseNmfModel<T> {
         Ok(Self(Solver::Dense(NmfModel::restore(part)?)))
     }
 }
+
+serialized_as_state!(SparseNmfModel<T>);

@@ -1,32 +1,28 @@
 //! Sparse PCA: dictionary learning with signed atoms and signed codes.
 
-use super::SparseTrainer;
-use super::online::Online;
-use crate::{Factorize, Factors, SparseCoder};
+use super::online::{Online, online};
+use super::trainer::SparseTrainer;
+use crate::coding::coder::SparseCoder;
+use crate::fixed::FixedAtoms;
 use sonodict_core::{
-    ClipsView, Context, CowMatrix, DMatrix, Fit, Fitted, FromAtoms, Real, Result, Settings, Source,
+    ClipsView, Context, CowMatrix, DMatrix, Factorize, Factors, Fit, Fitted, FromAtoms, Real, Result,
+    Settings, Source, parameters,
 };
 
-sonodict_core::parameters! {
+parameters! {
     optional_serde;
     /// Sparse PCA in its dictionary form: minimises `1/2 |V - WH|^2 + sparsity |H|_1 + ridge/2 |H|^2`
     /// over unit-length atoms `W` and codes `H` of any sign. It does not centre the data.
     ///
     /// The method, its cost and its trace are those of [`SparseNmf`](crate::SparseNmf) at `beta = 2`
     /// (Mairal, Bach, Ponce and Sapiro, 2010).
-    ///
-    /// ```
-    /// # use sonodict_factorize::{Context, DMatrix, Factorize, SparsePca};
-    /// let data = DMatrix::from_fn(6, 40, |row, column| ((row * column) as f32).sin());
-    /// let factors = SparsePca::default().atoms(8).factorize(data, &Context::default())?;
-    /// assert!(factors.activations.min() < 0.0);
-    /// # Ok::<(), sonodict_factorize::Error>(())
-    /// ```
     pub struct SparsePca {
         /// The number of atoms, which may exceed the number of rows.
         atoms: usize = 128,
-        /// The weight of the L1 penalty, in the data's units.
-        sparsity: f64 = 0.25,
+        /// The weight of the L1 penalty, in the data's units. `None` takes [`default_sparsity`](crate::default_sparsity),
+        /// which follows the data's scale, or 0 on a given dictionary.
+        #[builder(into)]
+        sparsity: Option<f64> = None,
         /// The weight of the squared penalty.
         ridge: f64 = 0.0,
         /// The most passes over the data.
@@ -49,13 +45,13 @@ impl Settings for SparsePca {
 }
 
 impl SparsePca {
-    /// The trainer of one start. It reads at most `atoms` clips of `data`.
+    /// The trainer of one start. It reads only a sample of the clips.
     pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<SparseTrainer<T>> {
         SparseTrainer::new(&self.online(), data, ctx)
     }
 
     fn online(&self) -> Online {
-        Online { settings: self.clone(), signed: true }
+        online!(self, true, FixedAtoms::default())
     }
 }
 
@@ -77,7 +73,6 @@ impl<T: Real> Factorize<T> for SparsePca {
         data: impl Into<CowMatrix<'a, T>>,
         ctx: &Context,
     ) -> Result<Factors<Self::Model, T>> {
-        let data = data.into();
         self.online().factorize(&*ClipsView::from_columns(data)?, ctx)
     }
 }

@@ -1,6 +1,6 @@
 //! What a batch of columns contributes to the dictionary's update.
 
-use crate::coding::{SparseCoder, Supports};
+use crate::coding::{coder::SparseCoder, solver::SparseSolver, supports::Supports};
 use sonodict_core::{DMatrix, Real, Result, Statistics};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{Simd, Vector, axpy, dispatched, length};
@@ -20,9 +20,9 @@ struct Codes<T> {
 /// Encodes `columns`, and sums `gram = HH'`, `cross = VH'` and the `objective`.
 pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Statistics> {
     let (rows, atoms) = coder.dictionary().shape();
-    let encode = |encoder: &mut crate::Encoder<T>, columns: &[T]| {
+    let encode = |solver: &mut SparseSolver<T>, columns: &[T]| {
         let (mut codes, mut residual) = (Codes::default(), vec![T::zero(); rows]);
-        encoder.encode(columns, &Supports::default(), &mut |index, code| {
+        solver.solve(columns, &Supports::default(), &mut |index, code| {
             let start = codes.entries.len();
             codes.entries.extend(code.entries());
             codes.ends.push(codes.entries.len());
@@ -31,7 +31,7 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
         })?;
         Ok(codes)
     };
-    let blocks = columns.par_chunks(BLOCK * rows).map_init(|| coder.encoder(), encode);
+    let blocks = columns.par_chunks(BLOCK * rows).map_init(|| coder.solver(), encode);
     let blocks: Vec<Codes<T>> = blocks.collect::<Result<_>>()?;
     let codes = || {
         blocks.iter().flat_map(|block| {
@@ -41,7 +41,7 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
     };
     // Each sum is in the order of the columns, however the atoms are shared out.
     let (mut gram, mut cross) = (vec![0.0; atoms * atoms], vec![0.0; rows * atoms]);
-    let share = atoms.div_ceil(sonodict_kernels::parallel::current_num_threads());
+    let share = atoms.div_ceil(current_num_threads());
     let shares = gram.par_chunks_mut(share * atoms).zip(cross.par_chunks_mut(share * rows));
     shares.enumerate().for_each(|(index, (gram, cross))| {
         let (own, mut double) = (index * share..(index + 1) * share, vec![0.0; rows]);

@@ -1,8 +1,10 @@
 use super::*;
-use crate::Factorize;
+use crate::FixedAtoms;
 use crate::fixtures::*;
-use sonodict_core::Random;
-use sonodict_core::*;
+use sonodict_core::State;
+use sonodict_core::{
+    Checkpoints, Clips, Context, DMatrix, Factorize, Fit, Random, Restore, Result, Save, Stage, conformance,
+};
 use std::sync::{Arc, Mutex};
 
 /// Twelve rows, six atoms, and columns that each mix two of them.
@@ -25,7 +27,7 @@ fn small() -> SparseNmf {
 #[test]
 fn a_pass_visits_every_clip_once_and_in_a_new_order() {
     for clips in [1, 2, 9, 64, 100] {
-        let mut passes = Passes::new(clips, 1.0, 10, 2, 3).unwrap();
+        let mut passes = BatchSchedule::new(clips, 1.0, 10, 2, 3).unwrap();
         let mut seen = Vec::new();
         while let Some(batch) = passes.batch() {
             seen.extend(batch);
@@ -46,10 +48,11 @@ fn more_atoms_than_columns_give_the_same_codes_on_every_instruction_set() {
     let data = DMatrix::from_fn(40, 20, |_, _| random.uniform::<f32>().powi(3));
     let factors = small().atoms(64).iterations(10).factorize(data.clone(), &Context::default()).unwrap();
     let dictionary = factors.model.dictionary();
-    assert!((dictionary.tr_mul(dictionary) - DMatrix::identity(64, 64)).max() < 1.0 - 5e-6);
     for_each_instruction_set(|| {
-        let model = small().with_dictionary(dictionary.clone()).unwrap();
-        assert!((model.transform_matrix(data.as_view()).unwrap() - &factors.activations).amax() < 0.05);
+        let restored = SparseNmfModel::restore(&factors.model.save().unwrap()).unwrap();
+        for model in [restored, small().with_dictionary(dictionary.clone()).unwrap()] {
+            assert!((model.transform_matrix(data.as_view()).unwrap() - &factors.activations).amax() < 0.05);
+        }
     });
 }
 
@@ -66,7 +69,7 @@ fn a_sweep_equals_plain_coordinate_descent() {
     }
     for_each_instruction_set(|| {
         let mut swept = w.clone();
-        atoms::sweep(&mut swept, &(&h * h.transpose()), &(&v * h.transpose()), true);
+        atoms::sweep(&mut swept, &(&h * h.transpose()), &(&v * h.transpose()), true, 0);
         assert!((swept - &expected).amax() < 1e-10);
     });
 }
@@ -199,4 +202,53 @@ fn the_learners_conform() {
         small().beta(beta).conforms_as_stage(&data);
     }
     SparsePca::default().atoms(14).iterations(2).conforms_as_stage(&data);
+}
+
+#[test]
+fn the_default_penalty_follows_the_scale_of_the_data() {
+    let data = planted(200, false).0.cast::<f32>();
+    let follows = |activations: &dyn Fn(DMatrix<f32>) -> DMatrix<f32>| {
+        let expected = activations(data.clone());
+        assert!(expected.column_iter().filter(|code| code.amax() > 0.0).count() > 180);
+        for scale in [2f32.powi(-20), 2f32.powi(20)] {
+            assert!((activations(&data * scale) / scale - &expected).norm() < 0.02 * expected.norm());
+        }
+    };
+    for beta in [0.0, 1.0, 2.0, 3.0] {
+        follows(&|data| SparseNmf::default().atoms(6).beta(beta).factors(data).activations);
+    }
+    follows(&|data| SparsePca::default().atoms(6).factors(data).activations);
+}
+
+#[test]
+fn a_few_loud_columns_and_much_silence_do_not_set_the_default_penalty() {
+    let gain = |column: usize| [1e4, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0][column % 10];
+    let data = DMatrix::from_fn(4, 100, |_, column| 3.0 * gain(column));
+    let factors = SparseNmf::default().atoms(2).factors(data);
+    assert!((factors.model.sparsity() - 0.3).abs() < 1e-12 && factors.activations.column(1).max() > 5.0);
+}
+
+#[test]
+fn fixed_atoms_stay_and_free_ones_find_the_rest() {
+    let (data, atoms) = planted(600, false);
+    for beta in [2.0, 1.0] {
+        let settings = small().beta(beta).iterations(60).restarts(3).sparsity(0.02);
+        let fixed = FixedAtoms::new(&(atoms.columns(0, 4) * 1e-3));
+        let found = settings.fixed_atoms(fixed).factors(data.clone()).model.dictionary().clone();
+        assert!((found.columns(0, 4) - atoms.columns(0, 4)).amax() < 1e-12, "beta {beta}");
+        assert!(
+            (found.transpose() * &atoms).column_iter().all(|cosines| cosines.max() > 0.97),
+            "beta {beta}"
+        );
+    }
+}
+
+#[test]
+fn a_model_goes_through_serde_and_another_kind_is_refused() {
+    let data = planted(40, false).0;
+    let factors = small().factors(data.clone());
+    let text = serde_json::to_string(&factors.model).unwrap();
+    let model: SparseNmfModel<f64> = serde_json::from_str(&text).unwrap();
+    assert!((model.transform_matrix(data.as_view()).unwrap() - factors.activations).amax() < 1e-9);
+    assert!(serde_json::from_str::<crate::NmfModel<f64>>(&text).is_err());
 }

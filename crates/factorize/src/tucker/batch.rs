@@ -4,10 +4,10 @@ use super::balance::{Usage, balance};
 use super::coder::{Coder, Effort};
 use super::dictionaries::{Dictionaries, Moments, SPECTRAL, TEMPORAL};
 use super::stack::{Block, Stack};
-use super::{Guide, Tucker2, Tucker2Model, start};
+use super::{model::Tucker2Model, settings::Tucker2, start};
+use crate::atoms::check_nonnegative_dictionary;
 use crate::solvers::{descent::STOPPING, hals};
-use sonodict_core::Budget;
-use sonodict_core::{Context, DMatrix, Error, Fitted, Real, Result, Trace, check};
+use sonodict_core::{Budget, Clips, Context, DMatrix, Error, Fitted, Real, Result, Trace, check};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{normalize_columns, sum_blocks};
 
@@ -15,6 +15,43 @@ use sonodict_kernels::{normalize_columns, sum_blocks};
 const SWEEPS: usize = 3;
 /// The default `sparsity`, as a share of the data's root mean square.
 const SPARSITY: f64 = 0.02;
+
+/// Side information for [`Tucker2::fit_coupled`], such as labels: a second matrix `C` for each clip, which the same core
+/// must explain as `A H B'` through two maps that are learned too.
+#[derive(Clone, Debug)]
+pub struct CoupledMatrices<T> {
+    /// A matrix for each clip, all of one shape and not all zero.
+    pub matrices: Clips<T>,
+    /// The maps to start from: its rows x atoms, and its columns x time atoms.
+    pub maps: [DMatrix<T>; 2],
+    /// The matrices are scaled to this many times the energy of the clips.
+    pub weight: f64,
+    /// The weight of half the maps' squared norm. `None` takes the dictionaries' weights.
+    pub penalty: Option<f64>,
+}
+
+impl<T: Real> CoupledMatrices<T> {
+    pub(super) fn check(&self, settings: &Tucker2, clips: usize) -> Result<()> {
+        let [rows, columns] = self.maps.each_ref().map(DMatrix::shape);
+        let expected = (clips, (self.matrices.rows(), settings.atoms), settings.time_atoms);
+        if (self.matrices.len(), rows, columns.1) != expected {
+            let problem = format!(
+                "{} coupled matrices with maps of {rows:?} and {columns:?} do not fit {clips} clips",
+                self.matrices.len()
+            );
+            return Err(Error::shape(
+                problem,
+                "give a matrix for each clip, and maps of rows x atoms and columns x time atoms",
+            ));
+        }
+        if self.matrices.as_slice().iter().all(T::is_zero) {
+            return Err(Error::data("the coupled matrices are all zero", "fit without them"));
+        }
+        self.maps.iter().try_for_each(check_nonnegative_dictionary)?;
+        check::not_negative("weight", self.weight)?;
+        check::not_negative("penalty", self.penalty.unwrap_or_default())
+    }
+}
 
 /// What is approximated: the clips, and perhaps a second stack from the same cores.
 pub(super) struct Problem<T> {
@@ -33,7 +70,7 @@ pub(super) struct Point<T> {
 pub(super) fn fit<T: Real>(
     settings: &Tucker2,
     stack: Stack<T>,
-    guide: Option<Guide<T>>,
+    coupled: Option<CoupledMatrices<T>>,
     ctx: &Context,
 ) -> Result<Fitted<Tucker2Model<T>>> {
     let (bands, frames) = stack.shape();
@@ -46,8 +83,8 @@ pub(super) fn fit<T: Real>(
     let sparsity = settings.sparsity.unwrap_or(SPARSITY * level);
     let mut problem = Problem { stacks: vec![stack], sparsity, ridge: settings.ridge };
     let mut point = problem.start(settings, ctx)?;
-    if let Some(guide) = guide {
-        problem.add_guide(&mut point, guide)?;
+    if let Some(coupled) = coupled {
+        problem.couple(&mut point, coupled)?;
     }
     let (point, trace) = problem.descend(point, settings, ctx)?;
     let mut dictionaries = point.terms[0].clone();
@@ -81,16 +118,16 @@ impl<T: Real> Problem<T> {
     }
 
     /// Adds a second stack, and fits its maps to the cores as they are.
-    fn add_guide(&mut self, point: &mut Point<T>, guide: Guide<T>) -> Result<()> {
-        let mut stack = Stack::new(&guide.matrices, guide.maps[TEMPORAL].nrows())?;
-        let energy = guide.weight * self.stacks[0].energy;
+    fn couple(&mut self, point: &mut Point<T>, coupled: CoupledMatrices<T>) -> Result<()> {
+        let mut stack = Stack::new(&coupled.matrices, coupled.maps[TEMPORAL].nrows())?;
+        let energy = coupled.weight * self.stacks[0].energy;
         let gain = T::of((energy / stack.energy).sqrt());
         stack.blocks.iter_mut().for_each(|block| block.0 *= gain);
         stack.energy = energy;
         self.stacks.push(stack);
 
-        let penalties = guide.penalty.map_or(point.terms[0].penalties, |penalty| [penalty; 2]);
-        point.terms.push(Dictionaries { atoms: guide.maps, penalties });
+        let penalties = coupled.penalty.map_or(point.terms[0].penalties, |penalty| [penalty; 2]);
+        point.terms.push(Dictionaries { atoms: coupled.maps, penalties });
         for _ in 0..3 {
             self.iterate(point, 0);
         }

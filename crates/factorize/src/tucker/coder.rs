@@ -11,7 +11,7 @@ use super::stack::{Block, LANES};
 use sonodict_core::{DMatrix, Real};
 use sonodict_kernels::{Simd, Vector, dispatched};
 
-/// Spectral atoms whose slopes stay in registers together.
+/// Spectral atoms whose gradients stay in registers together.
 const TILE: usize = 8;
 /// The sweeps after which a core counts as solved, whatever the tolerance.
 const MOST_SWEEPS: usize = 1000;

@@ -1,12 +1,15 @@
 //! Fitted Tucker-2 dictionaries.
 
-use super::Tucker2;
 use super::coder::{Coder, Effort};
 use super::dictionaries::{Dictionaries, SPECTRAL, TEMPORAL};
+use super::settings::Tucker2;
 use super::stack::{Block, LANES, Stack};
 use crate::atoms::check_nonnegative_dictionary;
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, DMatrix, Dictionary, Error, Featurizer, Real, Restore, Result, Save, Source, State, check,
+    Clips, DMatrix, Dictionary, Error, Featurizer, Real, Restore, Result, Save, Source, check,
+    serialized_as_state,
 };
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{Filter, resample};
@@ -118,16 +121,6 @@ impl<T: Real> Tucker2Model<T> {
     }
 }
 
-impl<T: Real> Dictionary<T> for Tucker2Model<T> {
-    fn atoms(&self) -> DMatrix<T> {
-        self.spectral_atoms().clone()
-    }
-
-    fn time_atoms(&self) -> Option<DMatrix<T>> {
-        Some(self.temporal_atoms().clone())
-    }
-}
-
 impl<T: Real> Featurizer<T> for Tucker2Model<T> {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         let (stack, coder, term) = (self.stack(clips)?, self.coder(), &self.dictionaries);
@@ -151,7 +144,18 @@ impl<T: Real> Featurizer<T> for Tucker2Model<T> {
     }
 }
 
+impl<T: Real> Dictionary<T> for Tucker2Model<T> {
+    fn atoms(&self) -> DMatrix<T> {
+        self.spectral_atoms().clone()
+    }
+
+    fn time_atoms(&self) -> Option<DMatrix<T>> {
+        Some(self.temporal_atoms().clone())
+    }
+}
+
 impl<T: Real> Save for Tucker2Model<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         Ok(State::new(Self::KIND)
             .with("settings", &self.settings)
@@ -163,6 +167,7 @@ impl<T: Real> Save for Tucker2Model<T> {
 impl<T: Real> Restore for Tucker2Model<T> {
     const KIND: &'static str = "tucker";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let settings: Tucker2 = state.get("settings")?;
         let model = settings.with_dictionaries(state.matrix("spectral")?, state.matrix("temporal")?);
@@ -171,3 +176,5 @@ impl<T: Real> Restore for Tucker2Model<T> {
         Ok(model)
     }
 }
+
+serialized_as_state!(Tucker2Model<T>);

@@ -4,11 +4,11 @@ use super::balance::{Usage, balance};
 use super::coder::Effort;
 use super::dictionaries::{Moments, SPECTRAL, TEMPORAL};
 use super::stack::Stack;
-use super::{Tucker2, Tucker2Model, batch};
-use serde::{Deserialize, Serialize};
-use sonodict_core::Random;
+use super::{batch, model::Tucker2Model, settings::Tucker2};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Trace,
+    Clips, Context, DMatrix, Error, Fitted, Random, Real, Restore, Result, Save, Source, Statistics, Trace,
     Trainer, check,
 };
 use sonodict_kernels::sum_blocks;
@@ -44,8 +44,9 @@ pub struct Tucker2Trainer<T = f32> {
 }
 
 /// Which clips come next, and how the objective went so far.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 struct Schedule {
     clips: usize,
     seed: u64,
@@ -166,6 +167,7 @@ impl<T: Real> Trainer<T> for Tucker2Trainer<T> {
         (self.schedule.steps, self.steps_in_pass().saturating_mul(self.model.settings().epochs))
     }
 
+    #[cfg(feature = "serde")]
     fn save_for_statistics(&self, _ids: &[usize]) -> Result<State> {
         Ok(State::new(Self::KIND).with("schedule", &self.schedule).with_part(self.model.save()?))
     }
@@ -215,6 +217,7 @@ impl Sums {
 }
 
 impl<T: Real> Save for Tucker2Trainer<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let mut state = self.save_for_statistics(&[])?;
         state.parts.extend(self.running.clone().map(|running| running.into_statistics().save()).transpose()?);
@@ -225,6 +228,7 @@ impl<T: Real> Save for Tucker2Trainer<T> {
 impl<T: Real> Restore for Tucker2Trainer<T> {
     const KIND: &'static str = "tucker-trainer";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let (model, schedule): (_, Schedule) =
             (Tucker2Model::restore(state.part(0)?)?, state.get("schedule")?);

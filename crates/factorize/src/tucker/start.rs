@@ -2,9 +2,10 @@
 
 use super::dictionaries::{SPECTRAL, TEMPORAL};
 use super::stack::{LANES, Stack};
-use crate::{Nmf, NmfStart};
+use crate::nmf::{settings::Nmf, start::NmfStart};
 use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result};
 use sonodict_kernels::normalize_columns;
+use sonodict_kernels::parallel::*;
 
 /// Columns drawn from each unfolding, at least, and for each atom.
 const FIBRES: (usize, usize) = (256, 8);
@@ -16,7 +17,7 @@ pub(super) fn atoms<T: Real>(stack: &Stack<T>, counts: [usize; 2], ctx: &Context
         let ctx = ctx.fork(mode as u64);
         factor(fibres(stack, mode, FIBRES.0.max(FIBRES.1 * counts[mode]), &ctx), counts[mode], &ctx)
     };
-    let (spectral, temporal) = sonodict_kernels::parallel::join(|| learn(SPECTRAL), || learn(TEMPORAL));
+    let (spectral, temporal) = join(|| learn(SPECTRAL), || learn(TEMPORAL));
     Ok([spectral?, temporal?])
 }
 

@@ -5,8 +5,10 @@ use super::stack::{Block, Stack};
 use super::*;
 use crate::fixtures::*;
 use approx::assert_relative_eq;
-use sonodict_core::Random;
-use sonodict_core::{Axes, Featurizer, Restore, Save, Statistics, Trainer, conformance};
+use sonodict_core::{
+    Axes, Clips, Context, DMatrix, Featurizer, Fitted, Random, Real, Restore, Result, Save, Source,
+    Statistics, Trainer, conformance, train,
+};
 use sonodict_kernels::{Filter, resample};
 use std::borrow::Cow;
 
@@ -49,7 +51,7 @@ fn small() -> Tucker2 {
 }
 
 /// Two stacks, as with labels, and a random point.
-fn guided(seed: u64) -> (Problem<f64>, Point<f64>) {
+fn coupled(seed: u64) -> (Problem<f64>, Point<f64>) {
     let mut seeds = Random::new(seed, 0);
     let (mut stacks, mut terms) = (Vec::new(), Vec::new());
     for (rows, frames) in [(7, 5), (3, 4)] {
@@ -88,7 +90,7 @@ fn slope(problem: &Problem<f64>, point: &Point<f64>, value: impl Fn(&mut Point<f
 
 #[test]
 fn dictionary_gradients_match_finite_differences() {
-    let (problem, point) = guided(0);
+    let (problem, point) = coupled(0);
     for (index, (term, stack)) in point.terms.iter().zip(&problem.stacks).enumerate() {
         let (clips, cores) = (&stack.blocks[0], &point.cores[0]);
         let spectral = term.spectral_moments(&term.pool_time(clips), cores, &term.gram(TEMPORAL));
@@ -106,7 +108,7 @@ fn dictionary_gradients_match_finite_differences() {
 #[test]
 fn solved_cores_meet_the_kkt_conditions_by_finite_differences() {
     for_each_instruction_set(|| {
-        let (problem, mut point) = guided(1);
+        let (problem, mut point) = coupled(1);
         let projected = point
             .terms
             .iter()
@@ -125,7 +127,7 @@ fn solved_cores_meet_the_kkt_conditions_by_finite_differences() {
 #[test]
 fn an_iteration_reports_the_true_objective_and_never_raises_it() {
     for seed in 0..5 {
-        let (problem, mut point) = guided(seed);
+        let (problem, mut point) = coupled(seed);
         let mut last = objective(&problem, &point);
         for _ in 0..20 {
             let value = problem.iterate(&mut point, 2);
@@ -310,7 +312,7 @@ fn the_cross_product_of_tall_blocks_is_the_plain_one() {
         super::stack::Block(sonodict_core::fixtures::normal::<f64>(30 * 16, columns, columns as u64))
     };
     let (left, right) = (block(7), block(5));
-    sonodict_kernels::for_each_instruction_set(|| {
+    for_each_instruction_set(|| {
         assert!((left.cross(&right) - left.0.transpose() * &right.0).amax() < 1e-10);
     });
 }

@@ -2,7 +2,7 @@
 
 use super::block_sizes;
 use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check};
-use sonodict_factorize::{Guide, Tucker2, Tucker2Model};
+use sonodict_factorize::{CoupledMatrices, Tucker2, Tucker2Model};
 
 sonodict_core::parameters! {
     optional_serde;
@@ -96,13 +96,13 @@ impl<T: Real> Fit<T> for SupervisedTucker2 {
         for (clip, &class) in labels.iter().enumerate() {
             tensor[(class, clip * classes + class)] = T::of(((rows[class] * columns[class]) as f64).sqrt());
         }
-        let guide = Guide {
+        let coupled = CoupledMatrices {
             matrices: Clips::new(tensor, labels.iter().map(|_| classes), Default::default())?,
             maps: [self.atoms, self.time_atoms].map(|atoms| block_map(atoms, classes)),
             weight: self.label_weight,
             penalty: self.label_penalty,
         };
-        self.unsupervised().fit_guided(data, guide, ctx)
+        self.unsupervised().fit_coupled(data, coupled, ctx)
     }
 }
 

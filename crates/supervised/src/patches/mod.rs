@@ -10,7 +10,7 @@ mod trainer;
 pub use trainer::TaskDrivenPatchesTrainer;
 
 use sonodict_core::{Context, Fit, Fitted, Real, Result, Settings, Source, check, train};
-use sonodict_factorize::{PatchAtoms, PatchDictionary, PatchDictionaryModel};
+use sonodict_factorize::{PatchDictionary, PatchDictionaryModel, TrainablePatches};
 
 sonodict_core::parameters! {
     optional_serde;
@@ -76,7 +76,7 @@ impl TaskDrivenPatches {
     ) -> Result<TaskDrivenPatchesTrainer<T>> {
         self.check()?;
         let targets = data.require_targets()?.clone();
-        let atoms = PatchAtoms::learn(&self.start(), data, ctx)?.model;
+        let atoms = TrainablePatches::learn(&self.start(), data, ctx)?.model;
         Ok(TaskDrivenPatchesTrainer::new(self.clone(), atoms, targets, ctx.fork(0).seed()))
     }
 

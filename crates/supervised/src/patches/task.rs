@@ -3,7 +3,7 @@
 use sonodict_core::{
     Clips, Error, Featurizer, Pool, Pooling, Real, Restore, Result, Save, Stage, State, Statistics,
 };
-use sonodict_factorize::{PatchAtoms, PatchPass};
+use sonodict_factorize::{PatchGradient, TrainablePatches};
 use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,7 +13,7 @@ const BLOCK: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Task<T> {
-    pub dictionary: PatchAtoms<T>,
+    pub dictionary: TrainablePatches<T>,
     /// The loss's gradient in each clip's features, once an episode's features are known.
     pub slopes: Option<BTreeMap<usize, Vec<f64>>>,
 }
@@ -36,7 +36,7 @@ impl<T: Real> Task<T> {
             Ok(statistics)
         };
         let gradient = |block: Range<usize>, slopes: &BTreeMap<usize, Vec<f64>>| {
-            let mut pass = PatchPass::new(&model);
+            let mut pass = PatchGradient::new(&model);
             for index in block {
                 let slope = Vec::from_iter(of_clip(slopes, ids[index])?.iter().map(|&slope| T::of(slope)));
                 pass.add(clips, index, &|activations| pool.backward(activations.as_view(), &slope))?;
@@ -66,7 +66,7 @@ impl<T: Real> Task<T> {
 
     pub fn restore(state: &State) -> Result<Self> {
         let slopes = state.parts.get(1).map(Statistics::restore).transpose()?.map(|kept| kept.by_clip);
-        Ok(Self { dictionary: PatchAtoms::restore(state.part(0)?)?, slopes })
+        Ok(Self { dictionary: TrainablePatches::restore(state.part(0)?)?, slopes })
     }
 }
 

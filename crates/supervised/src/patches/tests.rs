@@ -31,7 +31,7 @@ fn targets() -> Targets {
     targets.with_groups(vec![5, 5, 5, 1, 1, 2, 3, 4, 4, 6, 6, 7]).unwrap()
 }
 
-fn features(dictionary: &PatchAtoms<f64>, clips: &Clips<f64>) -> DMatrix<f64> {
+fn features(dictionary: &TrainablePatches<f64>, clips: &Clips<f64>) -> DMatrix<f64> {
     let task = Task { dictionary: dictionary.clone(), slopes: None };
     let by_clip = task.statistics(&Vec::from_iter(0..clips.len()), clips).unwrap().by_clip;
     DMatrix::from_vec(by_clip[&0].len(), clips.len(), by_clip.into_values().flatten().collect())
@@ -40,13 +40,13 @@ fn features(dictionary: &PatchAtoms<f64>, clips: &Clips<f64>) -> DMatrix<f64> {
 #[test]
 fn the_whole_gradient_agrees_with_finite_differences_on_every_instruction_set() {
     let (data, ids) = (stripes::<f64>(12, 0), Vec::from_iter(0..12));
-    let loss = |dictionary: &PatchAtoms<f64>| {
+    let loss = |dictionary: &TrainablePatches<f64>| {
         Loss::new(&features(dictionary, data.clips()), &targets(), &[true; 12], 0.5).unwrap()
     };
     for_each_instruction_set(|| {
         for (both_signs, whole_spectrum) in [(false, false), (true, false), (true, true)] {
             let start = small().both_signs(both_signs).whole_spectrum(whole_spectrum).start();
-            let mut dictionary = PatchAtoms::learn(&start, &data, &Context::default()).unwrap().model;
+            let mut dictionary = TrainablePatches::learn(&start, &data, &Context::default()).unwrap().model;
             dictionary.biases = 0.2 * normal(3, 1, 1);
             let slopes = loss(&dictionary).gradient();
             let slopes =

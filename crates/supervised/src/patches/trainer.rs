@@ -10,7 +10,7 @@ use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Settings, State, Statistics,
     Targets, Trace, Trainer, check,
 };
-use sonodict_factorize::{PatchAtoms, PatchDictionaryModel};
+use sonodict_factorize::{PatchDictionaryModel, TrainablePatches};
 use sonodict_kernels::normalize_columns;
 
 /// How much faster than an entry of an atom its bias moves. A response sums many entries.
@@ -37,7 +37,7 @@ pub struct TaskDrivenPatchesTrainer<T: Real = f32> {
     targets: Targets,
     episodes: Episodes,
     /// The dictionary with the lowest held-out loss so far.
-    best: PatchAtoms<T>,
+    best: TrainablePatches<T>,
     /// Adam's two moments of the atoms, then of the biases.
     moments: [[Vec<T>; 2]; 2],
 }
@@ -63,7 +63,7 @@ enum Phase {
 impl<T: Real> TaskDrivenPatchesTrainer<T> {
     pub(super) fn new(
         settings: TaskDrivenPatches,
-        dictionary: PatchAtoms<T>,
+        dictionary: TrainablePatches<T>,
         targets: Targets,
         seed: u64,
     ) -> Self {
@@ -116,7 +116,7 @@ impl<T: Real> TaskDrivenPatchesTrainer<T> {
 
     /// A step of Adam along the sphere of unit atoms.
     fn descend(&mut self, statistics: &Statistics) -> Result<()> {
-        let PatchAtoms { atoms, biases, .. } = &mut self.task.dictionary;
+        let TrainablePatches { atoms, biases, .. } = &mut self.task.dictionary;
         let (mut slopes, bias_slopes) =
             (statistics.sum("atoms")?.map(T::of), statistics.sum("biases")?.map(T::of));
         check::rows(slopes.len(), atoms.len()).and(check::rows(bias_slopes.len(), biases.len()))?;
@@ -239,6 +239,6 @@ impl<T: Real> Restore for TaskDrivenPatchesTrainer<T> {
             .flatten()
             .zip(moments)
             .for_each(|(moment, saved)| *moment = saved);
-        Ok(Self { task, course, best: PatchAtoms::restore(best)?, ..trainer })
+        Ok(Self { task, course, best: TrainablePatches::restore(best)?, ..trainer })
     }
 }

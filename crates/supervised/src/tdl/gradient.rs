@@ -4,7 +4,7 @@
 //! `u_S = (W_S' W_S + ridge I)^-1 g_S`. The gradient is `(v - Wh) u' - W u h'`.
 
 use sonodict_core::{DMatrix, Real, Result, check};
-use sonodict_factorize::{Encoder, Supports};
+use sonodict_factorize::{SparseSolver, Supports};
 use sonodict_kernels::{Simd, Vector, axpy, dispatched, dot};
 
 /// The codes of one clip, with what their derivative needs.
@@ -19,7 +19,7 @@ pub(super) struct ClipCodes<T: Real> {
 impl<T: Real> ClipCodes<T> {
     /// Encodes a clip, starting from its earlier supports if there are any.
     pub fn new(
-        encoder: &mut Encoder<T>,
+        solver: &mut SparseSolver<T>,
         (rows, atoms): (usize, usize),
         clip: &[T],
         start: &Supports,
@@ -29,9 +29,9 @@ impl<T: Real> ClipCodes<T> {
         // Room for codes of a typical size.
         let (mut supports, mut roots) = (Supports::default(), Vec::with_capacity(400 * columns));
         let mut codes = vec![T::zero(); atoms * columns];
-        encoder.encode(clip, start, &mut |column, code| {
+        solver.solve(clip, start, &mut |column, code| {
             code.entries().for_each(|(atom, value)| codes[column * atoms + atom] = value);
-            supports.push(&code);
+            code.push_support(&mut supports);
             code.extend_with_inverse_root(&mut roots);
         })?;
         Ok(Self { codes: DMatrix::from_vec(atoms, columns, codes), supports, roots })

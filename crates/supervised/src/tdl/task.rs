@@ -6,7 +6,7 @@ use super::{Tdl, TdlGradient, TdlUpdate};
 use sonodict_core::{
     Clips, DMatrix, Error, Pooling, Real, Restore, Result, Save, Settings, State, Statistics,
 };
-use sonodict_factorize::{SparseCoder, Supports, check_batch};
+use sonodict_factorize::{SparseCoder, Supports};
 use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -41,7 +41,7 @@ struct Part<T> {
 impl<T: Real> Task<T> {
     pub fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
         const PARTS: usize = 8;
-        check_batch(&self.coder, ids, clips)?;
+        self.coder.check_batch(ids, clips)?;
         let add = |left: Result<Part<T>>, right: Result<Part<T>>| {
             let (mut left, right) = (left?, right?);
             left.gradient.iter_mut().zip(right.gradient).for_each(|(sum, part)| *sum += part);
@@ -74,21 +74,21 @@ impl<T: Real> Task<T> {
             loss: 0.0,
             reports: Statistics::default(),
         };
-        let mut encoder = self.coder.encoder();
+        let mut solver = self.coder.solver();
         for index in range {
             let (id, clip) = (ids[index], clips.clip_slice(index));
             let known = self.clips.get(&id).ok_or_else(|| {
                 Error::data(format!("the trainer knows no clip {id}"), "give it the clips of its next batch")
             })?;
-            let encoded = ClipCodes::new(&mut encoder, dictionary.shape(), clip, &known.supports)?;
+            let encoded = ClipCodes::new(&mut solver, dictionary.shape(), clip, &known.supports)?;
             let features = pool.forward(encoded.codes.as_view())?;
             if let Some(loss) = &mut loss {
                 let slopes = self.slopes(loss, &encoded.codes, &features, known.label)?;
                 backward(&encoded, dictionary, clip, slopes.as_slice(), &mut part.gradient);
             }
             part.reports.by_clip.insert(id, features.iter().map(|value| value.as_f64()).collect());
-            if self.room || known.supports.words().len() > 0 {
-                part.reports.indices_by_clip.insert(id, encoded.supports.words().collect());
+            if self.room || known.supports.to_numbers().len() > 0 {
+                part.reports.indices_by_clip.insert(id, encoded.supports.to_numbers().collect());
             }
         }
         part.loss = loss.as_ref().map_or(0.0, |loss| loss.total);
@@ -130,9 +130,11 @@ impl<T: Real> Task<T> {
     /// Keeps what is known of the clips `ids` alone.
     pub fn save<'a>(&self, ids: impl IntoIterator<Item = &'a usize>) -> Result<State> {
         let known: Vec<_> = ids.into_iter().filter_map(|id| self.clips.get_key_value(id)).collect();
-        let table: Vec<_> =
-            known.iter().flat_map(|&(&id, known)| [id, known.label, known.supports.words().len()]).collect();
-        let members: Vec<_> = known.iter().flat_map(|(_, known)| known.supports.words()).collect();
+        let table: Vec<_> = known
+            .iter()
+            .flat_map(|&(&id, known)| [id, known.label, known.supports.to_numbers().len()])
+            .collect();
+        let members: Vec<_> = known.iter().flat_map(|(_, known)| known.supports.to_numbers()).collect();
         let state = State::new("tdl-task").with("settings", &self.settings).with("room", &self.room);
         let state = state
             .with_indices("clips", &table)
@@ -151,7 +153,7 @@ impl<T: Real> Task<T> {
             let words = rest.split_off(..count).ok_or_else(|| state.damaged("it is cut short"))?;
 
             state.check_shapes(head.as_ref().is_none_or(|head| label < head.weights.nrows()))?;
-            clips.insert(id, Known { label, supports: Supports::from_words(words) });
+            clips.insert(id, Known { label, supports: Supports::from_numbers(words) });
         }
         let coder = SparseCoder::restore(state.part(0)?)?;
         Ok(Self { settings, coder, head, clips, room: state.get("room")? })

@@ -9,7 +9,7 @@ use sonodict_core::{
     Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Targets,
     Trace, Trainer, check,
 };
-use sonodict_factorize::{Passes, SparseCoder, Supports, project_atom};
+use sonodict_factorize::{BatchSchedule, SparseCoder, Supports, project_atom};
 use sonodict_kernels::length;
 use sonodict_linear::{Logistic, LogisticStepper};
 
@@ -40,7 +40,7 @@ pub struct TdlTrainer<T: Real = f32> {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Course {
-    passes: Passes,
+    passes: BatchSchedule,
     classes: usize,
     kept_members: usize,
     /// The loss of this pass so far.
@@ -59,7 +59,8 @@ impl<T: Real> TdlTrainer<T> {
         let sample = data.read(&ctx.random(2).sample(data.len(), 16))?;
         let length = sample.columns() as f64 / sample.len() as f64;
         let seed = ctx.random(3).bits();
-        let passes = Passes::new(data.len(), length, settings.batch_columns, settings.iterations + 1, seed)?;
+        let passes =
+            BatchSchedule::new(data.len(), length, settings.batch_columns, settings.iterations + 1, seed)?;
         let clips = targets
             .labels()
             .iter()
@@ -101,10 +102,10 @@ impl<T: Real> TdlTrainer<T> {
             }
             self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, &from)| *to = T::of(from));
             if let Some(known) = self.task.clips.get_mut(&id) {
-                let others = self.course.kept_members.saturating_sub(known.supports.words().len());
+                let others = self.course.kept_members.saturating_sub(known.supports.to_numbers().len());
                 let fits = others.saturating_add(supports.len()) <= KEPT_MEMBERS;
-                known.supports = Supports::from_words(if fits { supports } else { &[] });
-                self.course.kept_members = others + known.supports.words().len();
+                known.supports = Supports::from_numbers(if fits { supports } else { &[] });
+                self.course.kept_members = others + known.supports.to_numbers().len();
                 self.task.room &= fits;
             }
         }

@@ -1,16 +1,15 @@
 //! The order in which a trainer visits clips.
 
-use serde::{Deserialize, Serialize};
-use sonodict_core::Random;
-use sonodict_core::{Error, Result, check};
+use sonodict_core::{Error, Random, Result, check};
 
 /// Clips of one recording are alike, so a batch holds several however long they are.
 const FEWEST_CLIPS: usize = 8;
 
-/// Shuffled passes over clips in near-equal batches. It takes no memory for the order.
-#[doc(hidden)]
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Passes {
+/// The order of mini-batches for a [`Trainer`](sonodict_core::Trainer): shuffled passes over the clips, in batches of
+/// near-equal size. It takes no memory for the order, so it is cheap to save at every step.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct BatchSchedule {
     seed: u64,
     clips: usize,
     batches: usize,
@@ -18,7 +17,7 @@ pub struct Passes {
     step: usize,
 }
 
-impl Passes {
+impl BatchSchedule {
     /// Batches of about `batch_columns` columns, for clips of about `clip_columns` columns.
     pub fn new(
         clips: usize,
@@ -32,7 +31,7 @@ impl Passes {
         passes.check().map(|()| passes)
     }
 
-    /// Fails for values that `new` cannot give.
+    /// Checks a restored schedule: it fails for values that [`new`](Self::new) cannot give.
     pub fn check(&self) -> Result<()> {
         check::some_clips(self.clips)?;
         check::within("clips", self.clips, 1..=u32::MAX as usize)?;

@@ -2,26 +2,27 @@
 //!
 //! A patch `x` with the contrast `1 / s` exceeds the threshold of the whitened atom `w` by
 //! `e = f'(s x - m) - b`, where `f` is `w` with whitening folded in, `m` is the mean patch and `b` is the atom's
-//! bias. If a loss has the slope `g` in `e`,
+//! bias. If a loss has the derivative `g` in `e`,
 //!
 //! ```text
 //! df = sum over patches of g (s x - m)          db = -(sum over patches of g)
 //! ```
 
 use super::encode::{Encode, Filters};
+use super::grid::Grid;
+use super::model::PatchDictionaryModel;
 use super::sheet::Sheet;
 use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
-use super::{Grid, PatchDictionaryModel};
 use crate::layout::aligned::Aligned;
-use sonodict_core::{Clips, DMatrix, Real, Result, check};
+use sonodict_core::{Clips, DMatrix, Error, Real, Result, check};
 use sonodict_kernels::{Simd, Vector};
 
 /// The values of a patch whose sums stay in registers together.
 const VALUES: usize = 6;
 
-/// Encodes one clip after another, keeps each patch's response for the way back, and sums the gradient.
-#[doc(hidden)]
-pub struct PatchPass<'a, T> {
+/// Backwardpropagation through a patch dictionary. It encodes one clip after another and sums the gradient of a loss on
+/// their activations, for [`TrainablePatches::gradient`](crate::TrainablePatches::gradient).
+pub struct PatchGradient<'a, T> {
     model: &'a PatchDictionaryModel<T>,
     grid: Grid,
     filters: Filters<T>,
@@ -32,8 +33,8 @@ pub struct PatchPass<'a, T> {
     pub(super) bias_gradient: DMatrix<T>,
 }
 
-impl<'a, T: Real> PatchPass<'a, T> {
-    /// A pass with nothing summed yet.
+impl<'a, T: Real> PatchGradient<'a, T> {
+    /// A gradient of zero for `model`.
     pub fn new(model: &'a PatchDictionaryModel<T>) -> Self {
         let (atoms, size) = model.filters.shape();
         Self {
@@ -46,15 +47,16 @@ impl<'a, T: Real> PatchPass<'a, T> {
         }
     }
 
-    /// Adds the gradient of a loss on clip `index`. `slopes` maps the clip's activations to the loss's gradient in them.
+    /// Adds the gradient of a loss on clip `index`. `gradient` maps the clip's activations to the loss's gradient in them.
     pub fn add(
         &mut self,
         clips: &Clips<T>,
         index: usize,
-        slopes: &dyn Fn(&DMatrix<T>) -> Result<DMatrix<T>>,
+        gradient: &dyn Fn(&DMatrix<T>) -> Result<DMatrix<T>>,
     ) -> Result<()> {
         let Self { model, grid, filters, excess, filter_gradient, bias_gradient } = self;
         check::rows(clips.rows(), grid.bands)?;
+        check::within("index", index, 0..=clips.len().saturating_sub(1))?;
         let (atoms, columns) = (model.thresholds.len(), grid.columns(clips.span(index).len()));
         let (rows, responses) = (grid.rows(atoms), grid.positions * atoms.next_multiple_of(PANEL));
         check::size(rows.max(responses), columns)?;
@@ -65,13 +67,21 @@ impl<'a, T: Real> PatchPass<'a, T> {
         let mut activations = DMatrix::from_vec(rows, columns, vec![T::zero(); rows * columns]);
         Encode { filters, grid, sheet, excess, keeps: true, out: activations.as_mut_slice() }.run();
 
-        let slopes = slopes(&activations)?;
-        let mut back = Back {
+        let gradient = gradient(&activations)?;
+        if gradient.shape() != activations.shape() {
+            let problem = format!(
+                "the gradient is {:?} for activations of {:?}",
+                gradient.shape(),
+                activations.shape()
+            );
+            return Err(Error::shape(problem, "give a derivative for each activation"));
+        }
+        let mut back = Backward {
             grid,
             sheet,
             excess,
             activations: activations.as_slice(),
-            slopes: slopes.as_slice(),
+            gradient: gradient.as_slice(),
             filters: filter_gradient.as_mut_slice(),
             biases: bias_gradient.as_mut_slice(),
         };
@@ -81,17 +91,17 @@ impl<'a, T: Real> PatchPass<'a, T> {
 }
 
 /// Adds one clip's share to the gradient in the `filters` and the `biases`.
-struct Back<'a, T> {
+struct Backward<'a, T> {
     grid: &'a Grid,
     sheet: &'a Sheet<T>,
     excess: &'a mut [T],
     activations: &'a [T],
-    slopes: &'a [T],
+    gradient: &'a [T],
     filters: &'a mut [T],
     biases: &'a mut [T],
 }
 
-impl<T: Real> TileKernel<T> for Back<'_, T> {
+impl<T: Real> TileKernel<T> for Backward<'_, T> {
     #[inline(always)]
     fn tile<S: Simd, const N: usize, const W: usize>(&mut self, simd: S, atom: usize, column: usize) {
         let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
@@ -136,7 +146,7 @@ impl<T: Real> TileKernel<T> for Back<'_, T> {
     }
 }
 
-impl<T: Real> Back<'_, T> {
+impl<T: Real> Backward<'_, T> {
     /// Turns `e` into `g s` for a vector of atoms in one column, whose positions lie `step` apart in `excess`.
     /// Gives the sum of `g`.
     #[inline(always)]
@@ -150,7 +160,8 @@ impl<T: Real> Back<'_, T> {
     ) -> Vector<T, S> {
         let (grid, atoms, zero) = (self.grid, self.biases.len(), Vector::splat(simd, T::zero()));
         let rows = column * grid.rows(atoms)..(column + 1) * grid.rows(atoms);
-        let (Some(activations), Some(slopes)) = (self.activations.get(rows.clone()), self.slopes.get(rows))
+        let (Some(activations), Some(gradient)) =
+            (self.activations.get(rows.clone()), self.gradient.get(rows))
         else {
             for excess in excess.chunks_mut(step) {
                 zero.store(excess);
@@ -159,28 +170,28 @@ impl<T: Real> Back<'_, T> {
         };
         let (mut whole, mut maxima, mut unclaimed) = ([zero; 2], [zero; 2], [zero; 2]);
         if grid.whole_spectrum {
-            whole = pair(simd, &slopes[grid.block(grid.regions, atoms)], atoms, atom);
+            whole = pair(simd, &gradient[grid.block(grid.regions, atoms)], atoms, atom);
             maxima = pair(simd, &activations[grid.block(grid.regions + 1, atoms)], atoms, atom);
-            unclaimed = pair(simd, &slopes[grid.block(grid.regions + 1, atoms)], atoms, atom);
+            unclaimed = pair(simd, &gradient[grid.block(grid.regions + 1, atoms)], atoms, atom);
         }
         let (mut total, everywhere) = (zero, Vector::splat(simd, T::of(1.0 / grid.positions as f64)));
         for region in 0..grid.regions {
             let (positions, own) =
-                (grid.region(region), pair(simd, &slopes[grid.block(region, atoms)], atoms, atom));
+                (grid.region(region), pair(simd, &gradient[grid.block(region, atoms)], atoms, atom));
             let share = Vector::splat(simd, T::of(1.0 / positions.len() as f64));
             let rates = [share * own[0] + everywhere * whole[0], share * own[1] + everywhere * whole[1]];
             for position in positions {
                 let excess = &mut excess[position * step..];
-                let (signed, mut slopes) =
+                let (signed, mut parts) =
                     ([Vector::load(simd, excess), zero - Vector::load(simd, excess)], [zero; 2]);
                 for sign in 0..2 {
-                    // The first patch to reach the maximum takes all of its slope.
+                    // The first patch to reach the maximum takes all of its gradient.
                     let claimed = maxima[sign].if_greater(signed[sign], zero, unclaimed[sign]);
                     unclaimed[sign] = unclaimed[sign] - claimed;
-                    slopes[sign] = signed[sign].if_greater(zero, rates[sign] + claimed, zero);
+                    parts[sign] = signed[sign].if_greater(zero, rates[sign] + claimed, zero);
                 }
-                total = total + (slopes[0] - slopes[1]);
-                ((slopes[0] - slopes[1]) * Vector::splat(simd, self.sheet.scales(position, column)[0]))
+                total = total + (parts[0] - parts[1]);
+                ((parts[0] - parts[1]) * Vector::splat(simd, self.sheet.scales(position, column)[0]))
                     .store(excess);
             }
         }

@@ -1,12 +1,13 @@
 use crate::files::{Files, Kind, place};
 use crate::options::{Changes, Common};
 use crate::progress;
+use sonodict::factorize::FixedAtoms;
 use sonodict::io::{Audio, npy};
-use sonodict::{Context, Error, Factorization, Recipe, Result};
+use sonodict::{Context, DMatrix, Error, Factorization, Recipe, Result};
 use std::path::PathBuf;
 
 /// The built-in recipes have hundreds of atoms, which nobody would listen through.
-const AUDIBLE_ATOMS: &str = "8";
+const AUDIBLE_ATOMS: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,6 +23,9 @@ pub struct Arguments {
     /// Only encode, on this dictionary
     #[arg(long, value_name = "W.npy")]
     dictionary: Option<PathBuf>,
+    /// Keep these atoms (rows x atoms) as the first ones, and learn the others beside them; `atoms` counts both
+    #[arg(long, value_name = "W.npy", conflicts_with = "dictionary")]
+    fixed_atoms: Option<PathBuf>,
     #[command(flatten)]
     changes: Changes,
 }
@@ -31,13 +35,23 @@ impl Arguments {
         // A missing file is taken for an array, whose reader says so.
         let is_audio = self.input.is_file() && !npy::is_npy(&self.input);
         let mut recipe = Recipe::open(&self.recipe)?.factorization()?;
+        let fixed: Option<DMatrix<f32>> = self.fixed_atoms.as_ref().map(npy::read).transpose()?;
         if is_audio && Recipe::names().any(|name| self.recipe.as_os_str() == name) {
-            recipe = recipe.set("atoms", AUDIBLE_ATOMS)?;
+            let atoms = AUDIBLE_ATOMS + fixed.as_ref().map_or(0, DMatrix::ncols);
+            recipe = recipe.set("atoms", &atoms.to_string())?;
         }
-        let recipe = self.changes.apply(recipe)?;
+        let mut recipe = self.changes.apply(recipe)?;
+        if let Some(fixed) = &fixed {
+            if !recipe.has_key("fixed-atoms") {
+                let remedy = "choose nmf, sparse-nmf or conv-nmf";
+                return Err(Error::setting("recipe", "its method cannot keep atoms fixed", remedy));
+            }
+            let atoms = serde_json::json!(FixedAtoms::new(fixed));
+            recipe = recipe.set("fixed-atoms", &atoms.to_string())?;
+        }
         self.files(common).check()?;
         let dictionary = || self.dictionary.as_ref().map(npy::read).transpose();
-        let blame = |error: Error| match &self.dictionary {
+        let blame = |error: Error| match self.dictionary.as_ref().or(self.fixed_atoms.as_ref()) {
             Some(path) => error.in_file(format!("{} on {}", self.input.display(), path.display())),
             None => error.in_file(&self.input),
         };
@@ -77,7 +91,11 @@ impl Arguments {
     }
 
     fn files(&self, common: &Common) -> Files {
-        let files = common.files().reads([&self.input, &self.recipe]).reads(&self.dictionary);
+        let files = common
+            .files()
+            .reads([&self.input, &self.recipe])
+            .reads(&self.dictionary)
+            .reads(&self.fixed_atoms);
         files
             .writes(Kind::Array, self.dictionary_path().into_iter().chain([self.out.join("activations.npy")]))
     }

@@ -23,3 +23,11 @@ struct Walkthrough;
 #[cfg(doctest)]
 #[doc = include_str!("methods/nmf.md")]
 struct Nmf;
+
+#[cfg(doctest)]
+#[doc = include_str!("methods/classifiers.md")]
+struct Classifiers;
+
+#[cfg(doctest)]
+#[doc = include_str!("methods/tdl.md")]
+struct TaskDriven;

@@ -43,15 +43,17 @@ pub fn assert_close<T: Real>(found: &DMatrix<T>, expected: &DMatrix<T>, toleranc
     }
 }
 
-/// Checks a classifier's slopes against finite differences, on three classes.
-pub fn assert_slopes_are_derivatives<F: sonodict_core::Fit<f64, Model: sonodict_core::Classifier<f64>>>(
+/// Checks a classifier's gradient against finite differences, on three classes.
+pub fn assert_gradient_agrees_with_differences<
+    F: sonodict_core::Fit<f64, Model: sonodict_core::Classifier<f64>>,
+>(
     settings: F,
 ) {
     use sonodict_core::Classifier;
     let (data, contrast) = (sonodict_core::conformance::sample::<f64>(5, 9, 3), [1.0, -0.3, -0.7]);
     let model = settings.fit(&data, &Default::default()).unwrap().model;
     let vectors = data.clips().clip(1).columns(0, 2) * 0.6 + data.clips().clip(0).columns(0, 2) * 0.4;
-    let slopes = model.gradient(vectors.as_view(), &contrast).unwrap().unwrap();
+    let gradient = model.gradient(vectors.as_view(), &contrast).unwrap().unwrap();
     for at in 0..vectors.len() {
         let score = |step: f64| {
             let mut moved = vectors.clone();
@@ -59,6 +61,6 @@ pub fn assert_slopes_are_derivatives<F: sonodict_core::Fit<f64, Model: sonodict_
             let probabilities = model.probabilities(moved.as_view()).unwrap();
             probabilities.iter().zip(contrast.iter().cycle()).map(|(p, weight)| weight * p.ln()).sum::<f64>()
         };
-        assert!(((score(1e-5) - score(-1e-5)) / 2e-5 - slopes[at]).abs() < 1e-4 * slopes.amax(), "{at}");
+        assert!(((score(1e-5) - score(-1e-5)) / 2e-5 - gradient[at]).abs() < 1e-4 * gradient.amax(), "{at}");
     }
 }

@@ -3,7 +3,7 @@
 use crate::detect::{Detection, Event};
 use crate::input::Input;
 use crate::model::{Footprint, Model};
-use sonodict_core::{Context, Error, Registry, Result, Span, State, check};
+use sonodict_core::{Context, Error, Registry, Restore, Result, Save, Span, State, check};
 use sonodict_pipeline::{FittedPipeline, StepTrace};
 use sonodict_supervised::events::{EventModel, EventStream, FrameEvent};
 use sonodict_supervised::search::{Matcher, Peak, PeakStream};
@@ -49,7 +49,9 @@ impl Finder {
     fn push(&self, position: &mut Position, powers: &[f32], last: bool) -> Result<Vec<FrameEvent>> {
         let mut spans = Vec::new();
         match (self, position) {
-            (Self::Network(network), Position::Network(stream)) => spans = stream.push(network, powers, last),
+            (Self::Network(network), Position::Network(stream)) => {
+                spans = stream.push(network, powers, last)?
+            }
             (Self::Matcher(matcher), Position::Matcher(stream)) => {
                 stream.push(matcher, powers, last, &mut |peak: Peak| {
                     let frames = peak.frames.start as f64..peak.frames.end as f64;
@@ -74,7 +76,7 @@ impl Finder {
 
     fn save(&self) -> Result<State> {
         match self {
-            Self::Network(network) => Ok(network.save()),
+            Self::Network(network) => network.save(),
             Self::Matcher(matcher) => matcher.save(),
         }
     }

@@ -1,13 +1,14 @@
 //! Linear discriminant analysis with shrinkage.
 
-pub(crate) mod cholesky;
 mod scatter;
 mod solve;
 #[cfg(test)]
 mod tests;
 
+use crate::columns::ColumnTargets;
+use crate::logistic::LogisticModel;
 use crate::tiles::ABSENT;
-use crate::{LogisticModel, column_labels};
+use crate::weighted::{FitWeighted, positively_weighted};
 use scatter::Scatter;
 use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check, parameters};
 
@@ -29,15 +30,6 @@ parameters! {
     /// Classes count as equally likely. The posterior is a softmax of linear scores, so the fitted value
     /// is a [`LogisticModel`]. With many features the training classes lie far further apart than new clips
     /// do, so scores are scaled down to a mean margin of at most 12. Calibrate them for true confidence.
-    ///
-    /// ```
-    /// # use sonodict_core::*;
-    /// # use sonodict_linear::Discriminant;
-    /// let data = conformance::sample::<f32>(8, 6, 3);
-    /// let model = Discriminant::default().fit(&data, &Context::default())?.model;
-    /// assert!(model.clip_probabilities(data.clips())?[(0, 0)] > 0.5);
-    /// # Ok::<(), Error>(())
-    /// ```
     pub struct Discriminant {
         /// What is added to the scatter's diagonal, as a share of the features' summed variance.
         shrinkage: f64 = 0.2,
@@ -60,27 +52,57 @@ impl<T: Real> Fit<T> for Discriminant {
     type Model = LogisticModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
+        self.learn(data, None, ctx)
+    }
+}
+
+impl<T: Real> FitWeighted<T> for Discriminant {
+    fn fit_weighted(
+        &self,
+        data: &dyn Source<T>,
+        weights: &[f64],
+        ctx: &Context,
+    ) -> Result<Fitted<Self::Model>> {
+        self.learn(data, Some(weights), ctx)
+    }
+}
+
+impl Discriminant {
+    fn learn<T: Real>(
+        &self,
+        data: &dyn Source<T>,
+        weights: Option<&[f64]>,
+        ctx: &Context,
+    ) -> Result<Fitted<LogisticModel<T>>> {
         self.check()?;
+        let (data, weights) = positively_weighted(data, weights)?;
+        let data: &dyn Source<T> = &data;
         let (targets, clips) = (data.require_targets()?, data.read_all()?);
         check::size(targets.classes(), clips.rows())?;
-        let labels = column_labels(&clips, targets);
-        let scatter = Scatter::new(clips.into_owned().into_matrix(), &labels, targets.classes());
-        let (solution, trace) = solve::solve(&scatter, self, ctx)?;
+        let targets = ColumnTargets::new(&clips, targets, &weights, false);
+        let scatter = Scatter::new(clips.into_owned().into_matrix(), &targets);
+        let (solution, trace) = solve::solve(
+            &scatter,
+            self.shrinkage,
+            self.classifier_iterations,
+            self.classifier_tolerance,
+            ctx,
+        )?;
 
-        let present: Vec<bool> = targets.counts().iter().map(|&count| count > 0).collect();
+        let present = targets.present();
         let halves: Vec<f64> = (0..present.len())
             .map(|class| 0.5 * solution.column(class).dot(&scatter.means.column(class)))
             .collect();
-        // The covariance is the scatter over the number of vectors.
+        // The covariance is the scatter over the summed weight of the vectors.
         let margin = mean_margin(&solution, &scatter.means, &present);
-        let gain = (labels.len() as f64).min(WIDEST_MARGIN / margin.max(f64::MIN_POSITIVE));
+        let gain = targets.total().min(WIDEST_MARGIN / margin.max(f64::MIN_POSITIVE));
         let weights = solution * (gain / scatter.unit);
         let intercept = |class: usize| match present[class] {
             true => T::of(-gain * halves[class] - weights.column(class).dot(&scatter.center)),
             false => T::of(ABSENT),
         };
         let intercepts = (0..present.len()).map(intercept).collect();
-        Ok(Fitted::new(LogisticModel::from_parts(scatter::transposed(&weights), intercepts)?, trace))
+        Ok(Fitted::new(LogisticModel::new(weights.map(T::of).transpose(), intercepts)?, trace))
     }
 }
 

@@ -3,7 +3,9 @@
 #[cfg(test)]
 mod tests;
 
-use sonodict_core::{DMatrix, Real, Restore, Result, Save, State};
+#[cfg(feature = "serde")]
+use sonodict_core::{DMatrix, Result, State};
+use sonodict_core::{Real, Restore, Save};
 use sonodict_kernels::{Simd, dispatched, vectorized};
 use std::collections::VecDeque;
 
@@ -11,15 +13,6 @@ use std::collections::VecDeque;
 const MEMORY: usize = 10;
 
 /// A smooth function for [`Lbfgs`] to minimise. A closure of the point and the gradient is one.
-///
-/// ```
-/// # use sonodict_linear::Objective;
-/// let parabola = |x: &[f64], gradient: &mut [f64]| {
-///     gradient[0] = 2.0 * x[0];
-///     x[0] * x[0]
-/// };
-/// assert_eq!(parabola.evaluate(&[3.0], &mut [0.0]), 9.0);
-/// ```
 pub trait Objective<T> {
     /// Returns the value at `point`, and writes the gradient there.
     fn evaluate(&self, point: &[T], gradient: &mut [T]) -> f64;
@@ -189,6 +182,7 @@ fn axpy<T: Real>(y: &mut [T], scale: T, x: &[T]) {
 }
 
 impl<T: Real> Save for Lbfgs<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let history = self.pairs.iter().flat_map(|pair| pair.step.iter().chain(&pair.change)).copied();
         let history = DMatrix::from_iterator(2 * self.point.len(), self.pairs.len(), history);
@@ -199,6 +193,7 @@ impl<T: Real> Save for Lbfgs<T> {
 impl<T: Real> Restore for Lbfgs<T> {
     const KIND: &'static str = "lbfgs";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let mut solver = Self::new(state.vector("point")?);
         let (history, length) = (state.matrix::<T>("history")?, solver.point.len());
@@ -209,3 +204,5 @@ impl<T: Real> Restore for Lbfgs<T> {
         Ok(solver)
     }
 }
+
+sonodict_core::serialized_as_state!(Lbfgs<T>);

@@ -2,8 +2,7 @@
 
 use crate::axes::leading_axes;
 use crate::tiles::TILE;
-use sonodict_core::Random;
-use sonodict_core::{DMatrix, Real, Result};
+use sonodict_core::{DMatrix, Random, Real, Result};
 use sonodict_kernels::{columns_of, columns_of_mut, gemm_add, product, view};
 
 /// The most directions that are flattened.

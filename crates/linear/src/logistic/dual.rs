@@ -6,15 +6,17 @@
 //! makes it a step. So L-BFGS takes the path that it would take on the weights, at one product with `K` an
 //! iteration.
 
-use super::kernel::differentiate;
-use super::problem::{Classes, TYPICAL_CURVATURE};
-use super::{Logistic, LogisticModel};
-use crate::Objective;
-use crate::columns::Moments;
+use super::kernel::{Classes, differentiate};
+use super::model::LogisticModel;
+use super::problem::TYPICAL_CURVATURE;
+use crate::columns::ColumnTargets;
+use crate::gram::gram;
+use crate::lbfgs::Objective;
+use crate::moments::Moments;
 use crate::tiles::TILE;
-use sonodict_core::{DMatrix, Real, Targets};
+use sonodict_core::{Context, DMatrix, Real, Result};
 use sonodict_kernels::parallel::*;
-use sonodict_kernels::{MatRef, columns_of, columns_of_mut, gemm, product, view};
+use sonodict_kernels::{MatRef, columns_of, product, view};
 
 /// Past this many vectors, forming `K` costs more than it saves.
 const MOST_VECTORS: usize = 4096;
@@ -37,9 +39,17 @@ impl<'a, T: Real> Dual<'a, T> {
         even && count <= features.min(MOST_VECTORS)
     }
 
-    pub fn new(settings: &Logistic, values: &[T], targets: &'a Targets, moments: Moments) -> Self {
-        let (features, count) = (moments.means.len(), targets.labels().len());
-        let spread = moments.variances.iter().sum::<f64>() + 1.0 / (settings.c * TYPICAL_CURVATURE);
+    pub fn new(
+        c: f64,
+        values: &[T],
+        targets: &'a ColumnTargets,
+        moments: Moments,
+        ctx: &Context,
+    ) -> Result<Self> {
+        let (features, count) = (moments.means.len(), targets.labels.len());
+        // With this `c`, the weights of the vectors count as if their mean were 1.
+        let c = c * (targets.total() / count as f64);
+        let spread = moments.variances.iter().sum::<f64>() + 1.0 / (c * TYPICAL_CURVATURE);
         let scale = (count as f64 / spread).sqrt();
         let mut vectors = vec![T::zero(); values.len()];
         vectors.par_chunks_mut(features).zip(values.par_chunks(features)).for_each(|(vector, values)| {
@@ -48,9 +58,8 @@ impl<'a, T: Real> Dual<'a, T> {
             }
         });
         let vectors = DMatrix::from_vec(features, count, vectors);
-        let (classes, penalty) =
-            (Classes::new(settings, targets), T::of(scale * scale / (settings.c * count as f64)));
-        Self { classes, means: moments.means, scale, gram: gram(&vectors), vectors, penalty }
+        let (classes, penalty) = (Classes::new(targets), T::of(scale * scale / (c * count as f64)));
+        Ok(Self { classes, means: moments.means, scale, gram: gram(&vectors, ctx)?, vectors, penalty })
     }
 
     /// The length of `A`, and of each half of a gradient.
@@ -66,26 +75,11 @@ impl<'a, T: Real> Dual<'a, T> {
         columns_of(&values[..self.half()], self.classes.mask.len())
     }
 
-    pub fn model(&self, point: &[T]) -> LogisticModel<T> {
-        let present = self.classes.present();
+    pub fn model(&self, point: &[T], present: &[bool]) -> LogisticModel<T> {
         let weights = product(self.matrix(point).subrows(0, present.len()), view(&self.vectors).transpose());
         let weights = weights.map(|weight| T::of(weight.as_f64() * self.scale));
-        LogisticModel::from_centred(weights, &point[2 * self.half()..], &self.means, &present)
+        LogisticModel::from_centred(weights, &point[2 * self.half()..], &self.means, present)
     }
-}
-
-/// `X'X`, of which only the lower triangle is multiplied out.
-fn gram<T: Real>(vectors: &DMatrix<T>) -> DMatrix<T> {
-    const PANEL: usize = 96;
-    let (count, vectors) = (vectors.ncols(), view(vectors));
-    let mut gram = DMatrix::zeros(count, count);
-    gram.as_mut_slice().par_chunks_mut(count * PANEL).enumerate().for_each(|(panel, out)| {
-        let (start, width) = (panel * PANEL, out.len() / count);
-        let below = columns_of_mut(out, count).subrows_mut(start, count - start);
-        gemm(below, vectors.subcols(start, count - start).transpose(), vectors.subcols(start, width));
-    });
-    gram.fill_upper_triangle_with_lower_triangle();
-    gram
 }
 
 impl<T: Real> Objective<T> for Dual<'_, T> {

@@ -1,12 +1,13 @@
 //! The objective of logistic regression on given vectors, in well-scaled coordinates.
 
 use super::deflation::Deflation;
-use super::kernel::loss_and_gradient;
-use super::{Logistic, LogisticModel};
-use crate::Objective;
-use crate::columns::{Moments, class_weights};
+use super::kernel::{Classes, loss_and_gradient};
+use super::model::LogisticModel;
+use crate::columns::ColumnTargets;
+use crate::lbfgs::Objective;
+use crate::moments::Moments;
 use crate::tiles::{self, ABSENT, TILE, padded};
-use sonodict_core::{DMatrix, Error, Real, Result, Targets, check};
+use sonodict_core::{DMatrix, Real, Result};
 use sonodict_kernels::sum_blocks;
 
 /// The second derivative of a vector's loss in one of its scores, near the solution.
@@ -24,8 +25,8 @@ impl Coordinates {
     }
 
     /// Coordinates in which the Hessian's diagonal is about even, whatever the units of the features.
-    pub fn even(Moments { means, variances }: Moments, count: usize, c: f64) -> Self {
-        let penalty = 1.0 / (c * count as f64 * TYPICAL_CURVATURE);
+    pub fn even(Moments { means, variances }: Moments, total_weight: f64, c: f64) -> Self {
+        let penalty = 1.0 / (c * total_weight * TYPICAL_CURVATURE);
         Self { origins: means, scales: variances.iter().map(|v| (v + penalty).sqrt().recip()).collect() }
     }
 
@@ -58,33 +59,9 @@ impl Coordinates {
     }
 }
 
-/// The labels, and what each class counts for.
-pub(super) struct Classes<'a, T> {
-    pub labels: &'a [usize],
-    /// What the loss of a vector of each class is multiplied by.
-    pub shares: Vec<f64>,
-    /// Added to the scores: 0 for a real class, and far below for the others.
-    pub mask: Vec<T>,
-}
-
-impl<'a, T: Real> Classes<'a, T> {
-    pub fn new(settings: &Logistic, targets: &'a Targets) -> Self {
-        let count = targets.labels().len() as f64;
-        let shares: Vec<_> =
-            class_weights(targets, settings.class_weights).iter().map(|w| w / count).collect();
-        let mask =
-            |class| T::of(if shares.get(class).is_some_and(|&share| share > 0.0) { 0.0 } else { ABSENT });
-        Self { labels: targets.labels(), mask: (0..padded(shares.len())).map(mask).collect(), shares }
-    }
-
-    pub fn present(&self) -> Vec<bool> {
-        self.shares.iter().map(|&share| share > 0.0).collect()
-    }
-}
-
 /// The mean weighted cross-entropy plus the penalty.
 pub(super) struct Problem<'a, T> {
-    pub classes: Classes<'a, T>,
+    classes: Classes<'a, T>,
     tiles: Vec<[T; TILE]>,
     /// The second derivative of the penalty in each feature's weights.
     penalties: Vec<T>,
@@ -92,12 +69,12 @@ pub(super) struct Problem<'a, T> {
 }
 
 impl<'a, T: Real> Problem<'a, T> {
-    pub fn new(settings: &Logistic, values: &[T], targets: &'a Targets, coordinates: &Coordinates) -> Self {
-        let count = targets.labels().len() as f64;
-        let penalties = coordinates.scales.iter().map(|scale| T::of(scale * scale / (settings.c * count)));
+    pub fn new(c: f64, values: &[T], targets: &'a ColumnTargets, coordinates: &Coordinates) -> Self {
+        let total = targets.total();
+        let penalties = coordinates.scales.iter().map(|scale| T::of(scale * scale / (c * total)));
         Self {
             tiles: coordinates.tiles(values),
-            classes: Classes::new(settings, targets),
+            classes: Classes::new(targets),
             penalties: penalties.chain([T::zero()]).collect(),
             deflation: None,
         }
@@ -109,21 +86,12 @@ impl<'a, T: Real> Problem<'a, T> {
     }
 }
 
-/// Requires finite vectors with a label each.
-pub(super) fn check_vectors<T: Real>(vectors: &DMatrix<T>, targets: &Targets) -> Result<()> {
-    if vectors.is_empty() || vectors.ncols() != targets.labels().len() {
-        let problem = format!("there are {} labels for {} vectors", targets.labels().len(), vectors.ncols());
-        return Err(Error::data(problem, "give at least one vector, and a label for each"));
-    }
-    check::finite(vectors.as_slice(), vectors.nrows())
-}
-
 impl<T: Real> Objective<T> for Problem<'_, T> {
     fn evaluate(&self, point: &[T], gradient: &mut [T]) -> f64 {
         let (features, width) = (self.penalties.len(), self.classes.mask.len());
         let block = |vectors: std::ops::Range<usize>| {
             let tiles = &self.tiles[vectors.start / TILE * features..vectors.end.div_ceil(TILE) * features];
-            loss_and_gradient(tiles, &self.classes.labels[vectors], &self.classes, point)
+            loss_and_gradient(tiles, vectors, &self.classes, point)
         };
         let (mut value, sums) = sum_blocks(self.classes.labels.len(), 20 * TILE, block, tiles::add);
         let columns =

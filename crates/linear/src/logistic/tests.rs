@@ -1,7 +1,8 @@
-use super::*;
+use super::problem::{Coordinates, Problem};
+use crate::columns::ColumnTargets;
 use crate::fixtures::*;
+use crate::*;
 use sonodict_core::conformance;
-use sonodict_core::{Restore, Save};
 
 fn probabilities<T: Real>(settings: &Logistic, data: &dyn Source<T>, test: &DMatrix<T>) -> DMatrix<T> {
     settings.fitted(data).model.probabilities(test.as_view()).unwrap()
@@ -31,13 +32,10 @@ fn probabilities_agree_with_scikit_learn() {
 #[test]
 fn the_gradient_agrees_with_finite_differences() {
     let (vectors, labels) = blobs::<f64>(3, 301, 18, 0);
-    let (targets, settings) = (Targets::new(labels, 19).unwrap(), Logistic::default().class_weights(true));
-    let problem = Problem::new(
-        &settings,
-        vectors.as_slice(),
-        &targets,
-        &Coordinates::even(Moments::of(vectors.as_slice(), 3), 301, 1.0),
-    );
+    let (data, weights) = (labelled(vectors.clone(), &labels, 19), uniform::<f64>(301, 1, 0));
+    let targets = ColumnTargets::new(data.clips(), data.targets().unwrap(), weights.as_slice(), true);
+    let coordinates = Coordinates::even(Moments::of(&vectors), targets.total(), 1.0);
+    let problem = Problem::new(1.0, vectors.as_slice(), &targets, &coordinates);
     let point = blobs::<f64>(32, 4, 1, 1).0;
     for_each_instruction_set(|| {
         let mut gradient = vec![0.0; point.len()];
@@ -95,26 +93,29 @@ fn an_unseen_class_gets_probability_zero_and_constant_features_give_the_priors()
 #[test]
 fn a_warm_start_begins_at_the_given_model() -> Result<()> {
     let ((vectors, labels), ctx) = (blobs::<f64>(50, 30, 3, 3), Context::default());
-    let (targets, settings) = (Targets::new(labels, 4)?, Logistic::default());
-    let cold = settings.fit_columns(&vectors, &targets, None, &ctx)?;
-    let warm = settings.fit_columns(&vectors, &targets, Some(&cold.model), &ctx)?;
+    let (data, settings) = (labelled(vectors, &labels, 4), Logistic::default());
+    let cold = settings.fit(&data, &ctx)?;
+    let warm = settings.fit_from(&cold.model, &data, None, &ctx)?;
     assert!((warm.trace.objective[0] - cold.trace.objective.last().unwrap()).abs() < 1e-10);
-    assert!(settings.fit_columns(&vectors, &targets, Some(&LogisticModel::zeros(4, 3)?), &ctx).is_err());
+    assert!(matches!(
+        settings.fit_from(&LogisticModel::zeros(4, 3)?, &data, None, &ctx),
+        Err(Error::Shape { .. })
+    ));
     Ok(())
 }
 
 #[test]
 fn single_steps_follow_moving_features_and_resume_bit_for_bit() -> Result<()> {
     let (vectors, labels) = blobs::<f64>(6, 50, 3, 4);
-    let targets = Targets::new(labels.clone(), 3)?;
     let mut stepper = LogisticStepper::new(Logistic::default(), LogisticModel::zeros(3, 6)?)?;
     for step in 0..15 {
         let moved = vectors.add_scalar(0.02 * f64::from(step));
         let before = objective(stepper.model(), &moved, &labels, 1.0);
+        let data = Labelled::from_columns(&moved, &labels)?;
         let mut resumed = LogisticStepper::restore(&stepper.save()?)?;
-        let after = stepper.step(&moved, &targets, 1)?;
+        let after = stepper.step(&data, None, 1)?;
         assert!(after < before && (after - objective(stepper.model(), &moved, &labels, 1.0)).abs() < 1e-12);
-        assert_eq!((resumed.step(&moved, &targets, 1)?, resumed.model()), (after, stepper.model()));
+        assert_eq!((resumed.step(&data, None, 1)?, resumed.model()), (after, stepper.model()));
     }
     Ok(())
 }
@@ -138,6 +139,6 @@ fn bad_settings_input_and_states_are_errors() -> Result<()> {
 }
 
 #[test]
-fn slopes_agree_with_finite_differences() {
-    assert_slopes_are_derivatives(Logistic::default());
+fn the_gradient_in_the_input_agrees_with_finite_differences() {
+    assert_gradient_agrees_with_differences(Logistic::default());
 }

@@ -1,10 +1,11 @@
 //! One diagonal mixture, fitted to standardised vectors by expectation-maximisation.
 
-use super::GaussianMixtures;
 use super::kernel::{Densities, expectation};
+use super::settings::GaussianMixtures;
 use crate::tiles::{self, ABSENT, TILE, padded};
-use sonodict_core::Stopping;
-use sonodict_core::{Context, DMatrix, Fitted, Real, Restore, Result, Save, State, Trace};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
+use sonodict_core::{Context, DMatrix, Fitted, Real, Restore, Result, Save, Stopping, Trace};
 use sonodict_kernels::{kmeans_plus_plus, sum_blocks};
 
 /// Weighted Gaussians with diagonal covariances. One with no component finds everything impossible.
@@ -109,6 +110,7 @@ impl Mixture {
 }
 
 impl Save for Mixture {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let state = State::new(Self::KIND).with_vector("weights", &self.weights);
         Ok(state.with_matrix("means", &self.means).with_matrix("variances", &self.variances))
@@ -118,6 +120,7 @@ impl Save for Mixture {
 impl Restore for Mixture {
     const KIND: &'static str = "gaussian-mixture";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let (means, variances) = (state.matrix("means")?, state.matrix("variances")?);
         let weights = state.vector("weights")?;

@@ -2,59 +2,24 @@
 
 mod em;
 mod kernel;
+mod settings;
 #[cfg(test)]
 mod tests;
 
+pub use settings::GaussianMixtures;
+
+use crate::standardize::{Standardize, StandardizeModel};
 use crate::tiles::{self, TILE};
-use crate::{Standardize, StandardizeModel};
 use em::{Frames, Mixture};
 use kernel::{Densities, expectation};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
     Classifier, Clips, Context, DMatrix, DMatrixView, Error, Fit, Fitted, Real, Restore, Result, Save,
-    Settings, Source, State, Subset, Trace, check, parameters,
+    Settings, Source, Subset, Trace, check,
 };
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{copied, softmax_columns};
-
-parameters! {
-    optional_serde;
-    /// Maximises, for each class, the likelihood of its frames under a mixture of diagonal Gaussians.
-    ///
-    /// An iteration of expectation-maximisation (Dempster, Laird and Rubin, 1977) costs
-    /// `8 frames features components` operations. The trace is the mean negative log-likelihood of a
-    /// standardised frame.
-    ///
-    /// ```
-    /// # use sonodict_core::*;
-    /// # use sonodict_linear::GaussianMixtures;
-    /// let data = conformance::sample::<f32>(8, 12, 3);
-    /// let model = GaussianMixtures::default().components(2).fit(&data, &Context::default())?.model;
-    /// assert!(model.clip_probabilities(data.clips())?[(1, 1)] > 0.99);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub struct GaussianMixtures {
-        /// The Gaussians in each class's mixture. A class with fewer frames gets one for each.
-        components: usize = 16,
-        /// The least variance, as a share of that feature's variance over all classes.
-        variance_floor: f64 = 0.01,
-        /// The most frames of a class to learn from, or `None` for all. More are thinned evenly, to over half of this.
-        class_frames: Option<usize> = None,
-        /// The most iterations.
-        classifier_iterations: usize = 100,
-        /// Stop when an iteration changes the mean log-likelihood of a frame by less than this.
-        classifier_tolerance: f64 = 1e-3,
-    }
-}
-
-impl Settings for GaussianMixtures {
-    fn check(&self) -> Result<()> {
-        check::atoms("components", self.components)?;
-        self.class_frames.map_or(Ok(()), |most| check::within("class-frames", most, 2..=usize::MAX))?;
-        check::within("variance-floor", self.variance_floor, 1e-6..=1e6)?;
-        check::within("classifier-iterations", self.classifier_iterations, 1..=1_000_000)?;
-        check::not_negative("classifier-tolerance", self.classifier_tolerance)
-    }
-}
 
 impl<T: Real> Fit<T> for GaussianMixtures {
     type Model = GaussianMixturesModel<T>;
@@ -117,15 +82,6 @@ fn mean_trace(fits: &[Fitted<Mixture>], frames: usize) -> Trace {
 
 /// Fitted [`GaussianMixtures`]. All classes are equally likely beforehand, and a clip's log-likelihood is
 /// the sum of its frames'. Frames are not really independent, so a clip's probabilities are overconfident.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_linear::GaussianMixtures;
-/// let data = conformance::sample::<f32>(8, 12, 3);
-/// let model = GaussianMixtures::default().fit(&data, &Context::default())?.model;
-/// assert_eq!(model.log_likelihoods(data.clips().clip(0))?.shape(), (3, 20));
-/// # Ok::<(), Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct GaussianMixturesModel<T = f32> {
     scaling: StandardizeModel<T>,
@@ -177,6 +133,7 @@ impl<T: Real> Classifier<T> for GaussianMixturesModel<T> {
 }
 
 impl<T: Real> Save for GaussianMixturesModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let state = State::new(Self::KIND).with_part(self.scaling.save()?);
         self.mixtures.iter().try_fold(state, |state, mixture| Ok(state.with_part(mixture.save()?)))
@@ -186,6 +143,7 @@ impl<T: Real> Save for GaussianMixturesModel<T> {
 impl<T: Real> Restore for GaussianMixturesModel<T> {
     const KIND: &'static str = "gaussian-mixtures";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let scaling = StandardizeModel::restore(state.part(0)?)?;
         let mixtures = state.parts[1..].iter().map(Mixture::restore).collect::<Result<Vec<_>>>()?;
@@ -195,3 +153,5 @@ impl<T: Real> Restore for GaussianMixturesModel<T> {
         Ok(Self::new(scaling, mixtures))
     }
 }
+
+sonodict_core::serialized_as_state!(GaussianMixturesModel<T>);

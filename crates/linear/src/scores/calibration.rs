@@ -8,10 +8,10 @@ use sonodict_core::{Result, check};
 /// ```
 /// let error = sonodict_linear::calibration_error(&[0.75; 4], &[true, true, false, false], 10)?;
 /// assert_eq!(error, 0.25);
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_linear::Error>(())
 /// ```
 pub fn calibration_error(confidence: &[f64], correct: &[bool], bins: usize) -> Result<f64> {
-    super::check_pairs(confidence.len(), correct.len())?;
+    super::pairs::check_pairs(confidence.len(), correct.len())?;
     check::within("bins", bins, 1..=10_000)?;
     let mut gaps = vec![0.0; bins];
     for (&confidence, &correct) in confidence.iter().zip(correct) {

@@ -3,6 +3,7 @@
 mod calibration;
 mod events;
 mod paired;
+mod pairs;
 #[cfg(test)]
 mod tests;
 
@@ -10,18 +11,12 @@ pub use calibration::calibration_error;
 pub use events::{ClassEvent, DetectionScores, EventScores, Timelines, Tolerances};
 pub use paired::PairedTest;
 
-use serde::{Deserialize, Serialize};
-use sonodict_core::{Error, Result, Targets};
+use pairs::check_pairs;
+use sonodict_core::{Result, Targets};
 
 /// The scores of one class. A ratio with nothing to count is 0.
-///
-/// ```
-/// # use sonodict_linear::Scores;
-/// let first = &Scores::new(&[0, 0, 1], &[0, 1, 1], 2)?.per_class[0];
-/// assert_eq!((first.precision, first.recall, first.support), (1.0, 0.5, 2));
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ClassScores {
     /// The share of the clips given this class that belong to it.
@@ -40,9 +35,10 @@ pub struct ClassScores {
 /// # use sonodict_linear::Scores;
 /// let scores = Scores::new(&[0, 0, 1, 1], &[0, 1, 1, 1], 2)?;
 /// assert_eq!((scores.accuracy, scores.confusion[0][1]), (0.75, 1));
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_linear::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Scores {
     /// The share of right predictions.
@@ -84,12 +80,4 @@ impl Scores {
             confusion,
         })
     }
-}
-
-fn check_pairs(first: usize, second: usize) -> Result<()> {
-    if first == second && first > 0 {
-        return Ok(());
-    }
-    let problem = format!("{first} values cannot be scored against {second}");
-    Err(Error::data(problem, "give two lists of the same length, not empty"))
 }

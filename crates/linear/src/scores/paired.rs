@@ -1,6 +1,5 @@
 //! Significance of a difference between two methods scored on the same folds.
 
-use serde::{Deserialize, Serialize};
 use sonodict_core::{Result, check};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -14,9 +13,10 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 /// # use sonodict_linear::PairedTest;
 /// let test = PairedTest::new(&[0.81, 0.78, 0.83, 0.80], &[0.72, 0.74, 0.75, 0.70], 1.0 / 3.0)?;
 /// assert!(test.p_value < test.corrected_p_value && test.corrected_p_value < 0.05);
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_linear::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PairedTest {
     /// The mean of the first method's scores less that of the second's.
@@ -31,7 +31,7 @@ impl PairedTest {
     /// Compares scores by fold. `test_to_train` is a fold's test clips over its training clips, which is
     /// `1 / (k - 1)` for `k` equal folds.
     pub fn new(first: &[f64], second: &[f64], test_to_train: f64) -> Result<Self> {
-        super::check_pairs(first.len(), second.len())?;
+        super::pairs::check_pairs(first.len(), second.len())?;
         check::not_negative("test-to-train", test_to_train)?;
         let differences: Vec<f64> = first.iter().zip(second).map(|(a, b)| a - b).collect();
         check::finite(&differences, 1)?;

@@ -3,10 +3,12 @@
 #[cfg(test)]
 mod tests;
 
-use crate::columns::{Moments, power_sums};
+use crate::moments::{Moments, power_sums};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
-    Statistics, Trace, Trainer, check, parameters, train,
+    Clips, Context, DMatrix, Error, Fit, Fitted, PoolsByMean, Real, Restore, Result, Save, Settings, Source,
+    Stage, Statistics, Trace, Trainer, check, parameters, train,
 };
 use sonodict_kernels::parallel::*;
 
@@ -20,8 +22,7 @@ parameters! {
     /// A row that is constant in training is divided by the mean deviation of the rows.
     ///
     /// ```
-    /// # use sonodict_core::*;
-    /// # use sonodict_linear::Standardize;
+    /// use sonodict_linear::*;
     /// let clips = Clips::from_columns(DMatrix::from_row_slice(1, 2, &[2.0f32, 6.0]))?;
     /// let model = Standardize::default().fit(&clips, &Context::default())?.model;
     /// assert_eq!(model.transform(&clips)?.as_slice(), [-1.0, 1.0]);
@@ -55,15 +56,6 @@ impl<T: Real> Fit<T> for Standardize {
 }
 
 /// The running sums behind [`Standardize`], for a caller who drives the [`Trainer`] loop.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_linear::{Standardize, StandardizeTrainer};
-/// let clips = Clips::from_columns(DMatrix::from_row_slice(1, 2, &[2.0f32, 6.0]))?;
-/// let trainer = train(StandardizeTrainer::new(Standardize::default(), 2)?, &clips, &Context::default())?;
-/// assert_eq!(trainer.model::<f32>()?.means(), [4.0]);
-/// # Ok::<(), Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct StandardizeTrainer {
     settings: Standardize,
@@ -130,6 +122,7 @@ impl<T: Real> Trainer<T> for StandardizeTrainer {
 }
 
 impl Save for StandardizeTrainer {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let state = State::new(Self::KIND).with("settings", &self.settings);
         Ok(state.with("clips", &self.clips).with("done", &self.done).with_part(self.totals.save()?))
@@ -139,6 +132,7 @@ impl Save for StandardizeTrainer {
 impl Restore for StandardizeTrainer {
     const KIND: &'static str = "standardize-trainer";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let fresh = Self::new(state.get("settings")?, state.get("clips")?)?;
         Ok(Self { done: state.get("done")?, totals: Statistics::restore(state.part(0)?)?, ..fresh })
@@ -146,15 +140,6 @@ impl Restore for StandardizeTrainer {
 }
 
 /// A fitted [`Standardize`], which maps `x` to `(x - means) / deviations` and keeps the axes.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_linear::Standardize;
-/// let clips = Clips::from_columns(DMatrix::from_row_slice(1, 2, &[2.0f32, 6.0]))?;
-/// let model = Standardize::default().center(false).fit(&clips, &Context::default())?.model;
-/// assert_eq!((model.means()[0], model.deviations()[0]), (0.0, 2.0));
-/// # Ok::<(), Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct StandardizeModel<T = f32> {
     means: Vec<T>,
@@ -191,6 +176,8 @@ impl<T: Real> Stage<T> for StandardizeModel<T> {
         )
     }
 }
+
+impl<T> PoolsByMean for StandardizeModel<T> {}
 
 sonodict_core::saved_as_fields!(
     StandardizeModel,

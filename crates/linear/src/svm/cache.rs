@@ -1,7 +1,17 @@
 //! The kernel matrix of two classes, or as many of its columns as a budget allows.
 
-use super::Class;
+use super::gaussian::Points;
 use sonodict_core::{DMatrix, Real};
+
+/// The training vectors of one class.
+pub(super) struct Class<T> {
+    pub points: Points<T>,
+    /// The kernel among them, which all the class's pairs share, if it fits.
+    pub kernel: Option<DMatrix<T>>,
+    /// The inner fold of each, and the cost of its margin violation.
+    pub folds: Vec<usize>,
+    pub costs: Vec<f64>,
+}
 
 /// Columns of the kernel matrix of two classes' points, the first class's first.
 pub(super) struct KernelCache<'a, T> {

@@ -10,9 +10,10 @@ mod tests;
 
 pub use model::SvmModel;
 
-use crate::column_labels;
-use crate::columns::{Moments, class_weights};
-use cache::KernelCache;
+use crate::columns::ColumnTargets;
+use crate::moments::Moments;
+use crate::weighted::{FitWeighted, positively_weighted};
+use cache::{Class, KernelCache};
 use gaussian::{Embedding, Points};
 use smo::Dual;
 use sonodict_core::{
@@ -29,15 +30,15 @@ parameters! {
     /// with the kernel `exp(-gamma |x - y|^2)`, as libsvm does (Chang and Lin, 2011).
     ///
     /// The kernel of `n` vectors costs `n^2 features` operations. Probabilities come from a sigmoid that is
-    /// fitted to the decisions on held-out groups.
+    /// fitted to the decisions on held-out groups. A [sample weight](FitWeighted) multiplies `c` for its vector, and
+    /// changes neither that sigmoid's fit nor the default `gamma`.
     ///
     /// ```
-    /// # use sonodict_core::*;
-    /// # use sonodict_linear::Svm;
-    /// let vectors = Clips::from_columns(DMatrix::from_row_slice(1, 6, &[-3.0f32, -2.0, -0.2, 0.2, 2.0, 3.0]))?;
-    /// let data = Labelled::new(vectors, Targets::new(vec![0, 0, 1, 1, 0, 0], 2)?)?;
-    /// let model = Svm::default().fit(&data, &Context::default())?.model;
-    /// assert!(model.probabilities(data.clips().matrix())?[(1, 2)] > 0.5);
+    /// use sonodict_linear::*;
+    /// // No line parts these classes.
+    /// let (vectors, labels) = (DMatrix::from_row_slice(1, 6, &[-3.0f32, -2.0, -0.2, 0.2, 2.0, 3.0]), [0, 0, 1, 1, 0, 0]);
+    /// let model = Svm::default().fit(&Labelled::from_columns(&vectors, &labels)?, &Context::default())?.model;
+    /// assert_eq!(model.predict(vectors.as_view())?, labels);
     /// # Ok::<(), Error>(())
     /// ```
     pub struct Svm {
@@ -63,15 +64,6 @@ impl Settings for Svm {
     }
 }
 
-/// The training vectors of one class.
-struct Class<T> {
-    points: Points<T>,
-    /// The kernel among them, which all the class's pairs share, if it fits.
-    kernel: Option<DMatrix<T>>,
-    folds: Vec<usize>,
-    cost: f64,
-}
-
 /// The solution for one pair of classes.
 struct Machine {
     classes: [usize; 2],
@@ -85,12 +77,36 @@ impl<T: Real> Fit<T> for Svm {
     type Model = SvmModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
+        Fitted::recording(ctx, |ctx| self.learn(data, None, ctx))
+    }
+}
+
+impl<T: Real> FitWeighted<T> for Svm {
+    fn fit_weighted(
+        &self,
+        data: &dyn Source<T>,
+        weights: &[f64],
+        ctx: &Context,
+    ) -> Result<Fitted<Self::Model>> {
+        Fitted::recording(ctx, |ctx| self.learn(data, Some(weights), ctx))
+    }
+}
+
+impl Svm {
+    fn learn<T: Real>(
+        &self,
+        data: &dyn Source<T>,
+        weights: Option<&[f64]>,
+        ctx: &Context,
+    ) -> Result<Fitted<SvmModel<T>>> {
         self.check()?;
+        let (data, weights) = positively_weighted(data, weights)?;
+        let data: &dyn Source<T> = &data;
         let (targets, clips) = (data.require_targets()?, data.read_all()?);
         check::size(targets.classes(), clips.columns())?;
 
         let embedding = self.embedding(&clips);
-        let classes = self.classes(&clips, targets, &embedding)?;
+        let classes = self.classes(&clips, targets, &weights, &embedding)?;
         let present = || (0..classes.len()).filter(|&class| classes[class].points.len() > 0);
         let pairs: Vec<_> =
             present().flat_map(|a| present().filter(move |&b| b > a).map(move |b| [a, b])).collect();
@@ -107,15 +123,13 @@ impl<T: Real> Fit<T> for Svm {
         }
         Ok(Fitted::new(assemble(embedding, &classes, &machines)?, Trace::new(Vec::new(), converged)))
     }
-}
 
-impl Svm {
     fn budget<T>(&self) -> usize {
         self.cache_megabytes.saturating_mul(1_000_000 / size_of::<T>())
     }
 
     fn embedding<T: Real>(&self, clips: &Clips<T>) -> Embedding<T> {
-        let Moments { means, variances } = Moments::of(clips.as_slice(), clips.rows());
+        let Moments { means, variances } = Moments::of(clips.matrix());
         let spread: f64 = variances.iter().sum();
         let gamma = self.svm_gamma.unwrap_or(if spread.is_normal() { spread.recip() } else { 1.0 });
         Embedding { means: means.into_iter().map(T::of).collect(), gamma }
@@ -125,11 +139,16 @@ impl Svm {
         &self,
         clips: &Clips<T>,
         targets: &Targets,
+        weights: &[f64],
         embedding: &Embedding<T>,
     ) -> Result<Vec<Class<T>>> {
-        let by_column = Targets::new(column_labels(clips, targets), targets.classes())?;
-        let weights = class_weights(&by_column, self.class_weights);
-        let kernel_values: f64 = by_column.counts().iter().map(|&count| (count as f64).powi(2)).sum();
+        let ColumnTargets { labels, weights, .. } =
+            ColumnTargets::new(clips, targets, weights, self.class_weights);
+        let kernel_values: f64 = Targets::new(labels, targets.classes())?
+            .counts()
+            .iter()
+            .map(|&count| (count as f64).powi(2))
+            .sum();
         let class = |class: usize| {
             let own: Vec<_> = (0..clips.len()).filter(|&clip| targets.labels()[clip] == class).collect();
             let groups = own.iter().flat_map(|&clip| clips.span(clip).map(move |_| targets.groups()[clip]));
@@ -137,7 +156,11 @@ impl Svm {
             Ok(Class {
                 kernel: (kernel_values <= self.budget::<T>() as f64).then(|| points.kernel(&points)),
                 folds: calibrate::folds(&groups.collect::<Vec<_>>()),
-                cost: self.c * weights[class],
+                costs: own
+                    .iter()
+                    .flat_map(|&clip| clips.span(clip))
+                    .map(|column| self.c * weights[column])
+                    .collect(),
                 points,
             })
         };
@@ -150,7 +173,7 @@ impl Svm {
         let values = (sizes[0] + sizes[1]).saturating_pow(2).min(self.budget::<T>());
         check::memory::<T>("cache-megabytes", &[&[values]])?;
         let mut cache = KernelCache::new(pair, self.budget::<T>());
-        let mut dual = Dual::new(sizes, pair.map(|class| class.cost));
+        let mut dual = Dual::new(pair.map(|class| class.costs.as_slice()));
         // The solver ranks gradients in single precision, so it cannot see smaller violations.
         let converged = dual.solve(&mut cache, self.classifier_tolerance.max(1e-6), ctx)?;
 

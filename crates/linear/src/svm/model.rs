@@ -2,21 +2,13 @@
 
 use super::calibrate::{coupled, exp};
 use super::gaussian::{Embedding, Points};
-use sonodict_core::{Classifier, DMatrix, DMatrixView, Real, Restore, Result, Save, State, check};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
+use sonodict_core::{Classifier, DMatrix, DMatrixView, Real, Restore, Result, Save, check};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{copied, gemm, product, view, view_mut};
 
-/// A fitted [`Svm`](super::Svm).
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_linear::Svm;
-/// let data = conformance::sample::<f32>(8, 6, 3);
-/// let model = Svm::default().fit(&data, &Context::default())?.model;
-/// let first_against_second = model.decision_values(data.clips().clip(0))?[(0, 1)];
-/// assert!(first_against_second > 0.0);
-/// # Ok::<(), Error>(())
-/// ```
+/// A fitted [`Svm`](crate::Svm).
 #[derive(Clone, Debug, PartialEq)]
 pub struct SvmModel<T = f32> {
     pub(super) embedding: Embedding<T>,
@@ -61,9 +53,15 @@ impl<T: Real> SvmModel<T> {
         let mut all = DMatrix::from_vec(rows, vectors.ncols(), vec![T::zero(); rows * vectors.ncols()]);
         all.as_mut_slice().par_chunks_mut(rows * block).enumerate().try_for_each(|(index, out)| {
             let points = self.embedding.points(copied(vectors.columns(index * block, out.len() / rows)))?;
-            let pulls = self.pulls(&points);
+            let partial_decisions = self.partial_decisions(&points);
             for (vector, out) in out.chunks_exact_mut(rows).enumerate() {
-                write(&|a, b| pulls[a][(b, vector)] - pulls[b][(a, vector)] + self.biases[(a, b)], out);
+                write(
+                    &|a, b| {
+                        partial_decisions[a][(b, vector)] - partial_decisions[b][(a, vector)]
+                            + self.biases[(a, b)]
+                    },
+                    out,
+                );
             }
             Ok(())
         })?;
@@ -72,19 +70,19 @@ impl<T: Real> SvmModel<T> {
     }
 
     /// For each class, other classes x points: what its support vectors add to its side of each decision.
-    fn pulls(&self, points: &Points<T>) -> Vec<DMatrix<T>> {
+    fn partial_decisions(&self, points: &Points<T>) -> Vec<DMatrix<T>> {
         let (kernel, mut start) = (self.support.kernel(points), 0);
-        let pull = |&count: &usize| {
-            let mut pull = DMatrix::zeros(self.counts.len(), points.len());
+        let term = |&count: &usize| {
+            let mut term = DMatrix::zeros(self.counts.len(), points.len());
             gemm(
-                view_mut(&mut pull),
+                view_mut(&mut term),
                 view(&self.coefficients).subcols(start, count),
                 view(&kernel).subrows(start, count),
             );
             start += count;
-            pull
+            term
         };
-        self.counts.iter().map(pull).collect()
+        self.counts.iter().map(term).collect()
     }
 }
 
@@ -114,9 +112,9 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
                     * slope
                     * coupled(others.clone().map(|other| decide(class, other)), self.slope);
                 for other in others {
-                    let pull = own * exp(-slope * decide(class, other));
-                    out[class * classes + other] += pull;
-                    out[other * classes + class] -= pull;
+                    let term = own * exp(-slope * decide(class, other));
+                    out[class * classes + other] += term;
+                    out[other * classes + class] -= term;
                 }
             }
         })?;
@@ -144,6 +142,7 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
 }
 
 impl<T: Real> Save for SvmModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         Ok(State::new(Self::KIND)
             .with("gamma", &self.embedding.gamma)
@@ -159,6 +158,7 @@ impl<T: Real> Save for SvmModel<T> {
 impl<T: Real> Restore for SvmModel<T> {
     const KIND: &'static str = "svm";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let embedding = Embedding { means: state.vector("means")?, gamma: state.get("gamma")? };
         let (support, counts) = (state.matrix::<T>("support")?, state.indices("counts")?);
@@ -177,3 +177,5 @@ impl<T: Real> Restore for SvmModel<T> {
         Ok(Self { embedding, support: Points::new(support)?, counts, coefficients, biases, slope })
     }
 }
+
+sonodict_core::serialized_as_state!(SvmModel<T>);

@@ -18,14 +18,14 @@ pub(super) struct Dual {
 }
 
 impl Dual {
-    /// The start for classes of these sizes and costs of a margin violation.
-    pub fn new([first, second]: [usize; 2], costs: [f64; 2]) -> Self {
-        let sides = |a: f64, b: f64| [vec![a; first], vec![b; second]].concat();
+    /// The start for two classes, from the cost of a margin violation for each of their vectors.
+    pub fn new([first, second]: [&[f64]; 2]) -> Self {
+        let sides = |a: f64, b: f64| [vec![a; first.len()], vec![b; second.len()]].concat();
         Self {
             coefficients: sides(0.0, 0.0),
             gradient: sides(1.0, -1.0),
-            lower: sides(0.0, -costs[1]),
-            upper: sides(costs[0], 0.0),
+            lower: first.iter().map(|_| 0.0).chain(second.iter().map(|cost| -cost)).collect(),
+            upper: first.iter().copied().chain(second.iter().map(|_| 0.0)).collect(),
         }
     }
 

@@ -51,10 +51,14 @@ fn solutions_satisfy_the_optimality_conditions() -> Result<()> {
 fn held_out_margins_are_those_of_a_machine_trained_without_them() -> Result<()> {
     let ((vectors, labels), ctx) = (blobs::<f64>(2, 48, 2, 0), Context::default());
     let (settings, data) = (Svm::default().svm_gamma(Some(0.5)), labelled(vectors.clone(), &labels, 2));
-    let classes =
-        settings.classes(data.clips(), data.targets().unwrap(), &settings.embedding(data.clips()))?;
+    let classes = settings.classes(
+        data.clips(),
+        data.targets().unwrap(),
+        &[1.0; 48],
+        &settings.embedding(data.clips()),
+    )?;
     let mut cache = KernelCache::new([&classes[0], &classes[1]], 10_000);
-    let mut dual = Dual::new([24, 24], [10.0; 2]);
+    let mut dual = Dual::new([&[10.0; 24]; 2]);
     dual.solve(&mut cache, 1e-6, &ctx)?;
     // The first six vectors, in the solver's order.
     let held_out = [0, 24, 1, 25, 2, 26];
@@ -124,6 +128,12 @@ fn bad_settings_and_states_are_errors() -> Result<()> {
 }
 
 #[test]
-fn slopes_agree_with_finite_differences() {
-    assert_slopes_are_derivatives(Svm::default());
+fn the_gradient_in_the_input_agrees_with_finite_differences() {
+    assert_gradient_agrees_with_differences(Svm::default());
+}
+
+#[test]
+fn a_model_goes_through_serde() {
+    let model = fit::<f32>(&Svm::default(), &training());
+    assert_eq!(serde_json::from_str::<SvmModel>(&serde_json::to_string(&model).unwrap()).unwrap(), model);
 }

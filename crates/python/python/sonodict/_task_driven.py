@@ -22,7 +22,7 @@ class TaskDrivenClassifier(ClassifierMixin, OfRows):
     Parameters
     ----------
     n_components : the number of atoms.
-    sparsity, ridge : the codes' penalties, as in `SparseNMF`.
+    sparsity, ridge : the codes' penalties, as in `SparseNMF`. With `None`, `sparsity` follows the data's scale.
     C : the inverse of the strength of the classifier's penalty, as in scikit-learn.
     signed : whether atoms and codes may be negative. `None` allows it if the training data is.
     max_iter : the most supervised passes over the data.
@@ -45,7 +45,7 @@ class TaskDrivenClassifier(ClassifierMixin, OfRows):
         self,
         n_components: int = 256,
         *,
-        sparsity: float = 0.25,
+        sparsity: float | None = None,
         ridge: float = 0.0,
         C: float = 0.1,
         signed: bool | None = None,

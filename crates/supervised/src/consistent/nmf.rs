@@ -1,8 +1,8 @@
 //! Label-consistent NMF.
 
-use super::block_sizes;
+use super::blocks::block_sizes;
 use sonodict_core::{Axes, Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check};
-use sonodict_factorize::{Factorize, SparseNmf, SparseNmfModel};
+use sonodict_factorize::{Factorize, SparseNmf, SparseNmfModel, default_sparsity};
 use sonodict_kernels::normalize_columns;
 use std::borrow::Cow;
 
@@ -16,25 +16,16 @@ sonodict_core::parameters! {
     ///
     /// where a column of `C` is constant on the block of rows of its clip's class, and zero elsewhere. That
     /// is [`SparseNmf`] of `V` stacked on `C`, with the same cost and the same streaming, and with each atom
-    /// of `W` stacked on `B` at unit length. The model keeps `W` alone, so its codes use no label. Pool them
-    /// with [`Pool`](sonodict_core::Pool). Any number of atoms works: with fewer than classes, classes share them.
+    /// of `W` stacked on `B` at unit length. The model keeps `W` alone, so its codes use no label. A clip's
+    /// features are their mean. Any number of atoms works: with fewer than classes, classes share them.
     ///
     /// Reference: the rival method of Traoré, Berar and Rakotomamonjy, "Non-negative tensor dictionary learning".
-    ///
-    /// ```
-    /// # use sonodict_core::{Context, Featurizer, Fit, Pool, Pooling, Stage, conformance};
-    /// # use sonodict_supervised::SupervisedNmf;
-    /// let data = conformance::sample::<f32>(12, 9, 3);
-    /// let model = SupervisedNmf::default().atoms(6).fit(&data, &Context::default())?.model;
-    /// let features = Pool::default().pooling(vec![Pooling::Max]).features(&model.transform(data.clips())?)?;
-    /// assert_eq!(features.shape(), (6, 9));
-    /// # Ok::<(), sonodict_core::Error>(())
-    /// ```
     pub struct SupervisedNmf {
         /// The number of atoms.
         atoms: usize = 64,
-        /// The weight of the codes' sum, in the data's units.
-        sparsity: f64 = 0.1,
+        /// The weight of the codes' sum, in the data's units. `None` follows their scale, by [`default_sparsity`].
+        #[builder(into)]
+        sparsity: Option<f64> = None,
         /// The weight of half the codes' squared norm.
         ridge: f64 = 0.0,
         /// The squared norm of the label matrix, as a share of that of the data.
@@ -60,13 +51,16 @@ impl<T: Real> Fit<T> for SupervisedNmf {
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
         self.check()?;
-        let (settings, stacked) = (self.unsupervised(), self.stack(data)?);
-        let Fitted { model, trace, .. } = settings.fit(&stacked, ctx)?;
+        let stacked = self.stack(data)?;
+        let sparsity = self.sparsity.map_or_else(|| default_sparsity(data, ctx), Ok)?;
+        let settings = self.unsupervised().sparsity(sparsity);
+        let fitted = settings.fit(&stacked, ctx)?;
 
-        let both = model.dictionary();
+        let both = fitted.model.dictionary();
         let mut atoms = both.rows(0, both.nrows() - stacked.levels.len()).into_owned();
         normalize_columns(&mut atoms);
-        Ok(Fitted::new(settings.with_dictionary(atoms)?, trace))
+        let model = settings.with_dictionary(atoms)?;
+        Ok(fitted.map(|_| model))
     }
 }
 

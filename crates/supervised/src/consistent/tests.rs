@@ -1,8 +1,9 @@
+use super::blocks::block_sizes;
 use super::*;
 use sonodict_core::Random;
 use sonodict_core::fixtures::*;
 use sonodict_core::{
-    Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Pool, Stage, Targets, conformance,
+    Axes, Clips, Context, DMatrix, Featurizer, Fit, Labelled, Pool, Source, Stage, Targets, conformance,
 };
 
 /// Two loud bands that say nothing, and two faint ones that give the class.
@@ -89,4 +90,15 @@ fn supervised_tucker_conforms() {
 fn supervised_nmf_conforms() {
     let settings = SupervisedNmf::default().atoms(6).iterations(3);
     settings.conforms_as_stage(&conformance::sample::<f32>(12, 37, 3));
+}
+
+#[test]
+fn the_default_penalty_of_supervised_nmf_follows_the_scale_of_the_data() {
+    let data = faint_classes();
+    let features = |scale: f64| {
+        let clips = data.clips().with_columns(data.clips().matrix() * scale).unwrap();
+        let data = Labelled::new(clips, data.targets().unwrap().clone()).unwrap();
+        SupervisedNmf::default().atoms(2).fitted(&data).model.features(data.clips()).unwrap() / scale
+    };
+    assert!(features(1.0).max() > 0.1 && (features(1e-6) - features(1.0)).amax() < 1e-5);
 }

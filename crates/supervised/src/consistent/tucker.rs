@@ -1,6 +1,6 @@
 //! Tucker-2 with a label tensor.
 
-use super::block_sizes;
+use super::blocks::block_sizes;
 use sonodict_core::{Clips, Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check};
 use sonodict_factorize::{CoupledMatrices, Tucker2, Tucker2Model};
 
@@ -19,15 +19,6 @@ sonodict_core::parameters! {
     /// An iteration costs under twice that of [`Tucker2`]. The resized clips are held in memory.
     ///
     /// Reference: Traoré, Berar and Rakotomamonjy, "Non-negative tensor dictionary learning", equation 4.
-    ///
-    /// ```
-    /// # use sonodict_core::{Context, Featurizer, Fit, conformance};
-    /// # use sonodict_supervised::SupervisedTucker2;
-    /// let data = conformance::sample::<f32>(12, 9, 3);
-    /// let model = SupervisedTucker2::default().atoms(6).time_atoms(3).fit(&data, &Context::default())?.model;
-    /// assert_eq!(model.features(data.clips())?.shape(), (6 * 3, 9));
-    /// # Ok::<(), sonodict_core::Error>(())
-    /// ```
     pub struct SupervisedTucker2 {
         /// The number of spectral atoms.
         atoms: usize = 32,

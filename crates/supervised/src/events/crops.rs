@@ -1,6 +1,7 @@
 //! Training examples: crops of excerpts, altered as another source, place or microphone would alter them.
 
-use super::{Excerpt, FrameEvent, STEP};
+use super::excerpt::{Excerpt, FrameEvent};
+use super::features::STEP;
 use sonodict_core::Random;
 use sonodict_kernels::vectorized;
 use std::f32::consts::{LN_10, PI};

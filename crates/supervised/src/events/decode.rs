@@ -1,13 +1,13 @@
 //! From one class's scores to its events, a frame at a time.
 
-use super::FrameEvent;
-use serde::{Deserialize, Serialize};
+use super::excerpt::FrameEvent;
 use std::collections::VecDeque;
 
 /// An event is a run of smoothed activity over a threshold. A peak of the onset score within it starts a
 /// new one, so events of one class may touch.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub(super) struct Rule {
     /// Activity is averaged over this many frames on each side.
     pub smoothing: usize,
@@ -19,8 +19,9 @@ pub(super) struct Rule {
     pub shortest: f64,
 }
 
+#[cfg(feature = "serde")]
 impl Rule {
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let shares = [self.threshold, self.onset_threshold].iter().all(|share| (0.01..=1.0).contains(share));
         shares && self.smoothing <= 1024 && self.longest_gap >= 0.0 && self.shortest >= 0.0
     }

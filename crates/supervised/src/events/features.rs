@@ -1,9 +1,10 @@
 //! The network's input: the log powers of a step's frames, and how far each band has just risen.
 
-use super::{Excerpt, STEP};
-use serde::{Deserialize, Serialize};
+use super::excerpt::Excerpt;
 use sonodict_kernels::{Element, vectorized};
 
+/// The frames that the network takes as one column.
+pub(super) const STEP: usize = 4;
 /// The earlier steps that a rise is measured from.
 pub(super) const LOOK_BACK: usize = 3;
 /// No floor is further than this below the loud sounds of training: 70 dB.
@@ -13,7 +14,8 @@ const RISE_GAIN: f32 = 2.0;
 /// The frames that the levels are estimated from.
 const SAMPLE: usize = 4096;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Features {
     /// Added to each band's power. It lies just under the background of training, so that a quieter one
     /// is nothing new to the network.
@@ -57,7 +59,8 @@ impl Features {
         (STEP + 1) * self.floors.len()
     }
 
-    pub fn is_sound(&self) -> bool {
+    #[cfg(feature = "serde")]
+    pub fn is_valid(&self) -> bool {
         let positive = self.floors.iter().chain([&self.scale]).all(|value| value.is_normal() && *value > 0.0);
         positive && self.means.len() == self.floors.len() && self.means.iter().all(|mean| mean.is_finite())
     }

@@ -8,7 +8,7 @@
 //!
 //! Beyond the ends `r` is 0. Each column is computed once, and serves every output within 31 of it.
 
-use crate::mlp::rectify;
+use crate::dropout::rectify;
 use sonodict_core::Random;
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{MatMut, MatRef, gemm_add, vectorized};
@@ -61,12 +61,6 @@ impl Layer {
     /// Adds the convolution of `input` to `out`.
     fn apply(&self, weights: &[f32], input: &[f32], out: &mut [f32]) {
         let (columns, biases) = (out.len() / self.rows, &weights[self.biases()]);
-        if columns == 1 {
-            // A product with one column is summed in another order, and a stream must not depend on its pieces.
-            let mut pair = out.repeat(2);
-            self.apply(weights, &[input, &input[..self.width]].concat(), &mut pair);
-            return out.copy_from_slice(&pair[..self.rows]);
-        }
         vectorized!(|| out.chunks_exact_mut(self.rows).for_each(|column| add(column, biases)));
         for (tap, &first) in self.taps.iter().enumerate() {
             let out = MatMut::from_column_major_slice_mut(out, self.rows, columns);
@@ -74,27 +68,49 @@ impl Layer {
         }
     }
 
-    /// Adds the gradient in this layer's weights, given the `slopes` of the loss in its output.
-    fn add_gradient(&self, input: &[f32], slopes: &[f32], gradient: &mut [f32]) {
-        let (columns, biases) = (slopes.len() / self.rows, &mut gradient[self.biases()]);
-        vectorized!(|| slopes.chunks_exact(self.rows).for_each(|column| add(biases, column)));
-        let slopes = MatRef::from_column_major_slice(slopes, self.rows, columns);
+    /// As [`apply`](Self::apply), on all threads and with products of one shape. A product's order of summing depends on
+    /// its shape, and a stream's result must not depend on the sizes of its pieces.
+    fn apply_in_tiles(&self, weights: &[f32], input: &[f32], out: &mut [f32]) {
+        const TILE: usize = 24;
+        let padded = |values: &[f32], length: usize| {
+            Vec::from_iter(values.iter().copied().chain(std::iter::repeat(0.0)).take(length))
+        };
+        out.par_chunks_mut(TILE * self.rows).with_min_len(8).enumerate().for_each(|(tile, out)| {
+            let input = &input[tile * TILE * self.width..];
+            if out.len() == TILE * self.rows {
+                return self.apply(weights, input, out);
+            }
+            let mut whole = padded(out, TILE * self.rows);
+            self.apply(
+                weights,
+                &padded(input, (TILE + self.taps[self.taps.len() - 1]) * self.width),
+                &mut whole,
+            );
+            out.copy_from_slice(&whole[..out.len()]);
+        });
+    }
+
+    /// Adds the gradient in this layer's weights, given the `derivatives` of the loss in its output.
+    fn add_gradient(&self, input: &[f32], derivatives: &[f32], gradient: &mut [f32]) {
+        let (columns, biases) = (derivatives.len() / self.rows, &mut gradient[self.biases()]);
+        vectorized!(|| derivatives.chunks_exact(self.rows).for_each(|column| add(biases, column)));
+        let derivatives = MatRef::from_column_major_slice(derivatives, self.rows, columns);
         for (tap, &first) in self.taps.iter().enumerate() {
             let out =
                 MatMut::from_column_major_slice_mut(&mut gradient[self.tap(tap)], self.rows, self.width);
-            gemm_add(out, 1.0, slopes, self.shifted(input, first, columns).transpose());
+            gemm_add(out, 1.0, derivatives, self.shifted(input, first, columns).transpose());
         }
     }
 
-    /// The slopes of the loss in this layer's input, margins included.
-    fn pass_back(&self, weights: &[f32], slopes: &[f32], below: &mut Vec<f32>) {
-        let columns = slopes.len() / self.rows;
+    /// The derivatives of the loss in this layer's input, margins included.
+    fn pass_back(&self, weights: &[f32], derivatives: &[f32], below: &mut Vec<f32>) {
+        let columns = derivatives.len() / self.rows;
         zeros(below, (columns + 2 * MARGIN) * self.width);
-        let slopes = MatRef::from_column_major_slice(slopes, self.rows, columns);
+        let derivatives = MatRef::from_column_major_slice(derivatives, self.rows, columns);
         for (tap, &first) in self.taps.iter().enumerate() {
             let out = &mut below[first * self.width..][..columns * self.width];
             let out = MatMut::from_column_major_slice_mut(out, self.width, columns);
-            gemm_add(out, 1.0, self.matrix(weights, tap).transpose(), slopes);
+            gemm_add(out, 1.0, self.matrix(weights, tap).transpose(), derivatives);
         }
     }
 }
@@ -149,14 +165,9 @@ pub(super) struct Cascade {
 impl Cascade {
     /// The logits of the columns that `input` completes, or of all if it is the `last`.
     pub fn push(&mut self, network: &Network, input: &[f32], last: bool) -> Vec<f32> {
-        /// The columns that one thread takes at a time.
-        const BLOCK: usize = 192;
         let (layers, channels) = (network.layers(), network.channels);
         let apply = |layer: &Layer, input: &[f32], out: &mut [f32]| {
-            out.par_chunks_mut(BLOCK * layer.rows).enumerate().for_each(|(block, out)| {
-                let end = block * BLOCK + out.len() / layer.rows + layer.taps[layer.taps.len() - 1];
-                layer.apply(&network.weights, &input[block * BLOCK * layer.width..end * layer.width], out);
-            });
+            layer.apply_in_tiles(&network.weights, input, out)
         };
         let rectified = |before: &mut Vec<f32>, hidden: &[f32]| {
             before.resize(before.len().max(MARGIN * channels), 0.0);
@@ -183,10 +194,10 @@ impl Cascade {
 #[derive(Default)]
 pub(super) struct Pass {
     pub input: Vec<f32>,
-    /// The logits. The caller replaces them by the slopes of its loss before the way back.
+    /// The logits. The caller replaces them by the derivatives of its loss before the way back.
     pub output: Vec<f32>,
     pub gradient: Vec<f32>,
-    /// `h`, and on the way back the slopes in it.
+    /// `h`, and on the way back the derivatives in it.
     hidden: Vec<f32>,
     /// `r` for each layer but the first, between margins.
     rectified: [Vec<f32>; DILATIONS.len() + 1],
@@ -212,9 +223,9 @@ impl Pass {
         zeros(&mut self.gradient, network.weights.len());
         self.hidden.fill(0.0);
         for (index, (layer, rectified)) in layers[1..].iter().zip(&self.rectified).enumerate().rev() {
-            let slopes = if index < DILATIONS.len() { &self.hidden } else { &self.output };
-            layer.add_gradient(rectified, slopes, &mut self.gradient);
-            layer.pass_back(&network.weights, slopes, &mut self.below);
+            let derivatives = if index < DILATIONS.len() { &self.hidden } else { &self.output };
+            layer.add_gradient(rectified, derivatives, &mut self.gradient);
+            layer.pass_back(&network.weights, derivatives, &mut self.below);
             let (below, rectified) =
                 (&self.below[MARGIN * layer.width..], &rectified[MARGIN * layer.width..]);
             let hidden = &mut self.hidden[..];

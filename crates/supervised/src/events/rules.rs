@@ -1,7 +1,7 @@
 //! Fits the decoding to held-out scores, by coordinate ascent on an F1 in which a hit counts by its overlap.
 
 use super::decode::{Decoder, Rule};
-use super::{Excerpt, FrameEvent};
+use super::excerpt::{Excerpt, FrameEvent};
 use sonodict_kernels::parallel::*;
 
 /// The marks of a held-out excerpt, and the scores that it got.
@@ -20,7 +20,7 @@ type Choice = [f64; GRID.len()];
 /// A few events must not decide a rule, so a change has to gain this many times the root of their number.
 const LEAST_GAIN: f64 = 0.15;
 /// The best threshold of a few held-out recordings varies much with the draw, so it moves halfway to this.
-const USUAL_THRESHOLD: f64 = 0.4;
+const PRIOR_THRESHOLD: f64 = 0.4;
 
 /// A class's short events and short pauses.
 struct Lengths {
@@ -85,7 +85,7 @@ pub(super) fn fit(excerpts: &[Excerpt], held_out: &[Scored], classes: usize) -> 
     let shared = ascend(&(0..classes).collect::<Vec<_>>(), GRID.map(|values| values[0]));
     let rule = |class: usize| {
         let mut choice = ascend(&[class], shared);
-        choice[0] = choice[0].midpoint(USUAL_THRESHOLD);
+        choice[0] = choice[0].midpoint(PRIOR_THRESHOLD);
         lengths[class].rule(choice)
     };
     (0..classes).map(rule).collect()

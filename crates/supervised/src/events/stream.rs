@@ -1,9 +1,12 @@
 //! Runs a model along a recording in bounded memory. How the frames are cut into pieces changes no result.
 
 use super::decode::Decoder;
-use super::features::{Features, LOOK_BACK};
+use super::excerpt::FrameEvent;
+use super::features::{Features, LOOK_BACK, STEP};
+use super::model::EventModel;
 use super::network::{Cascade, Network};
-use super::{EventModel, FrameEvent, STEP};
+use crate::frames::whole_frames;
+use sonodict_core::Result;
 use sonodict_kernels::{Element, vectorized};
 
 /// The scores of a whole recording: for each frame and then each class, activity and onset.
@@ -46,8 +49,10 @@ impl EventStream {
         Self { powers: Vec::new(), context: 0, cascade: Cascade::default(), unscored: 0, decoders }
     }
 
-    /// Takes the next frames, which may be the `last`, and gives the events that are now complete.
-    pub fn push(&mut self, model: &EventModel, powers: &[f32], last: bool) -> Vec<FrameEvent> {
+    /// Takes the next whole frames, which may be the `last`, and gives the events that are now complete. `model` must be
+    /// the one that the stream began with.
+    pub fn push(&mut self, model: &EventModel, powers: &[f32], last: bool) -> Result<Vec<FrameEvent>> {
+        whole_frames(powers, model.rows())?;
         let (step, mut found) = (STEP * model.rows(), Vec::new());
         self.powers.extend_from_slice(powers);
         self.unscored += powers.len() / model.rows();
@@ -73,6 +78,6 @@ impl EventStream {
         if last {
             self.decoders.iter_mut().for_each(|decoder| decoder.finish(&mut found));
         }
-        found
+        Ok(found)
     }
 }

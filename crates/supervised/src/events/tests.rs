@@ -1,12 +1,13 @@
 use super::crops::Crop;
-use super::decode::Decoder;
-use super::network::{Cascade, Pass};
-use super::train::{MARKED_SHARE, into_slopes};
+use super::decode::{Decoder, Rule};
+use super::features::STEP;
+use super::network::{Cascade, Network, Pass};
+use super::train::{MARKED_SHARE, into_gradient};
 use super::*;
 use approx::assert_abs_diff_eq;
-use sonodict_core::Context;
 use sonodict_core::Random;
 use sonodict_core::fixtures::{finite_difference, normal, uniform};
+use sonodict_core::{Context, Restore, Save};
 use sonodict_kernels::for_each_instruction_set;
 
 const INPUTS: usize = 7;
@@ -90,7 +91,7 @@ fn the_gradient_is_that_of_finite_differences_with_all_or_some_events_marked() {
         let mut targets: Vec<f32> = uniform(400, 1, 4).data.into();
         (0..400).filter(|index| !heard[index / 2]).for_each(|index| targets[index] = 0.0);
         let crop = Crop { powers: Vec::new(), targets, heard };
-        into_slopes(&mut pass.output, &crop, partial);
+        into_gradient(&mut pass.output, &crop, partial);
         pass.backward(&network, 0.0);
 
         let loss = |weights: &[f64]| {
@@ -189,9 +190,10 @@ fn trained(excerpts: &[Excerpt], partial: bool) -> EventModel {
 
 fn found(model: &EventModel, powers: &[f32], piece_frames: usize) -> Vec<FrameEvent> {
     let mut stream = EventStream::new(model);
-    let mut found =
-        Vec::from_iter(powers.chunks(4 * piece_frames).flat_map(|piece| stream.push(model, piece, false)));
-    found.extend(stream.push(model, &[], true));
+    let mut found = Vec::from_iter(
+        powers.chunks(4 * piece_frames).flat_map(|piece| stream.push(model, piece, false).unwrap()),
+    );
+    found.extend(stream.push(model, &[], true).unwrap());
     found.sort_by(|one, other| {
         (one.class, one.frames.start).partial_cmp(&(other.class, other.frames.start)).unwrap()
     });
@@ -243,13 +245,27 @@ fn unmarked_events_are_background_unless_the_marks_are_partial() {
 fn a_saved_model_is_restored_and_a_damaged_one_refused() {
     let training = EventTraining { channels: 3, updates: 2, partial: false };
     let model = EventModel::fit(&[excerpt(200, 1)], 4, 2, training, &Context::default()).unwrap();
-    assert_eq!(EventModel::restore(&model.save()).unwrap(), model);
+    assert_eq!(EventModel::restore(&model.save().unwrap()).unwrap(), model);
     let no_threshold = [Rule { threshold: 0.0, ..model.rules[0] }; 2];
     for damaged in [
-        model.save().with("channels", &4),
-        model.save().with("rules", &&model.rules[1..]),
-        model.save().with("rules", &no_threshold),
+        model.save().unwrap().with("channels", &4),
+        model.save().unwrap().with("rules", &&model.rules[1..]),
+        model.save().unwrap().with("rules", &no_threshold),
     ] {
         assert!(EventModel::restore(&damaged).is_err());
     }
+}
+
+#[test]
+fn excerpts_that_cannot_be_learned_from_are_refused() {
+    let training = EventTraining { channels: 3, updates: 2, partial: false };
+    let refusal = |excerpt, rows, classes| {
+        EventModel::fit(&[excerpt], rows, classes, training, &Context::default()).err()
+    };
+    assert!(matches!(refusal(excerpt(1000, 0), 7, 2), Some(crate::Error::Shape { .. })));
+    assert!(matches!(refusal(excerpt(1000, 0), 4, 1), Some(crate::Error::Data { .. })));
+    assert!(matches!(
+        refusal(Excerpt { held_out: true, ..excerpt(1000, 0) }, 4, 2),
+        Some(crate::Error::Data { .. })
+    ));
 }

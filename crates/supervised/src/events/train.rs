@@ -1,13 +1,14 @@
 //! Minimises the cross-entropy of every score with Adam.
 
 use super::crops::{Crop, Crops};
+use super::excerpt::Excerpt;
 use super::features::Features;
+use super::model::{EventModel, outputs};
 use super::network::{Network, Pass, add};
+use super::rules;
 use super::stream::{scores, sigmoid};
-use super::{EventModel, Excerpt, outputs, rules};
-use crate::mlp::adam;
-use sonodict_core::Random;
-use sonodict_core::{Context, Result};
+use crate::adam;
+use sonodict_core::{Context, Error, Random, Result, check, limits};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::vectorized;
 
@@ -40,7 +41,7 @@ struct Descent {
 
 impl EventModel {
     /// Trains without the held-out excerpts, fits the decoding to them, and then goes on training with all.
-    /// No excerpt may be empty, and one that is not held out must have a mark.
+    /// A frame has `rows` powers. Some excerpt that is not held out must have a mark.
     pub fn fit(
         excerpts: &[Excerpt],
         rows: usize,
@@ -48,6 +49,13 @@ impl EventModel {
         training: EventTraining,
         ctx: &Context,
     ) -> Result<Self> {
+        check::within("rows", rows, 1..=limits::BANDS)?;
+        check::within("classes", classes, 1..=limits::CLASSES)?;
+        check::within("channels", training.channels, 1..=4096)?;
+        excerpts.iter().try_for_each(|excerpt| excerpt.check(rows, classes))?;
+        if excerpts.iter().all(|excerpt| excerpt.held_out || excerpt.marks.is_empty()) {
+            return Err(Error::data("no event is marked in the excerpts to train on", "mark some"));
+        }
         let (features, mut random) = (Features::fit(excerpts, rows), ctx.random(0));
         let network = Network::new(features.width(), training.channels, outputs(classes), &mut random);
         let moments = [(); 2].map(|()| vec![0.0; network.size()]);
@@ -88,7 +96,7 @@ impl Descent {
             crops.draw(crop, &mut random);
             features.compute(&crop.powers, &mut pass.input);
             pass.forward(network, DROPOUT, &mut random);
-            into_slopes(&mut pass.output, crop, partial);
+            into_gradient(&mut pass.output, crop, partial);
             pass.backward(network, DROPOUT);
         });
         let mut gradient = std::mem::take(&mut self.batch[0].1.gradient);
@@ -98,7 +106,7 @@ impl Descent {
         let done = (update + 1) as f64 / updates as f64;
         let size = LEARNING_RATE * (done / 0.05).min(1.0) * (1.0 - done).max(0.02);
         let [means, squares] = &mut self.moments;
-        let rate = (size * adam::unbiasing((update + 1) as f64)) as f32;
+        let rate = (size * adam::bias_correction((update + 1) as f64)) as f32;
         adam::update(&mut self.network.weights, means, squares, &gradient, rate);
         let (kept, share) = ((1.0 - size * WEIGHT_DECAY) as f32, (30.0 / updates as f32).min(1.0));
         let pairs = self.network.weights.iter_mut().zip(&mut self.average.weights);
@@ -116,7 +124,7 @@ impl Descent {
 ///
 /// If the marks are `partial`, an event of probability `p` is marked with probability `c p` (Elkan and Noto,
 /// 2008). The loss away from the marks is then `-ln(1 - c p)`, which lets a sure detection stand.
-pub(super) fn into_slopes(logits: &mut [f32], crop: &Crop, partial: bool) {
+pub(super) fn into_gradient(logits: &mut [f32], crop: &Crop, partial: bool) {
     let (logits, spare) = logits.split_at_mut(crop.targets.len());
     spare.fill(0.0);
     vectorized!(|| logits

@@ -1,17 +1,17 @@
 //! A multilayer perceptron as a feature learner.
 
-pub(crate) mod adam;
+mod adam;
 mod pass;
 #[cfg(test)]
 mod tests;
 
 use adam::Adam;
 use pass::Pass;
-pub(crate) use pass::rectify;
-use sonodict_core::Random;
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fit, Fitted, Real, Restore, Result, Save, Settings, Source, Stage, State,
-    Trace, check, parameters,
+    Clips, Context, DMatrix, Error, Fit, Fitted, PoolsByMean, Random, Real, Restore, Result, Save, Settings,
+    Source, Stage, Trace, check, parameters,
 };
 use sonodict_kernels::parallel::*;
 use sonodict_linear::column_labels;
@@ -26,15 +26,6 @@ parameters! {
     ///
     /// An epoch costs `6 columns weights` operations. The defaults are those of Bisot, Serizel, Essid and
     /// Richard (2016) for DCASE. The input should be standardised.
-    ///
-    /// ```
-    /// # use sonodict_core::*;
-    /// # use sonodict_supervised::Mlp;
-    /// let data = conformance::sample::<f32>(8, 6, 3);
-    /// let model = Mlp::default().hidden_units(vec![16, 5]).epochs(3).fit(&data, &Context::default())?.model;
-    /// assert_eq!(model.transform(data.clips())?.rows(), 5);
-    /// # Ok::<(), Error>(())
-    /// ```
     pub struct Mlp {
         /// The size of each hidden layer.
         hidden_units: Vec<usize> = vec![500, 500, 100],
@@ -131,16 +122,8 @@ impl<T: Real> Fit<T> for Mlp {
     }
 }
 
-/// A fitted [`Mlp`] without its output layer. It maps each column to the last hidden layer's activations.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_supervised::Mlp;
-/// let data = conformance::sample::<f32>(8, 6, 3);
-/// let model = Mlp::default().hidden_units(vec![4]).epochs(1).fit(&data, &Context::default())?.model;
-/// assert!(model.transform_matrix(data.clips().clip(0))?.min() >= 0.0);
-/// # Ok::<(), Error>(())
-/// ```
+/// A fitted [`Mlp`] without its output layer. It maps each column to the last hidden layer's activations, and a
+/// clip's features are their mean.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MlpModel<T = f32> {
     /// Each is outputs x inputs, with the biases as one more column.
@@ -163,7 +146,12 @@ impl<T: Real> Stage<T> for MlpModel<T> {
     }
 }
 
+impl<T> PoolsByMean for MlpModel<T> {}
+
+sonodict_core::serialized_as_state!(MlpModel<T>);
+
 impl<T: Real> Save for MlpModel<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let part = |layer| State::new("layer").with_matrix("weights", layer);
         Ok(self.layers.iter().map(part).fold(State::new(Self::KIND), State::with_part))
@@ -173,6 +161,7 @@ impl<T: Real> Save for MlpModel<T> {
 impl<T: Real> Restore for MlpModel<T> {
     const KIND: &'static str = "mlp";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let layers =
             state.parts.iter().map(|part| part.matrix("weights")).collect::<Result<Vec<DMatrix<T>>>>()?;

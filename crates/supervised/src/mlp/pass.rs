@@ -1,8 +1,8 @@
 //! One block of columns through the network and back.
 
-use sonodict_core::Random;
-use sonodict_core::{Clips, DMatrix, Real};
-use sonodict_kernels::{columns_of, columns_of_mut, cross_entropy, gemm, gemm_add, vectorized, view};
+use crate::dropout::rectify;
+use sonodict_core::{Clips, DMatrix, Random, Real};
+use sonodict_kernels::{columns_of, columns_of_mut, cross_entropy, gemm, gemm_add, view};
 use std::ops::Range;
 
 /// What a block leaves behind for the weights' gradient. The buffers are reused from step to step.
@@ -64,10 +64,10 @@ impl<T: Real> Pass<T> {
             let weights = view(&layers[index]).subcols(0, width);
             gemm(columns_of_mut(below, width), weights.transpose(), columns_of(&above[0], units));
             // A unit that was dropped or not active passed on a 0, and passes nothing back.
-            for (slopes, inputs) in
+            for (derivatives, inputs) in
                 below.chunks_exact_mut(width).zip(self.inputs[index].chunks_exact(width + 1))
             {
-                for (slope, &input) in slopes.iter_mut().zip(inputs) {
+                for (slope, &input) in derivatives.iter_mut().zip(inputs) {
                     *slope *= if input > T::zero() { gain } else { T::zero() };
                 }
             }
@@ -76,29 +76,10 @@ impl<T: Real> Pass<T> {
 
     /// Adds `scale` times the loss's gradient in some columns of a layer's weights.
     pub fn add_gradient(&self, layer: usize, columns: Range<usize>, scale: T, gradient: &mut [T]) {
-        let (slopes, inputs) = (&self.outputs[layer], &self.inputs[layer]);
-        let slopes = columns_of(slopes, slopes.len() / self.columns);
+        let (derivatives, inputs) = (&self.outputs[layer], &self.inputs[layer]);
+        let derivatives = columns_of(derivatives, derivatives.len() / self.columns);
         let inputs = columns_of(inputs, inputs.len() / self.columns);
-        let gradient = columns_of_mut(gradient, slopes.nrows());
-        gemm_add(gradient, scale, slopes, inputs.subrows(columns.start, columns.len()).transpose());
+        let gradient = columns_of_mut(gradient, derivatives.nrows());
+        gemm_add(gradient, scale, derivatives, inputs.subrows(columns.start, columns.len()).transpose());
     }
-}
-
-/// Rectifies, drops units at random, and scales up the rest so that prediction needs no correction.
-pub(crate) fn rectify<T: Real>(out: &mut [T], values: &[T], dropout: f64, seed: u64) {
-    let (gain, threshold) = (T::of(1.0 / (1.0 - dropout)), (dropout * 2f64.powi(32)) as u32);
-    vectorized!(move || {
-        for (unit, (out, &value)) in out.iter_mut().zip(values).enumerate() {
-            let kept = scramble((seed as u32).wrapping_add(unit as u32)) >= threshold;
-            *out = if kept & (value > T::zero()) { value * gain } else { T::zero() };
-        }
-    });
-}
-
-/// MurmurHash3's mixer. Unlike a generator it has no state, so a loop over it vectorises.
-#[inline(always)]
-fn scramble(counter: u32) -> u32 {
-    let bits = (counter ^ (counter >> 16)).wrapping_mul(0x85eb_ca6b);
-    let bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
-    bits ^ (bits >> 16)
 }

@@ -1,7 +1,6 @@
 //! Which clips each step sees.
 
-use sonodict_core::Random;
-use sonodict_core::Targets;
+use sonodict_core::{Random, Targets};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One clip in so many is held out.
@@ -10,6 +9,17 @@ const HELD_OUT: usize = 5;
 const CLIPS_A_CLASS: usize = 12;
 /// The most clips in a pass, which bounds the cost on a large set.
 const PASS_CLIPS: usize = 2048;
+
+/// The clips of each group, in the order of the groups' numbers.
+pub(super) fn clips_by_group(targets: &Targets) -> Vec<Vec<usize>> {
+    let mut groups = BTreeMap::<usize, Vec<usize>>::new();
+    targets
+        .groups()
+        .iter()
+        .enumerate()
+        .for_each(|(clip, &group)| groups.entry(group).or_default().push(clip));
+    groups.into_values().collect()
+}
 
 /// The clips of each class, on the two sides of a split that keeps groups whole.
 #[derive(Clone, Debug)]
@@ -27,13 +37,7 @@ impl Episodes {
     /// while their classes keep two others.
     pub fn new(targets: &Targets, clips: usize, seed: u64) -> Self {
         let (labels, counts) = (targets.labels(), targets.counts());
-        let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        targets
-            .groups()
-            .iter()
-            .enumerate()
-            .for_each(|(clip, &group)| groups.entry(group).or_default().push(clip));
-        let mut groups = Vec::from_iter(groups.into_values());
+        let mut groups = clips_by_group(targets);
         Random::new(seed, 0).shuffle(&mut groups);
 
         let classes_of = |group: &[usize]| BTreeSet::from_iter(group.iter().map(|&clip| labels[clip]));

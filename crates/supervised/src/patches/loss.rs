@@ -12,9 +12,10 @@
 //! is `G`, then with `U = B G` its gradient in `Z'Z` is `H (blocks(U R') H - U (H Y)')`. The gain is the best one,
 //! so its own change adds nothing.
 
+use super::episodes::clips_by_group;
 use sonodict_core::nalgebra::DVector;
 use sonodict_core::{DMatrix, Error, Result, Targets};
-use sonodict_kernels::{cross_entropy, product, view, whitener};
+use sonodict_kernels::{Cholesky, cross_entropy, product, view};
 use std::collections::BTreeMap;
 
 /// Keeps the slope of the root finite where an atom never fires.
@@ -31,10 +32,10 @@ pub(super) struct Loss {
     inverse: DMatrix<f64>,
     coefficients: DMatrix<f64>,
     residuals: DMatrix<f64>,
-    /// The clips of each group, with its block of `B`.
-    blocks: Vec<(Vec<usize>, DMatrix<f64>)>,
+    /// The clips of each group, with the factor of its block of `H`.
+    blocks: Vec<(Vec<usize>, Cholesky)>,
     /// `G`.
-    slopes: DMatrix<f64>,
+    derivatives: DMatrix<f64>,
 }
 
 impl Loss {
@@ -43,29 +44,33 @@ impl Loss {
         let (features, clips) = (Standardized::new(features), features.ncols());
         let mut kernel = product(view(&features.values).transpose(), view(&features.values)).add_scalar(1.0);
         (0..clips).for_each(|clip| kernel[(clip, clip)] += ridge);
-        let (inverse, (labels, marks)) = (inverted(kernel)?, marks(targets.labels()));
-        let coefficients = product(view(&inverse), view(&marks));
+        let (factor, (labels, marks)) = (factorised(kernel)?, marks(targets.labels()));
+        // Leaving groups out takes entries of `H` itself, and not only solves.
+        let (inverse, coefficients) =
+            (factor.solve(DMatrix::identity(clips, clips)), factor.solve(marks.clone()));
 
-        let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        targets
-            .groups()
-            .iter()
-            .enumerate()
-            .for_each(|(clip, &group)| groups.entry(group).or_default().push(clip));
         let block = |own: Vec<usize>| {
-            inverted(inverse.select_rows(&own).select_columns(&own)).map(|block| (own, block))
+            factorised(inverse.select_rows(&own).select_columns(&own)).map(|block| (own, block))
         };
-        let blocks = groups.into_values().map(block).collect::<Result<Vec<_>>>()?;
+        let blocks = clips_by_group(targets).into_iter().map(block).collect::<Result<Vec<_>>>()?;
         let residuals = within_groups(&blocks, &coefficients);
 
         let weights = weights(&labels, targets.groups(), counted);
-        let (value, slopes) = at_best_gain(&(marks - &residuals).transpose(), &labels, &weights);
-        Ok(Self { value, features, inverse, coefficients, residuals, blocks, slopes: -slopes.transpose() })
+        let (value, derivatives) = at_best_gain(&(marks - &residuals).transpose(), &labels, &weights);
+        Ok(Self {
+            value,
+            features,
+            inverse,
+            coefficients,
+            residuals,
+            blocks,
+            derivatives: -derivatives.transpose(),
+        })
     }
 
     /// The gradient in the features.
     pub fn gradient(&self) -> DMatrix<f64> {
-        let adjoint = within_groups(&self.blocks, &self.slopes);
+        let adjoint = within_groups(&self.blocks, &self.derivatives);
         let mut inner = -product(view(&adjoint), view(&self.coefficients).transpose());
         for (own, _) in &self.blocks {
             let block = adjoint.select_rows(own) * self.residuals.select_rows(own).transpose();
@@ -79,17 +84,15 @@ impl Loss {
     }
 }
 
-fn inverted(matrix: DMatrix<f64>) -> Result<DMatrix<f64>> {
-    let root =
-        whitener(&matrix).ok_or_else(|| Error::setting("ridge", "rounding outweighs it", "raise it"))?;
-    Ok(product(view(&root).transpose(), view(&root)))
+fn factorised(matrix: DMatrix<f64>) -> Result<Cholesky> {
+    Cholesky::new(matrix).ok_or_else(|| Error::setting("ridge", "rounding outweighs it", "raise it"))
 }
 
 /// `B matrix`.
-fn within_groups(blocks: &[(Vec<usize>, DMatrix<f64>)], matrix: &DMatrix<f64>) -> DMatrix<f64> {
+fn within_groups(blocks: &[(Vec<usize>, Cholesky)], matrix: &DMatrix<f64>) -> DMatrix<f64> {
     let mut result = matrix.clone();
     for (own, block) in blocks {
-        let rows = block * matrix.select_rows(own);
+        let rows = block.solve(matrix.select_rows(own));
         own.iter().zip(rows.row_iter()).for_each(|(&clip, row)| result.set_row(clip, &row));
     }
     result
@@ -124,14 +127,14 @@ fn weights(labels: &[usize], groups: &[usize], counted: &[bool]) -> Vec<f64> {
 /// The least loss over gains, and its gradient in the `scores`, which are classes x clips.
 fn at_best_gain(scores: &DMatrix<f64>, labels: &[usize], weights: &[f64]) -> (f64, DMatrix<f64>) {
     let at = |gain: f64| {
-        let (mut loss, mut slopes) = (0.0, scores * gain);
-        for ((slopes, &label), weight) in
-            slopes.as_mut_slice().chunks_exact_mut(scores.nrows()).zip(labels).zip(weights)
+        let (mut loss, mut derivatives) = (0.0, scores * gain);
+        for ((derivatives, &label), weight) in
+            derivatives.as_mut_slice().chunks_exact_mut(scores.nrows()).zip(labels).zip(weights)
         {
-            loss += weight * cross_entropy(slopes, label);
-            slopes.iter_mut().for_each(|slope| *slope *= weight * gain);
+            loss += weight * cross_entropy(derivatives, label);
+            derivatives.iter_mut().for_each(|slope| *slope *= weight * gain);
         }
-        (loss, slopes)
+        (loss, derivatives)
     };
     // The loss is convex in the gain.
     let (mut low, mut high) = GAINS;
@@ -162,21 +165,23 @@ impl Standardized {
         Self { values, roots, divisors }
     }
 
-    /// The gradient in the features, from the `slopes` in the values.
-    fn backward(&self, mut slopes: DMatrix<f64>) -> DMatrix<f64> {
-        let rows = slopes.nrows() as f64;
-        let own =
-            slopes.component_mul(&self.values).column_mean().zip_map(&self.divisors, |sum, d| sum / (d * d));
+    /// The gradient in the features, from the `derivatives` in the values.
+    fn backward(&self, mut derivatives: DMatrix<f64>) -> DMatrix<f64> {
+        let rows = derivatives.nrows() as f64;
+        let own = derivatives
+            .component_mul(&self.values)
+            .column_mean()
+            .zip_map(&self.divisors, |sum, d| sum / (d * d));
         let through_variance =
             own.add_scalar(VARIANCE_FLOOR * own.mean()).component_mul(&self.divisors) * rows;
-        let means = slopes.column_mean();
-        for (clip, mut slopes) in slopes.column_iter_mut().enumerate() {
-            for (row, slope) in slopes.iter_mut().enumerate() {
+        let means = derivatives.column_mean();
+        for (clip, mut derivatives) in derivatives.column_iter_mut().enumerate() {
+            for (row, slope) in derivatives.iter_mut().enumerate() {
                 let in_root = (*slope - means[row]) / self.divisors[row]
                     - through_variance[row] * self.values[(row, clip)];
                 *slope = in_root / (2.0 * self.roots[(row, clip)]);
             }
         }
-        slopes
+        derivatives
     }
 }

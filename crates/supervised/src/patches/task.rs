@@ -1,8 +1,8 @@
 //! The part of the trainer that computes statistics, which is all that a worker needs.
 
-use sonodict_core::{
-    Clips, Error, Featurizer, Pool, Pooling, Real, Restore, Result, Save, Stage, State, Statistics,
-};
+use sonodict_core::{Clips, Error, Featurizer, Pool, Pooling, Real, Result, Stage, Statistics};
+#[cfg(feature = "serde")]
+use sonodict_core::{Restore, Save, State};
 use sonodict_factorize::{PatchGradient, TrainablePatches};
 use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
@@ -15,15 +15,15 @@ const BLOCK: usize = 8;
 pub(super) struct Task<T> {
     pub dictionary: TrainablePatches<T>,
     /// The loss's gradient in each clip's features, once an episode's features are known.
-    pub slopes: Option<BTreeMap<usize, Vec<f64>>>,
+    pub derivatives: Option<BTreeMap<usize, Vec<f64>>>,
 }
 
 impl<T: Real> Task<T> {
-    /// Each clip's features or, given the slopes in them, the sums `atoms` and `biases` of the gradient.
+    /// Each clip's features or, given the derivatives in them, the sums `atoms` and `biases` of the gradient.
     pub fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
         if ids.len() != clips.len() {
             let problem = format!("there are {} ids for {} clips", ids.len(), clips.len());
-            return Err(Error::data(problem, "give one for each clip"));
+            return Err(Error::shape(problem, "give one for each clip"));
         }
         let model = self.dictionary.model();
         let pool = Pool::default().pooling(vec![Pooling::Mean, Pooling::Deviation, Pooling::Max]);
@@ -35,18 +35,19 @@ impl<T: Real> Task<T> {
             }
             Ok(statistics)
         };
-        let gradient = |block: Range<usize>, slopes: &BTreeMap<usize, Vec<f64>>| {
+        let gradient = |block: Range<usize>, derivatives: &BTreeMap<usize, Vec<f64>>| {
             let mut pass = PatchGradient::new(&model);
             for index in block {
-                let slope = Vec::from_iter(of_clip(slopes, ids[index])?.iter().map(|&slope| T::of(slope)));
+                let slope =
+                    Vec::from_iter(of_clip(derivatives, ids[index])?.iter().map(|&slope| T::of(slope)));
                 pass.add(clips, index, &|activations| pool.backward(activations.as_view(), &slope))?;
             }
             let [atoms, biases] = self.dictionary.gradient(pass).map(|sum| sum.map(T::as_f64));
             Ok(Statistics::default().with_sum("atoms", atoms).with_sum("biases", biases))
         };
-        let part = |block| match &self.slopes {
+        let part = |block| match &self.derivatives {
             None => features(block),
-            Some(slopes) => gradient(block, slopes),
+            Some(derivatives) => gradient(block, derivatives),
         };
         sum_blocks(ids.len(), BLOCK, part, |left: Result<Statistics>, right| {
             let mut sum = left?;
@@ -54,19 +55,22 @@ impl<T: Real> Task<T> {
         })
     }
 
-    /// Keeps the slopes of the clips that are `wanted` alone.
+    /// Keeps the derivatives of the clips that are `wanted` alone.
+    #[cfg(feature = "serde")]
     pub fn save(&self, wanted: &dyn Fn(usize) -> bool) -> Result<State> {
         let state = State::new("patch-task").with_part(self.dictionary.save());
-        let Some(slopes) = &self.slopes else { return Ok(state) };
+        let Some(derivatives) = &self.derivatives else { return Ok(state) };
         let mut kept = Statistics::default();
-        kept.by_clip
-            .extend(slopes.iter().filter(|&(&id, _)| wanted(id)).map(|(&id, slope)| (id, slope.clone())));
+        kept.by_clip.extend(
+            derivatives.iter().filter(|&(&id, _)| wanted(id)).map(|(&id, slope)| (id, slope.clone())),
+        );
         Ok(state.with_part(kept.save()?))
     }
 
+    #[cfg(feature = "serde")]
     pub fn restore(state: &State) -> Result<Self> {
-        let slopes = state.parts.get(1).map(Statistics::restore).transpose()?.map(|kept| kept.by_clip);
-        Ok(Self { dictionary: TrainablePatches::restore(state.part(0)?)?, slopes })
+        let derivatives = state.parts.get(1).map(Statistics::restore).transpose()?.map(|kept| kept.by_clip);
+        Ok(Self { dictionary: TrainablePatches::restore(state.part(0)?)?, derivatives })
     }
 }
 

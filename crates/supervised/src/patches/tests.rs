@@ -32,7 +32,7 @@ fn targets() -> Targets {
 }
 
 fn features(dictionary: &TrainablePatches<f64>, clips: &Clips<f64>) -> DMatrix<f64> {
-    let task = Task { dictionary: dictionary.clone(), slopes: None };
+    let task = Task { dictionary: dictionary.clone(), derivatives: None };
     let by_clip = task.statistics(&Vec::from_iter(0..clips.len()), clips).unwrap().by_clip;
     DMatrix::from_vec(by_clip[&0].len(), clips.len(), by_clip.into_values().flatten().collect())
 }
@@ -48,11 +48,11 @@ fn the_whole_gradient_agrees_with_finite_differences_on_every_instruction_set() 
             let start = small().both_signs(both_signs).whole_spectrum(whole_spectrum).start();
             let mut dictionary = TrainablePatches::learn(&start, &data, &Context::default()).unwrap().model;
             dictionary.biases = 0.2 * normal(3, 1, 1);
-            let slopes = loss(&dictionary).gradient();
-            let slopes =
-                Some(slopes.column_iter().map(|slope| slope.as_slice().to_vec()).enumerate().collect());
+            let derivatives = loss(&dictionary).gradient();
+            let derivatives =
+                Some(derivatives.column_iter().map(|slope| slope.as_slice().to_vec()).enumerate().collect());
             let sums =
-                Task { dictionary: dictionary.clone(), slopes }.statistics(&ids, data.clips()).unwrap();
+                Task { dictionary: dictionary.clone(), derivatives }.statistics(&ids, data.clips()).unwrap();
             for name in ["atoms", "biases"] {
                 let gradient = sums.sum(name).unwrap();
                 let direction = normal(gradient.nrows(), gradient.ncols(), 2);

@@ -3,8 +3,9 @@
 //! The activations are computed once, and summarised for each step. Windows that overlap share those summaries.
 
 use super::views::{PATCH_REACH, REACH, View, views};
-use serde::{Deserialize, Serialize};
-use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Fit, Restore, Result, Save, Stage, State, limits};
+use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Fit, Result, Stage};
+#[cfg(feature = "serde")]
+use sonodict_core::{Restore, Save, State, limits};
 use sonodict_factorize::{PatchDictionary, PatchDictionaryModel};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::vectorized;
@@ -16,8 +17,9 @@ const UNIT: usize = 4;
 const WINDOW_STEPS: usize = 8;
 const WINDOW_FRAMES: usize = 96;
 
-/// Where the windows lie.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// The length of the windows that a matcher scores, and the step from one to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WindowGrid {
     /// The values in a frame.
     pub(super) rows: usize,
@@ -31,6 +33,7 @@ pub struct WindowGrid {
 
 impl WindowGrid {
     /// For sounds of `sound_frames`, of which any `occurrence_frames` hold one occurrence at most.
+    /// A frame has `rows` powers.
     pub fn new(rows: usize, sound_frames: usize, occurrence_frames: usize) -> Self {
         let frames = sound_frames.clamp(2 * UNIT, WINDOW_FRAMES);
         let step = frames.div_ceil(WINDOW_STEPS * UNIT) * UNIT;
@@ -48,7 +51,8 @@ impl WindowGrid {
         (self.window + 2 * self.context()) * self.step
     }
 
-    fn is_sound(&self) -> bool {
+    #[cfg(feature = "serde")]
+    fn is_valid(&self) -> bool {
         (1..=limits::BANDS).contains(&self.rows)
             && (1..=WINDOW_STEPS).contains(&self.window)
             && (1..=WINDOW_FRAMES).contains(&self.step)
@@ -101,7 +105,7 @@ pub(super) fn pool(steps: &[Summary]) -> Vec<f32> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Describer {
+pub(super) struct WindowEncoder {
     pub grid: WindowGrid,
     views: Vec<(View, PatchDictionaryModel)>,
 }
@@ -110,7 +114,7 @@ fn matrix(values: &[f32], rows: usize) -> DMatrix<f32> {
     DMatrix::from_column_slice(rows, values.len() / rows, values)
 }
 
-impl Describer {
+impl WindowEncoder {
     /// Learns the dictionaries from `pieces`, each of [`WindowGrid::piece_frames`].
     pub fn learn(grid: WindowGrid, pieces: &[&[f32]], ctx: &Context) -> Result<Self> {
         let learn = |(index, (view, settings)): (usize, (View, PatchDictionary))| {
@@ -152,6 +156,7 @@ impl Describer {
         Ok(pool(&self.summaries(piece, first..first + self.grid.window)?))
     }
 
+    #[cfg(feature = "serde")]
     pub fn save(&self, mut state: State) -> Result<State> {
         for (view, dictionary) in &self.views {
             state = state.with_part(dictionary.save()?.with("view", view));
@@ -159,13 +164,14 @@ impl Describer {
         Ok(state.with("grid", &self.grid))
     }
 
+    #[cfg(feature = "serde")]
     pub fn restore(state: &State) -> Result<Self> {
         let grid: WindowGrid = state.get("grid")?;
         let restore = |part: &State| Ok((part.get("view")?, PatchDictionaryModel::restore(part)?));
         let views: Vec<(View, _)> = state.parts.iter().map(restore).collect::<Result<_>>()?;
-        let is_sound = |view: &View| UNIT.is_multiple_of(view.merged) && view.is_sound();
+        let is_valid = |view: &View| UNIT.is_multiple_of(view.merged) && view.is_valid();
         state.check_shapes(
-            grid.is_sound() && !views.is_empty() && views.iter().all(|(view, _)| is_sound(view)),
+            grid.is_valid() && !views.is_empty() && views.iter().all(|(view, _)| is_valid(view)),
         )?;
         Ok(Self { grid, views })
     }

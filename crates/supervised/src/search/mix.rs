@@ -1,7 +1,7 @@
 //! Puts an example into a background, as another occurrence of it might lie there. The powers of unrelated
 //! sounds add.
 
-use super::WindowGrid;
+use super::describe::WindowGrid;
 use sonodict_core::Random;
 
 /// A frame this far under the loudest is silent: 40 dB.
@@ -26,9 +26,12 @@ pub struct Example {
 }
 
 impl Example {
-    /// From frames of `rows` powers each, less the silence at its ends. There is none if all is silence.
+    /// From frames of `rows` powers each, less the silence at its ends. There is none if all is silence,
+    /// or if `rows` is 0.
     pub fn new(powers: Vec<f32>, rows: usize, right: bool) -> Option<Self> {
-        let levels = Vec::from_iter(powers.chunks_exact(rows).map(|frame| frame.iter().sum::<f32>()));
+        let levels = Vec::from_iter(
+            powers.chunks_exact(std::num::NonZero::new(rows)?.get()).map(|frame| frame.iter().sum::<f32>()),
+        );
         let loudest = levels.iter().copied().fold(0.0, f32::max);
         let is_heard = |level: &f32| loudest.is_normal() && *level > SILENT * loudest;
         let kept = levels.iter().position(is_heard)?..levels.iter().rposition(is_heard)? + 1;
@@ -45,6 +48,10 @@ impl Example {
     /// Whether it is the sound that is searched for.
     pub fn is_right(&self) -> bool {
         self.right
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.spectrum.len()
     }
 
     /// Its length.

@@ -1,8 +1,11 @@
 //! Runs a matcher along a recording in bounded memory. How the frames are cut into pieces changes no result.
 
-use super::Matcher;
 use super::describe::{Summary, WindowGrid, pool};
-use sonodict_core::{Result, State};
+use super::matcher::Matcher;
+use crate::frames::whole_frames;
+#[cfg(feature = "serde")]
+use sonodict_core::State;
+use sonodict_core::{Restore, Result, Save};
 use sonodict_kernels::parallel::*;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -27,17 +30,23 @@ impl Peak {
     pub fn confidence(&self) -> f32 {
         1.0 / (1.0 + (-self.score).exp())
     }
+}
 
-    /// A state that can go to another machine.
-    pub fn save(&self) -> State {
-        State::new("peak")
+impl Save for Peak {
+    #[cfg(feature = "serde")]
+    fn save(&self) -> Result<State> {
+        Ok(State::new(Self::KIND)
             .with("frames", &self.frames)
             .with("score", &self.score)
-            .with_vector("features", &self.features)
+            .with_vector("features", &self.features))
     }
+}
 
-    /// The inverse of [`save`](Self::save).
-    pub fn restore(state: &State) -> Result<Self> {
+impl Restore for Peak {
+    const KIND: &str = "peak";
+
+    #[cfg(feature = "serde")]
+    fn restore(state: &State) -> Result<Self> {
         Ok(Self {
             frames: state.get("frames")?,
             score: state.get("score")?,
@@ -62,7 +71,7 @@ pub struct PeakStream {
 }
 
 impl PeakStream {
-    /// Takes the next frames, which may be the `last`, and gives `take` the peaks that are now certain.
+    /// Takes the next whole frames, which may be the `last`, and gives `take` the peaks that are now certain.
     pub fn push(
         &mut self,
         matcher: &Matcher,
@@ -70,16 +79,16 @@ impl PeakStream {
         last: bool,
         take: &mut dyn FnMut(Peak),
     ) -> Result<()> {
-        let (describer, grid) = (&matcher.describer, &matcher.describer.grid);
+        let (encoder, grid) = (&matcher.encoder, &matcher.encoder.grid);
         let (step, block) = (grid.step * grid.rows, BLOCK / grid.step);
+        whole_frames(powers, grid.rows)?;
         self.powers.extend_from_slice(powers);
         while last && !self.powers.len().is_multiple_of(step) {
             self.powers.extend_from_within(self.powers.len() - grid.rows..);
         }
         let ready = (self.powers.len() / step).saturating_sub(if last { 0 } else { grid.context() });
         for firsts in Vec::from_iter((self.context..ready).step_by(block)).chunks(BLOCKS) {
-            let describe =
-                |&first: &usize| describer.summaries(&self.powers, first..ready.min(first + block));
+            let describe = |&first: &usize| encoder.summaries(&self.powers, first..ready.min(first + block));
             let blocks: Vec<_> = firsts.par_iter().map(describe).collect::<Result<_>>()?;
             self.summaries.extend(blocks.into_iter().flatten());
             self.slide(matcher, grid.window, take);
@@ -100,7 +109,7 @@ impl PeakStream {
 
     /// Scores the windows of `steps` that are complete.
     fn slide(&mut self, matcher: &Matcher, steps: usize, take: &mut dyn FnMut(Peak)) {
-        let WindowGrid { step, separation, .. } = matcher.describer.grid;
+        let WindowGrid { step, separation, .. } = matcher.encoder.grid;
         let score = |(index, summaries): (usize, &[Summary])| {
             let (first, features) = ((self.next + index) * step, pool(summaries));
             Peak { frames: first..first + steps * step, score: matcher.score(&features), features }

@@ -10,7 +10,10 @@ fn the_ridge_equals_a_plain_fit_to_the_kept_vectors_and_scores_each_as_if_left_o
     let vectors = DMatrix::from_fn(20, 130, |_, _| 0.2 * random.normal::<f32>());
     let weights = Vec::from_iter((0..130).map(|_| 0.2 + random.uniform::<f64>()));
     let targets = Vec::from_iter((0..130).map(|at| (at % 7 != 3).then_some(f64::from(at % 2))));
-    let solution = Ridge::new(vectors.clone(), &weights, 0.5, &Context::default()).unwrap().solve(&targets);
+    let dense = Vec::from_iter(targets.iter().map(|target| target.unwrap_or(0.7)));
+    let left_out = Vec::from_iter((0..130).rev().filter(|&at| targets[at].is_none()));
+    let solution =
+        Ridge::new(vectors.clone(), &weights, 0.5, &Context::default()).unwrap().solve(&dense, &left_out);
 
     let vectors = vectors.cast::<f64>();
     let plain = |left_out: Option<usize>| {
@@ -76,8 +79,8 @@ fn a_stream_gives_the_peaks_of_the_whole_recording_however_it_is_cut() {
     let mut random = Random::new(1, 0);
     let powers = recording(2400, 500, &mut random);
     let matcher = learner(&powers, &mut random).first_matcher(&Context::default()).unwrap();
-    let WindowGrid { step, window, separation, .. } = matcher.describer.grid;
-    let summaries = matcher.describer.summaries(&powers, 0..2400 / step).unwrap();
+    let WindowGrid { step, window, separation, .. } = matcher.encoder.grid;
+    let summaries = matcher.encoder.summaries(&powers, 0..2400 / step).unwrap();
     let scores = Vec::from_iter(summaries.windows(window).map(|steps| matcher.score(&pool(steps))));
     let is_peak = |&at: &usize| {
         let near = &scores[at.saturating_sub(separation)..scores.len().min(at + separation + 1)];
@@ -101,4 +104,15 @@ fn occurrences_beyond_the_ten_best_are_not_learned_as_mistakes() {
     candidates.retain(|candidate| candidate.peak.confidence() > 0.5);
     assert_eq!(candidates.len(), 27);
     assert!(candidates.iter().all(|candidate| (candidate.peak.frames.start % 600).abs_diff(48) <= 16));
+}
+
+#[test]
+fn missing_examples_and_wrong_lengths_are_refused() {
+    let (grid, ctx) = (WindowGrid::new(ROWS, 32, 32), Context::default());
+    let (sound, piece) =
+        ([Example::new(sweep(), ROWS, true).unwrap()], vec![1.0; ROWS * grid.piece_frames()]);
+    let refusal =
+        |sounds: &[Example], piece: &[f32]| MatcherTrainer::new(grid, sounds, &[piece.to_vec()], &ctx).err();
+    assert!(matches!(refusal(&[], &piece), Some(crate::Error::Data { .. })));
+    assert!(matches!(refusal(&sound, &piece[1..]), Some(crate::Error::Shape { .. })));
 }

@@ -3,7 +3,6 @@
 //! Levels are relative to the loudest value nearby, and not to that of a recording. A view is therefore the same
 //! at any gain, and needs only [`REACH`] frames on each side.
 
-use serde::{Deserialize, Serialize};
 use sonodict_factorize::PatchDictionary;
 use sonodict_kernels::{Element, vectorized};
 
@@ -14,8 +13,9 @@ pub(super) const PATCH_REACH: usize = 16;
 /// The frames on each side that an activation depends on.
 pub(super) const REACH: usize = NEARBY + PATCH_REACH;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub(super) enum Scale {
     /// The logarithm of the magnitude, over a floor this many dB down.
     Log(f32),
@@ -23,7 +23,8 @@ pub(super) enum Scale {
     Root(f32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct View {
     /// The frames that are averaged into one.
     pub merged: usize,
@@ -47,7 +48,8 @@ pub(super) fn views() -> [(View, PatchDictionary); 5] {
 }
 
 impl View {
-    pub fn is_sound(&self) -> bool {
+    #[cfg(feature = "serde")]
+    pub fn is_valid(&self) -> bool {
         match self.scale {
             Scale::Log(floor_db) => (0.0..=120.0).contains(&floor_db),
             Scale::Root(exponent) => (0.01..=1.0).contains(&exponent),

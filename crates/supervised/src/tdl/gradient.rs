@@ -39,20 +39,22 @@ impl<T: Real> ClipCodes<T> {
 }
 
 dispatched!(
-    /// Adds to `gradient` that of a loss whose gradient in the `encoded` codes of `clip` is `slopes`.
+    /// Adds to `gradient` that of a loss whose gradient in the `encoded` codes of `clip` is `derivatives`.
     pub(super) fn backward<T: Real, S: Simd>(
         simd: S,
         encoded: &ClipCodes<T>,
         dictionary: &DMatrix<T>,
         clip: &[T],
-        slopes: &[T],
+        derivatives: &[T],
         gradient: &mut [T],
     ) {
         let ((rows, atoms), dictionary) = (dictionary.shape(), dictionary.as_slice());
         let (lanes, mut terms) = (Vector::<T, S>::LANES, Vec::new());
         let (mut g, mut u, mut roots) = (Vec::new(), Vec::new(), encoded.roots.as_slice());
         let codes = encoded.codes.as_slice().chunks_exact(atoms).zip(encoded.supports.atoms());
-        for ((v, (h, support)), slope) in clip.chunks_exact(rows).zip(codes).zip(slopes.chunks_exact(atoms)) {
+        for ((v, (h, support)), slope) in
+            clip.chunks_exact(rows).zip(codes).zip(derivatives.chunks_exact(atoms))
+        {
             g.clear();
             g.extend(support.clone().map(|atom| slope[atom].as_f64()));
             u.clear();

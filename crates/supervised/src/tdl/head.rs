@@ -1,6 +1,8 @@
 //! The classifier on top of the pooled codes.
 
-use sonodict_core::{Clips, Context, DMatrix, Fit, Real, Result, State, check};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
+use sonodict_core::{ClipsView, Context, DMatrix, Fit, Real, Result, check};
 use sonodict_kernels::{cross_entropy, vectorized};
 use sonodict_linear::{LogisticModel, Standardize};
 
@@ -21,7 +23,7 @@ pub(super) struct Head {
 pub(super) struct Loss<'a> {
     head: &'a Head,
     /// The scores of a vector of zeros.
-    resting: Vec<f64>,
+    zero_scores: Vec<f64>,
     pub total: f64,
     /// The sum of `errors [features; 1]'`, before standardising, if the gradient is wanted.
     products: Option<DMatrix<f64>>,
@@ -34,7 +36,7 @@ impl Head {
     /// A head that standardises `features` (features x clips), and finds all classes equally likely.
     pub fn new<T: Real>(features: &DMatrix<T>, classes: usize) -> Result<Self> {
         check::size(classes, features.nrows() + 1)?;
-        let vectors = Clips::from_columns(features.clone())?;
+        let vectors = ClipsView::from_columns(features)?;
         let scaler = Standardize::default().floor(DEVIATION_FLOOR).fit(&vectors, &Context::default())?.model;
         let double = |values: &[T]| values.iter().map(|value| value.as_f64()).collect();
         let weights = DMatrix::zeros(classes, features.nrows() + 1);
@@ -61,6 +63,17 @@ impl Head {
         self.weights.iter_mut().zip(values).for_each(|(to, from)| *to = from.as_f64());
     }
 
+    /// The same classifier on features that are not standardised.
+    pub fn model<T: Real>(&self) -> Result<LogisticModel<T>> {
+        let (classes, features) = (self.weights.nrows(), self.features());
+        let weights =
+            DMatrix::from_fn(classes, features, |class, at| self.weights[(class, at)] / self.deviations[at]);
+        let shift =
+            |class: usize| weights.row(class).iter().zip(&self.means).map(|(w, mean)| w * mean).sum::<f64>();
+        let intercepts = (0..classes).map(|class| T::of(self.weights[(class, features)] - shift(class)));
+        LogisticModel::new(weights.map(T::of), intercepts.collect())
+    }
+
     /// `|A|^2 / 2`, without the intercepts.
     pub fn penalty(&self) -> f64 {
         0.5 * self.weights.columns(0, self.features()).norm_squared()
@@ -69,19 +82,28 @@ impl Head {
     pub fn loss(&self, with_gradient: bool) -> Loss<'_> {
         let (classes, inputs) = self.weights.shape();
         let silence = self.means.iter().zip(&self.deviations).map(|(mean, deviation)| -mean / deviation);
-        let mut resting = vec![0.0; classes];
+        let mut zero_scores = vec![0.0; classes];
         for (weights, value) in self.weights.as_slice().chunks_exact(classes).zip(silence.chain([1.0])) {
-            add_scaled(&mut resting, value, weights);
+            add_scaled(&mut zero_scores, value, weights);
         }
         let products = with_gradient.then(|| DMatrix::zeros(classes, inputs));
-        Loss { head: self, errors: resting.clone(), resting, total: 0.0, products, active: Vec::new() }
+        Loss {
+            head: self,
+            errors: zero_scores.clone(),
+            zero_scores,
+            total: 0.0,
+            products,
+            active: Vec::new(),
+        }
     }
 
+    #[cfg(feature = "serde")]
     pub fn save(&self) -> State {
         let state = State::new("tdl-head").with_matrix("weights", &self.weights);
         state.with_vector("means", &self.means).with_vector("deviations", &self.deviations)
     }
 
+    #[cfg(feature = "serde")]
     pub fn restore(state: &State) -> Result<Self> {
         let (means, deviations) = (state.vector("means")?, state.vector("deviations")?);
         let head = Self { weights: state.matrix("weights")?, means, deviations };
@@ -100,12 +122,12 @@ impl Loss<'_> {
     /// that is not zero. The others come from inactive atoms, which pass no gradient on.
     pub fn add<T: Real>(&mut self, features: &[T], label: usize, share: f64, slope: &mut [T]) -> Result<()> {
         check::rows(features.len(), self.head.features())?;
-        let Self { head, resting, total, products, active, errors } = self;
-        let (classes, deviations) = (resting.len(), &head.deviations);
+        let Self { head, zero_scores, total, products, active, errors } = self;
+        let (classes, deviations) = (zero_scores.len(), &head.deviations);
         let weights = |feature: usize| &head.weights.as_slice()[feature * classes..][..classes];
         find_nonzero(features, active);
 
-        errors.copy_from_slice(resting);
+        errors.copy_from_slice(zero_scores);
         for &feature in &*active {
             add_scaled(errors, features[feature].as_f64() / deviations[feature], weights(feature));
         }
@@ -113,8 +135,9 @@ impl Loss<'_> {
         errors.iter_mut().for_each(|error| *error *= share);
 
         for &feature in &*active {
-            let pull: f64 = weights(feature).iter().zip(&*errors).map(|(weight, error)| weight * error).sum();
-            slope[feature] = T::of(pull / deviations[feature]);
+            let derivative: f64 =
+                weights(feature).iter().zip(&*errors).map(|(weight, error)| weight * error).sum();
+            slope[feature] = T::of(derivative / deviations[feature]);
         }
         if let Some(products) = products.as_mut().map(DMatrix::as_mut_slice) {
             add_scaled(&mut products[features.len() * classes..], 1.0, errors);
@@ -127,7 +150,7 @@ impl Loss<'_> {
 
     /// The gradient of the summed loss in the head's weights, if it was asked for.
     pub fn gradient(self) -> Option<DMatrix<f64>> {
-        let (classes, mut products) = (self.resting.len(), self.products?);
+        let (classes, mut products) = (self.zero_scores.len(), self.products?);
         let (sums, errors) = products.as_mut_slice().split_at_mut(self.head.features() * classes);
         let scales = self.head.means.iter().zip(&self.head.deviations);
         for (sums, (mean, deviation)) in sums.chunks_exact_mut(classes).zip(scales) {

@@ -2,155 +2,104 @@
 
 mod gradient;
 mod head;
+mod model;
+mod settings;
 mod task;
 #[cfg(test)]
 mod tests;
 mod trainer;
 
+pub use model::TdlModel;
+pub use settings::{Tdl, TdlGradient, TdlUpdate};
 pub use trainer::TdlTrainer;
 
-use serde::{Deserialize, Serialize};
-use sonodict_core::{
-    Context, Error, Fit, Fitted, Pool, Pooling, Real, Result, Settings, Source, check, train,
-};
-use sonodict_factorize::{ElasticNet, SparseCoder, SparseNmf};
-
-/// What the loss behind the dictionary's gradient is measured on.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_supervised::{Tdl, TdlGradient};
-/// let exact = Tdl::default().atoms(4).gradient(TdlGradient::Clip).pooling(vec![Pooling::Flux]);
-/// assert!(exact.fit(&conformance::sample::<f32>(8, 6, 3), &Context::default()).is_ok());
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum TdlGradient {
-    /// Each clip's pooled codes. This is the exact gradient of the objective.
-    Clip,
-    /// Each column's code, scored as if it were a clip, as the paper prints both algorithms. It is not
-    /// the objective's gradient, but it sees many more examples and overfits less.
-    Slice,
-}
-
-/// How the classifier follows the dictionary.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_supervised::{Tdl, TdlUpdate};
-/// let original = Tdl::default().atoms(4).signed(true).update(TdlUpdate::Stochastic);
-/// assert!(original.fit(&conformance::sample::<f32>(8, 6, 3), &Context::default()).is_ok());
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum TdlUpdate {
-    /// One L-BFGS iteration on all clips after each pass: the paper's Algorithm 2.
-    Lbfgs,
-    /// A gradient step with each step of the dictionary: the paper's Algorithm 1.
-    Stochastic,
-}
-
-sonodict_core::parameters! {
-    optional_serde;
-    /// Task-driven dictionary learning: minimises `(sum of cross-entropy(softmax(A z_i + b), y_i) +
-    /// |A|^2 / (2 c)) / n` over a classifier and unit-length atoms `W`, where `z_i` is the standardised
-    /// pooling of the [`ElasticNet`] codes of clip `i` on `W`.
-    ///
-    /// It starts from sparse NMF, or sparse PCA if `signed`, and streams its clips. A pass costs less than
-    /// encoding them once. The defaults are Algorithm 2 of Bisot, Serizel, Essid and Richard (2016).
-    /// The fitted value is the dictionary: pool its codes and fit a classifier after it.
-    /// The trace is the objective after each pass, with each clip's codes as they were when visited.
-    ///
-    /// ```
-    /// # use sonodict_core::*;
-    /// # use sonodict_supervised::Tdl;
-    /// let data = conformance::sample::<f32>(8, 12, 3);
-    /// let fitted = Tdl::default().atoms(6).fit(&data, &Context::default())?;
-    /// assert!(fitted.trace.objective.last() < fitted.trace.objective.first());
-    /// assert_eq!(fitted.model.transform(data.clips())?.rows(), 6);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub struct Tdl {
-        /// The number of atoms.
-        atoms: usize = 256,
-        /// The weight of the codes' L1 penalty, in the data's units.
-        sparsity: f64 = 0.25,
-        /// The weight of the codes' squared penalty.
-        ridge: f64 = 0.0,
-        /// Whether atoms and codes may be negative.
-        signed: bool = false,
-        /// The summaries of a clip's codes that the classifier sees.
-        pooling: Vec<Pooling> = vec![Pooling::Mean],
-        /// The inverse of the strength of the classifier's penalty.
-        c: f64 = 0.1,
-        /// What the dictionary's gradient is measured on.
-        gradient: TdlGradient = TdlGradient::Slice,
-        /// How the classifier follows the dictionary.
-        update: TdlUpdate = TdlUpdate::Lbfgs,
-        /// The first step size for one clip. It falls as `1 / t` after a tenth of the steps.
-        step_size: f64 = 0.001,
-        /// The most supervised passes over the data.
-        iterations: usize = 10,
-        /// Stop when a pass changes the objective by less than this share of it; 0 runs every pass.
-        tolerance: f64 = 1e-4,
-        /// The passes that learn the first, unsupervised dictionary.
-        start_iterations: usize = 2,
-        /// The number of unsupervised starts, of which the best is kept.
-        restarts: usize = 1,
-        /// About how many columns each step learns from. A batch holds several whole clips.
-        batch_columns: usize = 512,
-    }
-}
-
-impl Settings for Tdl {
-    fn check(&self) -> Result<()> {
-        self.pool().check()?;
-        let needs_time = |pooling: &Pooling| {
-            matches!(pooling, Pooling::Deviation | Pooling::Flux | Pooling::Covariance | Pooling::Flatten)
-        };
-        if self.gradient == TdlGradient::Slice && self.pooling.iter().any(needs_time) {
-            let problem =
-                "\"slice\" scores single columns, which have no deviation, flux, covariance or order";
-            return Err(Error::setting("gradient", problem, "choose \"clip\", or another `pooling`"));
-        }
-        check::within("c", self.c, 1e-30..=1e30)?;
-        check::within("step-size", self.step_size, 0.0..=1e6)?;
-        check::within("iterations", self.iterations, 1..=1_000_000)?;
-        check::within("start-iterations", self.start_iterations, 1..=1_000_000)?;
-        check::not_negative("tolerance", self.tolerance)?;
-        self.start().check()
-    }
-}
+use sonodict_core::{Context, Error, Fit, Fitted, Real, Result, Settings, Source, check, train};
+use sonodict_factorize::SparseCoder;
+use sonodict_linear::{FitWeighted, WarmStart, positively_weighted};
 
 impl Tdl {
     /// Learns the unsupervised dictionary, and returns the trainer that goes on from it.
     pub fn trainer<T: Real>(&self, data: &dyn Source<T>, ctx: &Context) -> Result<TdlTrainer<T>> {
+        self.trainer_from(None, data, &vec![1.0; data.len()], ctx)
+    }
+
+    fn trainer_from<T: Real>(
+        &self,
+        start: Option<&TdlModel<T>>,
+        data: &dyn Source<T>,
+        weights: &[f64],
+        ctx: &Context,
+    ) -> Result<TdlTrainer<T>> {
         self.check()?;
         data.require_targets()?;
-        let dictionary = self.start().fit_coder(self.signed, data, ctx)?.model.dictionary().clone();
-        TdlTrainer::new(self.clone(), dictionary, data, ctx)
+        let coder = match start {
+            Some(start) => self.continued(start.coder(), data)?,
+            None => self.start().fit_coder(self.signed, data, ctx)?.model,
+        };
+        let settings = self.clone().sparsity(self.sparsity.unwrap_or(coder.settings().sparsity));
+        TdlTrainer::new(settings, coder.dictionary().clone(), data, weights, ctx)
     }
 
-    fn start(&self) -> SparseNmf {
-        let model = SparseNmf::default().atoms(self.atoms).sparsity(self.sparsity).ridge(self.ridge);
-        model.iterations(self.start_iterations).restarts(self.restarts).batch_columns(self.batch_columns)
+    /// The coder of a warm start, if it suits these settings and `data`.
+    fn continued<T: Real>(&self, coder: &SparseCoder<T>, data: &dyn Source<T>) -> Result<SparseCoder<T>> {
+        let (rows, atoms) = coder.dictionary().shape();
+        if (atoms, coder.settings().signed) != (self.atoms, self.signed) {
+            let problem = format!(
+                "the model to start from has {atoms} atoms, with `signed` {}",
+                coder.settings().signed
+            );
+            return Err(Error::setting("atoms", problem, "set the same"));
+        }
+        // The unsupervised start, which is passed over, would have checked the data.
+        data.for_each_batch(|_, clips| {
+            check::rows(clips.rows(), rows)?;
+            if self.signed { Ok(()) } else { check::nonnegative("nonnegative TDL", clips.as_slice(), rows) }
+        })?;
+        Ok(coder.clone())
     }
 
-    fn penalties(&self) -> ElasticNet {
-        ElasticNet::default().sparsity(self.sparsity).ridge(self.ridge).signed(self.signed)
-    }
-
-    fn pool(&self) -> Pool {
-        Pool::default().pooling(self.pooling.clone())
+    fn learn<T: Real>(
+        &self,
+        start: Option<&TdlModel<T>>,
+        data: &dyn Source<T>,
+        weights: &[f64],
+        ctx: &Context,
+    ) -> Result<Fitted<TdlModel<T>>> {
+        Fitted::recording(ctx, |ctx| {
+            train(self.trainer_from(start, data, weights, ctx)?, data, ctx)?.finish()
+        })
     }
 }
 
 impl<T: Real> Fit<T> for Tdl {
-    type Model = SparseCoder<T>;
+    type Model = TdlModel<T>;
 
     fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self::Model>> {
-        Ok(train(self.trainer(data, ctx)?, data, ctx)?.finish())
+        self.learn(None, data, &vec![1.0; data.len()], ctx)
+    }
+}
+
+impl<T: Real> FitWeighted<T> for Tdl {
+    fn fit_weighted(
+        &self,
+        data: &dyn Source<T>,
+        weights: &[f64],
+        ctx: &Context,
+    ) -> Result<Fitted<Self::Model>> {
+        let (data, weights) = positively_weighted(data, Some(weights))?;
+        self.learn(None, &data, &weights, ctx)
+    }
+}
+
+impl<T: Real> WarmStart<T> for Tdl {
+    fn fit_from(
+        &self,
+        start: &Self::Model,
+        data: &dyn Source<T>,
+        weights: Option<&[f64]>,
+        ctx: &Context,
+    ) -> Result<Fitted<Self::Model>> {
+        let (data, weights) = positively_weighted(data, weights)?;
+        self.learn(Some(start), &data, &weights, ctx)
     }
 }

@@ -2,10 +2,10 @@
 
 use super::gradient::{ClipCodes, backward};
 use super::head::{Head, Loss};
-use super::{Tdl, TdlGradient, TdlUpdate};
-use sonodict_core::{
-    Clips, DMatrix, Error, Pooling, Real, Restore, Result, Save, Settings, State, Statistics,
-};
+use super::settings::{Tdl, TdlGradient, TdlUpdate};
+use sonodict_core::{Clips, DMatrix, Error, Pooling, Real, Result, Statistics};
+#[cfg(feature = "serde")]
+use sonodict_core::{Restore, Save, Settings, State};
 use sonodict_factorize::{SparseCoder, Supports};
 use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
@@ -17,15 +17,17 @@ pub(super) struct Task<T: Real> {
     pub coder: SparseCoder<T>,
     /// None during the first pass, which only gathers features.
     pub head: Option<Head>,
-    pub clips: BTreeMap<usize, Known>,
+    pub clips: BTreeMap<usize, ClipRecord>,
     /// Whether the supports of more clips may be kept.
-    pub room: bool,
+    pub keeps_supports: bool,
 }
 
 /// What is known of one clip.
 #[derive(Clone, Debug)]
-pub(super) struct Known {
+pub(super) struct ClipRecord {
     pub label: usize,
+    /// Its sample weight. Their mean is 1.
+    pub weight: f64,
     /// The supports of its last codes, which start the next ones. Empty if they are not kept.
     pub supports: Supports,
 }
@@ -77,17 +79,17 @@ impl<T: Real> Task<T> {
         let mut solver = self.coder.solver();
         for index in range {
             let (id, clip) = (ids[index], clips.clip_slice(index));
-            let known = self.clips.get(&id).ok_or_else(|| {
+            let record = self.clips.get(&id).ok_or_else(|| {
                 Error::data(format!("the trainer knows no clip {id}"), "give it the clips of its next batch")
             })?;
-            let encoded = ClipCodes::new(&mut solver, dictionary.shape(), clip, &known.supports)?;
+            let encoded = ClipCodes::new(&mut solver, dictionary.shape(), clip, &record.supports)?;
             let features = pool.forward(encoded.codes.as_view())?;
             if let Some(loss) = &mut loss {
-                let slopes = self.slopes(loss, &encoded.codes, &features, known.label)?;
-                backward(&encoded, dictionary, clip, slopes.as_slice(), &mut part.gradient);
+                let derivatives = self.derivatives(loss, &encoded.codes, &features, record)?;
+                backward(&encoded, dictionary, clip, derivatives.as_slice(), &mut part.gradient);
             }
             part.reports.by_clip.insert(id, features.iter().map(|value| value.as_f64()).collect());
-            if self.room || known.supports.to_numbers().len() > 0 {
+            if self.keeps_supports || record.supports.to_numbers().len() > 0 {
                 part.reports.indices_by_clip.insert(id, encoded.supports.to_numbers().collect());
             }
         }
@@ -99,63 +101,70 @@ impl<T: Real> Task<T> {
     }
 
     /// The gradient of a clip's loss in its codes.
-    fn slopes(
+    fn derivatives(
         &self,
         loss: &mut Loss,
         codes: &DMatrix<T>,
         features: &[T],
-        label: usize,
+        &ClipRecord { label, weight, .. }: &ClipRecord,
     ) -> Result<DMatrix<T>> {
         let (pool, (atoms, columns)) = (self.settings.pool(), codes.shape());
         let mut slope = vec![T::zero(); features.len()];
         if self.settings.gradient == TdlGradient::Clip {
-            loss.add(features, label, 1.0, &mut slope)?;
+            loss.add(features, label, weight, &mut slope)?;
             return pool.backward(codes.as_view(), &slope);
         }
-        let (mut slopes, share) = (vec![T::zero(); codes.len()], 1.0 / columns as f64);
-        for (column, slopes) in slopes.chunks_exact_mut(atoms).enumerate() {
+        let (mut derivatives, share) = (vec![T::zero(); codes.len()], weight / columns as f64);
+        for (column, derivatives) in derivatives.chunks_exact_mut(atoms).enumerate() {
             if pool.pooling == [Pooling::Mean] {
                 // The mean of one column is that column.
-                loss.add(&codes.as_slice()[column * atoms..][..atoms], label, share, slopes)?;
+                loss.add(&codes.as_slice()[column * atoms..][..atoms], label, share, derivatives)?;
             } else {
                 let code = codes.columns(column, 1);
                 slope.fill(T::zero());
                 loss.add(&pool.forward(code)?, label, share, &mut slope)?;
-                slopes.copy_from_slice(pool.backward(code, &slope)?.as_slice());
+                derivatives.copy_from_slice(pool.backward(code, &slope)?.as_slice());
             }
         }
-        Ok(DMatrix::from_vec(atoms, columns, slopes))
+        Ok(DMatrix::from_vec(atoms, columns, derivatives))
     }
 
     /// Keeps what is known of the clips `ids` alone.
+    #[cfg(feature = "serde")]
     pub fn save<'a>(&self, ids: impl IntoIterator<Item = &'a usize>) -> Result<State> {
-        let known: Vec<_> = ids.into_iter().filter_map(|id| self.clips.get_key_value(id)).collect();
-        let table: Vec<_> = known
+        let records: Vec<_> = ids.into_iter().filter_map(|id| self.clips.get_key_value(id)).collect();
+        let table: Vec<_> = records
             .iter()
-            .flat_map(|&(&id, known)| [id, known.label, known.supports.to_numbers().len()])
+            .flat_map(|&(&id, record)| [id, record.label, record.supports.to_numbers().len()])
             .collect();
-        let members: Vec<_> = known.iter().flat_map(|(_, known)| known.supports.to_numbers()).collect();
-        let state = State::new("tdl-task").with("settings", &self.settings).with("room", &self.room);
+        let members: Vec<_> = records.iter().flat_map(|(_, record)| record.supports.to_numbers()).collect();
+        let state = State::new("tdl-task")
+            .with("settings", &self.settings)
+            .with("keeps_supports", &self.keeps_supports);
         let state = state
             .with_indices("clips", &table)
+            .with_vector("weights", &Vec::from_iter(records.iter().map(|(_, record)| record.weight)))
             .with_indices("supports", &members)
             .with_part(self.coder.save()?);
         Ok(self.head.iter().fold(state, |state, head| state.with_part(head.save())))
     }
 
+    #[cfg(feature = "serde")]
     pub fn restore(state: &State) -> Result<Self> {
         let settings: Tdl = state.get("settings")?;
         settings.check().map_err(|cause| state.damaged(cause))?;
         let head = state.parts.get(1).map(Head::restore).transpose()?;
         let members = state.indices("supports")?;
         let (mut rest, mut clips) = (members.as_slice(), BTreeMap::new());
-        for &[id, label, count] in state.indices("clips")?.as_chunks().0 {
+        let (table, weights) = (state.indices("clips")?, state.vector("weights")?);
+        state.check_shapes(table.len() == 3 * weights.len())?;
+        for (&[id, label, count], weight) in table.as_chunks().0.iter().zip(weights) {
             let words = rest.split_off(..count).ok_or_else(|| state.damaged("it is cut short"))?;
 
             state.check_shapes(head.as_ref().is_none_or(|head| label < head.weights.nrows()))?;
-            clips.insert(id, Known { label, supports: Supports::from_numbers(words) });
+            clips.insert(id, ClipRecord { label, weight, supports: Supports::from_numbers(words) });
         }
         let coder = SparseCoder::restore(state.part(0)?)?;
-        Ok(Self { settings, coder, head, clips, room: state.get("room")? })
+        Ok(Self { settings, coder, head, clips, keeps_supports: state.get("keeps_supports")? })
     }
 }

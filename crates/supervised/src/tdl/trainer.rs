@@ -1,17 +1,18 @@
 //! The steps of task-driven dictionary learning.
 
 use super::head::Head;
-use super::task::{Known, Task};
-use super::{Tdl, TdlUpdate};
-use serde::{Deserialize, Serialize};
-use sonodict_core::Stopping;
+use super::model::TdlModel;
+use super::settings::{Tdl, TdlUpdate};
+use super::task::{ClipRecord, Task};
+#[cfg(feature = "serde")]
+use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, DMatrix, Error, Fitted, Real, Restore, Result, Save, Source, State, Statistics, Targets,
-    Trace, Trainer, check,
+    Clips, Context, DMatrix, Error, Fitted, Labelled, Pooled, Real, Restore, Result, Save, Source,
+    Statistics, Stopping, Targets, Trace, Trainer, check,
 };
-use sonodict_factorize::{BatchSchedule, SparseCoder, Supports, project_atom};
+use sonodict_factorize::{BatchSchedule, Supports, project_atom};
 use sonodict_kernels::length;
-use sonodict_linear::{Logistic, LogisticStepper};
+use sonodict_linear::{FitWeighted, Logistic, LogisticStepper};
 
 /// The most entries of supports kept as warm starts: 16 MB, or about 250,000 columns.
 const KEPT_MEMBERS: usize = 1 << 22;
@@ -20,26 +21,18 @@ const LONGEST_MOVE: f64 = 0.1;
 
 /// The supervised part of [`Tdl`], for a caller who drives the [`Trainer`] loop. It holds a feature
 /// vector for each clip, and at most 16 MB of warm starts.
-///
-/// ```
-/// # use sonodict_core::*;
-/// # use sonodict_supervised::Tdl;
-/// let (data, ctx) = (conformance::sample::<f32>(8, 12, 3), Context::default());
-/// let trainer = train(Tdl::default().atoms(4).trainer(&data, &ctx)?, &data, &ctx)?;
-/// assert_eq!(trainer.finish().model.dictionary().shape(), (8, 4));
-/// # Ok::<(), Error>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct TdlTrainer<T: Real = f32> {
     task: Task<T>,
-    course: Course,
+    progress: Progress,
     /// Features x clips, each as it was last visited.
     features: DMatrix<T>,
     classifier: Option<LogisticStepper<T>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Course {
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Progress {
     passes: BatchSchedule,
     classes: usize,
     kept_members: usize,
@@ -50,9 +43,10 @@ struct Course {
 
 impl<T: Real> TdlTrainer<T> {
     pub(super) fn new(
-        settings: Tdl,
+        mut settings: Tdl,
         dictionary: DMatrix<T>,
         data: &dyn Source<T>,
+        weights: &[f64],
         ctx: &Context,
     ) -> Result<Self> {
         let targets = data.require_targets()?;
@@ -61,25 +55,28 @@ impl<T: Real> TdlTrainer<T> {
         let seed = ctx.random(3).bits();
         let passes =
             BatchSchedule::new(data.len(), length, settings.batch_columns, settings.iterations + 1, seed)?;
-        let clips = targets
-            .labels()
-            .iter()
-            .map(|&label| Known { label, supports: Supports::default() })
-            .enumerate()
-            .collect();
+        // Weights of mean 1 keep the meaning of the step size, and this `c` keeps the objective.
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        settings.c *= mean;
+        let record =
+            |(&label, weight)| ClipRecord { label, weight: weight / mean, supports: Supports::default() };
+        let clips = targets.labels().iter().zip(weights).map(record).enumerate().collect();
         let trace = Trace::new(Vec::new(), false);
         let coder = settings.penalties().coder(dictionary)?;
         Ok(Self {
-            task: Task { settings, coder, head: None, clips, room: true },
-            course: Course { passes, classes: targets.classes(), kept_members: 0, loss: 0.0, trace },
+            task: Task { settings, coder, head: None, clips, keeps_supports: true },
+            progress: Progress { passes, classes: targets.classes(), kept_members: 0, loss: 0.0, trace },
             features: DMatrix::zeros(0, 0),
             classifier: None,
         })
     }
 
-    /// The dictionary so far, and the objective after each pass.
-    pub fn finish(self) -> Fitted<SparseCoder<T>> {
-        Fitted::new(self.task.coder, self.course.trace)
+    /// The dictionary and the classifier so far, and the objective after each pass. The first pass must be complete.
+    pub fn finish(self) -> Result<Fitted<TdlModel<T>>> {
+        let Task { settings, coder, head, .. } = self.task;
+        let head = head.ok_or_else(|| Error::data("there is no classifier yet", "train for a whole pass"))?;
+        let model = TdlModel { codes: Pooled::new(coder, settings.pooling), classifier: head.model()? };
+        Ok(Fitted::new(model, self.progress.trace))
     }
 
     /// Keeps each clip's features and, while there is room, its supports.
@@ -101,12 +98,12 @@ impl<T: Real> TdlTrainer<T> {
                 return Err(Error::setting("pooling", problem, "resize the clips first, or choose \"mean\""));
             }
             self.features.column_mut(id).iter_mut().zip(features).for_each(|(to, &from)| *to = T::of(from));
-            if let Some(known) = self.task.clips.get_mut(&id) {
-                let others = self.course.kept_members.saturating_sub(known.supports.to_numbers().len());
+            if let Some(record) = self.task.clips.get_mut(&id) {
+                let others = self.progress.kept_members.saturating_sub(record.supports.to_numbers().len());
                 let fits = others.saturating_add(supports.len()) <= KEPT_MEMBERS;
-                known.supports = Supports::from_numbers(if fits { supports } else { &[] });
-                self.course.kept_members = others + known.supports.to_numbers().len();
-                self.task.room &= fits;
+                record.supports = Supports::from_numbers(if fits { supports } else { &[] });
+                self.progress.kept_members = others + record.supports.to_numbers().len();
+                self.task.keeps_supports &= fits;
             }
         }
         Ok(())
@@ -115,7 +112,7 @@ impl<T: Real> TdlTrainer<T> {
     /// A projected gradient step on a batch of `clips` clips.
     fn descend(&mut self, statistics: &Statistics, clips: usize) -> Result<()> {
         let Task { settings, coder, head: Some(head), .. } = &mut self.task else { return Ok(()) };
-        let passes = &self.course.passes;
+        let passes = &self.progress.passes;
         let taken = passes.step().saturating_sub(passes.batches()) + 1;
         let step = settings.step_size
             * (0.1 * settings.iterations as f64 * passes.batches() as f64 / taken as f64).min(1.0);
@@ -143,19 +140,23 @@ impl<T: Real> TdlTrainer<T> {
             let shrinkage = 1.0 + step * clips as f64 / (settings.c * passes.clips() as f64);
             head.weights.columns_mut(0, head.features()).apply(|weight| *weight /= shrinkage);
         }
-        self.course.loss += statistics.sum("loss")?.sum();
+        self.progress.loss += statistics.sum("loss")?.sum();
         Ok(())
     }
 
     /// Fits the classifier after the first pass and updates it after the others. Returns the objective,
     /// if this pass has measured it.
-    fn follow(&mut self, ctx: &Context) -> Result<Option<f64>> {
-        let labels = self.task.clips.values().map(|known| known.label).collect();
-        let (targets, settings) = (Targets::new(labels, self.course.classes)?, &self.task.settings);
+    fn update_classifier(&mut self, ctx: &Context) -> Result<Option<f64>> {
+        let (labels, weights): (_, Vec<f64>) =
+            self.task.clips.values().map(|record| (record.label, record.weight)).unzip();
+        let (targets, settings) = (Targets::new(labels, self.progress.classes)?, &self.task.settings);
+        let data = |head: &Head| {
+            Labelled::new(Clips::from_columns(head.standardise(&self.features))?, targets.clone())
+        };
         let Some(head) = &mut self.task.head else {
             let (mut head, logistic) =
                 (Head::new(&self.features, targets.classes())?, Logistic::default().c(settings.c));
-            let fitted = logistic.fit_columns(&head.standardise(&self.features), &targets, None, ctx)?;
+            let fitted = logistic.fit_weighted(&data(&head)?, &weights, ctx)?;
             head.adopt(&fitted.model);
             self.task.head = Some(head);
             if settings.update == TdlUpdate::Stochastic {
@@ -164,12 +165,12 @@ impl<T: Real> TdlTrainer<T> {
             self.classifier = Some(LogisticStepper::new(logistic, fitted.model)?);
             return Ok(fitted.trace.objective.last().copied());
         };
-        let loss = std::mem::take(&mut self.course.loss);
+        let loss = std::mem::take(&mut self.progress.loss);
         let Some(classifier) = &mut self.classifier else {
             return Ok(Some((loss + head.penalty() / settings.c) / self.task.clips.len() as f64));
         };
         check::rows(self.features.nrows(), head.features())?;
-        let objective = classifier.step(&head.standardise(&self.features), &targets, 1)?;
+        let objective = classifier.step(&data(head)?, Some(&weights), 1)?;
         head.adopt(classifier.model());
         Ok(Some(objective))
     }
@@ -177,7 +178,7 @@ impl<T: Real> TdlTrainer<T> {
 
 impl<T: Real> Trainer<T> for TdlTrainer<T> {
     fn next_batch(&self) -> Option<Vec<usize>> {
-        self.course.passes.batch()
+        self.progress.passes.batch()
     }
 
     fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
@@ -185,36 +186,37 @@ impl<T: Real> Trainer<T> for TdlTrainer<T> {
     }
 
     fn step(&mut self, statistics: Statistics, ctx: &Context) -> Result<()> {
-        let count = self.course.passes.clips();
+        let count = self.progress.passes.clips();
         if self.task.clips.len() != count {
             return Err(Error::data(
                 "this copy of the trainer only computes statistics",
                 "step the whole one",
             ));
         }
-        if let Some(ids) = self.course.passes.batch() {
+        if let Some(ids) = self.progress.passes.batch() {
             self.remember(&ids, &statistics)?;
             self.descend(&statistics, ids.len())?;
         }
-        if self.course.passes.advance()? {
-            let objective = self.follow(ctx)?;
-            let (trace, tolerance) = (&mut self.course.trace, self.task.settings.tolerance);
+        if self.progress.passes.advance()? {
+            let objective = self.update_classifier(ctx)?;
+            let (trace, tolerance) = (&mut self.progress.trace, self.task.settings.tolerance);
             trace.objective.extend(objective);
             // Codes are measured before their step, so the first pass over a single batch shows no change.
             if trace.objective.len() > 2 && Stopping::Change.is_met(&trace.objective, tolerance) {
                 trace.converged = true;
-                self.course.passes.end_after(0);
+                self.progress.passes.end_after(0);
             }
         }
         Ok(())
     }
 
     fn progress(&self) -> (usize, usize) {
-        (self.course.passes.step(), self.course.passes.steps())
+        (self.progress.passes.step(), self.progress.passes.steps())
     }
 
+    #[cfg(feature = "serde")]
     fn save_for_statistics(&self, ids: &[usize]) -> Result<State> {
-        let state = State::new(Self::KIND).with("course", &self.course);
+        let state = State::new(Self::KIND).with("progress", &self.progress);
         if ids.len() == self.task.clips.len() {
             return self.save();
         }
@@ -223,9 +225,10 @@ impl<T: Real> Trainer<T> for TdlTrainer<T> {
 }
 
 impl<T: Real> Save for TdlTrainer<T> {
+    #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let state =
-            State::new(Self::KIND).with("course", &self.course).with_matrix("features", &self.features);
+            State::new(Self::KIND).with("progress", &self.progress).with_matrix("features", &self.features);
         let state = state.with_part(self.task.save(self.task.clips.keys())?);
         self.classifier.iter().try_fold(state, |state, classifier| Ok(state.with_part(classifier.save()?)))
     }
@@ -234,13 +237,14 @@ impl<T: Real> Save for TdlTrainer<T> {
 impl<T: Real> Restore for TdlTrainer<T> {
     const KIND: &'static str = "tdl-trainer";
 
+    #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
-        let (task, course): (_, Course) = (Task::restore(state.part(0)?)?, state.get("course")?);
-        course.passes.check().map_err(|cause| state.damaged(cause))?;
-        let (features, clips) = (state.matrix("features")?, course.passes.clips());
+        let (task, progress): (_, Progress) = (Task::restore(state.part(0)?)?, state.get("progress")?);
+        progress.passes.check().map_err(|cause| state.damaged(cause))?;
+        let (features, clips) = (state.matrix("features")?, progress.passes.clips());
         state.check_shapes(features.is_empty() || features.ncols() == clips)?;
         state.check_shapes(task.clips.keys().all(|&id| id < clips))?;
         let classifier = state.parts.get(1).map(LogisticStepper::restore).transpose()?;
-        Ok(Self { task, course, features, classifier })
+        Ok(Self { task, progress, features, classifier })
     }
 }

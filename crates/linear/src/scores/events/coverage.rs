@@ -1,7 +1,7 @@
 //! How much of a recording the marked and the detected events cover alike. One sweep over their ends does it,
 //! so the cost does not depend on the recording's length.
 
-use super::ClassEvent;
+use super::timelines::ClassEvent;
 use sonodict_core::Span;
 
 /// How long some class is active on both sides, and on just one.

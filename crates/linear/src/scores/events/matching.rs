@@ -1,6 +1,6 @@
 //! Pairs the detected with the marked events of one class in one recording.
 
-use super::{ClassEvent, Tolerances};
+use super::timelines::{ClassEvent, Tolerances};
 use std::collections::{HashMap, VecDeque};
 
 /// The confidence of each detected event, and whether it is paired.

@@ -4,48 +4,15 @@ mod coverage;
 mod matching;
 #[cfg(test)]
 mod tests;
+mod timelines;
 
-use serde::{Deserialize, Serialize};
-use sonodict_core::{Error, Result, Span, check};
+pub use timelines::{ClassEvent, Timelines, Tolerances};
 
-/// An event, marked or detected.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ClassEvent {
-    /// When it is.
-    pub span: Span,
-    /// The index of its class.
-    pub class: usize,
-    /// What ranks a detected event. That of a marked event is not used.
-    pub confidence: f32,
-}
-
-/// What was marked and what was detected in one recording, each in any order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Timelines {
-    /// The length of the recording.
-    pub seconds: f64,
-    /// The marked events.
-    pub truth: Vec<ClassEvent>,
-    /// The detected events.
-    pub detected: Vec<ClassEvent>,
-}
-
-sonodict_core::parameters! {
-    optional_serde;
-    /// When a detected event counts as a marked one. The defaults are those of sed_eval.
-    pub struct Tolerances {
-        /// How far the onsets may be apart. Offsets may always be that far apart too.
-        collar_seconds: f64 = 0.2,
-        /// How far the offsets may be apart, as a share of the marked event's length. Without it, offsets are
-        /// not compared.
-        offset_share: Option<f64> = Some(0.5),
-        /// The length of the segments of the segment F1.
-        segment_seconds: f64 = 1.0,
-    }
-}
+use sonodict_core::{Result, check};
 
 /// The scores of one class, or of all together. A ratio with nothing to count is 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct DetectionScores {
     /// The number of marked events.
@@ -70,7 +37,7 @@ pub struct DetectionScores {
     /// The detected events that are no hits, in an hour of recording.
     pub false_alarms_per_hour: f64,
     /// Recall and precision as the confidence falls, at about 200 points at most.
-    #[serde(skip)]
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub curve: Vec<(f64, f64)>,
 }
 
@@ -83,9 +50,10 @@ pub struct DetectionScores {
 /// let scores = EventScores::new(&[hour], 1, &Tolerances::default())?.overall;
 /// assert_eq!((scores.recall, scores.precision, scores.false_alarms_per_hour), (1.0, 0.5, 1.0));
 /// assert_eq!(scores.curve, [(1.0, 0.5)]);
-/// # Ok::<(), sonodict_core::Error>(())
+/// # Ok::<(), sonodict_linear::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct EventScores {
     /// From the counts of all classes together.
@@ -146,27 +114,6 @@ impl EventScores {
             macro_event_f1: mean(|class| class.events + class.detected, |class| class.event_f1),
             macro_segment_f1: mean(|class| class.events + class.detected, |class| class.segment_f1),
             per_class,
-        })
-    }
-}
-
-impl Timelines {
-    fn check(&self, classes: usize) -> Result<()> {
-        if !(0.0..=f64::MAX).contains(&self.seconds) {
-            return Err(Error::data(
-                format!("a recording cannot last {} s", self.seconds),
-                "give its length",
-            ));
-        }
-        let is_valid = |&&ClassEvent { span, class, confidence }: &&ClassEvent| {
-            (0.0..=span.offset_seconds).contains(&span.onset_seconds)
-                && span.offset_seconds.is_finite()
-                && class < classes
-                && !confidence.is_nan()
-        };
-        self.truth.iter().chain(&self.detected).find(|event| !is_valid(event)).map_or(Ok(()), |event| {
-            let remedy = format!("give times in order from 0, a class below {classes} and a confidence");
-            Err(Error::data(format!("{event:?} cannot be scored"), remedy))
         })
     }
 }

@@ -1,6 +1,7 @@
 use super::*;
 use approx::assert_abs_diff_eq;
-use sonodict_core::serde_json;
+use serde::Deserialize;
+use sonodict_core::Span;
 
 type Row = (f64, f64, usize, f32);
 

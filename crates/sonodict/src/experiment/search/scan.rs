@@ -2,7 +2,7 @@
 
 use super::sample::{Lowest, Powers};
 use rayon::prelude::*;
-use sonodict_core::{Context, Error, Result, State};
+use sonodict_core::{Context, Error, Restore, Result, Save, State};
 use sonodict_model::{FrontEnd, Input, Reading};
 use sonodict_supervised::search::{Matcher, Peak, PeakStream};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -69,6 +69,7 @@ pub fn scan_part(order: &State, recordings: &[Input], reading: &Reading, ctx: &C
     let powers = Powers::new(order.get("front-end")?, reading)?;
     let (peaks, faults) = scan(&Matcher::restore(order.part(0)?)?, recordings, &powers, ctx)?;
     faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
-    let parts = peaks.iter().map(|(recording, peak)| peak.save().with("recording", recording));
+    let parts = peaks.iter().map(|(recording, peak)| Ok(peak.save()?.with("recording", recording)));
+    let parts = parts.collect::<Result<Vec<_>>>()?.into_iter();
     Ok(parts.fold(State::new("peaks"), State::with_part))
 }

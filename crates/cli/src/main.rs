@@ -2,7 +2,6 @@
 #![forbid(unsafe_code)]
 
 mod commands;
-mod files;
 mod options;
 mod output;
 mod progress;

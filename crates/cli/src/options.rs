@@ -1,9 +1,9 @@
 //! Options that several commands share.
 
-use crate::files::{Files, place};
 use crate::progress;
 use clap::Args;
 use sonodict::io::{AnnotationOptions, Annotations, Cache, Columns, Dataset, expand_inputs};
+use sonodict::io::{OutputPlan, Outputs, resolve_path};
 use sonodict::{Context, Corpus, Detector, Error, EventCorpus, Model, Reading, Recipe, Result, Tuning};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,7 @@ pub struct Common {
     /// Take this channel of audio files, counted from 0 [default: the mean of all]
     #[arg(long, global = true, value_name = "N")]
     channel: Option<usize>,
-    /// Let an output replace an input, an annotation or a file of another kind
+    /// Let an output replace an input, a file of another kind, or one that is not as sonodict wrote it
     #[arg(long, global = true)]
     force: bool,
 }
@@ -48,8 +48,8 @@ impl Common {
     }
 
     /// Every command that writes a file declares it here, and checks before it does any work.
-    pub fn files(&self) -> Files {
-        Files::new(self.force)
+    pub fn plan(&self) -> OutputPlan {
+        OutputPlan::new(self.force)
     }
 
     pub fn model(&self, path: &Path) -> Result<Model> {
@@ -256,16 +256,16 @@ impl Data {
         Ok(corpus)
     }
 
-    /// Checks the `outputs` against the recordings and their annotation files, and gives the corpus of those.
+    /// Checks the outputs of `plan` against the recordings and their annotation files, and gives the corpus of those.
     pub fn load_events(
         &self,
         annotations: &Annotations,
         options: &EventOptions,
         splitting: &Splitting,
-        outputs: Files,
+        plan: OutputPlan,
         common: &Common,
         ctx: &Context,
-    ) -> Result<EventCorpus> {
+    ) -> Result<(EventCorpus, Outputs)> {
         only_for_clips(&[("normal", self.normal.is_some()), ("background", !self.background.is_empty())])?;
         let open = |path: &PathBuf| {
             let no_events = || {
@@ -278,7 +278,7 @@ impl Data {
         let inputs = sets()
             .flat_map(Annotations::recordings)
             .flat_map(|recording| [&recording.path, &recording.source]);
-        outputs.reads([&self.path]).reads(inputs).check()?;
+        let outputs = plan.reads([&self.path]).reads(inputs).check()?;
         sets().flat_map(Annotations::warnings).for_each(|warning| ctx.warn(warning));
 
         let mut corpus = EventCorpus::from_annotations(annotations).with_reading(common.reading());
@@ -290,7 +290,7 @@ impl Data {
         if self.skip_bad {
             corpus.skip_unreadable(ctx)?.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
         }
-        Ok(corpus)
+        Ok((corpus, outputs))
     }
 }
 
@@ -307,7 +307,7 @@ impl Inputs {
     /// Each recording once, however many times a manifest of events names it.
     pub fn expand_once(&self) -> Result<Vec<sonodict::io::InputFile>> {
         let (mut inputs, mut seen) = (self.expand()?, HashSet::new());
-        inputs.retain(|input| seen.insert(place(&input.path)));
+        inputs.retain(|input| seen.insert(resolve_path(&input.path)));
         Ok(inputs)
     }
 

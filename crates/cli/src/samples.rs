@@ -1,10 +1,10 @@
 //! The generated files that the walkthroughs use.
 
-use crate::files::{Files, Kind};
 use crate::options::Common;
 use crate::{output, progress};
-use sonodict::{Result, io::Audio, synthetic::Sounds};
-use std::path::{Path, PathBuf};
+use sonodict::io::{Audio, OutputKind};
+use sonodict::{Result, synthetic::Sounds};
+use std::path::Path;
 
 const CLIPS_PER_CLASS: usize = 10;
 
@@ -44,14 +44,11 @@ pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
         labels.extend(name.starts_with("marked").then(|| (folder.join(name).with_extension("txt"), marks)));
     }
 
-    let outputs = common.files().writes(Kind::Wav, files.iter().map(|file| &file.0));
-    let with_labels = |outputs: Files, (path, marks): &(PathBuf, String)| {
-        outputs.writes(Kind::Annotation(Some(marks.clone())), [path])
-    };
-    labels.iter().fold(outputs, with_labels).check()?;
+    let plan = common.plan().writes(OutputKind::Wav, files.iter().map(|file| &file.0));
+    let outputs = plan.writes(OutputKind::Timeline, labels.iter().map(|file| &file.0)).check()?;
     let count = files.len();
     files.into_iter().try_for_each(|(path, samples)| Audio::new(samples, sounds.rate_hz).write(path))?;
-    labels.into_iter().try_for_each(|(path, marks)| output::write(&path, marks))?;
+    labels.into_iter().try_for_each(|(path, marks)| output::write(&outputs, &path, marks))?;
     progress::note(&format!("Wrote {count} generated sounds into {}.", folder.display()));
     Ok(())
 }

@@ -13,7 +13,8 @@ pub(crate) const TEMPORARY_PREFIX: &str = ".sonodict-partial-";
 /// whatever was at `path` as it was.
 ///
 /// Missing folders are created. A file that is replaced keeps its permissions, a link keeps pointing to
-/// its target, and a pipe or device such as `/dev/stdout` is written to directly.
+/// its target, and a pipe or device such as `/dev/stdout` is written to directly. So is the file
+/// that a shell has opened for such a name, after what it holds.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -57,14 +58,23 @@ pub(crate) struct PendingFile {
 
 impl PendingFile {
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
+        if is_stream(path) {
+            return Ok(Self { writer: BufWriter::new(open_stream(path)?), rename: None });
+        }
+        let (file, temporary, target) = Self::beside(path)?;
+        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), rename: Some((temporary, target)) })
+    }
+
+    /// An empty temporary file for another writer to fill, and the name to give it then.
+    pub(crate) fn reserve(path: &Path) -> io::Result<(TempPath, PathBuf)> {
+        Self::beside(path).map(|(_, temporary, target)| (temporary, target))
+    }
+
+    fn beside(path: &Path) -> io::Result<(File, TempPath, PathBuf)> {
         let existing = path.metadata().ok();
         let target = match &existing {
             None => path.to_owned(),
             Some(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(found) if !found.is_file() => {
-                let device = File::options().write(true).open(path)?;
-                return Ok(Self { writer: BufWriter::new(device), rename: None });
-            }
             // A rename would get past the protection that the owner gave the file.
             Some(found) if found.permissions().readonly() => {
                 return Err(io::ErrorKind::PermissionDenied.into());
@@ -82,7 +92,7 @@ impl PendingFile {
             // File systems without permissions refuse this, and then there are none to keep.
             let _ = file.set_permissions(existing.permissions());
         }
-        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), rename: Some((temporary, target)) })
+        Ok((file, temporary, target))
     }
 
     pub(crate) fn commit(self) -> io::Result<()> {
@@ -92,6 +102,38 @@ impl PendingFile {
             None => Ok(()),
         }
     }
+}
+
+/// Whether `path` is a pipe, a device, or a name for an open descriptor such as `/dev/stdout`. Writing to it
+/// replaces nothing.
+pub fn is_stream(path: &Path) -> bool {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let names_descriptor = |link: PathBuf| {
+        let folder = link.parent().and_then(|folder| folder.canonicalize().ok()).unwrap_or_default();
+        folder.ends_with("fd") && (folder.starts_with("/dev") || folder.starts_with("/proc"))
+    };
+    // The path exists, so its links end.
+    path.metadata().is_ok_and(|found| {
+        !found.is_dir()
+            && (!found.is_file() || std::iter::successors(Some(path.into()), follow).any(names_descriptor))
+    })
+}
+
+fn open_stream(path: &Path) -> io::Result<File> {
+    // Linux opens `/dev/stdout` anew, with a position of its own, so what is printed next would overwrite this.
+    #[cfg(unix)]
+    {
+        use std::os::{fd::AsFd, unix::fs::MetadataExt};
+        let identity = |found: fs::Metadata| (found.dev(), found.ino());
+        let wanted = identity(path.metadata()?);
+        for descriptor in [io::stdout().as_fd(), io::stderr().as_fd()] {
+            let file = File::from(descriptor.try_clone_to_owned()?);
+            if identity(file.metadata()?) == wanted {
+                return Ok(file);
+            }
+        }
+    }
+    File::options().append(true).open(path)
 }
 
 #[cfg(test)]

@@ -32,6 +32,7 @@ mod folder;
 mod listing;
 pub mod model;
 pub mod npy;
+mod outputs;
 mod stems;
 mod table;
 mod text;
@@ -39,7 +40,7 @@ mod text;
 #[cfg(test)]
 mod fixtures;
 
-pub use atomic::write_atomically;
+pub use atomic::{is_stream, write_atomically};
 #[cfg(feature = "audio")]
 pub use audio::Audio;
 pub use cache::{Cache, CacheKey};
@@ -53,6 +54,7 @@ pub use events::write::{EventFormat, FoundEvent};
 pub use fingerprint::content_hash;
 pub use folder::InputFile;
 pub use listing::columns::Columns;
+pub use outputs::{OutputKind, OutputPlan, Outputs, resolve_path};
 #[cfg(feature = "audio")]
 pub use sonodict_audio::AudioReader;
 pub use sonodict_audio::Mixer;

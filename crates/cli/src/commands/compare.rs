@@ -1,6 +1,6 @@
-use crate::files::Kind;
 use crate::options::{Changes, Common, Data, Splitting};
 use crate::{output, tables};
+use sonodict::io::OutputKind;
 use sonodict::{Context, Error, Recipe, Result, Standing};
 use std::path::PathBuf;
 
@@ -34,8 +34,8 @@ impl Arguments {
                 *recipe = recipe.set(key, value)?;
             }
         }
-        let files = common.files().reads(self.data.paths()).reads(&self.splitting.test).reads(&names);
-        files.writes(Kind::Json, &self.json).check()?;
+        let plan = common.plan().reads(self.data.paths()).reads(&self.splitting.test).reads(&names);
+        let outputs = plan.writes(OutputKind::Json, &self.json).check()?;
         let corpus = self.data.load(&self.splitting, &recipes[0], common, ctx)?;
 
         // One recipe that fails must not cost the results of the others.
@@ -49,7 +49,7 @@ impl Arguments {
         }
         let standings = Standing::rank(evaluations)?;
         if let Some(path) = &self.json {
-            output::write_json(path, &serde_json::json!({ "recipes": standings }))?;
+            output::write_json(&outputs, path, &serde_json::json!({ "recipes": standings }))?;
         }
         let row = |Standing { recipe, against_best, evaluation, .. }: &Standing| {
             let tests = against_best

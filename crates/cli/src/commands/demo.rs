@@ -8,7 +8,7 @@ pub struct Arguments {
     #[command(flatten)]
     recipe: RecipeChoice,
     #[command(flatten)]
-    outputs: super::evaluate::Outputs,
+    reports: super::evaluate::Reports,
     /// Only write generated sounds into this folder, to try the other commands on
     #[arg(long, value_name = "DIR", conflicts_with_all = ["json", "report", "recipe", "set"])]
     write: Option<PathBuf>,
@@ -20,10 +20,10 @@ impl Arguments {
             return samples::write(folder, common, ctx.seed());
         }
         let (recipe, corpus) = (self.recipe.open()?, Sounds::default().corpus(ctx.seed())?);
-        self.outputs.files(common).reads([&self.recipe.recipe]).check()?;
+        let outputs = self.reports.plan(common).reads([&self.recipe.recipe]).check()?;
         progress::note(&format!("Cross-validating on {} generated sounds.", corpus.len()));
         let evaluation = recipe.evaluate(&corpus, ctx)?;
-        self.outputs.write(&evaluation, None, &corpus, "Generated sounds", ctx)?;
+        self.reports.write(&outputs, &evaluation, None, &corpus, "Generated sounds", ctx)?;
         output::print(tables::evaluation(&evaluation))?;
         progress::note(
             "\nFor your own sounds, put each class in a subfolder and run `sonodict evaluate FOLDER`.",

@@ -1,9 +1,9 @@
-use crate::files::{Files, Kind};
 use crate::options::{Common, Data, EventOptions, RecipeChoice, Search, Splitting, only_for_clips};
 use crate::{output, tables};
 use serde_json::{Value, json};
+use sonodict::io::{Annotations, OutputKind, OutputPlan, Outputs};
+use sonodict::linear::Tolerances;
 use sonodict::{Context, Corpus, Error, Evaluation, Recipe, Result};
-use sonodict::{io::Annotations, linear::Tolerances};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub struct Arguments {
     #[command(flatten)]
     splitting: Splitting,
     #[command(flatten)]
-    outputs: Outputs,
+    reports: Reports,
     /// Also save a model fitted on all of DATA
     #[arg(long, value_name = "MODEL", conflicts_with = "tune")]
     out: Option<PathBuf>,
@@ -65,7 +65,7 @@ impl Hits {
 }
 
 #[derive(clap::Args)]
-pub struct Outputs {
+pub struct Reports {
     /// Write the scores and every prediction as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -74,13 +74,14 @@ pub struct Outputs {
     report: Option<PathBuf>,
 }
 
-impl Outputs {
-    pub fn files(&self, common: &Common) -> Files {
-        common.files().writes(Kind::Json, &self.json).writes(Kind::Html, &self.report)
+impl Reports {
+    pub fn plan(&self, common: &Common) -> OutputPlan {
+        common.plan().writes(OutputKind::Json, &self.json).writes(OutputKind::Html, &self.report)
     }
 
     pub fn write(
         &self,
+        outputs: &Outputs,
         evaluation: &Evaluation,
         curve: Option<Value>,
         corpus: &Corpus,
@@ -92,10 +93,10 @@ impl Outputs {
             if let Some(curve) = curve {
                 value["learning_curve"] = curve;
             }
-            output::write_json(path, &value)?;
+            output::write_json(outputs, path, &value)?;
         }
         if let Some(path) = &self.report {
-            output::write(path, sonodict::report::html(evaluation, corpus, title, ctx)?)?;
+            output::write(outputs, path, sonodict::report::html(evaluation, corpus, title, ctx)?)?;
         }
         Ok(())
     }
@@ -107,7 +108,7 @@ fn last_name(path: &Path) -> String {
 }
 
 impl Arguments {
-    fn anomalies(self, recipe: &Recipe, common: &Common, ctx: &Context) -> Result<()> {
+    fn anomalies(self, recipe: &Recipe, outputs: &Outputs, common: &Common, ctx: &Context) -> Result<()> {
         let normal = self.data.normal.as_ref().ok_or_else(|| {
             Error::setting(
                 "normal",
@@ -119,7 +120,7 @@ impl Arguments {
         if self.tune
             || self.stress
             || self.learning_curve.is_some()
-            || self.outputs.report.is_some()
+            || self.reports.report.is_some()
             || (self.out.is_some() && !trains_on_all)
         {
             let problem =
@@ -131,7 +132,7 @@ impl Arguments {
             .system(&corpus)?
             .evaluate_anomalies(&corpus, normal, ctx)
             .map_err(|error| error.in_file(&self.data.path))?;
-        self.outputs.json.iter().try_for_each(|path| output::write_json(path, &json!(scores)))?;
+        self.reports.json.iter().try_for_each(|path| output::write_json(outputs, path, &json!(scores)))?;
         if let Some(path) = &self.out {
             recipe.train(&self.data.to_train_on(corpus)?, ctx)?.save(path)?;
         }
@@ -147,10 +148,10 @@ impl Arguments {
             ("stress", self.stress),
             ("learning-curve", self.learning_curve.is_some()),
         ])?;
-        let (detector, outputs) =
-            (self.recipe.detector()?, self.outputs.files(common).writes(Kind::Model, &self.out));
-        let corpus =
-            self.data.load_events(annotations, &self.events, &self.splitting, outputs, common, ctx)?;
+        let (detector, plan) =
+            (self.recipe.detector()?, self.reports.plan(common).writes(OutputKind::Model, &self.out));
+        let (corpus, outputs) =
+            self.data.load_events(annotations, &self.events, &self.splitting, plan, common, ctx)?;
         let evaluation = detector.evaluate(&corpus, &self.hits.tolerances(), ctx);
         let evaluation = evaluation.map_err(|error| error.in_file(&self.data.path))?;
         match &self.out {
@@ -158,10 +159,13 @@ impl Arguments {
             Some(path) => detector.train(&corpus, ctx)?.save(path)?,
             None => {}
         }
-        self.outputs.json.iter().try_for_each(|path| output::write_json(path, &json!(evaluation)))?;
-        if let Some(path) = &self.outputs.report {
+        self.reports
+            .json
+            .iter()
+            .try_for_each(|path| output::write_json(&outputs, path, &json!(evaluation)))?;
+        if let Some(path) = &self.reports.report {
             let title = format!("Events in {}", last_name(&self.data.path));
-            output::write(path, sonodict::report::events_html(&evaluation, &corpus, &title, ctx)?)?;
+            output::write(&outputs, path, sonodict::report::events_html(&evaluation, &corpus, &title, ctx)?)?;
         }
         output::print(tables::events(&evaluation))
     }
@@ -171,13 +175,14 @@ impl Arguments {
             return self.run_on_events(&annotations, common, ctx);
         }
         let recipe = self.recipe.open()?;
-        let files = self.outputs.files(common).writes(Kind::Model, &self.out);
-        files.reads(self.data.paths().chain([&self.recipe.recipe])).reads(&self.splitting.test).check()?;
+        let plan = self.reports.plan(common).writes(OutputKind::Model, &self.out);
+        let outputs =
+            plan.reads(self.data.paths().chain([&self.recipe.recipe])).reads(&self.splitting.test).check()?;
         if self.tune {
             self.search.tuning().check(&recipe, ctx)?;
         }
         if recipe.is_one_class() {
-            return self.anomalies(&recipe, common, ctx);
+            return self.anomalies(&recipe, &outputs, common, ctx);
         }
         let corpus = self.data.load(&self.splitting, &recipe, common, ctx)?;
         let system = recipe.system(&corpus)?.with_stress(self.stress);
@@ -215,7 +220,7 @@ impl Arguments {
             None => {}
         }
         let title = format!("{} on {}", last_name(&self.recipe.recipe), last_name(&self.data.path));
-        self.outputs.write(&evaluation, curve, &corpus, &title, ctx)?;
+        self.reports.write(&outputs, &evaluation, curve, &corpus, &title, ctx)?;
         output::print(text)
     }
 }

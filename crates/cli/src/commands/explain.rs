@@ -1,7 +1,9 @@
-use crate::files::Kind;
 use crate::options::Common;
 use crate::output;
-use sonodict::{Context, Input, Result, explain, io::Audio};
+use sonodict::{
+    Context, Input, Result, explain,
+    io::{Audio, OutputKind},
+};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -28,8 +30,8 @@ impl Arguments {
         let out = self.out.unwrap_or_else(|| name.with_extension("explain.svg"));
         let is_png = out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         let out = Some(out).filter(|path| path.as_os_str() != "-");
-        let files = common.files().reads([&self.model, &self.file]).writes(Kind::Wav, &self.audio);
-        files.writes(if is_png { Kind::Png } else { Kind::Svg }, &out).check()?;
+        let plan = common.plan().reads([&self.model, &self.file]).writes(OutputKind::Wav, &self.audio);
+        let outputs = plan.writes(if is_png { OutputKind::Png } else { OutputKind::Svg }, &out).check()?;
 
         let (model, input) = (common.model(&self.model)?, Input::from(self.file.as_path()));
         let explanation = model.explain(&input, self.label.as_deref(), ctx)?;
@@ -48,7 +50,7 @@ impl Arguments {
         }
         let picture = explain::picture(&explanation, &name.to_string_lossy());
         let Some(path) = out else { return output::print(picture.svg()) };
-        output::write(&path, if is_png { picture.png() } else { picture.svg().into() })?;
+        output::write(&outputs, &path, if is_png { picture.png() } else { picture.svg().into() })?;
         output::print(format!("{}\n", path.display()))
     }
 }

@@ -1,8 +1,7 @@
-use crate::files::{Files, Kind, place};
 use crate::options::{Changes, Common};
 use crate::progress;
 use sonodict::factorize::FixedAtoms;
-use sonodict::io::{Audio, npy};
+use sonodict::io::{Audio, OutputKind, OutputPlan, Outputs, npy, resolve_path};
 use sonodict::{Context, DMatrix, Error, Factorization, Recipe, Result};
 use std::path::PathBuf;
 
@@ -49,7 +48,7 @@ impl Arguments {
             let atoms = serde_json::json!(FixedAtoms::new(fixed));
             recipe = recipe.set("fixed-atoms", &atoms.to_string())?;
         }
-        self.files(common).check()?;
+        let outputs = self.plan(common).check()?;
         let dictionary = || self.dictionary.as_ref().map(npy::read).transpose();
         let blame = |error: Error| match self.dictionary.as_ref().or(self.fixed_atoms.as_ref()) {
             Some(path) => error.in_file(format!("{} on {}", self.input.display(), path.display())),
@@ -57,7 +56,7 @@ impl Arguments {
         };
         if !is_audio {
             let matrix = npy::read(&self.input)?;
-            return self.write(&recipe.factorize(matrix, dictionary()?, ctx).map_err(blame)?);
+            return self.write(&outputs, &recipe.factorize(matrix, dictionary()?, ctx).map_err(blame)?);
         }
         let audio = Audio::read(&self.input, common.reading().channel)?;
         audio.warnings.iter().for_each(|warning| ctx.warn(warning));
@@ -69,7 +68,7 @@ impl Arguments {
                 .map(|atom| self.sound(atom))
                 .take_while(|path| Audio::was_written_by_sonodict(path)),
         );
-        self.files(common).writes(Kind::Wav, sounds.iter().chain(&stale)).check()?;
+        self.plan(common).writes(OutputKind::Wav, sounds.iter().chain(&stale)).check()?;
         for (atom, path) in sounds.iter().enumerate() {
             Audio::new(separation.sound(atom)?, audio.rate_hz).write(path)?;
             ctx.progress("atoms", atom + 1, sounds.len())?;
@@ -77,7 +76,7 @@ impl Arguments {
         stale
             .iter()
             .try_for_each(|path| std::fs::remove_file(path).map_err(|cause| Error::io(path, cause)))?;
-        self.write(separation.factors())
+        self.write(&outputs, separation.factors())
     }
 
     fn sound(&self, atom: usize) -> PathBuf {
@@ -87,24 +86,23 @@ impl Arguments {
     /// A dictionary that is given from where it would be written stays as it is.
     fn dictionary_path(&self) -> Option<PathBuf> {
         Some(self.out.join("dictionary.npy"))
-            .filter(|path| self.dictionary.as_deref().map(place) != Some(place(path)))
+            .filter(|path| self.dictionary.as_deref().map(resolve_path) != Some(resolve_path(path)))
     }
 
-    fn files(&self, common: &Common) -> Files {
-        let files = common
-            .files()
-            .reads([&self.input, &self.recipe])
-            .reads(&self.dictionary)
-            .reads(&self.fixed_atoms);
-        files
-            .writes(Kind::Array, self.dictionary_path().into_iter().chain([self.out.join("activations.npy")]))
+    fn plan(&self, common: &Common) -> OutputPlan {
+        let arrays = self.dictionary_path().into_iter().chain([self.out.join("activations.npy")]);
+        let plan =
+            common.plan().reads([&self.input, &self.recipe]).reads(&self.dictionary).reads(&self.fixed_atoms);
+        plan.writes_for(OutputKind::Array, arrays.map(|array| (&self.input, array)))
     }
 
-    fn write(&self, factors: &Factorization) -> Result<()> {
+    fn write(&self, outputs: &Outputs, factors: &Factorization) -> Result<()> {
         // The larger file goes first: if the disk fills, no new dictionary sits beside old activations.
-        npy::write(self.out.join("activations.npy"), factors.activations.as_view())?;
+        outputs.write_with(&self.out.join("activations.npy"), |draft| {
+            npy::write(draft, factors.activations.as_view())
+        })?;
         if let Some((path, dictionary)) = self.dictionary_path().zip(factors.dictionary.as_ref()) {
-            npy::write(path, dictionary.as_view())?;
+            outputs.write_with(&path, |draft| npy::write(draft, dictionary.as_view()))?;
         }
         if let Some(objective) = factors.trace.objective.last() {
             let state = if factors.trace.converged { "converged" } else { "stopped at the iteration limit" };

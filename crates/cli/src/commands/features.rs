@@ -1,8 +1,8 @@
-use crate::files::Kind;
 use crate::options::{Common, Inputs};
-use sonodict::io::npy::ColumnWriter;
-use sonodict::{Context, Result};
-use std::path::PathBuf;
+use crate::output;
+use sonodict::io::{InputFile, OutputKind, npy::ColumnWriter};
+use sonodict::{Context, Model, Result};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,20 +18,22 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let (model, inputs) = (common.model(&self.model)?, self.inputs.expand()?);
-        let files = common.files().reads([&self.model]).reads(inputs.iter().map(|input| &input.path));
-        files.writes(Kind::Features(inputs.len()), [&self.out]).check()?;
-        let mut writer = None;
-        super::for_each_file(
-            &inputs,
-            ctx,
-            |input| model.features(&input.path.as_path().into(), ctx),
-            |_, features| match &mut writer {
-                None => {
-                    writer.insert(ColumnWriter::create(&self.out, features.len())?).append_slice(&features)
-                }
-                Some(writer) => writer.append_slice(&features),
-            },
-        )?;
-        writer.map_or(Ok(()), ColumnWriter::finish_transposed)
+        let plan = common.plan().reads([&self.model]).reads(inputs.iter().map(|input| &input.path));
+        let outputs = plan.writes(OutputKind::Array, [&self.out]).check()?;
+        output::write_with(&outputs, &self.out, |array| write(&model, &inputs, array, ctx))
     }
+}
+
+fn write(model: &Model, inputs: &[InputFile], array: &Path, ctx: &Context) -> Result<()> {
+    let mut writer = None;
+    super::for_each_file(
+        inputs,
+        ctx,
+        |input| model.features(&input.path.as_path().into(), ctx),
+        |_, features| match &mut writer {
+            None => writer.insert(ColumnWriter::create(array, features.len())?).append_slice(&features),
+            Some(writer) => writer.append_slice(&features),
+        },
+    )?;
+    writer.map_or(Ok(()), ColumnWriter::finish_transposed)
 }

@@ -1,7 +1,7 @@
-use crate::files::Kind;
 use crate::options::Common;
 use crate::output;
 use serde_json::json;
+use sonodict::io::OutputKind;
 use sonodict::{Error, Model, Result};
 use std::path::PathBuf;
 
@@ -24,7 +24,7 @@ fn listed<V: ToString>(values: &[V], unit: &str, if_none: &str) -> String {
 
 impl Arguments {
     pub fn run(self, common: &Common) -> Result<()> {
-        common.files().reads([&self.model]).writes(Kind::Json, &self.json).check()?;
+        let outputs = common.plan().reads([&self.model]).writes(OutputKind::Json, &self.json).check()?;
         let model = Model::load(&self.model)?;
         let version = sonodict::io::model::version(
             &std::fs::read(&self.model).map_err(|cause| Error::io(&self.model, cause))?,
@@ -41,7 +41,7 @@ impl Arguments {
                 "format_version": version,
                 "recipe": model.recipe(),
             });
-            output::write_json(path, &facts)?;
+            output::write_json(&outputs, path, &facts)?;
         }
         let front_end = json!(model.front_end());
         let settings = front_end

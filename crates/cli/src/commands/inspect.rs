@@ -1,7 +1,6 @@
-use crate::files::Kind;
 use crate::options::{ColumnNames, Common, EventOptions};
 use crate::{output, progress, tables};
-use sonodict::io::{Annotations, Dataset};
+use sonodict::io::{Annotations, Dataset, OutputKind};
 use sonodict::{AnnotationInspection, Context, Error, Inspection, Result};
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -27,10 +26,10 @@ impl Arguments {
             return self.run_on_events(&annotations, common, ctx);
         }
         let dataset = Dataset::open(&self.data, &self.columns.columns())?;
-        common.files().reads([&self.data]).writes(Kind::Json, &self.json).check()?;
+        let outputs = common.plan().reads([&self.data]).writes(OutputKind::Json, &self.json).check()?;
         let inspection = Inspection::of(&dataset, &common.reading(), ctx)?;
         if let Some(path) = &self.json {
-            output::write_json(path, &serde_json::json!(inspection))?;
+            output::write_json(&outputs, path, &serde_json::json!(inspection))?;
         }
         output::print(summary(&inspection))?;
         inspection.warnings.iter().for_each(|warning| ctx.warn(warning));
@@ -48,10 +47,11 @@ impl Arguments {
 
     fn run_on_events(self, data: &Annotations, common: &Common, ctx: &Context) -> Result<()> {
         let inputs = data.recordings().iter().flat_map(|recording| [&recording.path, &recording.source]);
-        common.files().reads([&self.data]).reads(inputs).writes(Kind::Json, &self.json).check()?;
+        let outputs =
+            common.plan().reads([&self.data]).reads(inputs).writes(OutputKind::Json, &self.json).check()?;
         let inspection = AnnotationInspection::of(data, &common.reading(), ctx)?;
         if let Some(path) = &self.json {
-            output::write_json(path, &serde_json::json!(inspection))?;
+            output::write_json(&outputs, path, &serde_json::json!(inspection))?;
         }
         output::print(event_summary(&inspection))?;
         inspection.warnings.iter().for_each(|warning| ctx.warn(warning));

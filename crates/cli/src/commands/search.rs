@@ -1,8 +1,7 @@
 use super::detect::found;
-use crate::files::Kind;
 use crate::options::{Common, EventOptions, Inputs};
 use crate::{output, progress};
-use sonodict::io::EventFormat;
+use sonodict::io::{EventFormat, OutputKind};
 use sonodict::{Context, Error, Examples, Input, Result, Search};
 use std::path::PathBuf;
 
@@ -56,12 +55,12 @@ impl Arguments {
         let examples = Examples::open(&self.examples, self.label.as_deref(), &options, ctx)?;
         let examples = self.verdicts.iter().try_fold(examples, Examples::with_verdicts)?;
         let inputs = self.inputs.expand_once()?;
-        let files = common.files().reads([&self.examples]).reads(examples.files()).reads(&self.inputs.paths);
-        let files = files.reads(inputs.iter().map(|input| &input.path));
-        files
-            .writes(Kind::Events, &self.csv)
-            .writes(Kind::Html, &self.report)
-            .writes(Kind::Model, &self.out)
+        let plan = common.plan().reads([&self.examples]).reads(examples.files()).reads(&self.inputs.paths);
+        let plan = plan.reads(inputs.iter().map(|input| &input.path));
+        let outputs = plan
+            .writes(OutputKind::Table, &self.csv)
+            .writes(OutputKind::Html, &self.report)
+            .writes(OutputKind::Model, &self.out)
             .check()?;
 
         let archive: Vec<Input> = inputs.iter().map(|input| input.path.clone().into()).collect();
@@ -71,7 +70,7 @@ impl Arguments {
         let text =
             EventFormat::Csv.text(ranking.hits.iter().map(|hit| found(&inputs[hit.recording], &hit.event)));
         match &self.csv {
-            Some(path) => output::write(path, text)?,
+            Some(path) => output::write(&outputs, path, text)?,
             None => output::print(text)?,
         }
         if let Some(path) = &self.out {
@@ -80,7 +79,7 @@ impl Arguments {
         }
         if let Some(path) = &self.report {
             let title = format!("Search for {}", examples.label());
-            output::write(path, sonodict::report::hits_html(&ranking, &archive, &title, ctx)?)?;
+            output::write(&outputs, path, sonodict::report::hits_html(&ranking, &archive, &title, ctx)?)?;
         }
         Error::all(ranking.faults)
     }

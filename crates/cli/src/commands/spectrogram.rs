@@ -1,8 +1,7 @@
-use crate::files::{Kind, place};
 use crate::options::{Changes, Common, Inputs};
 use crate::output;
 use sonodict::io::npy::{self, ColumnWriter};
-use sonodict::io::unique_stems;
+use sonodict::io::{OutputKind, Outputs, resolve_path, unique_stems};
 use sonodict::{Clips, Context, Error, FrontEnd, Reader, Recipe, Result, plot};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -44,13 +43,15 @@ impl Arguments {
         let inputs =
             self.without_earlier_output(self.inputs.expand()?.into_iter().map(|it| it.path).collect());
         let arrays = self.arrays(&inputs);
-        let pictures = arrays.iter().filter(|_| self.png).map(|array| array.with_extension("png"));
-        common.files().reads(&inputs).writes(Kind::Array, &arrays).writes(Kind::Png, pictures).check()?;
         let jobs: Vec<_> = inputs.iter().zip(&arrays).collect();
+        let pictures =
+            jobs.iter().filter(|_| self.png).map(|&(input, array)| (input, array.with_extension("png")));
+        let plan = common.plan().reads(&inputs).writes_for(OutputKind::Array, jobs.iter().copied());
+        let outputs = plan.writes_for(OutputKind::Png, pictures).check()?;
         super::for_each_file(
             &jobs,
             ctx,
-            |(input, array)| self.write(&reader, input, array, ctx),
+            |(input, array)| self.write(&reader, input, array, &outputs, ctx),
             |_, ()| Ok(()),
         )
     }
@@ -61,28 +62,40 @@ impl Arguments {
 
     /// A second run of `spectrogram . --out arrays` finds the first one's arrays, which are not its input.
     fn without_earlier_output(&self, mut inputs: Vec<PathBuf>) -> Vec<PathBuf> {
-        let out = place(&self.out);
-        if self.inputs.paths.iter().any(|path| out.starts_with(place(path))) {
-            let is_source = |path: &PathBuf| place(path).parent() != Some(&out) || npy::header(path).is_err();
+        let out = resolve_path(&self.out);
+        if self.inputs.paths.iter().any(|path| out.starts_with(resolve_path(path))) {
+            let is_source =
+                |path: &PathBuf| resolve_path(path).parent() != Some(&out) || npy::header(path).is_err();
             let sources: Vec<_> = inputs.iter().filter(|path| is_source(path)).cloned().collect();
-            let earlier: HashSet<_> = self.arrays(&sources).iter().map(|path| place(path)).collect();
-            inputs.retain(|path| is_source(path) || !earlier.contains(&place(path)));
+            let earlier: HashSet<_> = self.arrays(&sources).iter().map(|path| resolve_path(path)).collect();
+            inputs.retain(|path| is_source(path) || !earlier.contains(&resolve_path(path)));
         }
         inputs
     }
 
-    fn write(&self, reader: &Reader, path: &Path, array: &Path, ctx: &Context) -> Result<()> {
-        let mut writer = None;
-        reader.for_each_block(&path.into(), ctx, &mut |block| match &mut writer {
-            None => writer.insert(ColumnWriter::create(array, block.nrows())?).append_slice(block.as_slice()),
-            Some(writer) => writer.append_slice(block.as_slice()),
+    fn write(
+        &self,
+        reader: &Reader,
+        path: &Path,
+        array: &Path,
+        outputs: &Outputs,
+        ctx: &Context,
+    ) -> Result<()> {
+        outputs.write_with(array, |draft| {
+            let mut writer = None;
+            reader.for_each_block(&path.into(), ctx, &mut |block| match &mut writer {
+                None => {
+                    writer.insert(ColumnWriter::create(draft, block.nrows())?).append_slice(block.as_slice())
+                }
+                Some(writer) => writer.append_slice(block.as_slice()),
+            })?;
+            writer.map_or(Ok(()), ColumnWriter::finish)
         })?;
-        writer.map_or(Ok(()), ColumnWriter::finish)?;
         if self.png {
             let magnitudes = Clips::single(npy::read(array)?, reader.axes(&path.into())?)?;
             let picture =
                 plot::spectrogram(&magnitudes, &path.file_name().unwrap_or_default().to_string_lossy())?;
-            output::write(&array.with_extension("png"), picture.png())?;
+            output::write(outputs, &array.with_extension("png"), picture.png())?;
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
-use crate::files::Kind;
 use crate::options::{Common, Data, EventOptions, RecipeChoice, Splitting, only_for_clips};
 use crate::progress;
-use sonodict::{Context, Result, io::Annotations, io::CheckpointFolder};
+use sonodict::{Context, Result, io::Annotations, io::CheckpointFolder, io::OutputKind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,9 +27,10 @@ pub struct Arguments {
 impl Arguments {
     fn run_on_events(self, annotations: &Annotations, common: &Common, ctx: &Context) -> Result<()> {
         only_for_clips(&[("checkpoints", self.checkpoints.is_some())])?;
-        let (detector, outputs) = (self.recipe.detector()?, common.files().writes(Kind::Model, [&self.out]));
-        let corpus =
-            self.data.load_events(annotations, &self.events, &Splitting::default(), outputs, common, ctx)?;
+        let (detector, plan) =
+            (self.recipe.detector()?, common.plan().writes(OutputKind::Model, [&self.out]));
+        let (corpus, _) =
+            self.data.load_events(annotations, &self.events, &Splitting::default(), plan, common, ctx)?;
         let model = detector.train(&corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
         model.save(&self.out)?;
         progress::note(&format!(
@@ -47,8 +47,8 @@ impl Arguments {
         }
         let (recipe, mut ctx) = (self.recipe.open()?, ctx.clone());
         let checkpoint = self.checkpoints.as_ref().map(|folder| folder.join("any.checkpoint"));
-        let files = common.files().reads(self.data.paths().chain([&self.recipe.recipe]));
-        files.writes(Kind::Model, checkpoint.iter().chain([&self.out])).check()?;
+        let plan = common.plan().reads(self.data.paths().chain([&self.recipe.recipe]));
+        plan.writes(OutputKind::Model, checkpoint.iter().chain([&self.out])).check()?;
         if let Some(folder) = self.checkpoints {
             let interval = Duration::from_secs(self.checkpoint_seconds.into());
             ctx = ctx.with_checkpoints(Arc::new(CheckpointFolder::new(folder, interval)));

@@ -1,6 +1,6 @@
-use crate::files::Kind;
 use crate::options::{Common, Data, RecipeChoice, Search, Splitting};
 use crate::{output, progress, tables};
+use sonodict::io::OutputKind;
 use sonodict::{Context, Result, Trial};
 use std::path::PathBuf;
 
@@ -20,10 +20,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let recipe = self.recipe.open()?;
-        common
-            .files()
+        let outputs = common
+            .plan()
             .reads(self.data.paths().chain([&self.recipe.recipe]))
-            .writes(Kind::Recipe, &self.out)
+            .writes(OutputKind::Recipe, &self.out)
             .check()?;
         self.search.tuning().check(&recipe, ctx)?;
         let corpus = self.data.load(&Splitting::default(), &recipe, common, ctx)?;
@@ -44,7 +44,7 @@ impl Arguments {
             "These scores chose the winner, so they flatter it. `evaluate --tune` gives an honest one.",
         );
         match &self.out {
-            Some(path) => output::write(path, tuned.recipe.to_toml()),
+            Some(path) => output::write(&outputs, path, tuned.recipe.to_toml()),
             None => output::print(tuned.recipe.to_toml()),
         }
     }

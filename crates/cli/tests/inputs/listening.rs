@@ -59,7 +59,7 @@ fn the_sounds_of_the_atoms_add_up_to_the_input_and_replace_those_of_an_earlier_r
         (" --dictionary parts/dictionary.npy", 2),
     ] {
         desk.run(&format!("factorize mix.wav --out parts{options}"), 0);
-        assert_eq!(desk.path("parts").read_dir().unwrap().count(), atoms + 2, "{options}");
+        assert_eq!(desk.path("parts").read_dir().unwrap().count(), atoms + 3, "{options}");
         let parts =
             Vec::from_iter((0..atoms).map(|atom| sound(&desk, &format!("parts/atom-{atom:02}.wav")).samples));
         let sum = |at: usize| parts.iter().map(|part| part[at]).sum::<f32>();

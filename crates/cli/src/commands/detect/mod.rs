@@ -1,9 +1,10 @@
 mod tables;
 
-use crate::files::{Kind, place};
 use crate::options::{Common, Inputs};
 use crate::{output, progress};
-use sonodict::io::{EventFormat, FoundEvent, InputFile, write_atomically};
+use sonodict::io::{
+    EventFormat, FoundEvent, InputFile, OutputKind, is_stream, resolve_path, write_atomically,
+};
 use sonodict::{Context, Detection, Error, Event, Result, Scan};
 use std::io::{Seek, Write};
 use std::path::PathBuf;
@@ -72,10 +73,12 @@ impl Arguments {
         }
         let paths: Vec<_> = inputs.iter().map(|input| input.path.clone()).collect();
         let tables = self.tables(&paths);
-        let files = || common.files().reads([&self.model]).reads(&self.inputs.paths).reads(&paths);
-        let all_tables = tables.iter().flat_map(|(_, paths)| paths);
-        let outputs = files().writes(Kind::Timeline(None), &self.out).writes(Kind::Events, &self.csv);
-        outputs.writes(Kind::Annotation(None), all_tables).check()?;
+        let plan = common.plan().reads([&self.model]).reads(&self.inputs.paths).reads(&paths);
+        let plan = tables
+            .iter()
+            .fold(plan, |plan, (program, files)| plan.writes_for(program.kind(), paths.iter().zip(files)));
+        let outputs =
+            plan.writes(OutputKind::Timeline, &self.out).writes(OutputKind::Table, &self.csv).check()?;
 
         let model = common.model(&self.model)?;
         let mut scan = Scan::new(&model, self.settings.detection());
@@ -95,20 +98,15 @@ impl Arguments {
         let mut rows = self.csv.as_ref().map(|_| tempfile::tempfile()).transpose().map_err(no_room)?;
         let faults = scan.run(&paths, ctx, &mut |index, events| {
             let found = || events.iter().map(|event| found(&inputs[index], event));
-            for (program, outputs) in &tables {
-                let text =
-                    program.format(&paths[index], common.reading().channel.or(model.channel())).text(found());
-                common.files().writes(Kind::Annotation(Some(text.clone())), [&outputs[index]]).check()?;
-                output::write(&outputs[index], text)?;
+            for (program, files) in &tables {
+                let format = program.format(&paths[index], common.reading().channel.or(model.channel()));
+                output::write(&outputs, &files[index], format.text(found()))?;
             }
             if let Some(rows) = &mut rows {
                 rows.write_all(EventFormat::Csv.rows(found()).as_bytes()).map_err(no_room)?;
             }
             match &self.out {
-                Some(path) => {
-                    files().writes(Kind::Timeline(Some(timeline(&events))), [path]).check()?;
-                    output::write(path, timeline(&events))
-                }
+                Some(path) => output::write(&outputs, path, timeline(&events)),
                 None if prints && is_one_recording => output::print(timeline(&events)),
                 None if prints => output::print(EventFormat::Csv.rows(found())),
                 None => Ok(()),
@@ -116,10 +114,12 @@ impl Arguments {
         })?;
         // A run that read nothing leaves an earlier result as it is.
         if let Some((path, mut rows)) = self.csv.as_ref().zip(rows).filter(|_| faults.len() < paths.len()) {
-            output::unless_closed(write_atomically(path, |out| {
-                out.write_all(EventFormat::Csv.text([]).as_bytes())?;
-                rows.rewind().and_then(|()| std::io::copy(&mut rows, out)).map(drop)
-            }))?;
+            output::write_with(&outputs, path, |draft| {
+                write_atomically(draft, |out| {
+                    out.write_all(EventFormat::Csv.text([]).as_bytes())?;
+                    rows.rewind().and_then(|()| std::io::copy(&mut rows, out)).map(drop)
+                })
+            })?;
         }
         // With the journal, a run after the bad files are repaired reads only those.
         if let Some(journal) = journal.filter(|_| faults.is_empty()) {
@@ -142,7 +142,7 @@ impl Arguments {
 
     /// A hidden file with the outputs, which the same command finds again.
     fn journal(&self) -> Option<PathBuf> {
-        let csv = self.csv.as_deref().map(place).filter(|csv| csv.is_file() || !csv.exists());
+        let csv = self.csv.as_deref().filter(|csv| !is_stream(csv)).map(resolve_path);
         let beside_csv =
             csv.and_then(|csv| Some(csv.with_file_name(format!(".{}.resume", csv.file_name()?.display()))));
         beside_csv.or_else(|| Some(self.raven.as_ref().or(self.audacity.as_ref())?.join(".sonodict.resume")))

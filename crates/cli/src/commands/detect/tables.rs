@@ -1,19 +1,19 @@
 //! Raven tables and Audacity labels: a file for each recording.
 
-use crate::files::place;
-use sonodict::io::{AudioReader, EventFormat};
+use sonodict::io::{AudioReader, EventFormat, OutputKind, resolve_path};
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
 /// For each of `files`, its path from the folder that holds all inputs, without its extension. An output folder
 /// then mirrors the archive, and the archive itself gets each table beside its recording.
 pub fn stems(given: &[PathBuf], files: &[PathBuf]) -> Vec<PathBuf> {
-    let folders: Vec<_> = given.iter().filter(|path| path.is_dir()).map(|path| (path, place(path))).collect();
+    let folders: Vec<_> =
+        given.iter().filter(|path| path.is_dir()).map(|path| (path, resolve_path(path))).collect();
     // Links within a folder are not resolved, since they may lead anywhere.
     let locate = |file: &PathBuf| {
         let within = folders.iter().find_map(|(given, real)| Some(real.join(file.strip_prefix(given).ok()?)));
         within.unwrap_or_else(|| {
-            place(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default())
+            resolve_path(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default())
         })
     };
     let places: Vec<_> = files.iter().map(locate).collect();
@@ -45,6 +45,13 @@ pub enum Program {
 }
 
 impl Program {
+    pub fn kind(self) -> OutputKind {
+        match self {
+            Self::Raven => OutputKind::Table,
+            Self::Audacity => OutputKind::Timeline,
+        }
+    }
+
     /// The name that the program itself would suggest.
     pub fn path(self, folder: &Path, stem: &Path) -> PathBuf {
         let mut path = folder.join(stem).into_os_string();

@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 
 /// The least archive that shows what the sound is not, in lengths of the sound.
 const ENOUGH_BACKGROUND: f64 = 50.0;
+/// The confidence from which a hit that is left off the list gets a warning.
+const LIKELY: f64 = 0.3;
 
 sonodict_core::parameters! {
     /// Ranks the occurrences of a sound in an archive, from one to a few dozen [`Examples`].
@@ -163,6 +165,14 @@ impl Search {
         let mut ranked = Vec::from_iter(recordings.into_iter().zip(candidates));
         ranked.retain(|(_, candidate)| candidate.verdict != Some(false));
         ranked.sort_by(|one, other| other.1.peak.score.total_cmp(&one.1.peak.score));
+        let confident =
+            |(_, candidate): &&(usize, Candidate)| f64::from(candidate.peak.confidence()) >= LIKELY;
+        if let unlisted @ 1.. = ranked.iter().skip(self.top).filter(confident).count() {
+            ctx.warn(format!(
+                "the list is cut at {} hits, and at least {unlisted} more have a confidence of {LIKELY} or over; raise `--top` to see them",
+                self.top
+            ));
+        }
         let hit = |(recording, Candidate { peak, .. })| {
             let span = times(recording, &peak);
             Hit { recording, event: Event::new(span, examples.label.clone(), peak.confidence()) }

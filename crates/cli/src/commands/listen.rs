@@ -1,9 +1,14 @@
 use super::detect::{Settings, timeline};
 use crate::options::Common;
-use crate::progress;
-use sonodict::{Context, Error, Event, Model, Result};
-use std::io::{BufRead, ErrorKind, Write};
+use crate::{output, progress};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use sonodict::{Context, Error, Model, Result, io::Mixer};
+use std::io::{self, Read};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 const INPUT: &str = "standard input";
 
@@ -32,56 +37,67 @@ enum Format {
     F32le,
 }
 
+impl Format {
+    fn bytes(self) -> usize {
+        match self {
+            Self::S16le => 2,
+            Self::F32le => 4,
+        }
+    }
+
+    /// The sample that `bytes` start with.
+    fn sample(self, bytes: &[u8]) -> f32 {
+        match self {
+            Self::S16le => f32::from(i16::from_le_bytes([bytes[0], bytes[1]])) / 32768.0,
+            Self::F32le => f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]),
+        }
+    }
+}
+
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         let model = common.model(&self.model)?;
-        let (channels, width) =
-            (usize::from(self.channels), if let Format::S16le = self.format { 2 } else { 4 });
-        let heard = match model.reading().channel.or(model.channel().filter(|_| channels > 1)) {
-            Some(channel) if channel >= channels => {
-                return Err(Error::setting(
-                    "channel",
-                    format!("the input has no channel {channel}"),
-                    "give `--channels`",
-                ));
-            }
-            chosen => chosen.map_or(0..channels, |channel| channel..channel + 1),
-        };
-        let sample = |frame: &[u8]| {
-            let value = |channel: usize| match (self.format, &frame[channel * width..]) {
-                (Format::F32le, &[a, b, c, d, ..]) => f32::from_le_bytes([a, b, c, d]),
-                (_, bytes) => f32::from(i16::from_le_bytes([bytes[0], bytes[1]])) / 32768.0,
-            };
-            heard.clone().map(value).sum::<f32>() / heard.len() as f32
-        };
-
+        let (channels, width) = (usize::from(self.channels), self.format.bytes());
+        let channel = model.reading().channel.or(model.channel().filter(|_| channels > 1));
+        if let Some(channel) = channel.filter(|&channel| channel >= channels) {
+            let problem = format!("the input has no channel {channel}");
+            return Err(Error::setting("channel", problem, "give `--channels`"));
+        }
         let mut predictor =
             model.predictor(self.rate_hz(&model)?)?.detecting(&self.settings.detection(), ctx)?;
-        let (mut input, mut bytes, mut is_first) = (std::io::stdin().lock(), Vec::new(), true);
-        loop {
-            let count = input.fill_buf().inspect(|more| bytes.extend_from_slice(more)).map(<[u8]>::len);
-            match count.map_err(|cause| Error::io(INPUT, cause))? {
-                0 => break,
-                count => input.consume(count),
-            }
-            if std::mem::take(&mut is_first)
-                && [b"RIFF", b"RF64", b"fLaC", b"OggS"].iter().any(|mark| bytes.starts_with(*mark))
+        let (mut mixer, mut bytes) = (Mixer::new(channel), Vec::new());
+        let (failed, blame) = (|cause| Error::io(INPUT, cause), |error: Error| error.in_file(INPUT));
+        let stopped = stop_on_signals().map_err(failed)?;
+        for (number, piece) in input_until(&stopped).enumerate() {
+            bytes.extend(piece.map_err(failed)?);
+            if number == 0 && [b"RIFF", b"RF64", b"fLaC", b"OggS"].iter().any(|mark| bytes.starts_with(*mark))
             {
                 let remedy =
                     "send bare samples, as `arecord -t raw` and `ffmpeg -f s16le` do, or use `detect`";
                 return Err(Error::file(INPUT, "it starts with the header of an audio file", remedy));
             }
-            let samples = Vec::from_iter(bytes.chunks_exact(channels * width).map(sample));
-            bytes.drain(..samples.len() * channels * width);
-            predictor.push(&samples).map_err(|error| error.in_file(INPUT))?;
-            if !print(&predictor.events()?)? {
+            let frames = bytes.chunks_exact(channels * width);
+            if frames.len() == 0 {
+                continue;
+            }
+            let plane = |channel| {
+                Vec::from_iter(frames.clone().map(|frame| self.format.sample(&frame[channel * width..])))
+            };
+            let mut planes = Vec::from_iter((0..channels).map(plane));
+            bytes = frames.remainder().to_vec();
+            predictor.push(mixer.mix(&mut planes).map_err(blame)?).map_err(blame)?;
+            // The input may never end, so this command does not outlive its reader.
+            if !output::offer(timeline(&predictor.events()?))? {
                 return Ok(());
             }
         }
-        if !bytes.is_empty() {
+        if let Some(warning) = mixer.warning() {
+            ctx.warn(format!("{INPUT}: {warning}"));
+        }
+        if !bytes.is_empty() && !stopped.load(Ordering::Relaxed) {
             ctx.warn(format!("{INPUT}: it ends within a sample; check `--format` and `--channels`"));
         }
-        print(&predictor.finish_events().map_err(|error| error.in_file(INPUT))?).map(drop)
+        output::print(timeline(&predictor.finish_events().map_err(blame)?))
     }
 
     fn rate_hz(&self, model: &Model) -> Result<u32> {
@@ -98,10 +114,39 @@ impl Arguments {
     }
 }
 
-/// Gives whether anyone still reads, since the input may never end.
-fn print(events: &[Event]) -> Result<bool> {
-    match std::io::stdout().write_all(timeline(events).as_bytes()) {
-        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
-        written => written.map(|()| true).map_err(|cause| Error::io("standard output", cause)),
+/// A flag that Ctrl-C or a request to terminate sets. A second one ends the process at once.
+fn stop_on_signals() -> io::Result<Arc<AtomicBool>> {
+    let stopped = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, stopped.clone())?;
+        signal_hook::flag::register(signal, stopped.clone())?;
     }
+    Ok(stopped)
+}
+
+/// The pieces of standard input, up to its end or to the last that had come when `stopped` was set. A thread of
+/// its own reads them, since a signal does not end a read.
+fn input_until(stopped: &AtomicBool) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    const QUEUED: usize = 16;
+    let (sender, receiver) = mpsc::sync_channel(QUEUED);
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        let pieces = std::iter::from_fn(|| match io::stdin().read(&mut buffer) {
+            Ok(0) => None,
+            read => Some(read.map(|count| buffer[..count].to_vec())),
+        });
+        pieces.map(|piece| sender.send(piece)).all(|sent| sent.is_ok())
+    });
+    // The queue, the piece that waits to join it, and the pipe's content.
+    let mut left = QUEUED + 2;
+    std::iter::from_fn(move || {
+        loop {
+            let is_stopped = stopped.load(Ordering::Relaxed);
+            left = left.checked_sub(usize::from(is_stopped))?;
+            match receiver.recv_timeout(Duration::from_millis(50)) {
+                Err(RecvTimeoutError::Timeout) if !is_stopped => {}
+                piece => return piece.ok(),
+            }
+        }
+    })
 }

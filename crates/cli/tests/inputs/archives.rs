@@ -72,6 +72,27 @@ fn listen_prints_an_event_before_its_input_ends() {
     assert!(line.ends_with("\tlow\n") && child.wait().unwrap().success());
 }
 
+#[test]
+#[cfg(unix)]
+fn listen_prints_the_event_that_it_was_hearing_when_it_is_stopped() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+    let (desk, samples) =
+        (archive(), [tone(200.0, RATE_HZ).repeat(2), tone(1200.0, RATE_HZ).repeat(3)].concat());
+    for signal in ["INT", "TERM"] {
+        let mut command = desk.command(crate::BINARY);
+        command.args(["listen", "model", "--format", "f32le"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        // The microphone stays open, so only the signal can end the input.
+        let mut microphone = child.stdin.take().unwrap();
+        microphone.write_all(&wav(&samples, RATE_HZ)[44..]).unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        assert!(lines.next().unwrap().ends_with("\tlow"));
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        assert!(lines.next().unwrap().ends_with("\thigh") && child.wait().unwrap().success());
+    }
+}
+
 fn read(desk: &Desk, name: &str) -> String {
     fs::read_to_string(desk.path(name)).unwrap()
 }

@@ -42,6 +42,13 @@ fn examples_are_a_clip_a_folder_a_class_or_marked_ranges() {
 }
 
 #[test]
+fn a_list_that_leaves_out_likely_hits_says_so() {
+    let desk = archive();
+    assert_mentions(&desk.run("search set/high tapes --top 1", 0).1, &["at least 2 more", "--top"]);
+    assert!(!desk.run("search set/high tapes --top 3", 0).1.contains("--top"));
+}
+
+#[test]
 fn verdicts_go_back_in_and_the_result_is_a_model() {
     let desk = archive();
     desk.put("tapes/page.wav", "<html>404</html>");

@@ -9,6 +9,10 @@ struct Readme;
 struct Guide;
 
 #[cfg(doctest)]
+#[doc = include_str!("transforms.md")]
+struct Transforms;
+
+#[cfg(doctest)]
 #[doc = include_str!("events.md")]
 struct Events;
 

@@ -40,3 +40,12 @@ def test_strided_samples_give_the_same_result():
 def test_bad_input_is_named(y, sr, settings, error, words):
     with pytest.raises(error, match=words):
         sonodict.cqt(y, sr, **settings)
+
+
+def test_a_bandwidth_offset_shortens_the_lowest_window() -> None:
+    click = np.zeros(16000)
+    click[8000] = 1
+    rows = [sonodict.cqt(click, 8000, bandwidth_offset=hz)[0] for hz in (0, 20)]
+    constant, variable = (np.count_nonzero(row > 0.1 * row.max()) for row in rows)
+    assert constant > 50
+    assert variable < 7

@@ -32,6 +32,7 @@ def cqt(
     bands_per_octave: int = 12,
     hop_seconds: float = 0.02,
     q_scale: float = 2.0,
+    bandwidth_offset: float = 0.0,
     mode: Literal["energy", "point"] = "point",
 ) -> Floats:
     """Constant-Q magnitudes of mono audio: bands x frames, lowest band first.
@@ -47,11 +48,13 @@ def cqt(
     bands_per_octave : the number of bands in an octave.
     hop_seconds : the time between frames, which need not be a whole number of samples.
     q_scale : the length of the windows. Less trades resolution in frequency for resolution in time.
+    bandwidth_offset : in Hz. It makes Q variable and low windows shorter, as `gamma` does in `vqt`.
     mode : "point" takes one window at each frame. "energy" takes the root mean square over each hop,
         so that no click falls between frames.
     """
     grid = {"fmin": fmin, "fmax": fmax, "bands_per_octave": bands_per_octave}
-    plan = _plan(as_rate(sr), **grid, hop_seconds=hop_seconds, q_scale=q_scale, mode=mode)
+    windows = {"q_scale": q_scale, "bandwidth_offset": bandwidth_offset}
+    plan = _plan(as_rate(sr), **grid, **windows, hop_seconds=hop_seconds, mode=mode)
     return plan.transform(as_samples(y)).T
 
 

@@ -1,10 +1,8 @@
 //! A trained detector: a network or a matcher for each time scale of its classes, all on one spectrogram.
 
-use crate::detect::{Detection, Event};
-use crate::input::Input;
-use crate::model::{Footprint, Model};
-use sonodict_core::{Context, Error, Registry, Restore, Result, Save, Span, State, check};
-use sonodict_pipeline::{FittedPipeline, StepTrace};
+use crate::event::{Detection, Event};
+use crate::input_spec::InputSpec;
+use sonodict_core::{Context, Restore, Result, Save, Span, State, check};
 use sonodict_supervised::events::{EventModel, EventStream, FrameEvent};
 use sonodict_supervised::search::{Matcher, Peak, PeakStream};
 
@@ -32,27 +30,27 @@ pub enum Finder {
     Matcher(Matcher),
 }
 
-/// Where a [`Finder`] has got to.
-enum Position {
+/// The state of a [`Finder`] along a recording.
+enum FinderStream {
     Network(EventStream),
     Matcher(PeakStream),
 }
 
 impl Finder {
-    fn start(&self) -> Position {
+    fn start(&self) -> FinderStream {
         match self {
-            Self::Network(network) => Position::Network(EventStream::new(network)),
-            Self::Matcher(_) => Position::Matcher(PeakStream::default()),
+            Self::Network(network) => FinderStream::Network(EventStream::new(network)),
+            Self::Matcher(_) => FinderStream::Matcher(PeakStream::default()),
         }
     }
 
-    fn push(&self, position: &mut Position, powers: &[f32], last: bool) -> Result<Vec<FrameEvent>> {
+    fn push(&self, stream: &mut FinderStream, powers: &[f32], last: bool) -> Result<Vec<FrameEvent>> {
         let mut spans = Vec::new();
-        match (self, position) {
-            (Self::Network(network), Position::Network(stream)) => {
+        match (self, stream) {
+            (Self::Network(network), FinderStream::Network(stream)) => {
                 spans = stream.push(network, powers, last)?
             }
-            (Self::Matcher(matcher), Position::Matcher(stream)) => {
+            (Self::Matcher(matcher), FinderStream::Matcher(stream)) => {
                 stream.push(matcher, powers, last, &mut |peak: Peak| {
                     let frames = peak.frames.start as f64..peak.frames.end as f64;
                     let span = FrameEvent { class: 0, frames, confidence: peak.confidence() };
@@ -61,7 +59,7 @@ impl Finder {
                     );
                 })?;
             }
-            _ => unreachable!("a position comes from its finder's `start`"),
+            _ => unreachable!("a stream comes from its finder's `start`"),
         }
         Ok(spans)
     }
@@ -132,19 +130,18 @@ impl PowerPool {
     }
 }
 
-/// Where a detector has got to in a recording.
-pub(crate) struct Progress {
-    scales: Vec<(PowerPool, Position)>,
+/// The state of a detector along a recording.
+pub(crate) struct DetectorStream {
+    scales: Vec<(PowerPool, FinderStream)>,
     frames: u64,
     /// The events that are complete, and not yet taken.
     found: Vec<Event>,
 }
 
-impl Progress {
-    pub fn new(model: &Model) -> Self {
-        let start =
-            |scale: &TimeScale| (PowerPool::new(model.footprint.bands, scale.pooled), scale.finder.start());
-        Self { scales: model.scales.iter().map(start).collect(), frames: 0, found: Vec::new() }
+impl DetectorStream {
+    pub fn new(scales: &[TimeScale], spec: &InputSpec) -> Self {
+        let start = |scale: &TimeScale| (PowerPool::new(spec.bands, scale.pooled), scale.finder.start());
+        Self { scales: scales.iter().map(start).collect(), frames: 0, found: Vec::new() }
     }
 
     /// The one setting that a detector takes. It warns of the others.
@@ -158,16 +155,23 @@ impl Progress {
         Ok(settings.threshold)
     }
 
-    pub fn push(&mut self, model: &Model, magnitudes: &[f32], last: bool) -> Result<()> {
-        self.frames += (magnitudes.len() / model.footprint.bands) as u64;
-        let (hop, end) = (model.footprint.axes.hop_seconds, self.frames.saturating_sub(1) as f64);
-        for (scale, (pool, position)) in model.scales.iter().zip(&mut self.scales) {
+    pub fn push(
+        &mut self,
+        scales: &[TimeScale],
+        spec: &InputSpec,
+        classes: &[String],
+        magnitudes: &[f32],
+        last: bool,
+    ) -> Result<()> {
+        self.frames += (magnitudes.len() / spec.bands) as u64;
+        let (hop, end) = (spec.axes.hop_seconds, self.frames.saturating_sub(1) as f64);
+        for (scale, (pool, stream)) in scales.iter().zip(&mut self.scales) {
             let seconds = |time: f64| {
                 (time * scale.pooled as f64 + PowerPool::centre(scale.pooled)).clamp(0.0, end) * hop
             };
-            let spans = scale.finder.push(position, &pool.push(magnitudes, last), last)?;
+            let spans = scale.finder.push(stream, &pool.push(magnitudes, last), last)?;
             let events = spans.into_iter().map(|span| {
-                let label = model.classes[scale.classes[span.class]].clone();
+                let label = classes[scale.classes[span.class]].clone();
                 Event::new(
                     Span::new(seconds(span.frames.start), seconds(span.frames.end)),
                     label,
@@ -188,95 +192,31 @@ impl Progress {
     }
 }
 
-impl Model {
-    /// Whether it comes from marked events or a search. It then finds events, and does not label whole recordings.
-    pub fn is_detector(&self) -> bool {
-        !self.scales.is_empty()
-    }
-
-    #[doc(hidden)]
-    pub fn of_scales(
-        scales: Vec<TimeScale>,
-        footprint: Footprint,
-        classes: Vec<String>,
-        recipe: Option<String>,
-    ) -> Result<Self> {
-        let no_steps = State::new("pipeline").with("traces", &Vec::<StepTrace>::new());
-        let model = Self::of_parts(
-            FittedPipeline::restore(&no_steps, &Registry::empty())?,
-            footprint,
-            classes,
-            recipe,
-        )?;
-        Ok(Self { scales: scales.into(), ..model })
-    }
-
-    /// Fails for a detector.
-    #[doc(hidden)]
-    pub fn require_clips(&self) -> Result<()> {
-        let remedy = "use `detect`, or train on labelled clips";
-        let fault =
-            || Error::setting("model", "it finds events, and does not label whole recordings", remedy);
-        if self.is_detector() { Err(fault()) } else { Ok(()) }
-    }
-
-    pub(crate) fn detect_events(
-        &self,
-        input: &Input,
-        settings: &Detection,
-        ctx: &Context,
-    ) -> Result<Vec<Event>> {
-        let threshold = Progress::threshold(settings, ctx)?;
-        if input.is_array()? {
-            return Err(
-                input.blame(Error::data("it is an array, and a detector takes audio", "give the recording"))
-            );
-        }
-        let (mut progress, mut highest_band) = (Progress::new(self), None);
-        self.reader.for_each_block(input, ctx, &mut |block| {
-            let has_sound = |&band: &usize| block.row(band).iter().any(|&magnitude| magnitude > 0.0);
-            highest_band = highest_band.max((0..block.nrows()).rfind(has_sound));
-            progress.push(self, block.as_slice(), false)?;
-            ctx.check_cancelled()
-        })?;
-        progress.push(self, &[], true)?;
-        if let (Some(band), Some(bands_hz)) = (highest_band, &self.footprint.axes.frequencies_hz)
-            && let [highest_hz, _, .., top_hz] = bands_hz[band..]
-        {
-            let problem = format!(
-                "it has no sound above {highest_hz:.0} Hz, and the detector listens up to {top_hz:.0} Hz"
-            );
-            let remedy = format!(
-                "events may be missed or mistaken, so train or search with an fmax of {highest_hz:.0}"
-            );
-            ctx.warn(input.blame(Error::data(problem, remedy)).to_string());
-        }
-        Ok(progress.take(threshold))
-    }
-
-    pub(crate) fn save_scales(&self) -> Result<State> {
-        self.scales.iter().try_fold(State::new(KIND), |state, TimeScale { pooled, classes, finder }| {
-            Ok(state.with_part(finder.save()?.with("pooled", pooled).with("classes", classes)))
-        })
-    }
+pub(crate) fn save(scales: &[TimeScale]) -> Result<State> {
+    scales.iter().try_fold(State::new(KIND), |state, TimeScale { pooled, classes, finder }| {
+        Ok(state.with_part(finder.save()?.with("pooled", pooled).with("classes", classes)))
+    })
 }
 
-/// The inverse of [`Model::save_scales`].
-pub(crate) fn restore_scales(state: &State, footprint: &Footprint, classes: usize) -> Result<Vec<TimeScale>> {
-    let front_end = footprint.front_end.as_ref().ok_or_else(|| state.damaged("it has no front end"))?;
-    state.check_shapes(!state.parts.is_empty() && front_end.axes()? == footprint.axes)?;
+pub(crate) fn restore(state: &State) -> Result<Vec<TimeScale>> {
     let restore = |part: &State| {
-        let scale = TimeScale {
-            pooled: part.get("pooled")?,
-            classes: part.get("classes")?,
-            finder: Finder::restore(part)?,
-        };
-        part.check_shapes(
-            (1..=1 << 20).contains(&scale.pooled)
-                && scale.finder.shape() == (footprint.bands, scale.classes.len())
-                && scale.classes.iter().all(|&class| class < classes),
-        )?;
-        Ok(scale)
+        let (pooled, classes) = (part.get("pooled")?, part.get("classes")?);
+        Ok(TimeScale { pooled, classes, finder: Finder::restore(part)? })
     };
     state.parts.iter().map(restore).collect()
+}
+
+/// Fails unless `scales` can find some of so many `classes` in input of this `spec`.
+pub(crate) fn check(scales: &[TimeScale], spec: &InputSpec, classes: usize) -> Result<()> {
+    let fits = |scale: &TimeScale| {
+        (1..=1 << 20).contains(&scale.pooled)
+            && scale.finder.shape() == (spec.bands, scale.classes.len())
+            && scale.classes.iter().all(|&class| class < classes)
+    };
+    let axes = spec.front_end.as_ref().map(|front_end| front_end.axes()).transpose()?;
+    if scales.is_empty() || axes.as_ref() != Some(&spec.axes) || !scales.iter().all(fits) {
+        let problem = "the detector's time scales do not fit its front end or its classes";
+        return Err(sonodict_core::Error::data(problem, "give those that they were trained with"));
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Why a model gives a label: the evidence in each cell of the spectrogram, and the sound of that evidence.
 
-use crate::gallery::Alike;
+use crate::gallery::Neighbour;
 use crate::input::Input;
 use crate::model::{Model, Prediction};
 use crate::windows::windows;
@@ -29,7 +29,7 @@ pub struct Explanation {
     pub window: Range<usize>,
     /// The training clips most like that window, nearest first. If none of the first three has the label, the
     /// nearest that does follows them. A model that keeps no training clips gives none.
-    pub alike: Vec<Alike>,
+    pub neighbours: Vec<Neighbour>,
 }
 
 impl Model {
@@ -51,38 +51,36 @@ impl Model {
         let (asked, mut frames) = (label.map(|label| self.class_named(label)).transpose()?, Vec::new());
         let prediction = self.predict_showing(input, ctx, &mut |block| {
             frames.extend_from_slice(block);
-            sonodict_core::check::size(self.footprint.bands, frames.len() / self.footprint.bands)
+            sonodict_core::check::size(self.spec.bands, frames.len() / self.spec.bands)
         })?;
-        let (class, bands) =
-            (asked.unwrap_or(most_probable(&prediction.probabilities)), self.footprint.bands);
+        let (class, bands) = (asked.unwrap_or(most_probable(&prediction.probabilities)), self.spec.bands);
         let mut evidence = DMatrix::zeros(bands, frames.len() / bands);
         let mut strongest: Option<(f32, Range<usize>, Pass)> = None;
-        for window in windows(self, &frames)? {
+        for window in windows(self.windowing(), &frames)? {
             ctx.check_cancelled()?;
-            let pass = self.pass(self.clip(&frames[window.start * bands..window.end * bands])?)?;
+            let pass = Pass::new(
+                &self.pipeline,
+                self.spec.clip(&frames[window.start * bands..window.end * bands])?,
+            )?;
             let own = smoothed(&pass.evidence(class).map_err(|error| input.blame(error))?);
             evidence.columns_range_mut(window.clone()).copy_from(&own);
             if strongest.as_ref().is_none_or(|(most, ..)| own.sum() > *most) {
                 strongest = Some((own.sum(), window, pass));
             }
         }
-        let (window, alike) = match strongest {
-            Some((_, window, pass)) => (window, self.alike(&pass, class)?),
+        let (window, neighbours) = match strongest {
+            Some((_, window, pass)) => (window, self.neighbours(&pass, class)?),
             None => (0..evidence.ncols(), Vec::new()),
         };
         let spectrogram =
-            Clips::single(DMatrix::from_vec(bands, evidence.ncols(), frames), self.footprint.axes.clone())?;
+            Clips::single(DMatrix::from_vec(bands, evidence.ncols(), frames), self.spec.axes.clone())?;
         let (classes, label) = (self.classes.clone(), self.classes[class].clone());
-        Ok(Explanation { prediction, classes, label, spectrogram, evidence, window, alike })
+        Ok(Explanation { prediction, classes, label, spectrogram, evidence, window, neighbours })
     }
 
-    /// One window's way through the steps that classify it.
-    #[doc(hidden)]
-    pub fn pass(&self, window: Clips) -> Result<Pass> {
-        match &self.safeguards {
-            Some(safeguards) => Pass::new(&safeguards.pipeline_for(&window), window),
-            None => Pass::new(&self.pipeline, window),
-        }
+    fn neighbours(&self, pass: &Pass, class: usize) -> Result<Vec<Neighbour>> {
+        let Some(gallery) = &self.gallery else { return Ok(Vec::new()) };
+        Ok(gallery.neighbours(&pass.nearest_exemplars(&self.pipeline)?, class, &self.classes))
     }
 
     fn class_named(&self, label: &str) -> Result<usize> {

@@ -5,15 +5,6 @@ use sonodict_core::{Axes, Clips, Error, Random, Result, limits};
 use sonodict_tfr::{Cqt, Mel, Plan, Stft};
 
 /// How audio becomes a spectrogram. Clips given as arrays are spectrograms already, and skip it.
-///
-/// ```
-/// use sonodict_model::FrontEnd;
-/// use sonodict_tfr::Cqt;
-///
-/// let front_end = FrontEnd::from(Cqt::default().hop_seconds(0.05));
-/// assert_eq!(front_end.axes()?.hop_seconds, 0.05);
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -74,8 +65,7 @@ impl FrontEnd {
         }
     }
 
-    /// The spectrogram of a stretch of white noise that fills every band.
-    #[doc(hidden)]
+    /// The spectrogram of a stretch of white noise that fills every band, for augmentation to mix in.
     pub fn white_noise(&self) -> Result<Clips> {
         const FRAMES: f64 = 600.0;
         let (axes, mut random) = (self.axes()?, Random::new(0, 0));

@@ -1,10 +1,7 @@
-//! The names and small pictures of training clips, by which an explanation shows the most alike.
+//! The names and small pictures of training clips, by which an explanation shows the nearest.
 
-use crate::model::Model;
 use crate::names::short_names;
 use sonodict_core::{Context, DMatrix, Result, Source, State, Subset, Tensor, Values};
-use sonodict_pipeline::attribution::Pass;
-use std::sync::Arc;
 
 /// The bands and the frames of a thumbnail.
 const SHAPE: (usize, usize) = (24, 40);
@@ -15,7 +12,7 @@ const KIND: &str = "gallery";
 /// A training clip that resembles the explained one in the model's features.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Alike {
+pub struct Neighbour {
     /// Its [short name](crate::short_names).
     pub name: String,
     /// Its label.
@@ -79,21 +76,20 @@ fn thumbnail(frames: &[f32], bands: usize) -> Vec<u8> {
     cells.iter().map(|cell| (255.0 * (1.0 + 20.0 * (cell / peak).log10() / RANGE_DB)) as u8).collect()
 }
 
-impl Model {
-    /// Keeps the name and a thumbnail of each clip that the safeguards have a sketch of. `spectrograms` are those
-    /// that they were fitted among, and `names` has one for each.
-    #[doc(hidden)]
-    pub fn with_gallery(
-        mut self,
+impl Gallery {
+    /// The gallery of the `exemplars` among `spectrograms`, unless there is none. `names` has one for each spectrogram.
+    pub(crate) fn new(
+        exemplars: &[usize],
         spectrograms: &dyn Source<f32>,
         names: &[String],
         ctx: &Context,
-    ) -> Result<Self> {
-        let mut clips = Vec::from_iter(self.safeguards.iter().flat_map(|own| own.exemplars()).copied());
+    ) -> Result<Option<Self>> {
+        sonodict_core::check::within("names", names.len(), spectrograms.len()..=spectrograms.len())?;
+        let mut clips = exemplars.to_vec();
         clips.sort_unstable();
         clips.dedup();
         if clips.is_empty() {
-            return Ok(self);
+            return Ok(None);
         }
         let (chosen, mut levels) = (Subset::new(spectrograms, clips.clone())?, Vec::new());
         (&chosen as &dyn Source<f32>).for_each_batch(|_, batch| {
@@ -104,34 +100,30 @@ impl Model {
         let classes = clips.iter().map(class).collect();
         let names = short_names(names);
         let names = clips.iter().map(|&clip| names[clip].clone()).collect();
-        self.gallery = Some(Arc::new(Gallery { clips, names, classes, levels }));
-        Ok(self)
+        Ok(Some(Self { clips, names, classes, levels }))
     }
 
-    /// The three training clips nearest to the window of `pass`, and the nearest of `class` if that is another.
-    pub(crate) fn alike(&self, pass: &Pass, class: usize) -> Result<Vec<Alike>> {
+    /// The first three of the training clips `nearest`, and the first of `class` if that is another.
+    pub(crate) fn neighbours(&self, nearest: &[usize], class: usize, labels: &[String]) -> Vec<Neighbour> {
         const NEAREST: usize = 3;
-        let (Some(gallery), Some(safeguards)) = (&self.gallery, &self.safeguards) else {
-            return Ok(Vec::new());
-        };
         let mut shown: Vec<usize> = Vec::new();
-        for at in safeguards.nearest(pass)?.iter().filter_map(|clip| gallery.clips.binary_search(clip).ok()) {
+        for at in nearest.iter().filter_map(|clip| self.clips.binary_search(clip).ok()) {
             let first_of_class =
-                gallery.classes[at] == class && shown.iter().all(|&at| gallery.classes[at] != class);
+                self.classes[at] == class && shown.iter().all(|&at| self.classes[at] != class);
             if first_of_class || (shown.len() < NEAREST && !shown.contains(&at)) {
                 shown.push(at);
             }
         }
-        let alike = |at: usize| {
-            let levels = gallery.levels[at * SHAPE.0 * SHAPE.1..].iter();
+        let neighbour = |at: usize| {
+            let levels = self.levels[at * SHAPE.0 * SHAPE.1..].iter();
             let magnitudes =
                 levels.map(|&level| 10f32.powf((f32::from(level) / 255.0 - 1.0) * RANGE_DB / 20.0));
-            Alike {
-                name: gallery.names[at].clone(),
-                label: self.classes[gallery.classes[at]].clone(),
+            Neighbour {
+                name: self.names[at].clone(),
+                label: labels[self.classes[at]].clone(),
                 thumbnail: DMatrix::from_vec(SHAPE.0, SHAPE.1, magnitudes.take(SHAPE.0 * SHAPE.1).collect()),
             }
         };
-        Ok(shown.into_iter().map(alike).collect())
+        shown.into_iter().map(neighbour).collect()
     }
 }

@@ -6,11 +6,6 @@ use sonodict_io::Cache;
 use std::path::{Path, PathBuf};
 
 /// One clip: a file, or values in memory.
-///
-/// ```
-/// use sonodict_model::Input;
-/// let (from_disk, from_memory) = (Input::from("dog.wav"), Input::samples(vec![0.0; 8000], 8000));
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Input {
@@ -35,7 +30,6 @@ impl Input {
     }
 
     /// Adds this clip's file, if it has one, to an error about its values.
-    #[doc(hidden)]
     pub fn blame(&self, error: Error) -> Error {
         match self {
             Self::File(path) => error.in_file(path),
@@ -63,10 +57,6 @@ impl From<&str> for Input {
 }
 
 /// How inputs are read. By default channels are averaged, arrays have a hop of 60 ms, and nothing is cached.
-///
-/// ```
-/// let reading = sonodict_model::Reading::default().channel(Some(0)).frame_seconds(Some(0.02));
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Reading {

@@ -60,12 +60,6 @@ pub fn register_standard<T: Real>(kinds: &mut impl Register<T>) {
 }
 
 /// A registry of every type that sonodict's own steps save. Add yours to it to load a model that has them.
-///
-/// ```
-/// use sonodict_core::{Pool, Save};
-/// let piece = sonodict_model::registry::<f32>().restore(&Pool::default().save()?)?;
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 pub fn registry<T: Real>() -> Registry<T> {
     fn standard<T: Real>() -> Registry<T> {
         let mut registry = FittedPipeline::registry();

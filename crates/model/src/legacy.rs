@@ -5,6 +5,7 @@
 
 use serde_json::{Value, json};
 use sonodict_core::{Error, Result, State};
+use sonodict_pipeline::Catalog;
 use sonodict_pipeline::table::Table;
 
 /// The `version` of the recipe files that this release writes. A file without the key has version 1.
@@ -21,6 +22,9 @@ const OLD_DEFAULTS: &[(&str, &str, &str)] = &[
     ("tdl", "sparsity", "0.25"),
 ];
 
+/// The safeguards that every recipe of version 1 had without naming them, and every model saved from one.
+const OLD_SAFEGUARDS: [&str; 3] = ["silence", "bandwidth", "novelty"];
+
 /// The keys of `kind` whose defaults were different in version 1, with those defaults.
 pub fn old_defaults(kind: &str) -> Table {
     let rows = OLD_DEFAULTS.iter().filter(|row| row.0 == kind);
@@ -28,7 +32,7 @@ pub fn old_defaults(kind: &str) -> Table {
 }
 
 /// Rewrites the document of a recipe file so that it means, in [`RECIPE_VERSION`], what it meant in its own.
-pub fn upgrade_recipe(document: &mut Table) -> Result<()> {
+pub fn upgrade_recipe(document: &mut Table, catalog: &Catalog) -> Result<()> {
     // Version 1 had no `extends`.
     let implied = if document.contains_key("extends") { 2 } else { 1 };
     let version = document.insert("version".into(), RECIPE_VERSION.into()).unwrap_or(implied.into());
@@ -48,6 +52,12 @@ pub fn upgrade_recipe(document: &mut Table) -> Result<()> {
     for key in ["steps", "factorize"] {
         document.get_mut(key).into_iter().for_each(upgrade_steps);
     }
+    if let Some(Value::Array(steps)) = document.get_mut("steps")
+        && let Some(last) = steps.last().and_then(|step| step["kind"].as_str())
+        && (["calibrate", "fuse"].contains(&last) || catalog.kind(last).is_some_and(|kind| kind.classifies))
+    {
+        steps.extend(OLD_SAFEGUARDS.map(|kind| json!({ "kind": kind })));
+    }
     Ok(())
 }
 
@@ -59,6 +69,9 @@ pub fn upgrade_state(state: &mut State) {
     if let ("model", Some(Value::Object(input))) = (&*state.kind, state.settings.get_mut("input")) {
         input.entry("rates-hz").or_insert(json!([]));
         input.get_mut("front-end").into_iter().for_each(upgrade_front_end);
+    }
+    if state.kind == "safeguards" {
+        state.settings.entry("steps").or_insert(json!(OLD_SAFEGUARDS));
     }
     state.parts.iter_mut().for_each(upgrade_state);
 }
@@ -94,7 +107,7 @@ mod tests {
     use super::*;
 
     fn upgraded(mut document: Value) -> Result<Value> {
-        upgrade_recipe(document.as_object_mut().unwrap()).map(|()| document)
+        upgrade_recipe(document.as_object_mut().unwrap(), &Catalog::empty()).map(|()| document)
     }
 
     #[test]

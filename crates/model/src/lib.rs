@@ -14,12 +14,14 @@
 //! ```
 #![forbid(unsafe_code)]
 
-mod detect;
-mod detector;
+mod detection;
+pub mod detector;
+mod event;
 mod explain;
 mod front_end;
 mod gallery;
 mod input;
+mod input_spec;
 mod kinds;
 pub mod legacy;
 mod live;
@@ -27,23 +29,20 @@ mod model;
 mod names;
 mod reader;
 mod saved;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod windows;
 
-pub use detect::{Detection, Event};
+pub use event::{Detection, Event};
 pub use explain::Explanation;
 pub use front_end::FrontEnd;
-pub use gallery::Alike;
+pub use gallery::Neighbour;
 pub use input::{Input, Reading};
-pub use kinds::registry;
+pub use input_spec::InputSpec;
+pub use kinds::{register_standard, registry};
 pub use live::Predictor;
 pub use model::{Model, Prediction};
 pub use names::short_names;
 pub use reader::Reader;
 pub use sonodict_core::{Context, Error, Result};
-
-// For the facade, and outside the compatibility promise.
-#[doc(hidden)]
-pub use detector::{Finder, PowerPool, TimeScale};
-#[doc(hidden)]
-pub use {kinds::register_standard, model::Footprint};

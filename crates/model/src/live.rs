@@ -1,8 +1,8 @@
 //! Labelling audio as it arrives.
 
-use crate::detect::{Detection, Event};
+use crate::event::{Detection, Event};
 use crate::model::{Model, Prediction};
-use crate::{detector::Progress, input::Input, timeline::Timeline, windows::Average};
+use crate::{detector::DetectorStream, input::Input, timeline::Timeline, windows::Average};
 use sonodict_core::{Clips, Context, Error, Result};
 use sonodict_tfr::Stream;
 
@@ -30,11 +30,11 @@ pub struct Predictor {
 }
 
 enum Work {
-    /// With the frames of at least the latest window.
+    /// Labelling the whole input: its running mean, and the frames of at least its latest window.
     Verdict(Average, Vec<f32>),
-    /// With the least confidence.
-    Detector(Progress, f64),
-    /// With what it warns.
+    /// Finding a detector's events, and the least confidence that one needs.
+    Detector(DetectorStream, f64),
+    /// Finding a clip model's events, and the context that its warnings go to.
     Timeline(Timeline, Context),
 }
 
@@ -49,7 +49,9 @@ impl Model {
             return Err(Error::setting("rescale", problem, "train with rescale=false"));
         }
         let work = match self.is_detector() {
-            true => Work::Detector(Progress::new(self), Detection::default().threshold),
+            true => {
+                Work::Detector(DetectorStream::new(&self.scales, &self.spec), Detection::default().threshold)
+            }
             false => Work::Verdict(Average::default(), Vec::new()),
         };
         Ok(Predictor { model: self.clone(), stream: front_end.plan(rate_hz)?.stream()?, work })
@@ -63,7 +65,7 @@ impl Predictor {
     /// loudest step so far. Its events can therefore differ a little from those of the whole recording.
     pub fn detecting(self, settings: &Detection, ctx: &Context) -> Result<Self> {
         let work = match self.work {
-            Work::Detector(progress, _) => Work::Detector(progress, Progress::threshold(settings, ctx)?),
+            Work::Detector(stream, _) => Work::Detector(stream, DetectorStream::threshold(settings, ctx)?),
             _ => Work::Timeline(Timeline::new(&self.model, settings, true, ctx)?, ctx.clone()),
         };
         Ok(Self { work, ..self })
@@ -77,16 +79,16 @@ impl Predictor {
     /// The verdict on the latest window of the training length, or `None` before the first frame. A silent
     /// window gives every class the same probability. Each call classifies that window.
     pub fn latest(&self) -> Result<Option<Prediction>> {
-        let (model, bands) = (&self.model, self.model.footprint.bands);
+        let (model, bands) = (&self.model, self.model.spec.bands);
         let Work::Verdict(average, recent) = &self.work else { return Err(no_verdict(model)) };
         if recent.is_empty() {
             return Ok(None);
         }
-        let window = &recent[recent.len().saturating_sub(model.footprint.window_frames * bands)..];
+        let window = &recent[recent.len().saturating_sub(model.spec.window_frames * bands)..];
         let classify = |sound: std::ops::Range<usize>| {
-            model.classify(&model.clip(&window[sound.start * bands..sound.end * bands])?)
+            model.classify(&model.spec.clip(&window[sound.start * bands..sound.end * bands])?)
         };
-        let column = model.trimmed(window, average.loudest()).map(classify).transpose()?;
+        let column = model.windowing().trimmed(window, average.loudest()).map(classify).transpose()?;
         Ok(Some(model.verdict(column.map(|column| column.data.into()))))
     }
 
@@ -95,8 +97,8 @@ impl Predictor {
         let Self { model, stream, work } = self;
         let Work::Verdict(mut average, _) = work else { return Err(no_verdict(&model)) };
         let classify = |window: &_| model.classify(window);
-        average.push(&model, stream.finish()?.as_slice(), &classify)?;
-        Ok(model.verdict(average.result(&model, &classify)?.ok()))
+        average.push(model.windowing(), stream.finish()?.as_slice(), &classify)?;
+        Ok(model.verdict(average.result(model.windowing(), &classify)?.ok()))
     }
 
     /// The events that have ended since the last call, by onset. With those of
@@ -117,17 +119,17 @@ impl Work {
     fn push(&mut self, model: &Model, frames: &[f32], end: bool) -> Result<()> {
         match self {
             Self::Verdict(average, recent) => {
-                let window = model.footprint.window_frames * model.footprint.bands;
+                let window = model.spec.window_frames * model.spec.bands;
                 recent.extend_from_slice(frames);
                 if recent.len() >= 2 * window {
                     recent.drain(..recent.len() - window);
                 }
-                average.push(model, frames, &|window| model.classify(window))
+                average.push(model.windowing(), frames, &|window| model.classify(window))
             }
-            Self::Detector(progress, _) => progress.push(model, frames, end),
+            Self::Detector(stream, _) => stream.push(&model.scales, &model.spec, &model.classes, frames, end),
             Self::Timeline(timeline, ctx) => {
                 let watch =
-                    |window: &Clips| model.check_bandwidth(window, &Input::samples(Vec::new(), 0), ctx);
+                    |window: &Clips| _ = model.check_bandwidth(window, &Input::samples(Vec::new(), 0), ctx);
                 timeline.push(model, frames, end, &watch)
             }
         }
@@ -138,7 +140,7 @@ impl Work {
             Self::Verdict(..) => {
                 Err(Error::setting("model", "it labels clips, and is no detector", "call `detecting` first"))
             }
-            Self::Detector(progress, threshold) => Ok(progress.take(*threshold)),
+            Self::Detector(stream, threshold) => Ok(stream.take(*threshold)),
             Self::Timeline(timeline, _) => Ok(timeline.take(model, end)),
         }
     }

@@ -1,13 +1,15 @@
 //! A trained system.
 
-use crate::detector::TimeScale;
+use crate::detector::{self, TimeScale};
 use crate::input::{Input, Reading};
-use crate::{front_end::FrontEnd, gallery::Gallery, reader::Reader, windows::Average};
-use serde::{Deserialize, Serialize};
-use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Featurizer, Result, check};
-use sonodict_pipeline::safeguards::survey::clip_bandwidth_hz;
-use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards, Verdicts, is_narrow};
-use sonodict_pipeline::{Evidence, FittedPipeline, most_probable};
+use crate::input_spec::InputSpec;
+use crate::windows::{Average, Windowing};
+use crate::{front_end::FrontEnd, gallery::Gallery, reader::Reader};
+use serde::Serialize;
+use sonodict_core::{Clips, Context, DMatrix, Error, Featurizer, Result, Source, check};
+use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards, is_narrow, window_bandwidth_hz};
+use sonodict_pipeline::{Classification, FittedPipeline, most_probable};
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,8 +22,8 @@ type See<'a> = &'a mut dyn FnMut(&[f32]) -> Result<()>;
 /// results are averaged. Hours of audio therefore take no more memory than a clip. Silence does not vote, and
 /// each sound between silences counts the same.
 ///
-/// A model from a recipe or a `System` also classifies on just the bands that its input has, and tells how
-/// novel the input is. One from [`new`](Self::new), or from a file of format version 1, cannot.
+/// With its pipeline's [safeguards](sonodict_pipeline::Safeguard), it also classifies on just the bands that its
+/// input has, and tells how novel the input is.
 ///
 /// The [crate](crate) has an example.
 #[derive(Clone)]
@@ -29,35 +31,17 @@ pub struct Model {
     pub(crate) pipeline: FittedPipeline,
     /// A detector has these, and no steps in its pipeline.
     pub(crate) scales: Arc<[TimeScale]>,
-    pub(crate) footprint: Footprint,
+    pub(crate) spec: InputSpec,
     pub(crate) classes: Vec<String>,
     pub(crate) recipe: Option<String>,
     pub(crate) reader: Reader,
-    pub(crate) safeguards: Option<Arc<Safeguards>>,
+    pub(crate) warnings: Vec<String>,
     pub(crate) gallery: Option<Arc<Gallery>>,
     pub(crate) warned_of_bandwidth: Arc<AtomicBool>,
 }
 
-/// What a model was trained on, and so what it can take.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
-pub struct Footprint {
-    /// Absent when the clips were arrays.
-    pub front_end: Option<FrontEnd>,
-    pub bands: usize,
-    pub axes: Axes,
-    /// The length of the longest training clip.
-    pub window_frames: usize,
-    /// The channel that training took, if it took one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub channel: Option<usize>,
-    /// The sample rates of the training clips, lowest first.
-    pub rates_hz: Vec<u32>,
-}
-
 /// A model's verdict on one recording.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Prediction {
     /// The most probable class.
@@ -70,72 +54,115 @@ pub struct Prediction {
     /// like them, 95 % stay at or under 1. From about there on, the probabilities move towards chance.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub novelty: Option<f32>,
+    /// What is suspect about the recording, such as silence or missing bands. A live prediction has none.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+impl PartialEq for Prediction {
+    /// Leaves out the warnings, which name the recording's file.
+    fn eq(&self, other: &Self) -> bool {
+        (&self.label, self.confidence, &self.probabilities, self.novelty)
+            == (&other.label, other.confidence, &other.probabilities, other.novelty)
+    }
 }
 
 impl std::fmt::Debug for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Model").field("classes", &self.classes).finish_non_exhaustive()
+        f.debug_struct("Model")
+            .field("classes", &self.classes)
+            .field("pipeline", &self.pipeline)
+            .finish_non_exhaustive()
     }
 }
 
 impl Model {
-    #[doc(hidden)]
-    pub fn assemble(
-        pipeline: FittedPipeline,
-        footprint: Footprint,
-        classes: Vec<String>,
-        recipe: Option<String>,
-    ) -> Result<Self> {
-        pipeline.require_classifier()?;
-        Self::of_parts(pipeline, footprint, classes, recipe)
+    /// A model of a fitted `pipeline`, whose probabilities are those of `classes` in order.
+    ///
+    /// ```
+    /// use sonodict_core::{Context, Fit, Pool, conformance};
+    /// use sonodict_model::{Input, InputSpec, Model};
+    /// use sonodict_pipeline::Pipeline;
+    ///
+    /// let (data, ctx) = (conformance::sample(8, 12, 2), Context::default());
+    /// let steps = Pipeline::new().featurizer(Pool::default()).classifier(sonodict_linear::Logistic::default());
+    /// let classes = vec!["even".into(), "odd".into()];
+    /// let model = Model::new(steps.fit(&data, &ctx)?.model, classes, InputSpec::of(data.clips()))?;
+    /// assert_eq!(model.predict(&Input::Spectrogram(data.clips().clip(1).into()), &ctx)?.label, "odd");
+    /// # Ok::<(), sonodict_core::Error>(())
+    /// ```
+    pub fn new(pipeline: FittedPipeline, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
+        let model = Self::of_parts(pipeline, classes, spec)?;
+        // One window shows whether the three belong together.
+        check::size(model.spec.bands, model.spec.window_frames)?;
+        model.classify(&model.spec.clip(&vec![1.0; model.spec.bands * model.spec.window_frames])?)?;
+        Ok(model)
     }
 
-    pub(crate) fn of_parts(
-        pipeline: FittedPipeline,
-        footprint: Footprint,
-        classes: Vec<String>,
-        recipe: Option<String>,
-    ) -> Result<Self> {
-        let reader = Reader::new(footprint.front_end.clone().unwrap_or_default(), Reading::default())?
-            .preferring(footprint.channel);
+    /// A [detector](Self::is_detector) that finds events of `classes` with these `scales`.
+    pub fn detector(scales: Vec<TimeScale>, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
+        detector::check(&scales, &spec, classes.len())?;
+        Ok(Self { scales: scales.into(), ..Self::of_parts(FittedPipeline::default(), classes, spec)? })
+    }
+
+    pub(crate) fn of_parts(pipeline: FittedPipeline, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
+        spec.check().and(check::within("classes", classes.len(), 1..=usize::MAX))?;
+        let reader = Reader::new(spec.front_end.clone().unwrap_or_default(), Reading::default())?;
+        #[cfg(feature = "audio")]
+        let reader = reader.preferring(spec.channel);
         Ok(Self {
             pipeline,
             scales: [].into(),
-            footprint,
+            spec,
             classes,
-            recipe,
+            recipe: None,
             reader,
-            safeguards: None,
+            warnings: Vec::new(),
             gallery: None,
             warned_of_bandwidth: Arc::default(),
         })
     }
 
-    /// Adds the safeguards that were fitted with the pipeline.
-    #[doc(hidden)]
-    pub fn guarded(self, safeguards: Safeguards) -> Self {
-        Self { safeguards: Some(Arc::new(safeguards)), ..self }
+    /// Keeps the text of the recipe or the settings that built the model.
+    #[must_use]
+    pub fn with_recipe(self, recipe: Option<String>) -> Self {
+        Self { recipe, ..self }
     }
 
-    /// A model from a pipeline that was fitted by hand. `longest` is the longest training clip, and
-    /// `front_end` what made the clips from audio, if anything did.
-    pub fn new(
-        pipeline: FittedPipeline,
-        classes: Vec<String>,
-        longest: &Clips,
-        front_end: Option<FrontEnd>,
+    /// Keeps the [warnings](Self::warnings) of its training.
+    #[must_use]
+    pub fn with_warnings(self, warnings: Vec<String>) -> Self {
+        Self { warnings, ..self }
+    }
+
+    /// Keeps a name and a thumbnail of each training clip that novelty compares with, for explanations to show.
+    /// `spectrograms` is the source that the pipeline was fitted on, and `names` has one for each of its clips.
+    pub fn with_gallery(
+        self,
+        spectrograms: &dyn Source<f32>,
+        names: &[String],
+        ctx: &Context,
     ) -> Result<Self> {
-        check::rows(pipeline.probabilities(longest)?.nrows(), classes.len())?;
-        let window_frames = longest.lengths().max().unwrap_or(1);
-        let footprint = Footprint {
-            front_end,
-            bands: longest.rows(),
-            axes: longest.axes().clone(),
-            window_frames,
-            channel: None,
-            rates_hz: Vec::new(),
-        };
-        Self::assemble(pipeline, footprint, classes, None)
+        let exemplars = self.pipeline.safeguards().map_or(&[][..], Safeguards::exemplars);
+        Ok(Self { gallery: Gallery::new(exemplars, spectrograms, names, ctx)?.map(Arc::new), ..self })
+    }
+
+    /// What was suspect in its training. The observer was told the same, and a model file does not keep it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether it comes from marked events or a search. It then finds events, and does not label whole recordings.
+    pub fn is_detector(&self) -> bool {
+        !self.scales.is_empty()
+    }
+
+    /// Fails, with the remedy, for a [detector](Self::is_detector).
+    pub fn require_clips(&self) -> Result<()> {
+        let remedy = "use `detect`, or train on labelled clips";
+        let fault =
+            || Error::setting("model", "it finds events, and does not label whole recordings", remedy);
+        if self.is_detector() { Err(fault()) } else { Ok(()) }
     }
 
     /// Sets how this model reads its inputs. That is not saved with it. Unless `reading` names a channel, a
@@ -162,12 +189,12 @@ impl Model {
 
     /// The front end, unless the model was trained on arrays.
     pub fn front_end(&self) -> Option<&FrontEnd> {
-        self.footprint.front_end.as_ref()
+        self.spec.front_end.as_ref()
     }
 
     /// The channel that training took, if it took one. Samples in memory should come from the same.
     pub fn channel(&self) -> Option<usize> {
-        self.footprint.channel
+        self.spec.channel
     }
 
     /// The recipe that built the model, as TOML with every setting resolved.
@@ -177,17 +204,17 @@ impl Model {
 
     /// The sample rates of the training clips, lowest first. Arrays have none, nor has format version 1.
     pub fn training_rates_hz(&self) -> &[u32] {
-        &self.footprint.rates_hz
+        &self.spec.rates_hz
     }
 
     /// The narrower bandwidths that the model has a classifier for, highest first.
     pub fn bandwidths_hz(&self) -> Vec<f64> {
-        self.safeguards.as_ref().map_or_else(Vec::new, |safeguards| safeguards.cutoffs_hz())
+        self.pipeline.safeguards().map_or_else(Vec::new, |safeguards| safeguards.cutoffs_hz())
     }
 
     /// Whether predictions have a [novelty](Prediction::novelty).
     pub fn has_novelty(&self) -> bool {
-        self.safeguards.as_ref().is_some_and(|safeguards| safeguards.has_novelty())
+        self.pipeline.safeguards().is_some_and(|safeguards| safeguards.has_novelty())
     }
 
     /// Fails, with the remedy, unless predictions have a novelty.
@@ -195,7 +222,7 @@ impl Model {
         let lacking = || {
             Error::data(
                 "the model cannot tell novelty",
-                "train it again with this release, on three clips or more",
+                "train it again on three clips or more, with the step `novelty` in its recipe",
             )
         };
         self.has_novelty().then_some(()).ok_or_else(lacking)
@@ -208,13 +235,25 @@ impl Model {
 
     /// As [`predict`](Self::predict), which also shows each block of frames to `see`.
     pub(crate) fn predict_showing(&self, input: &Input, ctx: &Context, see: See) -> Result<Prediction> {
-        let average = self.average(input, ctx, see, |window| self.classify(window))?;
-        Ok(self.verdict(average.ok()))
+        let narrow = RefCell::new(None);
+        let (mean, mut warnings) = ctx.recording(|ctx| {
+            self.average(input, ctx, see, |window| {
+                narrow
+                    .replace_with(|found| found.take().or_else(|| self.check_bandwidth(window, input, ctx)));
+                self.classify(window)
+            })
+        })?;
+        let unsent = narrow.into_inner().filter(|warning| !warnings.contains(warning));
+        warnings.extend(unsent);
+        Ok(Prediction { warnings, ..self.verdict(mean.ok()) })
     }
 
     /// The vector that the classifier is given for one recording.
     pub fn features(&self, input: &Input, ctx: &Context) -> Result<Vec<f32>> {
-        let mean = self.average(input, ctx, &mut |_| Ok(()), |window| self.pipeline.features(window))?;
+        let mean = self.average(input, ctx, &mut |_| Ok(()), |window| {
+            self.check_bandwidth(window, input, ctx);
+            self.pipeline.features(window)
+        })?;
         mean.or_else(|opening| Ok(self.pipeline.features(&opening)?.data.into()))
     }
 
@@ -225,7 +264,7 @@ impl Model {
             values.extend_from_slice(block);
             Ok(())
         })?;
-        self.clip(&values)
+        self.spec.clip(&values)
     }
 
     /// The samples of `input`, on the channel that the model listens to.
@@ -235,54 +274,41 @@ impl Model {
         Ok(self.reader.excerpts(input, &[everything])?.remove(0))
     }
 
-    /// What each atom of each dictionary adds to the decision on `spectrogram`. It classifies once for each active
-    /// atom, where [`explain`](Self::explain) takes one pass.
-    pub fn evidence(&self, spectrogram: &Clips) -> Result<Vec<Evidence>> {
-        self.require_clips()?;
-        check::rows(spectrogram.rows(), self.footprint.bands)?;
-        self.pipeline.evidence(spectrogram, 0)
-    }
-
     /// What reads the model's inputs.
-    #[doc(hidden)]
     pub fn reader(&self) -> &Reader {
         &self.reader
     }
 
-    /// The length of a window.
-    #[doc(hidden)]
+    /// The length of the windows that a long recording is cut into.
     pub fn window_frames(&self) -> usize {
-        self.footprint.window_frames
+        self.spec.window_frames
     }
 
-    /// Whether a clip of this length is taken a window at a time.
-    #[doc(hidden)]
-    pub fn cuts(&self, frames: usize) -> bool {
-        frames / 2 >= self.footprint.window_frames
-    }
-
-    /// Labels the frames of one recording, with no warning.
-    #[doc(hidden)]
-    pub fn predict_frames(&self, frames: &[f32]) -> Result<Prediction> {
+    /// Labels all columns of `spectrogram` as one recording, with no copy and no warning.
+    pub fn predict_spectrogram(&self, spectrogram: &Clips) -> Result<Prediction> {
+        self.require_clips().and(check::rows(spectrogram.rows(), self.spec.bands))?;
         let (mut average, classify) = (Average::default(), |window: &Clips| self.classify(window));
-        average.push(self, frames, &classify)?;
-        Ok(self.verdict(average.result(self, &classify)?.ok()))
+        average.push(self.windowing(), spectrogram.as_slice(), &classify)?;
+        Ok(self.verdict(average.result(self.windowing(), &classify)?.ok()))
     }
 
-    /// The probability of each class for one clip, and then its novelty.
+    /// Whether the model's answer for `spectrogram` is just its pipeline's: it cuts no windows and trims no silence.
+    pub fn takes_whole(&self, spectrogram: &Clips) -> bool {
+        spectrogram.rows() == self.spec.bands && self.windowing().takes_whole(spectrogram.as_slice())
+    }
+
+    pub(crate) fn windowing(&self) -> Windowing<'_> {
+        Windowing { spec: &self.spec, levels: self.pipeline.safeguards().and_then(Safeguards::silence) }
+    }
+
+    /// One column for one clip: the probability of each class, and then the novelty.
     pub(crate) fn classify(&self, clip: &Clips) -> Result<DMatrix<f32>> {
         self.classify_windows(clip, &clip.spans())
     }
 
-    /// Such a column for each of some ranges of frames, which have nearly the peak of the clip.
+    /// A column for each of `windows`, which have nearly the peak of `clip`: its probabilities, and then its novelty.
     pub(crate) fn classify_windows(&self, clip: &Clips, windows: &[Range<usize>]) -> Result<DMatrix<f32>> {
-        let Verdicts { probabilities, novelty } = match &self.safeguards {
-            Some(safeguards) => safeguards.classify(clip, windows)?,
-            None => Verdicts {
-                probabilities: self.pipeline.transform_windows(clip, windows)?.into_matrix(),
-                novelty: None,
-            },
-        };
+        let Classification { probabilities, novelty, .. } = self.pipeline.classify_windows(clip, windows)?;
         let classes = self.classes.len();
         check::rows(probabilities.nrows(), classes)?;
         let mut columns = probabilities.insert_row(classes, 0.0);
@@ -302,25 +328,21 @@ impl Model {
             confidence: probabilities[best],
             probabilities,
             novelty,
+            warnings: Vec::new(),
         }
     }
 
-    /// Warns of the first recording that lacks bands which training had.
-    pub(crate) fn check_bandwidth(&self, windows: &Clips, input: &Input, ctx: &Context) {
-        let top_hz = self.footprint.axes.frequencies_hz.as_ref().and_then(|bands| bands.last().copied());
-        let usual_hz = self
-            .safeguards
-            .as_ref()
-            .map_or(top_hz.unwrap_or(0.0), |safeguards| safeguards.usual.bandwidth_hz);
-        if self.warned_of_bandwidth.load(Ordering::Relaxed) {
-            return;
-        }
-        let hz = (0..windows.len()).map(|window| clip_bandwidth_hz(windows, window)).fold(0.0, f64::max);
-        if !is_narrow(hz, usual_hz) || self.warned_of_bandwidth.swap(true, Ordering::Relaxed) {
-            return;
+    /// The warning for windows that lack bands which training had. Only the model's first goes to the observer.
+    pub(crate) fn check_bandwidth(&self, windows: &Clips, input: &Input, ctx: &Context) -> Option<String> {
+        let (safeguards, bands_hz) = (self.pipeline.safeguards(), self.spec.axes.frequencies_hz.as_ref()?);
+        let training_hz = safeguards.map_or(*bands_hz.last()?, Safeguards::training_bandwidth_hz);
+        let hz =
+            windows.spans().into_iter().map(|span| window_bandwidth_hz(windows, span)).fold(0.0, f64::max);
+        if !is_narrow(hz, training_hz) {
+            return None;
         }
         let remedy = format!("train on such recordings, or with fmax={hz:.0}");
-        let (against, remedy) = match &self.safeguards {
+        let (against, remedy) = match safeguards {
             Some(safeguards) if safeguards.adapts_to(hz) => (
                 "the training clips reach",
                 "it and others like it are classified on the bands that they have".into(),
@@ -334,14 +356,13 @@ impl Model {
             ),
         };
         let problem = format!(
-            "it has nothing above {hz:.0} Hz, from a lower sample rate or a codec, and {against} {usual_hz:.0} Hz"
+            "it has nothing above {hz:.0} Hz, from a lower sample rate or a codec, and {against} {training_hz:.0} Hz"
         );
-        ctx.warn(input.blame(Error::data(problem, remedy)).to_string());
-    }
-
-    pub(crate) fn clip(&self, frames: &[f32]) -> Result<Clips> {
-        let Footprint { bands, axes, .. } = &self.footprint;
-        Clips::single(DMatrix::from_column_slice(*bands, frames.len() / bands, frames), axes.clone())
+        let warning = input.blame(Error::data(problem, remedy)).to_string();
+        if !self.warned_of_bandwidth.swap(true, Ordering::Relaxed) {
+            ctx.warn(&warning);
+        }
+        Some(warning)
     }
 
     /// The mean over the sounds of `input`. If it has none, a warning and its opening.
@@ -353,15 +374,11 @@ impl Model {
         of: impl Fn(&Clips) -> Result<DMatrix<f32>>,
     ) -> Result<Result<Vec<f32>, Clips>> {
         self.require_clips()?;
-        let of = |window: &Clips| {
-            self.check_bandwidth(window, input, ctx);
-            of(window)
-        };
         let mut average = Average::default();
         self.for_each_block(input, ctx, &mut |block| {
-            see(block).and_then(|()| average.push(self, block, &of))
+            see(block).and_then(|()| average.push(self.windowing(), block, &of))
         })?;
-        let mean = average.result(self, &of).map_err(|error| input.blame(error))?;
+        let mean = average.result(self.windowing(), &of).map_err(|error| input.blame(error))?;
         if mean.is_err() {
             let silent = Error::data(
                 "it is silent, or far quieter than the training clips, so no label fits it",
@@ -374,7 +391,7 @@ impl Model {
 
     /// Streams the frames of `input`, and refuses any that come from another front end.
     pub(crate) fn for_each_block(&self, input: &Input, ctx: &Context, visit: See) -> Result<()> {
-        let (hop, stated) = (self.footprint.axes.hop_seconds, self.reader.reading().frame_seconds);
+        let (hop, stated) = (self.spec.axes.hop_seconds, self.reader.reading().frame_seconds);
         let fault = match (input.is_array()?, stated) {
             (false, _) if self.front_end().is_none() => Some(Error::data(
                 "it is not an array, and the model was trained on arrays",
@@ -388,7 +405,7 @@ impl Model {
         };
         fault.map_or(Ok(()), |fault| Err(input.blame(fault)))?;
         self.reader.for_each_block(input, ctx, &mut |block| {
-            check::rows(block.nrows(), self.footprint.bands)?;
+            check::rows(block.nrows(), self.spec.bands)?;
             // An array arrives whole, however long it is.
             block
                 .as_slice()

@@ -3,8 +3,9 @@
 use crate::detector;
 use crate::gallery::Gallery;
 use crate::kinds::registry;
-use crate::model::{Footprint, Model};
-use sonodict_core::{Registry, Result, Save, State, check, format, limits};
+use crate::legacy;
+use crate::model::Model;
+use sonodict_core::{Registry, Result, Save, State, format};
 use sonodict_pipeline::{FittedPipeline, safeguards::Safeguards};
 #[cfg(feature = "files")]
 use std::path::Path;
@@ -48,12 +49,16 @@ impl Model {
 
     /// What a model file holds.
     pub fn to_state(&self) -> Result<State> {
-        let state = State::new(KIND).with("classes", &self.classes).with("input", &self.footprint);
+        let state = State::new(KIND).with("classes", &self.classes).with("input", &self.spec);
+        let state = state.with("recipe", &self.recipe);
         if self.is_detector() {
-            return Ok(state.with("recipe", &self.recipe).with_part(self.save_scales()?));
+            return Ok(state.with_part(detector::save(&self.scales)?));
         }
-        let mut state = state.with("recipe", &self.recipe).with_part(self.pipeline.save()?);
-        state.parts.extend(self.safeguards.as_ref().map(|safeguards| safeguards.save()).transpose()?);
+        // In a model file, the safeguards stand beside the pipeline.
+        let mut pipeline = self.pipeline.save()?;
+        let safeguards = pipeline.parts.pop_if(|last| last.kind == <Safeguards>::KIND);
+        let mut state = state.with_part(pipeline);
+        state.parts.extend(safeguards);
         state.parts.extend(self.gallery.as_ref().map(|gallery| gallery.save()).transpose()?);
         Ok(state)
     }
@@ -64,43 +69,23 @@ impl Model {
     }
 
     fn restore(mut state: State, registry: &Registry) -> Result<Self> {
-        crate::legacy::upgrade_state(&mut state);
+        legacy::upgrade_state(&mut state);
         if state.kind != KIND {
             return Err(state.damaged("it is not a model"));
         }
-        let (footprint, classes): (Footprint, Vec<String>) = (state.get("input")?, state.get("classes")?);
-        state.check_shapes(!classes.is_empty())?;
-        check::within("bands", footprint.bands, 1..=limits::BANDS)
-            .and(check::within("window-frames", footprint.window_frames, 1..=u32::MAX as usize))
-            .and(check::positive("hop-seconds", footprint.axes.hop_seconds))
-            .map_err(|why| state.damaged(why))?;
-        if let Some(front_end) = &footprint.front_end {
-            let bands =
-                front_end.axes().map_err(|why| state.damaged(why))?.frequencies_hz.map(|bands| bands.len());
-            state.check_shapes(bands == Some(footprint.bands))?;
-        }
-        if state.part(0)?.kind == detector::KIND {
-            let scales = detector::restore_scales(state.part(0)?, &footprint, classes.len())?;
-            return Self::of_scales(scales, footprint, classes, state.get("recipe")?);
-        }
-        let gallery = state.parts.get(2).map(|part| Gallery::restore(part, classes.len())).transpose()?;
-        let mut model = Self::assemble(
-            FittedPipeline::restore(state.part(0)?, registry)?,
-            footprint,
-            classes,
-            state.get("recipe")?,
-        )?;
-        model.gallery = gallery.map(std::sync::Arc::new);
-        Ok(
-            match state
-                .parts
-                .get(1)
-                .map(|part| Safeguards::restore(part, &model.pipeline, registry))
-                .transpose()?
-            {
-                Some(safeguards) => model.guarded(safeguards),
-                None => model,
-            },
-        )
+        let (spec, classes): (_, Vec<String>) = (state.get("input")?, state.get("classes")?);
+        let model = if state.part(0)?.kind == detector::KIND {
+            Self::detector(detector::restore(state.part(0)?)?, classes, spec)
+                .map_err(|why| state.damaged(why))?
+        } else {
+            let gallery = state.parts.get(2).map(|part| Gallery::restore(part, classes.len())).transpose()?;
+            let mut parts = std::mem::take(&mut state.parts).into_iter();
+            let mut pipeline = parts.next().expect("part 0 was read above");
+            pipeline.parts.extend(parts.next());
+            let pipeline = FittedPipeline::restore(&pipeline, registry)?;
+            let model = pipeline.require_classifier().and_then(|()| Self::of_parts(pipeline, classes, spec));
+            Self { gallery: gallery.map(std::sync::Arc::new), ..model.map_err(|why| state.damaged(why))? }
+        };
+        Ok(Self { recipe: state.get("recipe")?, ..model })
     }
 }

@@ -1,11 +1,11 @@
 //! The events of a clip model, from windows that slide along a stream of frames.
 
-use crate::detect::{Detection, Event};
+use crate::event::{Detection, Event};
 use crate::model::Model;
 use rayon::prelude::*;
 use sonodict_core::{Clips, Context, DMatrix, Result, Span, check};
-use sonodict_kernels::vectorized;
-use sonodict_pipeline::{most_probable, safeguards::survey::frame_levels};
+use sonodict_kernels::peak;
+use sonodict_pipeline::{most_probable, safeguards::frame_levels};
 use std::ops::Range;
 
 /// The most lengths of a window whose windows share one encoding.
@@ -13,7 +13,7 @@ const SHARED_LENGTHS: usize = 5;
 /// How far the peaks of such windows may differ, since compression is relative to the peak: 6 dB.
 const SHARED_RANGE: f32 = 2.0;
 
-/// Told of each stretch that is classified.
+/// Is shown each stretch before it is classified.
 pub(crate) type Watch<'a> = &'a (dyn Fn(&Clips) + Sync);
 
 /// What is known of one step of a recording.
@@ -28,8 +28,9 @@ struct Step {
 
 /// The part of a window that has sound.
 struct Window {
-    /// The window's first step, and those frames, among the ones that wait.
+    /// The window's first step, counted in `Timeline::waiting`.
     step: usize,
+    /// The frames that have sound, counted there too.
     frames: Range<usize>,
     peak: f32,
 }
@@ -39,7 +40,7 @@ pub(crate) struct Timeline {
     /// Frames in a step, and steps in a window.
     step: usize,
     span: usize,
-    /// The windows that are taken up together. No result depends on how the frames were cut into pieces.
+    /// How many windows are classified together. It is fixed, so no result depends on how the frames arrive.
     run: usize,
     /// The frames from step `next` on, which is where the next window starts.
     waiting: Vec<f32>,
@@ -58,8 +59,8 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// If it is `live`, each window is classified as soon as it is complete.
     pub fn new(model: &Model, settings: &Detection, live: bool, ctx: &Context) -> Result<Self> {
-        let axes = &model.footprint.axes;
-        let trained_seconds = model.footprint.window_frames as f64 * axes.hop_seconds;
+        let axes = &model.spec.axes;
+        let trained_seconds = model.spec.window_frames as f64 * axes.hop_seconds;
         let window_seconds = settings.window_seconds.unwrap_or(trained_seconds.min(2.0));
         let step_seconds = settings.step_seconds.unwrap_or(window_seconds / 4.0);
         check::within("window-seconds", window_seconds, 1e-6..=3600.0)?;
@@ -75,7 +76,7 @@ impl Timeline {
                 ctx.warn(format!("`{key}`: {seconds} s is finer than the model's hop of {hop} s, which is used instead; train with a shorter `hop-seconds` for a finer timeline"));
             }
         }
-        check::size(model.footprint.bands, axes.frames(window_seconds))?;
+        check::size(model.spec.bands, axes.frames(window_seconds))?;
         let step = axes.frames(step_seconds);
         let span = (axes.frames(window_seconds) as f64 / step as f64).round().max(1.0) as usize;
         Ok(Self {
@@ -96,7 +97,7 @@ impl Timeline {
 
     /// Classifies the runs of windows that `frames` completes. At the `end`, one more window covers what is left.
     pub fn push(&mut self, model: &Model, frames: &[f32], end: bool, watch: Watch) -> Result<()> {
-        let bands = model.footprint.bands;
+        let bands = model.spec.bands;
         for level in frame_levels(frames, bands) {
             let at = self.frames / self.step - self.labelled;
             self.steps.resize(at + 1, Step::default());
@@ -118,10 +119,8 @@ impl Timeline {
             let start = step * self.step;
             let values =
                 &self.waiting[start * bands..self.waiting.len().min((start + self.span * self.step) * bands)];
-            let kept = model.trimmed(values, 0.0)?;
-            // Magnitudes are in the order of their bits, whose maximum vectorises.
-            let bits = values[kept.start * bands..kept.end * bands].iter().map(|value| value.abs().to_bits());
-            let peak = f32::from_bits(vectorized!(|| bits.fold(0, u32::max)));
+            let kept = model.windowing().trimmed(values, 0.0)?;
+            let peak = peak(&values[kept.start * bands..kept.end * bands]);
             Some(Window { step, frames: start + kept.start..start + kept.end, peak })
         };
         let windows: Vec<Window> = (0..count).into_par_iter().filter_map(sound).collect();
@@ -162,10 +161,10 @@ impl Timeline {
     }
 
     fn classify(&self, model: &Model, group: &[Window], watch: Watch) -> Result<DMatrix<f32>> {
-        let (bands, frames) = (model.footprint.bands, || group.iter().map(|window| &window.frames));
+        let (bands, frames) = (model.spec.bands, || group.iter().map(|window| &window.frames));
         let (start, end) =
             frames().fold((usize::MAX, 0), |all, own| (all.0.min(own.start), all.1.max(own.end)));
-        let stretch = model.clip(&self.waiting[start * bands..end * bands])?;
+        let stretch = model.spec.clip(&self.waiting[start * bands..end * bands])?;
         watch(&stretch);
         model.classify_windows(
             &stretch,
@@ -179,16 +178,14 @@ impl Timeline {
         let settings = &self.settings;
         let floor = self.loudest * 10f64.powf(-settings.silence_db / 10.0);
         // One loud bang must not silence sounds as loud as the training clips, unless the user narrowed the range.
-        let usual =
-            model.safeguards.as_ref().filter(|_| settings.silence_db >= Detection::default().silence_db);
-        let surely_sound =
-            usual.map(|safeguards| safeguards.usual.surely_sound()).filter(|&level| level > 0.0);
+        let levels =
+            model.windowing().levels.filter(|_| settings.silence_db >= Detection::default().silence_db);
+        let highest_threshold = levels.map(|levels| levels.highest_threshold()).filter(|&level| level > 0.0);
         let is_silent = |step: &Step| {
-            step.peak <= model.silence(0.0)
-                || (step.power <= floor && surely_sound.is_none_or(|level| step.peak < level))
+            step.peak <= model.windowing().silence(0.0)
+                || (step.power <= floor && highest_threshold.is_none_or(|level| step.peak < level))
         };
-        let time =
-            |step: usize| (step * self.step).min(self.frames) as f64 * model.footprint.axes.hop_seconds;
+        let time = |step: usize| (step * self.step).min(self.frames) as f64 * model.spec.axes.hop_seconds;
         let (mut events, count) =
             (Vec::new(), if end { self.steps.len() } else { self.next - self.labelled });
         for (number, step) in (self.labelled..).zip(self.steps.drain(..count)) {

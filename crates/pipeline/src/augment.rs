@@ -10,11 +10,6 @@ use std::borrow::Cow;
 sonodict_core::parameters! {
     /// Adds altered copies of each training clip. It works on magnitudes, so it goes before compression.
     /// A copy stays in its original's group, and new clips are never altered.
-    ///
-    /// ```
-    /// use sonodict_pipeline::{Augment, Pipeline};
-    /// let pipeline = Pipeline::<f32>::new().augment(Augment::default().copies(2).gain_db(3.0));
-    /// ```
     pub struct Augment {
         /// The number of copies of each clip.
         copies: usize = 1,

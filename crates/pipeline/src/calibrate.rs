@@ -1,6 +1,6 @@
 //! Temperature scaling.
 
-use crate::fitted::logarithms;
+use crate::chain::logarithms;
 use sonodict_core::{Clips, DMatrix, Error, Real, Result};
 use sonodict_kernels::softmax_columns;
 

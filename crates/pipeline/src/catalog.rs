@@ -1,52 +1,33 @@
 //! The kinds of step that a recipe can name.
 
 use crate::table::{RecipeSettings, Table, checked, resolve};
-use crate::{class_wise::ClassWise, fitted::FittedPipeline, steps::Pipeline};
+use crate::{augment::Augment, class_wise::ClassWise, fitted::FittedPipeline, steps::Pipeline};
 use sonodict_core::{
-    Classifier, Context, DMatrix, Dictionary, Error, Factorize, Featurizer, Fit, FromAtoms, Real, Registry,
-    Restore, Result, Stage, State, Trace, Trainer,
+    Classifier, Context, DMatrix, Dictionary, Error, Factorize, Factors, Featurizer, Fit, Fitted, FromAtoms,
+    Piece, Real, Registry, Restore, Result, Stage, State, Trace, Trainer,
 };
 use std::collections::BTreeMap;
 
 const CLASS_WISE: &str = "class-wise";
 
-/// A plain matrix, factorised by the dictionary step of a recipe.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Factorization<T = f32> {
-    /// Rows x atoms. Kernel methods have none.
-    pub dictionary: Option<DMatrix<T>>,
-    /// Atoms x columns.
-    pub activations: DMatrix<T>,
-    /// How the objective fell. It is empty when the dictionary was given.
-    pub trace: Trace,
-}
-
-type Factorizer<T> = fn(Table, DMatrix<T>, Option<DMatrix<T>>, &Context) -> Result<Factorization<T>>;
+type Factorizer<T> = fn(Table, DMatrix<T>, Option<DMatrix<T>>, &Context) -> Result<Factors<Piece<T>, T>>;
 type RestoreTrainer<T> = fn(&State) -> Result<Box<dyn Trainer<T>>>;
 
 /// What a recipe can do with one kind of step.
-#[doc(hidden)]
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Kind<T> {
+    /// Checks the keys of a step's table, and fills in their defaults.
     pub resolve: fn(Table) -> Result<Table>,
+    /// Checks the values, and gives a pipeline of that one step.
     pub build: fn(Table) -> Result<Pipeline<T>>,
+    /// For a dictionary: factorises a plain matrix, or only encodes it if the dictionary is given.
     pub factorize: Option<Factorizer<T>>,
+    /// Whether the step is a classifier.
     pub classifies: bool,
 }
 
 /// The kinds of step that recipes, changes of settings, tuning and model files know. [`Register`] adds one.
-///
-/// ```
-/// use sonodict_core::{Pool, Save};
-/// use sonodict_pipeline::{Catalog, Register};
-///
-/// let mut catalog = Catalog::<f32>::empty();
-/// catalog.featurizer::<Pool>("pool");
-/// assert!(catalog.names().eq(["pool"]));
-/// catalog.registry().restore(&Pool::default().save()?)?;
-/// # Ok::<(), sonodict_core::Error>(())
-/// ```
 #[derive(Clone)]
 pub struct Catalog<T = f32> {
     kinds: BTreeMap<&'static str, Kind<T>>,
@@ -112,13 +93,17 @@ impl<T: Real> Catalog<T> {
         self.trainers.get(kind).copied()
     }
 
-    #[doc(hidden)]
+    /// The kind that recipes call `name`.
     pub fn kind(&self, name: &str) -> Option<&Kind<T>> {
         self.kinds.get(name)
     }
 
-    #[doc(hidden)]
-    pub fn add<S: RecipeSettings>(
+    /// Adds [`Augment`], which is no fitted step, as the kind `name`.
+    pub fn augment(&mut self, name: &'static str) {
+        self.add::<Augment>(name, |table| Ok(Pipeline::new().augment(checked(table)?)));
+    }
+
+    fn add<S: RecipeSettings>(
         &mut self,
         name: &'static str,
         build: fn(Table) -> Result<Pipeline<T>>,
@@ -243,20 +228,13 @@ fn factorize<T: Real, S: RecipeSettings + Factorize<T>>(
     dictionary: Option<DMatrix<T>>,
     from_atoms: fn(&S, DMatrix<T>) -> Result<S::Model>,
     ctx: &Context,
-) -> Result<Factorization<T>> {
+) -> Result<Factors<Piece<T>, T>> {
     if take_class_wise(&mut table)? {
         return Err(Error::setting(CLASS_WISE, "a plain matrix has no classes", "turn it off"));
     }
     let learner = checked::<S>(table)?;
-    let (model, activations, trace) = match dictionary {
-        Some(dictionary) => {
-            let model = from_atoms(&learner, dictionary)?;
-            let activations = model.transform(&sonodict_core::Clips::single(data, Default::default())?)?;
-            (model, activations.into_matrix(), Trace::default())
-        }
-        None => {
-            learner.factorize(data, ctx).map(|factors| (factors.model, factors.activations, factors.trace))?
-        }
-    };
-    Ok(Factorization { dictionary: model.as_dictionary().map(Dictionary::atoms), activations, trace })
+    let Some(dictionary) = dictionary else { return Ok(learner.factorize(data, ctx)?.map(Piece::stage)) };
+    let model = Piece::stage(from_atoms(&learner, dictionary)?);
+    let activations = model.transform_matrix(data.as_view())?;
+    Ok(Factors::new(Fitted::new(model, Trace::default()), activations))
 }

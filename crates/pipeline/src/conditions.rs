@@ -16,22 +16,51 @@ pub struct Noises {
 
 /// One change to a recording.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Condition {
-    /// Noise whose power density goes as frequency to the power `slope`: 0 is white, -1 pink and -2 brown.
-    Noise { snr_db: f64, slope: f64 },
+    /// Coloured noise.
+    Noise {
+        /// The ratio of sound to noise.
+        snr_db: f64,
+        /// Its power density goes as frequency to this power: 0 is white, -1 pink and -2 brown.
+        slope: f64,
+    },
     /// A stretch of one of the background recordings.
-    Background { snr_db: f64 },
-    /// Reverberation that falls by 60 dB in `seconds`, with `share` times the direct sound's energy.
-    Room { seconds: f64, share: f64 },
-    /// A Butterworth band-pass with slopes of `6 order` dB an octave.
-    Filter { low_hz: f64, high_hz: f64, order: i32 },
-    /// A lower sample rate: nothing is left from this frequency up.
-    Bandwidth { hz: f64 },
-    /// A limit this far below the loudest frame, with the harmonics that it adds.
-    Clipping { depth_db: f64 },
-    /// Digital silence after the sound, this many times as long as it.
-    Silence { lengths: usize },
+    Background {
+        /// The ratio of sound to background.
+        snr_db: f64,
+    },
+    /// Reverberation.
+    Room {
+        /// The time in which it falls by 60 dB.
+        seconds: f64,
+        /// Its energy over the direct sound's.
+        share: f64,
+    },
+    /// A Butterworth band-pass.
+    Filter {
+        /// The lower corner.
+        low_hz: f64,
+        /// The upper corner.
+        high_hz: f64,
+        /// Each order steepens both slopes by 6 dB an octave.
+        order: i32,
+    },
+    /// A lower sample rate.
+    Bandwidth {
+        /// Nothing is left from this frequency up.
+        hz: f64,
+    },
+    /// A limit on the level, with the harmonics that it adds.
+    Clipping {
+        /// How far the limit lies below the loudest frame.
+        depth_db: f64,
+    },
+    /// Digital silence after the sound.
+    Silence {
+        /// How many times as long as the sound it is.
+        lengths: usize,
+    },
 }
 
 /// A clip's squared magnitudes, to which conditions are applied in turn.

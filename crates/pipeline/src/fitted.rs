@@ -1,29 +1,14 @@
-//! Applying fitted steps.
+//! A pipeline after fitting.
 
-use rayon::prelude::*;
+use crate::chain::{self, Chain, most_probable, no_classifier};
+use crate::excerpts::Excerpts;
+use crate::safeguards::Safeguards;
+use crate::safeguards::head::Classification;
+use crate::safeguards::survey::{LowPass, Survey};
 use serde::{Deserialize, Serialize};
-use sonodict_core::{
-    Axes, Clips, DMatrix, Error, Featurizer, Piece, Pool, Real, Result, Stage, Trace, check,
-};
-use sonodict_kernels::softmax_columns;
+use sonodict_core::{Clips, DMatrix, Featurizer, Piece, Real, Registry, Result, Save, Stage, State, Trace};
 use std::ops::Range;
 use std::sync::Arc;
-
-/// How [`Pipeline::fuse`](crate::Pipeline::fuse) combines probabilities.
-///
-/// ```
-/// assert_eq!(sonodict_pipeline::Fusion::default(), sonodict_pipeline::Fusion::Product);
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Fusion {
-    /// The weighted geometric mean, normalised: a class needs the support of every branch.
-    #[default]
-    Product,
-    /// The weighted arithmetic mean: one sure branch can carry a class.
-    Mean,
-}
 
 /// The training record of one step of a pipeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,54 +21,46 @@ pub struct StepTrace {
     pub trace: Trace,
 }
 
-/// How the outputs of branches become one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Merge {
-    Stack,
-    Fuse { fusion: Fusion, weights: Vec<f64> },
-}
-
-#[derive(Clone)]
-pub(crate) enum Node<T> {
-    Piece(Piece<T>),
-    Branch {
-        branches: Vec<FittedPipeline<T>>,
-        merge: Merge,
-    },
-    /// Raises probabilities to this power, the inverse of a temperature.
-    Sharpen(f64),
-}
-
 /// A [`Pipeline`](crate::Pipeline) after fitting. As a [`Stage`] it gives the output of its last step.
 ///
 /// ```
 /// use sonodict_core::{Context, Fit, Pool, conformance};
+/// use sonodict_factorize::{Nmf, NmfModel};
 /// use sonodict_linear::Logistic;
 /// use sonodict_pipeline::Pipeline;
 ///
-/// let data = conformance::sample::<f64>(8, 12, 3);
-/// let pipeline = Pipeline::new().featurizer(Pool::default()).classifier(Logistic::default());
-/// let fitted = pipeline.fit(&data, &Context::default())?.model;
+/// let data = conformance::sample::<f32>(8, 12, 3);
+/// let features = Pipeline::new().learned_stage(Nmf::default().atoms(4)).featurizer(Pool::default());
+/// let fitted = features.classifier(Logistic::default()).fit(&data, &Context::default())?.model;
 /// assert_eq!(fitted.probabilities(data.clips())?.shape(), (3, 12));
-/// assert_eq!(fitted.traces()[0].step, "Logistic");
+/// assert_eq!(fitted.step::<NmfModel>().unwrap().dictionary().shape(), (8, 4));
 /// # Ok::<(), sonodict_core::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct FittedPipeline<T = f32> {
-    pub(crate) nodes: Vec<Node<T>>,
+    pub(crate) chain: Chain<T>,
     pub(crate) traces: Vec<StepTrace>,
+    pub(crate) safeguards: Option<Arc<Safeguards<T>>>,
+}
+
+impl<T: Real> std::fmt::Debug for FittedPipeline<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("FittedPipeline");
+        fields.field("steps", &self.chain).field("safeguards", &self.safeguards).finish_non_exhaustive()
+    }
+}
+
+impl<T: Real> Default for FittedPipeline<T> {
+    /// A pipeline with no steps, which gives clips as they are.
+    fn default() -> Self {
+        Self { chain: Chain(Vec::new()), traces: Vec::new(), safeguards: None }
+    }
 }
 
 impl<T: Real> FittedPipeline<T> {
-    pub(crate) fn of(nodes: Vec<Node<T>>) -> Self {
-        Self { nodes, traces: Vec::new() }
-    }
-
     /// Classes x clips.
     pub fn probabilities(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
-        self.require_classifier()?;
-        Ok(self.transform(clips)?.into_matrix())
+        Ok(self.classify(clips)?.probabilities)
     }
 
     /// The most probable class of each clip.
@@ -92,182 +69,102 @@ impl<T: Real> FittedPipeline<T> {
         Ok(probabilities.as_slice().chunks(probabilities.nrows()).map(most_probable).collect())
     }
 
+    /// The probabilities of each clip, and its novelty.
+    pub fn classify(&self, clips: &Clips<T>) -> Result<Classification<T>> {
+        self.classify_by(clips, &clips.spans(), |steps| steps.transform(clips))
+    }
+
+    /// Classifies `windows`, which are ranges of the columns of one `clip` and have nearly its peak.
+    ///
+    /// The leading stages that state a [receptive field](Stage::receptive_field) take the whole clip once, so
+    /// windows that overlap share that work. A window's edges then see the frames beside it.
+    pub fn classify_windows(&self, clip: &Clips<T>, windows: &[Range<usize>]) -> Result<Classification<T>> {
+        sonodict_core::check::windows(windows, clip.columns())?;
+        self.classify_by(clip, windows, |steps| steps.transform_windows(clip, windows))
+    }
+
+    /// `apply` takes the `windows` of `clips` through some steps.
+    fn classify_by(
+        &self,
+        clips: &Clips<T>,
+        windows: &[Range<usize>],
+        apply: impl Fn(&Chain<T>) -> Result<Clips<T>>,
+    ) -> Result<Classification<T>> {
+        self.require_classifier()?;
+        match &self.safeguards {
+            Some(own) => own.classify(&apply(&own.features)?, &own.bandwidths_hz(clips, windows)),
+            None => Ok(Classification { probabilities: apply(&self.chain)?.into_matrix(), novelty: None }),
+        }
+    }
+
+    /// Every stage, featurizer and classifier, those in branches too, in the order of fitting.
+    pub fn steps(&self) -> Vec<&Piece<T>> {
+        self.chain.pieces()
+    }
+
+    /// The [steps](Self::steps) of type `M`: a learner's fitted model, or a step that needs no fitting.
+    pub fn steps_of<M: 'static>(&self) -> impl Iterator<Item = &M> {
+        self.steps().into_iter().filter_map(Piece::downcast_ref)
+    }
+
+    /// The first step of type `M`.
+    pub fn step<M: 'static>(&self) -> Option<&M> {
+        self.steps_of().next()
+    }
+
+    /// What the safeguards learned, if the pipeline has any.
+    pub fn safeguards(&self) -> Option<&Safeguards<T>> {
+        self.safeguards.as_deref()
+    }
+
     /// The training record of each iterative step, in the order of fitting.
     pub fn traces(&self) -> &[StepTrace] {
         &self.traces
     }
 
-    #[doc(hidden)]
+    /// Fails unless the steps end in probabilities.
     pub fn require_classifier(&self) -> Result<()> {
-        match self.nodes.last() {
-            Some(Node::Piece(Piece::Classifier(_)) | Node::Sharpen(_)) => Ok(()),
-            Some(Node::Branch { merge: Merge::Fuse { .. }, .. }) => Ok(()),
-            _ => {
-                Err(Error::setting("steps", "they do not end in a classifier", "add one, such as `logistic`"))
-            }
-        }
+        self.chain.gives_probabilities().then_some(()).ok_or_else(no_classifier)
     }
 
-    /// The steps before the classifiers, ending in one vector a clip.
-    fn up_to_classifiers(&self) -> Self {
-        let mut nodes = Vec::new();
-        for node in &self.nodes {
-            match node {
-                Node::Piece(Piece::Classifier(_)) | Node::Sharpen(_) => break,
-                Node::Branch { branches, merge: Merge::Fuse { .. } } => {
-                    let branches = branches.iter().map(Self::up_to_classifiers).collect();
-                    nodes.push(Node::Branch { branches, merge: Merge::Stack });
-                    break;
-                }
-                other => nodes.push(other.clone()),
-            }
-        }
-        nodes.push(Node::Piece(Piece::Featurizer(Arc::new(Pool::default()))));
-        Self::of(nodes)
+    /// Rebuilds a pipeline from its saved state. `sonodict::registry` knows all of our types.
+    pub fn restore(state: &State, registry: &Registry<T>) -> Result<Self> {
+        let saved = state.parts.last().filter(|last| last.kind == Safeguards::<T>::KIND);
+        let chain = Chain::restore(&state.parts[..state.parts.len() - saved.iter().len()], registry)?;
+        let safeguards = saved.map(|saved| Safeguards::restore(saved, &chain, registry)).transpose()?;
+        Ok(Self { chain, traces: state.get("traces")?, safeguards: safeguards.map(Arc::new) })
     }
 
-    /// How many clips like these go through the steps together.
-    pub(crate) fn group_size(&self, clips: &Clips<T>) -> usize {
-        let local = self.nodes.iter().take_while(|node| node.is_local()).count();
-        let then_pools = matches!(self.nodes.get(local), None | Some(Node::Piece(Piece::Featurizer(_))));
-        let values: usize = if clips.columns() == clips.len() {
-            // Vectors are past their widest, and a classifier's weights serve many at once.
-            1 << 18
-        } else if local > 0 && then_pools {
-            // Local stages gain nothing from more columns, as a solver does.
-            1 << 14
-        } else {
-            1 << 16
-        };
-        (values / (clips.as_slice().len() / clips.len().max(1)).max(1)).max(1)
+    /// A registry of the types that this crate saves: a pipeline, so that one can be a stage of another, and the
+    /// steps that fitting sends to clips on other machines.
+    pub fn registry() -> Registry<T> {
+        let mut registry = Registry::empty();
+        registry.composite(chain::KIND, |state, registry| Self::restore(state, registry).map(Piece::stage));
+        registry.featurizer::<Survey>().stage::<LowPass>().stage::<Excerpts>();
+        registry
     }
+}
 
-    /// Takes all of `clips` through one step after another.
-    pub(crate) fn apply(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        let Some((first, rest)) = self.nodes.split_first() else { return Ok(clips.clone()) };
-        rest.iter().try_fold(first.apply(clips)?, |clips, node| node.apply(&clips))
-    }
-
-    /// The output for each of `windows`, which are ranges of the columns of one `clip` and share its peak.
-    /// The first steps take the clip once, as far as they are [local](Stage::receptive_field).
-    #[doc(hidden)]
-    pub fn transform_windows(&self, clip: &Clips<T>, windows: &[Range<usize>]) -> Result<Clips<T>> {
-        let rest = Self::of(self.nodes.iter().skip(1).cloned().collect());
-        match self.nodes.first() {
-            Some(Node::Piece(Piece::Stage(stage))) if stage.receptive_field().is_some() => {
-                let output = stage.transform(clip)?;
-                rest.transform_windows(&output, &output.windows_at(clip.axes(), windows))
-            }
-            Some(Node::Piece(Piece::Featurizer(featurizer))) => {
-                rest.apply(&Clips::from_columns(featurizer.features_of_windows(clip, windows)?)?)
-            }
-            Some(Node::Branch { branches, merge }) => {
-                let outputs = branches.iter().map(|branch| branch.transform_windows(clip, windows));
-                rest.apply(&merge.apply(&outputs.collect::<Result<Vec<_>>>()?)?)
-            }
-            _ => self.transform(&clip.windows(windows)?),
-        }
+impl<T: Real> Save for FittedPipeline<T> {
+    fn save(&self) -> Result<State> {
+        let mut state = self.chain.save()?.with("traces", &self.traces);
+        state.parts.extend(self.safeguards().map(Safeguards::save).transpose()?);
+        Ok(state)
     }
 }
 
 impl<T: Real> Stage<T> for FittedPipeline<T> {
-    /// A few clips at a time go through all steps, so that wide activations stay small and in cache.
     fn transform(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        let indices: Vec<usize> = (0..clips.len()).collect();
-        let size = self.group_size(clips);
-        if size >= clips.len() || self.nodes.is_empty() {
-            return self.apply(clips);
+        match self.safeguards {
+            Some(_) => Clips::from_columns(self.probabilities(clips)?),
+            None => self.chain.transform(clips),
         }
-        let groups: Vec<_> =
-            indices.par_chunks(size).map(|group| self.apply(&clips.select(group)?)).collect();
-        let mut groups = groups.into_iter();
-        let mut whole = groups.next().unwrap_or_else(|| self.apply(clips))?;
-        whole.reserve_for(clips.len(), usize::MAX);
-        groups.try_for_each(|group| whole.append(&group?))?;
-        Ok(whole)
     }
 }
 
 impl<T: Real> Featurizer<T> for FittedPipeline<T> {
     /// What the classifiers are given: stacked over fused branches, and averaged over a clip's slices.
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
-        Ok(self.up_to_classifiers().transform(clips)?.into_matrix())
+        Ok(self.chain.up_to_classifiers().transform(clips)?.into_matrix())
     }
-}
-
-impl<T: Real> Node<T> {
-    pub(crate) fn is_local(&self) -> bool {
-        matches!(self, Self::Piece(Piece::Stage(stage)) if stage.receptive_field().is_some())
-    }
-
-    pub(crate) fn apply(&self, clips: &Clips<T>) -> Result<Clips<T>> {
-        match self {
-            Self::Piece(piece) => piece.transform(clips),
-            Self::Branch { branches, merge } => {
-                merge.apply(&branches.iter().map(|branch| branch.apply(clips)).collect::<Result<Vec<_>>>()?)
-            }
-            Self::Sharpen(power) => clips.with_columns(
-                softmax_columns(logarithms(clips) * *power).map_err(Error::numerical)?.map(T::of),
-            ),
-        }
-    }
-}
-
-impl Merge {
-    pub(crate) fn check(&self, branches: usize) -> Result<()> {
-        check::within("branches", branches, 1..=1000)?;
-        let Self::Fuse { weights, .. } = self else { return Ok(()) };
-        check::within("weight", weights.len(), branches..=branches)?;
-        weights.iter().try_for_each(|&weight| check::not_negative("weight", weight))?;
-        check::positive("weight", weights.iter().sum())
-    }
-
-    pub(crate) fn apply<T: Real>(&self, outputs: &[Clips<T>]) -> Result<Clips<T>> {
-        let first = &outputs[0];
-        if outputs.iter().any(|output| !output.lengths().eq(first.lengths())) {
-            let problem = "they give a clip different numbers of columns";
-            return Err(Error::setting("branches", problem, "end each in a `pool` step"));
-        }
-        let Self::Fuse { fusion, weights } = self else { return stack(outputs) };
-        let total: f64 = weights.iter().sum();
-        let mut sum = DMatrix::zeros(first.rows(), first.columns());
-        for (output, weight) in outputs.iter().zip(weights) {
-            check::rows(output.rows(), first.rows())?;
-            sum += weight / total
-                * match fusion {
-                    Fusion::Product => logarithms(output),
-                    Fusion::Mean => output.matrix().map(T::as_f64),
-                };
-        }
-        first.with_columns(
-            if *fusion == Fusion::Product { softmax_columns(sum).map_err(Error::numerical)? } else { sum }
-                .map(T::of),
-        )
-    }
-}
-
-fn stack<T: Real>(outputs: &[Clips<T>]) -> Result<Clips<T>> {
-    let (first, rows) = (&outputs[0], outputs.iter().map(Clips::rows).sum());
-    let mut values = Vec::with_capacity(rows * first.columns());
-    for column in 0..first.columns() {
-        for output in outputs {
-            values.extend_from_slice(&output.as_slice()[column * output.rows()..][..output.rows()]);
-        }
-    }
-    let mut axes = Axes::new(first.axes().hop_seconds);
-    let frequencies: Option<Vec<_>> =
-        outputs.iter().map(|output| output.axes().frequencies_hz.clone()).collect();
-    axes.frequencies_hz = frequencies.map(|parts| parts.concat());
-    Clips::new(DMatrix::from_vec(rows, first.columns(), values), first.lengths(), axes)
-}
-
-/// Log probabilities. The floor keeps one branch's underflow from vetoing a class outright.
-pub(crate) fn logarithms<T: Real>(probabilities: &Clips<T>) -> DMatrix<f64> {
-    probabilities.matrix().map(|p| p.as_f64().max(1e-30).ln())
-}
-
-/// The index of the largest probability; the first, in a tie.
-pub fn most_probable<T: Real>(probabilities: &[T]) -> usize {
-    (0..probabilities.len())
-        .fold(0, |best, class| if probabilities[class] > probabilities[best] { class } else { best })
 }

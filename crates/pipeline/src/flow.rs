@@ -1,7 +1,7 @@
 //! All clips of an experiment on their way through a pipeline. Steps are applied only when a learner
 //! needs their result, so that wide activations are pooled before they are ever stored.
 
-use crate::fitted::{FittedPipeline, Merge, Node};
+use crate::chain::{Chain, Merge, Node};
 use crate::store::Store;
 use rayon::prelude::*;
 use sonodict_core::{Clips, Context, Fitted, Piece, Real, Result, Source, Stage, Statistics, Trainer, check};
@@ -23,12 +23,13 @@ pub(crate) struct Flow<'a, T> {
     pub(crate) key: Key,
     /// Whether the result depends on which clips are for training.
     pub(crate) fitted: bool,
+    ctx: &'a Context,
 }
 
 impl<'a, T: Real> Flow<'a, T> {
-    pub(crate) fn start(clips: &'a dyn Source<T>) -> Self {
+    pub(crate) fn start(clips: &'a dyn Source<T>, ctx: &'a Context) -> Self {
         let clips = Arc::new(Borrowed(clips));
-        Self { clips, pending: Vec::new(), computed: false, key: blake3::hash(&[]), fitted: false }
+        Self { clips, pending: Vec::new(), computed: false, key: blake3::hash(&[]), fitted: false, ctx }
     }
 
     /// The key of this flow after a step that was fitted on the clips `training`, if on any.
@@ -43,57 +44,36 @@ impl<'a, T: Real> Flow<'a, T> {
     }
 
     /// A flow that goes on from clips which a step works out as they are read.
-    pub(crate) fn from_computed(clips: Shared<'a, T>, key: Key) -> Self {
-        Self { clips, pending: Vec::new(), computed: true, key, fitted: true }
+    pub(crate) fn from_computed(clips: Shared<'a, T>, key: Key, ctx: &'a Context) -> Self {
+        Self { clips, pending: Vec::new(), computed: true, key, fitted: true, ctx }
     }
 
     /// The merged outputs of branches, for the first `clips` clips of each.
     pub(crate) fn merged(branches: Vec<Self>, merge: Merge, clips: usize, key: Key) -> Self {
-        let fitted = branches.iter().any(|branch| branch.fitted);
-        Self { fitted, ..Self::from_computed(Arc::new(Merged { branches, merge, clips }), key) }
+        let (fitted, ctx) = (branches.iter().any(|branch| branch.fitted), branches[0].ctx);
+        Self { fitted, ..Self::from_computed(Arc::new(Merged { branches, merge, clips }), key, ctx) }
     }
 
-    /// Applies the pending steps once and keeps the result, so that it can be read many times.
-    pub(crate) fn materialise(self, memo: &Memo<'a, T>, ctx: &Context) -> Result<Self> {
-        self.materialise_unless(memo, ctx, |_| false)
-    }
-
-    /// As [`materialise`](Self::materialise), but not a large result of the size of its input, as scaling gives.
-    /// Keeping that would double the memory and save little work.
-    pub(crate) fn materialise_unless_rescaled(self, memo: &Memo<'a, T>, ctx: &Context) -> Result<Self> {
-        self.materialise_unless(memo, ctx, |[before, after]| {
-            after == before && after > ctx.memory_bytes() / 8
-        })
-    }
-
-    /// `is_wasteful` is given the [`bytes`](Self::bytes) of clips that are on this machine.
-    fn materialise_unless(
-        self,
-        memo: &Memo<'a, T>,
-        ctx: &Context,
-        is_wasteful: impl Fn([usize; 2]) -> bool,
-    ) -> Result<Self> {
+    /// Applies the pending steps once and stores the result, so that it can be read many times.
+    ///
+    /// A result is made again at each read instead if that is cheaper: when it comes from compression or the like,
+    /// or when it is over `most_bytes` and no smaller than its input, as overlapping patches are.
+    pub(crate) fn materialise(self, memo: &Memo<'a, T>, most_bytes: usize) -> Result<Self> {
         if self.pending.is_empty() && !self.computed {
             return Ok(self);
         }
-        let (key, fitted) = (self.key, self.fitted);
-        let materialised = |clips| Self { clips, pending: Vec::new(), computed: false, key, fitted };
+        let Self { key, fitted, ctx, .. } = self;
+        let materialised = |clips| Self { clips, pending: Vec::new(), computed: false, key, fitted, ctx };
         if let Some(clips) = memo.lock().clips.get(&key) {
             return Ok(materialised(clips.clone()));
         }
-        let stages: [Arc<dyn Stage<T>>; 1] = [Arc::new(FittedPipeline::of(self.pending.clone()))];
+        let stages: [Arc<dyn Stage<T>>; 1] = [Arc::new(Chain(self.pending.clone()))];
         if let Some(remote) = self.clips.transformed(&stages)? {
             memo.keep_clips(key, remote.clone(), 0, ctx);
             return Ok(materialised(remote));
         }
-        // Compression and the like cost less to repeat than fresh memory does to touch.
-        if !self.fitted && !self.computed && self.pending.iter().all(Node::is_local) {
-            return Ok(self);
-        }
-        // A result that is too large for memory and no smaller than what it is made from, as overlapping patches
-        // are, costs more to read back from disk than to make again. Pooled features never do.
-        let (sizes @ [before, after], pools) = self.bytes()?;
-        if (after >= before && after > ctx.memory_bytes() && !pools) || is_wasteful(sizes) {
+        let is_cheap = !self.fitted && !self.computed && self.pending.iter().all(Node::is_local);
+        if is_cheap || self.grows_past(most_bytes)? {
             return Ok(self);
         }
         let (count, mut store) = (self.len(), Store::new(ctx.memory_bytes()).expecting(self.len()));
@@ -107,24 +87,26 @@ impl<'a, T: Real> Flow<'a, T> {
         Ok(materialised(clips))
     }
 
-    /// The size of all clips before and after the pending steps, estimated from three of them, and whether the steps
-    /// pool each into a vector.
-    fn bytes(&self) -> Result<([usize; 2], bool)> {
+    /// Whether the pending steps, unless they pool, give over `most_bytes` and no less than they take. It is
+    /// estimated from three clips.
+    fn grows_past(&self, most_bytes: usize) -> Result<bool> {
         let probes: Vec<usize> = (0..self.len()).step_by(self.len().div_ceil(3).max(1)).collect();
         let sides = [self.clips.read(&probes)?, self.read(&probes)?];
         let pools = sides[0].columns() > probes.len() && sides[1].columns() == probes.len();
-        Ok((sides.map(|clips| size_of_val(clips.as_slice()) / probes.len().max(1) * self.len()), pools))
+        let [before, after] =
+            sides.map(|clips| size_of_val(clips.as_slice()) / probes.len().max(1) * self.len());
+        Ok(!pools && after >= before && after > most_bytes)
     }
 
     /// The clips at `indices` after all steps, worked out a batch at a time.
-    pub(crate) fn collect(&self, indices: &[usize], ctx: &Context) -> Result<Option<Clips<T>>> {
+    pub(crate) fn collect(&self, indices: &[usize]) -> Result<Option<Clips<T>>> {
         let mut all: Option<Clips<T>> = None;
         self.for_each_group(indices, &mut |clips| {
             match &mut all {
                 Some(all) => all.append(&clips)?,
                 None => all.insert(clips).reserve_for(indices.len(), usize::MAX),
             }
-            ctx.check_cancelled()
+            self.ctx.check_cancelled()
         })?;
         Ok(all)
     }
@@ -137,7 +119,7 @@ impl<'a, T: Real> Flow<'a, T> {
         visit: &mut dyn FnMut(Clips<T>) -> Result<()>,
     ) -> Result<()> {
         const GROUPS_A_THREAD: usize = 32;
-        let (steps, mut size, mut groups) = (FittedPipeline::of(self.pending.clone()), 2, 1);
+        let (steps, mut size, mut groups) = (Chain(self.pending.clone()), 2, 1);
         while !indices.is_empty() {
             let (wave, later) = indices.split_at(indices.len().min(size * groups));
             let work = |group: &[usize]| {
@@ -170,14 +152,21 @@ impl<T: Real> Source<T> for Flow<'_, T> {
         if self.pending.is_empty() {
             return self.clips.read(indices);
         }
-        self.clips.read_through(indices, &FittedPipeline::of(self.pending.clone())).map(Cow::Owned)
+        self.clips.read_through(indices, &Chain(self.pending.clone())).map(Cow::Owned)
+    }
+
+    fn read_through(&self, indices: &[usize], stage: &dyn Stage<T>) -> Result<Clips<T>> {
+        if self.pending.is_empty() {
+            return self.clips.read_through(indices, stage);
+        }
+        stage.transform(&*self.read(indices)?)
     }
 
     fn statistics(&self, trainer: &dyn Trainer<T>, indices: &[usize], ids: &[usize]) -> Result<Statistics> {
         if self.pending.is_empty() {
             return self.clips.statistics(trainer, indices, ids);
         }
-        match self.collect(indices, &Context::default())? {
+        match self.collect(indices)? {
             Some(clips) => trainer.statistics(ids, &clips),
             None => Ok(Statistics::default()),
         }
@@ -236,7 +225,7 @@ impl<T: Real> Source<T> for Merged<'_, T> {
 }
 
 /// Results that later folds, trials or inner folds can use again.
-pub struct Memo<'a, T>(Mutex<Kept<'a, T>>);
+pub(crate) struct Memo<'a, T>(Mutex<Kept<'a, T>>);
 
 struct Kept<'a, T> {
     clips: HashMap<Key, Shared<'a, T>>,

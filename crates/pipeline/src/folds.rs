@@ -58,7 +58,7 @@ fn deal(targets: &Targets, folds: usize, ctx: &Context) -> Vec<Split> {
 }
 
 /// Folds within the clips `training`, leaving out any that would train on a single class.
-pub fn inner(targets: &Targets, training: &[usize], folds: usize, ctx: &Context) -> Result<Vec<Split>> {
+pub fn inner_folds(targets: &Targets, training: &[usize], folds: usize, ctx: &Context) -> Result<Vec<Split>> {
     let mut splits = deal(&targets.select(training)?, folds, ctx);
     for split in &mut splits {
         split.train.iter_mut().chain(&mut split.test).for_each(|clip| *clip = training[*clip]);
@@ -69,7 +69,7 @@ pub fn inner(targets: &Targets, training: &[usize], folds: usize, ctx: &Context)
 }
 
 /// `split` with at most `clips` training clips of each class. Smaller samples lie within larger ones.
-pub fn thinned(split: &Split, targets: &Targets, clips: usize, ctx: &Context) -> Split {
+pub fn subsampled(split: &Split, targets: &Targets, clips: usize, ctx: &Context) -> Split {
     let mut train = split.train.clone();
     ctx.random(u64::from_le_bytes(*b"thinning")).shuffle(&mut train);
     let mut taken = vec![0; targets.classes()];
@@ -97,9 +97,9 @@ mod tests {
         for fold in &folds {
             assert_eq!(targets.select(&fold.test).unwrap().counts(), [8, 8, 8]);
             assert!(fold.test.iter().all(|test| fold.train.iter().all(|train| train / 4 != test / 4)));
-            let few = thinned(fold, &targets, 5, &Context::default());
+            let few = subsampled(fold, &targets, 5, &Context::default());
             assert_eq!(targets.select(&few.train).unwrap().counts(), [5, 5, 5]);
-            for inner in inner(&targets, &fold.train, 3, &Context::default()).unwrap() {
+            for inner in inner_folds(&targets, &fold.train, 3, &Context::default()).unwrap() {
                 assert!(inner.train.iter().chain(&inner.test).all(|clip| fold.train.contains(clip)));
             }
         }

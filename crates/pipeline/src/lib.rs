@@ -1,42 +1,41 @@
-//! A [`Pipeline`] of steps from spectrograms to probabilities: its fitting, folds, calibration, augmentation
-//! and evidence, and the [`Catalog`] of the kinds of step that recipes can name. It knows no learner, and
-//! works with any that implement the traits of `sonodict-core`.
+//! A [`Pipeline`] of steps from spectrograms to probabilities: its fitting, folds, calibration, augmentation,
+//! [safeguards] and [evidence](attribution), and the [`Catalog`] of the kinds of step that recipes can name. It knows
+//! no learner, and works with any that implement the traits of `sonodict-core`.
 #![forbid(unsafe_code)]
 
+pub mod attribution;
 mod augment;
 mod calibrate;
 mod catalog;
+mod chain;
 mod class_wise;
-mod evidence;
+pub mod conditions;
+mod excerpts;
+mod fit;
+mod fit_safeguards;
 mod fitted;
+mod fitter;
 mod flow;
+pub mod folds;
 mod one_class;
-mod run;
-mod saved;
+pub mod safeguards;
 mod steps;
 mod store;
+pub mod table;
 #[cfg(test)]
 mod tests;
+mod training;
 
 pub use augment::Augment;
-pub use catalog::{Catalog, Factorization, Register};
+pub use catalog::{Catalog, Kind, Register};
+pub use chain::{Fusion, most_probable};
 pub use class_wise::ClassWise;
-pub use evidence::Evidence;
-pub use fitted::{FittedPipeline, Fusion, StepTrace};
+pub use excerpts::MOST_TRAINING_FRAMES;
+pub use fitted::{FittedPipeline, StepTrace};
+pub use fitter::{Fitter, SplitFit, SplitFitter};
 pub use folds::stratified_folds;
 pub use one_class::OneClass;
+pub use safeguards::Safeguard;
+pub use safeguards::head::Classification;
 pub use steps::Pipeline;
-
-// For the other sonodict crates, and outside the compatibility promise.
-#[doc(hidden)]
-pub mod attribution;
-#[doc(hidden)]
-pub mod conditions;
-#[doc(hidden)]
-pub mod folds;
-#[doc(hidden)]
-pub mod safeguards;
-#[doc(hidden)]
-pub mod table;
-#[doc(hidden)]
-pub use {catalog::Kind, fitted::most_probable, flow::Memo, run::Session, store::Store};
+pub use store::Store;

@@ -1,18 +1,19 @@
 //! Steps from spectrograms to probabilities, which can branch and join.
 
 use crate::augment::Augment;
-use crate::fitted::{self, FittedPipeline, Fusion};
-use crate::{flow::Memo, run::Session};
+use crate::chain::{Fusion, Merge, no_classifier};
+use crate::safeguards::Safeguard;
 use sonodict_core::{
-    Classifier, Context, Error, Featurizer, Fit, Fitted, Piece, Real, Result, Settings, Source, Stage, Trace,
-    check,
+    Classifier, Context, Error, Featurizer, Fit, Fitted, Piece, Real, Result, Settings, Source, Stage, check,
 };
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Steps to fit and apply in order: stages, then usually a featurizer, then a classifier.
+/// Steps to fit and apply in order: stages, then usually a featurizer, then a classifier, then
+/// any [safeguards](Safeguard).
 ///
-/// Each learner is fitted on what the fitted steps before it give for the training clips.
+/// Each learner is fitted on what the fitted steps before it give for the training clips. Steps in
+/// another order are refused before anything is fitted.
 ///
 /// ```
 /// use sonodict_core::{Context, Fit, Pool, conformance};
@@ -42,10 +43,39 @@ type Learn<T> = dyn Fn(&dyn Source<T>, &Context) -> Result<Fitted<Piece<T>>> + S
 #[derive(Clone)]
 pub(crate) enum Action<T> {
     Apply(Piece<T>),
-    Learn { name: String, uses_labels: bool, fit: Arc<Learn<T>> },
-    Branch { branches: Vec<Pipeline<T>>, merge: fitted::Merge },
+    Learn { name: String, uses_labels: bool, classifies: bool, fit: Arc<Learn<T>> },
+    Branch { branches: Vec<Pipeline<T>>, merge: Merge },
     Calibrate { steps: Pipeline<T>, folds: usize },
     Augment(Augment),
+    Safeguard(Safeguard),
+}
+
+impl<T> Action<T> {
+    fn gives_probabilities(&self) -> bool {
+        matches!(
+            self,
+            Self::Learn { classifies: true, .. }
+                | Self::Calibrate { .. }
+                | Self::Branch { merge: Merge::Fuse { .. }, .. }
+        )
+    }
+}
+
+impl<T: Real> std::fmt::Debug for Pipeline<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut list = f.debug_list();
+        for step in &self.steps {
+            match &step.action {
+                Action::Apply(piece) => list.entry(piece),
+                Action::Learn { name, .. } => list.entry(&format_args!("{name}")),
+                Action::Branch { branches, merge } => list.entry(&(merge, branches)),
+                Action::Calibrate { steps, .. } => list.entry(&format_args!("Calibrated {steps:?}")),
+                Action::Augment(augment) => list.entry(augment),
+                Action::Safeguard(safeguard) => list.entry(safeguard),
+            };
+        }
+        list.finish()
+    }
 }
 
 impl<T: Real> Default for Pipeline<T> {
@@ -75,7 +105,7 @@ impl<T: Real> Pipeline<T> {
     /// Adds a stage to be fitted, such as a dictionary.
     #[must_use]
     pub fn learned_stage<F: Fit<T, Model: Stage<T> + 'static> + 'static>(self, settings: F) -> Self {
-        self.learner(settings, Piece::stage)
+        self.learner(settings, Piece::stage, false)
     }
 
     /// Adds a featurizer to be fitted.
@@ -84,27 +114,27 @@ impl<T: Real> Pipeline<T> {
         self,
         settings: F,
     ) -> Self {
-        self.learner(settings, Piece::featurizer)
+        self.learner(settings, Piece::featurizer, false)
     }
 
     /// Adds a classifier to be fitted. If clips still have several columns, it classifies each.
     #[must_use]
     pub fn classifier<F: Fit<T, Model: Classifier<T> + 'static> + 'static>(self, settings: F) -> Self {
-        self.learner(settings, Piece::classifier)
+        self.learner(settings, Piece::classifier, true)
     }
 
     /// Runs each branch on the same clips and stacks their rows. Branches must agree on the number of
     /// columns, which they do when each ends in a featurizer.
     #[must_use]
     pub fn join(self, branches: Vec<Self>) -> Self {
-        self.with(Action::Branch { branches, merge: fitted::Merge::Stack })
+        self.with(Action::Branch { branches, merge: Merge::Stack })
     }
 
     /// Runs weighted branches that each end in a classifier, and combines their probabilities.
     #[must_use]
     pub fn fuse(self, fusion: Fusion, branches: Vec<(f64, Self)>) -> Self {
         let (weights, branches) = branches.into_iter().unzip();
-        self.with(Action::Branch { branches, merge: fitted::Merge::Fuse { fusion, weights } })
+        self.with(Action::Branch { branches, merge: Merge::Fuse { fusion, weights } })
     }
 
     /// Adds `steps`, which end in probabilities, and a temperature that makes their confidence honest.
@@ -122,6 +152,28 @@ impl<T: Real> Pipeline<T> {
         self.with(Action::Augment(augment))
     }
 
+    /// Adds a safeguard. Safeguards are the last steps, after the classifier.
+    #[must_use]
+    pub fn safeguard(self, safeguard: Safeguard) -> Self {
+        self.with(Action::Safeguard(safeguard))
+    }
+
+    /// Ends in exactly these safeguards, in place of any that it has.
+    #[must_use]
+    pub fn with_safeguards(mut self, safeguards: &[Safeguard]) -> Self {
+        self.steps.truncate(self.steps.len() - self.safeguards().len());
+        safeguards.iter().copied().fold(self, Self::safeguard)
+    }
+
+    /// The safeguards that it ends in.
+    pub fn safeguards(&self) -> Vec<Safeguard> {
+        let safeguard =
+            |step: &Step<T>| if let Action::Safeguard(own) = step.action { Some(own) } else { None };
+        let mut safeguards = Vec::from_iter(self.steps.iter().rev().map_while(safeguard));
+        safeguards.reverse();
+        safeguards
+    }
+
     /// Adds the steps of `other`.
     #[must_use]
     pub fn then(mut self, other: Self) -> Self {
@@ -129,14 +181,19 @@ impl<T: Real> Pipeline<T> {
         self
     }
 
-    fn learner<F: Fit<T> + 'static>(self, settings: F, role: fn(F::Model) -> Piece<T>) -> Self {
+    fn learner<F: Fit<T> + 'static>(
+        self,
+        settings: F,
+        role: fn(F::Model) -> Piece<T>,
+        classifies: bool,
+    ) -> Self {
         let name =
             std::any::type_name::<F>().trim_end_matches('>').rsplit("::").next().unwrap_or_default().into();
         let uses_labels = settings.uses_labels();
         let fit = move |data: &dyn Source<T>, ctx: &Context| {
             settings.fit(data, ctx).map(|fitted| Fitted::new(role(fitted.model), fitted.trace))
         };
-        self.with(Action::Learn { name, uses_labels, fit: Arc::new(fit) })
+        self.with(Action::Learn { name, uses_labels, classifies, fit: Arc::new(fit) })
     }
 
     fn with(mut self, action: Action<T>) -> Self {
@@ -145,9 +202,10 @@ impl<T: Real> Pipeline<T> {
         self
     }
 
-    /// Names the last step after the recipe table that built it.
-    #[doc(hidden)]
-    pub fn identified(mut self, kind: &str, settings: String) -> Self {
+    /// Names the last step, for its trace. Steps with one `kind` and the same text for their `settings` count as
+    /// equal, so a [`Fitter`](crate::Fitter) fits them once for all the pipelines that start with them.
+    #[must_use]
+    pub fn named(mut self, kind: &str, settings: String) -> Self {
         if let Some(step) = self.steps.last_mut() {
             step.identity = format!("{kind} {settings}");
             if let Action::Learn { name, .. } = &mut step.action {
@@ -157,25 +215,35 @@ impl<T: Real> Pipeline<T> {
         self
     }
 
-    /// Checks the structure, so that a mistake in it shows before any long work.
-    #[doc(hidden)]
+    /// Checks the order and the nesting of the steps. Fitting does this first.
     pub fn check(&self) -> Result<()> {
-        self.check_repeated(1)
+        let (safeguards, steps) = (self.safeguards(), self.clone().with_safeguards(&[]));
+        if let Some(at) = (1..safeguards.len()).find(|&at| safeguards[..at].contains(&safeguards[at])) {
+            let problem = format!("`{}` is there twice", safeguards[at].kind());
+            return Err(Error::setting("steps", problem, "remove one"));
+        }
+        steps.check_steps(1)?;
+        if safeguards.is_empty() { Ok(()) } else { steps.require_classifier() }
     }
 
-    /// Whether an `augment` step adds noise or reverberation.
-    #[doc(hidden)]
+    /// Fails unless the last step, safeguards aside, gives probabilities.
+    pub fn require_classifier(&self) -> Result<()> {
+        let last = self.steps.iter().rfind(|step| !matches!(step.action, Action::Safeguard(_)));
+        last.is_some_and(|step| step.action.gives_probabilities()).then_some(()).ok_or_else(no_classifier)
+    }
+
+    /// Whether an `augment` step adds noise or reverberation, and so wants [`Noises`](crate::conditions::Noises).
     pub fn needs_noises(&self) -> bool {
         self.steps.iter().any(|step| match &step.action {
             Action::Branch { branches, .. } => branches.iter().any(Self::needs_noises),
             Action::Calibrate { steps, .. } => steps.needs_noises(),
             Action::Augment(augment) => augment.noise_share > 0.0 || augment.room_share > 0.0,
-            Action::Apply(_) | Action::Learn { .. } => false,
+            Action::Apply(_) | Action::Learn { .. } | Action::Safeguard(_) => false,
         })
     }
 
     /// `repeats` is how often the steps around these ones multiply the work on a clip.
-    fn check_repeated(&self, mut repeats: usize) -> Result<()> {
+    fn check_steps(&self, mut repeats: usize) -> Result<()> {
         const MOST_REPEATS: usize = 2048;
         let multiplied = |key: &str, repeats: usize| {
             let problem = format!(
@@ -184,15 +252,29 @@ impl<T: Real> Pipeline<T> {
             let remedy = "use fewer copies, folds or nested `calibrate` and `augment` steps";
             (repeats <= MOST_REPEATS).then_some(repeats).ok_or_else(|| Error::setting(key, problem, remedy))
         };
-        for step in &self.steps {
+        for (at, step) in self.steps.iter().enumerate() {
+            let is_safeguard = matches!(step.action, Action::Safeguard(_));
+            if at > 0 && self.steps[at - 1].action.gives_probabilities() && !is_safeguard {
+                let problem = format!("step {} follows a classifier", at + 1);
+                let remedy = "move it before the classifier; to learn from probabilities, put the classifier in a `join`";
+                return Err(Error::setting("steps", problem, remedy));
+            }
             match &step.action {
+                Action::Safeguard(safeguard) => {
+                    let problem = format!("the safeguard `{}` is not among the last", safeguard.kind());
+                    return Err(Error::setting("steps", problem, "move it to the end, outside any branch"));
+                }
                 Action::Branch { branches, merge } => {
                     merge.check(branches.len())?;
-                    branches.iter().try_for_each(|branch| branch.check_repeated(repeats))?;
+                    if let Merge::Fuse { .. } = merge {
+                        branches.iter().try_for_each(Self::require_classifier)?;
+                    }
+                    branches.iter().try_for_each(|branch| branch.check_steps(repeats))?;
                 }
                 Action::Calibrate { steps, folds } => {
                     check::within("calibration-folds", *folds, 2..=100)?;
-                    steps.check_repeated(multiplied("calibration-folds", repeats * (1 + folds))?)?;
+                    steps.require_classifier()?;
+                    steps.check_steps(multiplied("calibration-folds", repeats * (1 + folds))?)?;
                 }
                 Action::Augment(augment) => {
                     augment.check()?;
@@ -202,17 +284,5 @@ impl<T: Real> Pipeline<T> {
             }
         }
         Ok(())
-    }
-}
-
-impl<T: Real> Fit<T> for Pipeline<T> {
-    type Model = FittedPipeline<T>;
-
-    /// The trace is that of the first iterative step; [`FittedPipeline::traces`] has them all.
-    fn fit(&self, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<FittedPipeline<T>>> {
-        let everything: Vec<usize> = (0..data.len()).collect();
-        let (model, _) = Session::new(data, ctx).fit(self, &everything, &[], &Memo::default())?;
-        let trace = model.traces().first().map_or_else(Trace::default, |step| step.trace.clone());
-        Ok(Fitted::new(model, trace))
     }
 }

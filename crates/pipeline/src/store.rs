@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
 
-/// A growing list of clips.
+/// A growing list of clips, which goes on in a temporary file when its memory is full.
 pub struct Store<T> {
     /// The first clips: all of them, until `memory_bytes` is reached.
     head: Option<Clips<T>>,

@@ -11,7 +11,7 @@ pub type Table = Map<String, Value>;
 pub trait RecipeSettings: Settings + Serialize + DeserializeOwned {}
 impl<S: Settings + Serialize + DeserializeOwned> RecipeSettings for S {}
 
-/// Settings as a table.
+/// Settings as a table, with every key.
 pub fn as_table(settings: &impl Serialize) -> Table {
     match serde_json::to_value(settings) {
         Ok(Value::Object(table)) => table,

@@ -1,4 +1,5 @@
-use super::*;
+use crate::training::Training;
+use crate::*;
 use approx::assert_relative_eq;
 use sonodict_core::*;
 use sonodict_factorize::SparseNmf;
@@ -31,15 +32,19 @@ fn fitted(pipeline: &Pipeline, data: &dyn Source<f32>) -> FittedPipeline {
     pipeline.fit(data, &Context::default()).unwrap().model
 }
 
-#[test]
-fn a_branching_pipeline_conforms() {
-    let data = conformance::sample(9, 18, 3);
+fn catalog() -> Catalog {
     let mut catalog = Catalog::empty();
     catalog.featurizer::<Pool>("pool");
     catalog.dictionary::<SparseNmf>("sparse-nmf");
     catalog.learned_stage::<Standardize>("standardize");
     catalog.classifier::<Logistic>("logistic");
-    conformance::check_learner(&elaborate(), Piece::stage, &data, catalog.registry()).unwrap();
+    catalog
+}
+
+#[test]
+fn a_branching_pipeline_conforms() {
+    let data = conformance::sample(9, 18, 3);
+    conformance::check_learner(&elaborate(), Piece::stage, &data, catalog().registry()).unwrap();
     assert_eq!(fitted(&elaborate(), &data).predict(data.clips()).unwrap(), data.targets().unwrap().labels());
 }
 
@@ -47,9 +52,11 @@ fn a_branching_pipeline_conforms() {
 fn a_split_is_fitted_as_if_its_test_clips_did_not_exist() {
     let (data, ctx) = (conformance::sample(9, 24, 3), Context::default());
     let (train, test): (Vec<usize>, Vec<usize>) = (0..24).partition(|clip| clip % 4 != 1);
-    let session = Session::new(&data, &ctx);
-    session.prepare(&elaborate()).unwrap();
-    let (within, probabilities) = session.fit(&elaborate(), &train, &test, &Memo::default()).unwrap();
+    let fitter = Fitter::new(&data, &ctx);
+    fitter.prepare(&elaborate()).unwrap();
+    let split = Split::new("", train.clone(), test.clone());
+    let SplitFit { pipeline: within, output: probabilities, .. } =
+        fitter.on(&split).fit(&elaborate()).unwrap();
 
     let alone = fitted(&elaborate(), &Subset::new(&data, train).unwrap());
     assert_eq!(within.save().unwrap(), alone.save().unwrap());
@@ -78,8 +85,8 @@ fn a_join_of_many_clips_keeps_each_in_its_place() {
     let data = conformance::sample(4, 1000, 2);
     let joined = Pipeline::new().join(vec![pooled(Pooling::Mean), pooled(Pooling::Max)]);
     let (all, ctx) = (Vec::from_iter(0..1000), Context::default());
-    let (model, features) = Session::new(&data, &ctx).fit(&joined, &all, &all, &Memo::default()).unwrap();
-    assert_eq!(features, model.transform(data.clips()).unwrap().into_matrix());
+    let fit = Fitter::new(&data, &ctx).on(&Split::new("", all.clone(), all)).fit(&joined).unwrap();
+    assert_eq!(fit.output, fit.pipeline.transform(data.clips()).unwrap().into_matrix());
 }
 
 /// Counts the clips that pass through it.
@@ -97,11 +104,11 @@ fn folds_share_the_steps_that_learn_nothing() {
     let (data, ctx, count) = (conformance::sample(6, 30, 2), Context::default(), Arc::default());
     let pipeline =
         Pipeline::new().stage(Counting(Arc::clone(&count))).then(pooled(Pooling::Mean)).then(head());
-    let session = Session::new(&data, &ctx);
-    session.prepare(&pipeline).unwrap();
+    let fitter = Fitter::new(&data, &ctx);
+    fitter.prepare(&pipeline).unwrap();
     let after_preparing = count.load(Ordering::Relaxed);
     for split in crate::stratified_folds(data.targets().unwrap(), 5, &ctx).unwrap() {
-        session.fit(&pipeline, &split.train, &split.test, &Memo::default()).unwrap();
+        fitter.on(&split).fit(&pipeline).unwrap();
     }
     assert!(after_preparing >= 30);
     assert_eq!(count.load(Ordering::Relaxed), after_preparing);
@@ -194,15 +201,10 @@ fn features_are_what_the_classifiers_are_given() {
 #[test]
 fn augmented_copies_vary_only_in_the_chosen_ways() {
     let data = conformance::sample::<f32>(4, 6, 2);
+    let ctx = Context::default();
     let louder = Augment::default().copies(2).time_shift(0.0).band_shift(0).mixing(0.0);
     let (larger, targets) = louder
-        .extend(
-            flow::Flow::start(&data),
-            data.targets().unwrap(),
-            &[1, 2],
-            &Default::default(),
-            &Context::default(),
-        )
+        .extend(flow::Flow::start(&data, &ctx), data.targets().unwrap(), &[1, 2], &Default::default(), &ctx)
         .unwrap();
     assert_eq!(targets.groups()[6..], [1, 2, 1, 2]);
     let (copy, original) = (larger.read(&[7]).unwrap(), data.clips().clip(2));
@@ -225,7 +227,7 @@ fn a_stretched_copy_has_its_originals_frames_in_order() {
         .mixing(0.0)
         .time_stretch(1.0);
     let (larger, _) = stretch
-        .extend(flow::Flow::start(&data), data.targets().unwrap(), &[0], &Default::default(), &ctx)
+        .extend(flow::Flow::start(&data, &ctx), data.targets().unwrap(), &[0], &Default::default(), &ctx)
         .unwrap();
     let copies = larger.read(&Vec::from_iter(1..=20)).unwrap();
     let lengths = Vec::from_iter(copies.lengths());
@@ -239,28 +241,71 @@ fn a_stretched_copy_has_its_originals_frames_in_order() {
 }
 
 #[test]
-fn the_most_telling_atom_covers_its_classs_rows() {
-    let data = conformance::sample(9, 18, 3);
-    let learner = ClassWise::new(SparseNmf::default().atoms(1).sparsity(0.05));
-    let branch = Pipeline::new().learned_stage(learner).then(pooled(Pooling::Mean));
-    let model = fitted(&Pipeline::new().join(vec![pooled(Pooling::Flux), branch]).then(head()), &data);
-    for class in 0..3 {
-        let [evidence] = &model.evidence(data.clips(), class).unwrap()[..] else {
-            panic!("there is one dictionary")
-        };
-        let atom = evidence.effects.row(class).transpose().imax();
-        assert_eq!((atom, evidence.atoms.column(atom).imax() % 3), (class, class));
-        assert_eq!(evidence.activations.ncols(), data.clips().clip(class).ncols());
+fn the_steps_of_a_fitted_or_restored_pipeline_can_be_looked_into() {
+    let model = fitted(&elaborate(), &conformance::sample(9, 18, 3));
+    let restored = FittedPipeline::restore(&model.save().unwrap(), catalog().registry()).unwrap();
+    for model in [model, restored] {
+        assert_eq!(model.steps().len(), 7);
+        assert_eq!(model.step::<Pool>().unwrap().pooling, [Pooling::Root]);
+        assert_eq!(model.steps_of::<sonodict_linear::LogisticModel>().count(), 2);
+        assert!(model.step::<Counting>().is_none());
+        assert!(format!("{model:?}").contains("LogisticModel"));
     }
+}
+
+#[test]
+fn steps_in_a_wrong_order_fail_before_any_is_fitted() {
+    let (data, fits) = (conformance::sample(6, 8, 2), Arc::default());
+    let (new, novelty) = (Pipeline::new, Safeguard::Novelty);
+    for (rest, said) in [
+        (head().then(pooled(Pooling::Mean)), "follows a classifier"),
+        (head().then(head()), "follows a classifier"),
+        (new().calibrated(pooled(Pooling::Mean), 2), "do not end in a classifier"),
+        (new().fuse(Fusion::Mean, vec![(1.0, head()), (1.0, new())]), "do not end in a classifier"),
+        (new().safeguard(novelty), "do not end in a classifier"),
+        (new().safeguard(novelty).then(head()), "not among the last"),
+        (new().calibrated(head().safeguard(novelty), 2), "not among the last"),
+        (head().safeguard(novelty).safeguard(novelty), "twice"),
+    ] {
+        let pipeline = new().learned_stage(Spy(Arc::clone(&fits), true)).then(rest);
+        let error = pipeline.fit(&data, &Context::default()).unwrap_err().to_string();
+        assert!(error.contains(said), "{pipeline:?}: {error}");
+    }
+    assert!(fits.lock().unwrap().is_empty());
+    fitted(&new().join(vec![head(), pooled(Pooling::Mean)]).then(head()), &data);
+}
+
+/// Records the longest clip that it is fitted on.
+struct Longest(Arc<AtomicUsize>);
+impl Fit<f32> for Longest {
+    type Model = Counting;
+    fn fit(&self, data: &dyn Source<f32>, _: &Context) -> Result<Fitted<Counting>> {
+        self.0.store(data.read_all()?.lengths().max().unwrap(), Ordering::Relaxed);
+        Ok(Fitted::new(Counting(Arc::default()), Trace::default()))
+    }
+}
+
+#[test]
+fn a_classifier_learns_from_excerpts_of_a_very_long_clip_and_the_fit_returns_a_warning() {
+    let clips = [40_000, 9].map(|frames| DMatrix::from_fn(2, frames, |row, frame| (row + frame % 5) as f32));
+    let clips = Clips::from_matrices(&clips, Axes::default()).unwrap();
+    let (data, seen) = (Labelled::new(clips, Targets::new(vec![0, 1], 2).unwrap()).unwrap(), Arc::default());
+    let features = Pipeline::new().learned_stage(Longest(Arc::clone(&seen))).then(pooled(Pooling::Mean));
+    let warnings = |pipeline: &Pipeline| pipeline.fit(&data, &Context::default()).unwrap().warnings.concat();
+    assert_eq!((&*warnings(&features), seen.load(Ordering::Relaxed)), ("", 40_000));
+    assert!(warnings(&features.then(head())).contains("clip 0: it is longer than 983 s"));
+    assert_eq!(seen.load(Ordering::Relaxed), MOST_TRAINING_FRAMES);
 }
 
 #[test]
 fn a_malformed_pipeline_gets_an_error() {
     let data = conformance::sample(6, 8, 2);
-    let error =
-        |pipeline: Pipeline| pipeline.then(head()).fit(&data, &Context::default()).err().unwrap().to_string();
+    let error = |pipeline: Pipeline| pipeline.fit(&data, &Context::default()).err().unwrap().to_string();
     assert!(error(Pipeline::new().join(vec![])).contains("branches"));
-    assert!(error(Pipeline::new().join(vec![pooled(Pooling::Mean), Pipeline::new()])).contains("pool"));
+    assert!(
+        error(Pipeline::new().join(vec![pooled(Pooling::Mean), Pipeline::new()]).then(head()))
+            .contains("pool")
+    );
     assert!(
         error(Pipeline::new().fuse(Fusion::Mean, vec![(1.0, pooled(Pooling::Mean))])).contains("classifier")
     );
@@ -283,11 +328,8 @@ fn a_malformed_pipeline_gets_an_error() {
 #[test]
 fn a_large_set_is_calibrated_on_one_inner_fold_and_thinned_for_narrow_heads() {
     let targets = Targets::new((0..6000).map(|clip| clip % 3).collect(), 3).unwrap();
-    let (data, ctx) = (
-        Labelled::new(Clips::from_columns(DMatrix::zeros(1, 6000)).unwrap(), targets).unwrap(),
-        Context::default(),
-    );
-    let training = |clips| Session::new(&data, &ctx).training(&head(), &Vec::from_iter(0..clips)).unwrap();
+    let ctx = Context::default();
+    let training = |clips| Training::new(&Vec::from_iter(0..clips), Some(&targets)).unwrap();
     assert_eq!([300, 3000, 6000].map(|clips| training(clips).inner_folds(3, &ctx).unwrap().len()), [3, 2, 1]);
     assert_eq!(
         [900, 901].map(|clips| training(clips).at_most(900, &ctx).unwrap().labelled.len()),
@@ -301,7 +343,7 @@ fn windows_of_steps_that_keep_no_context_are_exactly_those_clips() {
     let fitted = elaborate().fit(&data, &Context::default()).unwrap().model;
     let (clip, windows) = (data.clips().select(&[0]).unwrap(), [0..9, 3..12, 11..12]);
     assert_eq!(
-        fitted.transform_windows(&clip, &windows).unwrap(),
-        fitted.transform(&clip.windows(&windows).unwrap()).unwrap()
+        fitted.classify_windows(&clip, &windows).unwrap().probabilities,
+        fitted.probabilities(&clip.windows(&windows).unwrap()).unwrap()
     );
 }

@@ -8,7 +8,7 @@ use crate::inputs::{self, Options, Recording};
 use crate::recipes;
 use crate::run::{run, run_with_caller};
 use pyo3::prelude::*;
-use sonodict::{Context, DMatrix, Input, Labelled, Result, Source};
+use sonodict::{Context, DMatrix, Input, InputSpec, Labelled, Result, Source};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -55,11 +55,11 @@ impl Model {
         seed: u64,
     ) -> PyResult<Self> {
         let (py, recipe) = (clips.py(), recipes::parse(recipe)?);
-        let longest = (crate::errors::json(serde_json::from_str(&longest.0))?, longest.1, longest.2);
+        let axes = crate::errors::json(serde_json::from_str(&longest.0))?;
+        let spec = InputSpec::new(longest.1, axes, longest.2).channel(channel);
         let targets = labels.into_targets().map_err(exception)?;
-        let train = |data: &dyn Source<f32>, ctx: &Context| {
-            recipe.train_on(data, classes, longest, channel, ctx).map(Self)
-        };
+        let train =
+            |data: &dyn Source<f32>, ctx: &Context| recipe.train_on(data, &classes, spec, ctx).map(Self);
         if let Ok(arrays) = clips.extract::<Arrays>() {
             let clips = arrays.to_clips()?;
             return run(py, seed, |ctx| train(&Labelled::new(clips, targets)?, ctx));

@@ -7,9 +7,8 @@ use crate::run::{run, run_with_caller};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use sonodict::io::model::{from_bytes, to_bytes};
-use sonodict::{Examples, Hit, Input, Search, Spread, State, scan_part};
+use sonodict::{Examples, Hit, Input, Result, Search};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// The place of a recording, an onset and an offset in it, and whether that is the sound.
 type Verdict = (usize, f64, f64, bool);
@@ -39,7 +38,6 @@ pub fn search(
     let (Query { path, clips, label, verdicts }, search) =
         (query, json(serde_json::from_str::<Search>(settings))?);
     let (clips, archive) = (inputs::views(&clips)?, inputs::views(&archive)?);
-    let spread = spread.map(Arc::new);
     run_with_caller(py, seed, |ctx, caller| {
         let archive: Vec<Input> = archive.iter().map(View::to_input).collect();
         let mut examples = match &path {
@@ -56,16 +54,18 @@ pub fn search(
                 examples = examples.with_ranges(recording.clone(), &right, &wrong)?;
             }
         }
-        let spread = spread.map(|spread| {
-            move |order: State| {
-                let (spread, order) = (spread.clone(), to_bytes(&order)?);
+        let reading = options.reading();
+        let ranking = match spread {
+            None => search.run(&examples, &archive, &reading, ctx)?,
+            Some(spread) => {
+                let prepared = search.prepare(&examples, &archive, &reading, ctx)?;
+                let order = to_bytes(&prepared.order()?)?;
                 let parts: Vec<(usize, PyBackedBytes)> =
                     caller.ask(move |py| spread.bind(py).call1((order,))?.extract())?;
-                parts.iter().map(|(first, part)| Ok((*first, from_bytes(part)?))).collect()
+                let parts = parts.iter().map(|(first, part)| Ok((*first, from_bytes(part)?)));
+                prepared.finish(&parts.collect::<Result<Vec<_>>>()?, ctx)?
             }
-        });
-        let spread = spread.as_ref().map(|spread| spread as Spread);
-        let ranking = search.run_spread(&examples, &archive, &options.reading(), spread, ctx)?;
+        };
         ranking.faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
         let row = |Hit { recording, event, .. }| {
             (recording, event.onset_seconds, event.offset_seconds, event.label, event.confidence)
@@ -80,6 +80,6 @@ pub fn scan(py: Python, order: &[u8], recordings: Vec<Recording>, options: Optio
     let views = inputs::views(&recordings)?;
     run(py, 0, |ctx| {
         let recordings = Vec::from_iter(views.iter().map(View::to_input));
-        to_bytes(&scan_part(&from_bytes(order)?, &recordings, &options.reading(), ctx)?)
+        to_bytes(&Search::scan_part(&from_bytes(order)?, &recordings, &options.reading(), ctx)?)
     })
 }

@@ -41,7 +41,7 @@ pub fn picture(explanation: &Explanation, name: &str) -> Picture {
         draw_evidence(&mut canvas, explanation, "The strongest window", 618.0..792.0, window.clone());
     }
     draw_probabilities(&mut canvas, explanation);
-    draw_alike(&mut canvas, explanation);
+    draw_neighbours(&mut canvas, explanation);
     Picture::new(&canvas, &title)
 }
 
@@ -102,21 +102,22 @@ fn draw_probabilities(canvas: &mut Canvas, Explanation { prediction, classes, la
     }
 }
 
-fn draw_alike(canvas: &mut Canvas, Explanation { alike, label, .. }: &Explanation) {
+fn draw_neighbours(canvas: &mut Canvas, Explanation { neighbours, label, .. }: &Explanation) {
     const HEADING: f64 = 266.0;
     const THUMBNAIL: (f64, f64) = (110.0, 66.0);
     canvas.text((SIDE.0, HEADING), Anchor::Start, Style::Title, "The most alike training clips");
-    if alike.is_empty() {
+    if neighbours.is_empty() {
         canvas.text((SIDE.0, HEADING + 22.0), Anchor::Start, Style::Note, "There are none to show.");
     }
-    for (rank, clip) in alike.iter().enumerate() {
+    for (rank, clip) in neighbours.iter().enumerate() {
         let (x, y) = (SIDE.0 + THUMBNAIL.0 + 10.0, HEADING + 12.0 + 76.0 * rank as f64);
         let image = Image::of_levels(clip.thumbnail.as_slice(), clip.thumbnail.nrows(), THUMBNAIL);
         canvas.image((SIDE.0, y), THUMBNAIL, image);
         canvas.text((x, y + 16.0), Anchor::Start, Style::Label, &shorten(&clip.label, 23));
         let file = clip.name.rsplit(['/', '\\']).next().unwrap_or_default();
         canvas.text((x, y + 34.0), Anchor::Start, Style::Note, &shorten_path(file, 23));
-        if clip.label == *label && rank > 0 && alike[..rank].iter().all(|nearer| nearer.label != *label) {
+        if clip.label == *label && rank > 0 && neighbours[..rank].iter().all(|nearer| nearer.label != *label)
+        {
             canvas.text((x, y + 52.0), Anchor::Start, Style::Note, "nearest with this label");
         }
     }

@@ -37,29 +37,27 @@ pub use experiment::detector::Detector;
 pub use experiment::detector::evaluation::{EventEvaluation, EventFold};
 pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
 pub use experiment::scan::Scan;
-pub use experiment::search::{Hit, Ranking, Search, examples::Examples};
+pub use experiment::search::{Hit, PreparedSearch, Ranking, Search, examples::Examples};
 pub use experiment::{comparison::Standing, stress::StressScore, system::System};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};
 pub use recipe::{Recipe, catalog::catalog, separate::Separation};
 
 pub use sonodict_core::prelude::*;
-pub use sonodict_core::{Piece, Random, Registry, check, conformance, limits, parameters, saved_as_settings};
+pub use sonodict_core::{
+    Piece, Random, Registry, Split, check, conformance, limits, parameters, saved_as_settings,
+};
 pub use sonodict_factorize as factorize;
 pub use sonodict_io as io;
 pub use sonodict_linear as linear;
 pub use sonodict_model::{
-    Alike, Detection, Event, Explanation, FrontEnd, Input, Model, Prediction, Predictor, Reader, Reading,
-    legacy, registry, short_names,
+    Detection, Event, Explanation, FrontEnd, Input, InputSpec, Model, Neighbour, Prediction, Predictor,
+    Reader, Reading, legacy, registry, short_names,
 };
 pub use sonodict_pipeline::{
-    Augment, Catalog, ClassWise, Evidence, Factorization, FittedPipeline, Fusion, OneClass, Pipeline,
-    Register, StepTrace, stratified_folds,
+    Augment, Catalog, ClassWise, Classification, FittedPipeline, Fitter, Fusion, OneClass, Pipeline,
+    Register, Safeguard, SplitFit, SplitFitter, StepTrace, stratified_folds,
 };
 #[cfg(feature = "plot")]
 pub use sonodict_report::{explain, plot};
 pub use sonodict_supervised as supervised;
 pub use sonodict_tfr as tfr;
-
-// For the Python package, and outside the compatibility promise.
-#[doc(hidden)]
-pub use experiment::search::scan::{Spread, scan_part};

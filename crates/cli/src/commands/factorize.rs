@@ -2,7 +2,7 @@ use crate::options::{Changes, Common};
 use crate::progress;
 use sonodict::factorize::FixedAtoms;
 use sonodict::io::{Audio, OutputKind, OutputPlan, Outputs, npy, resolve_path};
-use sonodict::{Context, DMatrix, Error, Factorization, Recipe, Result};
+use sonodict::{Context, DMatrix, Error, Factors, Piece, Recipe, Result, Stage};
 use std::path::PathBuf;
 
 /// The built-in recipes have hundreds of atoms, which nobody would listen through.
@@ -96,13 +96,13 @@ impl Arguments {
         plan.writes_for(OutputKind::Array, arrays.map(|array| (&self.input, array)))
     }
 
-    fn write(&self, outputs: &Outputs, factors: &Factorization) -> Result<()> {
+    fn write(&self, outputs: &Outputs, factors: &Factors<Piece>) -> Result<()> {
         // The larger file goes first: if the disk fills, no new dictionary sits beside old activations.
         outputs.write_with(&self.out.join("activations.npy"), |draft| {
             npy::write(draft, factors.activations.as_view())
         })?;
-        if let Some((path, dictionary)) = self.dictionary_path().zip(factors.dictionary.as_ref()) {
-            outputs.write_with(&path, |draft| npy::write(draft, dictionary.as_view()))?;
+        if let Some((path, dictionary)) = self.dictionary_path().zip(factors.model.as_dictionary()) {
+            outputs.write_with(&path, |draft| npy::write(draft, dictionary.atoms().as_view()))?;
         }
         if let Some(objective) = factors.trace.objective.last() {
             let state = if factors.trace.converged { "converged" } else { "stopped at the iteration limit" };

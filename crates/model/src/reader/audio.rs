@@ -1,9 +1,10 @@
 //! Streams an audio file through the front end and the cache.
 
-use super::{Reader, Visit, peak, rescale};
+use super::{Reader, Visit, rescale};
 use crate::input::Input;
 use sonodict_core::{Context, DMatrix, Error, Result, check};
 use sonodict_io::{Audio, AudioReader, CacheKey};
+use sonodict_kernels::peak;
 use sonodict_tfr::Stream;
 use std::ops::Range;
 use std::path::Path;
@@ -129,7 +130,6 @@ impl Reader {
     }
 
     /// The samples within each of `seconds`, from one pass over the recording up to the last of them.
-    #[doc(hidden)]
     pub fn excerpts(&self, input: &Input, seconds: &[Range<f64>]) -> Result<Vec<Audio>> {
         let mut excerpts = vec![Audio::new(Vec::new(), 0); seconds.len()];
         // Gives whether any excerpt goes on after this block, which starts at sample `first`.

@@ -8,6 +8,7 @@ use crate::input::{Input, Reading};
 use sonodict_core::{Axes, Clips, Context, DMatrix, Error, Result, check};
 #[cfg(feature = "files")]
 use sonodict_io::npy;
+use sonodict_kernels::peak;
 use sonodict_tfr::Plan;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -32,7 +33,7 @@ pub struct Reader {
     axes: Axes,
     reading: Reading,
     /// The channel to take from a file that has several, where `reading` names none.
-    #[cfg_attr(not(feature = "audio"), expect(dead_code))]
+    #[cfg(feature = "audio")]
     preferred_channel: Option<usize>,
     plans: Arc<Mutex<BTreeMap<u32, Plan>>>,
 }
@@ -45,11 +46,13 @@ impl Reader {
             axes: front_end.axes()?,
             front_end,
             reading,
+            #[cfg(feature = "audio")]
             preferred_channel: None,
             plans: Arc::default(),
         })
     }
 
+    #[cfg(feature = "audio")]
     pub(crate) fn preferring(self, preferred_channel: Option<usize>) -> Self {
         Self { preferred_channel, ..self }
     }
@@ -58,7 +61,7 @@ impl Reader {
         Self { reading, ..self }
     }
 
-    #[doc(hidden)]
+    /// How inputs are read.
     pub fn reading(&self) -> &Reading {
         &self.reading
     }
@@ -132,10 +135,6 @@ impl Reader {
     }
 }
 
-fn peak(samples: &[f32]) -> f32 {
-    samples.iter().fold(0.0, |peak, sample| peak.max(sample.abs()))
-}
-
 /// Magnitudes are proportional to the samples, so dividing them by the peak rescales the audio.
 fn rescale(magnitudes: &mut [f32], peak: f32) {
     if peak > 0.0 {
@@ -151,7 +150,6 @@ impl Reading {
 
 impl Input {
     /// The sample rate and the number of channels of audio that can be opened.
-    #[doc(hidden)]
     pub fn audio_format(&self) -> Option<(u32, usize)> {
         match self {
             Self::Samples { rate_hz, .. } => Some((*rate_hz, 1)),
@@ -164,7 +162,6 @@ impl Input {
     }
 
     /// Whether this is a spectrogram already. It fails for a file that is not there.
-    #[doc(hidden)]
     pub fn is_array(&self) -> Result<bool> {
         match self {
             #[cfg(feature = "files")]
@@ -176,7 +173,6 @@ impl Input {
     }
 
     /// The bands and frames of an array, from its header.
-    #[doc(hidden)]
     pub fn array_shape(&self) -> Option<(usize, usize)> {
         match self {
             #[cfg(feature = "files")]
@@ -187,7 +183,6 @@ impl Input {
     }
 
     /// The length in seconds, and the sample rate of audio. An unreadable file has neither.
-    #[doc(hidden)]
     pub fn measure(&self, reading: &Reading) -> Option<(f64, Option<u32>)> {
         if let Some((_, frames)) = self.array_shape() {
             return Some((frames as f64 * reading.array_axes().hop_seconds, None));

@@ -5,8 +5,9 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-use crate::fitted::{FittedPipeline, Merge, Node, logarithms};
-use sonodict_core::{Axes, Clips, DMatrix, Error, Piece, Result, Stage, check};
+use crate::chain::{Chain, Merge, Node, logarithms};
+use crate::fitted::FittedPipeline;
+use sonodict_core::{Axes, Clips, DMatrix, Error, Featurizer, Piece, Result, Save, Stage, check};
 use sonodict_kernels::softmax_columns;
 use std::sync::Arc;
 
@@ -21,6 +22,37 @@ enum Step {
     Piece(usize, Piece),
     Branch(Vec<Pass>, Merge),
     Sharpen(f64),
+}
+
+/// The stage inside a featurizer that pools one.
+struct PooledStage(Arc<dyn Featurizer<f32>>);
+
+impl PooledStage {
+    /// The stage and then its pooling, so that each passes evidence back by its own rule.
+    fn halves(whole: &Arc<dyn Featurizer<f32>>) -> Chain<f32> {
+        let pool = whole.pooled_stage().map(|(_, pool)| Piece::featurizer(pool.clone()));
+        Chain([Piece::stage(Self(whole.clone()))].into_iter().chain(pool).map(Node::Piece).collect())
+    }
+
+    fn stage(&self) -> &dyn Stage<f32> {
+        self.0.pooled_stage().expect("only a featurizer that pools a stage is split").0
+    }
+}
+
+impl Save for PooledStage {}
+
+impl Stage<f32> for PooledStage {
+    fn transform(&self, clips: &Clips) -> Result<Clips> {
+        self.stage().transform(clips)
+    }
+
+    fn as_dictionary(&self) -> Option<&dyn sonodict_core::Dictionary<f32>> {
+        self.stage().as_dictionary()
+    }
+
+    fn locate(&self, clip: &Clips, output: &Clips, evidence: &DMatrix<f32>) -> Option<DMatrix<f32>> {
+        self.stage().locate(clip, output, evidence)
+    }
 }
 
 /// A dictionary that encodes the spectrogram, and not the activations of another.
@@ -47,17 +79,23 @@ pub struct AtomTotals {
 type Visit<'a> = &'a mut dyn FnMut(usize, &Clips, &mut DMatrix<f32>);
 
 impl Pass {
-    /// Takes one clip through `pipeline`, which ends in a classifier.
+    /// Takes one clip through `pipeline`, which ends in a classifier, and through the head for its bandwidth.
     pub fn new(pipeline: &FittedPipeline, clip: Clips) -> Result<Self> {
         pipeline.require_classifier().and(check::within("clips", clip.len(), 1..=1))?;
-        Self::forward(pipeline, Arc::new(clip), &mut 0)
+        let chain = pipeline.safeguards.as_ref().map(|safeguards| safeguards.chain_for(&clip));
+        Self::forward(chain.as_ref().unwrap_or(&pipeline.chain), Arc::new(clip), &mut 0)
     }
 
-    fn forward(pipeline: &FittedPipeline, input: Arc<Clips>, pieces: &mut usize) -> Result<Self> {
+    fn forward(chain: &Chain<f32>, input: Arc<Clips>, pieces: &mut usize) -> Result<Self> {
         let mut pass = Self { input, steps: Vec::new() };
-        for node in &pipeline.nodes {
+        for node in &chain.0 {
             let clip = pass.output();
             let (step, output) = match node {
+                Node::Piece(Piece::Featurizer(whole)) if whole.pooled_stage().is_some() => {
+                    let halves = Self::forward(&PooledStage::halves(whole), clip.clone(), pieces)?;
+                    let output = Clips::clone(halves.output());
+                    (Step::Branch(vec![halves], Merge::Stack), output)
+                }
                 Node::Piece(piece) => {
                     *pieces += 1;
                     (Step::Piece(*pieces - 1, piece.clone()), node.apply(clip)?)
@@ -76,12 +114,20 @@ impl Pass {
     }
 
     /// What the first `steps` gave.
-    pub(crate) fn after(&self, steps: usize) -> &Arc<Clips> {
+    fn after(&self, steps: usize) -> &Arc<Clips> {
         steps.checked_sub(1).map_or(&self.input, |last| &self.steps[last].1)
     }
 
     fn output(&self) -> &Arc<Clips> {
         self.after(self.steps.len())
+    }
+
+    /// The [exemplars](crate::safeguards::Safeguards::exemplars) of the `pipeline` that made this pass, from the
+    /// nearest to its clip in features.
+    pub fn nearest_exemplars(&self, pipeline: &FittedPipeline) -> Result<Vec<usize>> {
+        let Some(safeguards) = pipeline.safeguards() else { return Ok(Vec::new()) };
+        check::within("steps", safeguards.feature_steps(), 0..=self.steps.len())?;
+        safeguards.nearest(&self.input, self.after(safeguards.feature_steps()))
     }
 
     /// Bands x frames: what each cell adds to the log odds of `class`.
@@ -154,8 +200,8 @@ impl Pass {
         })
     }
 
-    /// The gradient of the log odds of `class` in the log probabilities: 1, and for each rival less its share of
-    /// the rivals' probability.
+    /// The gradient of the log odds of `class` in the log probabilities. It is 1 for the class, and for each rival
+    /// minus its share of the rivals' probability.
     fn contrast(&self, class: usize) -> Result<DMatrix<f32>> {
         let scores = logarithms(self.output());
         check::within("class", class, 0..=scores.nrows() - 1)?;

@@ -1,7 +1,7 @@
 //! How evidence passes from the output of one piece to its input. A piece may have a rule of its own. The others,
 //! a user's among them, are judged by their atoms and their shapes.
 
-use crate::fitted::logarithms;
+use crate::chain::logarithms;
 use sonodict_core::{Classifier, Clips, DMatrix, Piece, Result, Stage};
 use sonodict_kernels::{Filter, apportion, excess, gemm_add, product, resample, view, view_mut};
 
@@ -43,19 +43,19 @@ pub(super) fn atoms(piece: &Piece, input: &Clips, output: &Clips) -> Option<DMat
     piece.as_dictionary().map(|own| own.atoms()).filter(fits)
 }
 
-/// A feature's evidence is its slope times its value, if that is above zero. A standardised feature below zero
+/// A feature's evidence is the gradient in it times its value, if that is above zero. A standardised feature below zero
 /// says that something is missing, which has no place in the spectrogram.
 fn of_classifier(
     classifier: &dyn Classifier<f32>,
     input: &Clips,
     weights: &DMatrix<f32>,
 ) -> Result<DMatrix<f32>> {
-    /// A classifier with no slopes has its features silenced in this many runs.
+    /// A classifier with no gradient has its features silenced in this many runs.
     const RUNS: usize = 16;
     let (contrast, share) = (weights.add_scalar(-weights.mean()), (input.columns() as f32).recip());
-    if let Some(mut slopes) = classifier.gradient(input.matrix(), contrast.as_slice())? {
-        slopes.iter_mut().zip(input.as_slice()).for_each(|(slope, value)| *slope *= share * value.max(0.0));
-        return Ok(slopes);
+    if let Some(mut gradient) = classifier.gradient(input.matrix(), contrast.as_slice())? {
+        gradient.iter_mut().zip(input.as_slice()).for_each(|(slope, value)| *slope *= share * value.max(0.0));
+        return Ok(gradient);
     }
     let scores = |vectors: &Clips| {
         let scores = logarithms(&vectors.with_columns(classifier.probabilities(vectors.matrix())?)?);

@@ -1,5 +1,6 @@
 use super::*;
-use crate::{Fusion, Pipeline};
+use crate::chain::{Fusion, most_probable};
+use crate::steps::Pipeline;
 use sonodict_core::Random;
 use sonodict_core::{
     Classifier, Context, DMatrixView, Fit, Fitted, Labelled, Pool, Pooling, Save, Source, Targets,
@@ -28,7 +29,7 @@ fn pooled(steps: Pipeline) -> Pipeline {
         .learned_stage(Standardize::default())
 }
 
-/// A user's classifier, which has no slopes.
+/// A user's classifier, which has no gradient.
 struct Opaque<M>(M);
 
 impl Fit<f32> for Opaque<Logistic> {
@@ -97,6 +98,6 @@ fn the_most_telling_atom_peaks_on_the_burst() {
     let pass = pass(&pooled(steps).classifier(Logistic::default()));
     let dictionaries = pass.dictionaries();
     assert_eq!(dictionaries.len(), 1);
-    let atom = crate::most_probable(&pass.totals_of_atoms(1, &dictionaries).unwrap()[0].evidence);
+    let atom = most_probable(&pass.totals_of_atoms(1, &dictionaries).unwrap()[0].evidence);
     assert!(pass.cells_of_peak(&dictionaries[0], atom).unwrap().view((9, 20), (3, 4)).sum() > 0.95);
 }

@@ -1,107 +1,108 @@
-//! What keeps a model from a confident wrong answer on input unlike its training clips: the levels that were
-//! usual, a classifier for each narrower bandwidth, and novelty. `docs/methods/safeguards.md` has the method.
+//! Steps that keep a classifier from a confident wrong answer on input unlike its training clips.
+//! `docs/methods/safeguards.md` has the method.
 
-mod fit;
-mod novelty;
-pub mod survey;
+pub(crate) mod head;
+pub(crate) mod novelty;
+pub(crate) mod survey;
+#[cfg(test)]
+mod tests;
 
-pub use fit::{Guarded, Heads};
 pub use novelty::HIGHEST_NOVELTY;
+pub use survey::{SilenceLevels, bandwidth_hz, frame_levels, quantile, window_bandwidth_hz};
 
-use crate::attribution::Pass;
-use crate::fitted::{FittedPipeline, Node, logarithms};
+use crate::chain::{Chain, Node};
+use head::{Classification, Head, Rows, vectors};
 use novelty::Novelty;
-use sonodict_core::{Clips, DMatrix, Featurizer, Piece, Pool, Registry, Result, Save, Stage, State, check};
-use std::borrow::Cow;
+use serde::{Deserialize, Serialize};
+use sonodict_core::{Clips, Piece, Real, Registry, Result, Save, State, check};
 use std::ops::Range;
-use survey::{Usual, clip_bandwidth_hz, window_bandwidth_hz};
+use survey::TrainingSummary;
 
-const KIND: &str = "safeguards";
+/// A step that follows a pipeline's classifier. It works with any steps before it, a user's own included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Safeguard {
+    /// Learns the level of the quiet training clips, by which a model tells silence from sound.
+    Silence,
+    /// Fits the last step again for each of up to six narrower bandwidths, on the features that survive there.
+    Bandwidth,
+    /// Tells how unlike the training clips a clip is, and moves a novel clip's probabilities towards chance.
+    Novelty,
+}
 
-/// The safeguards of one fitted pipeline, whose last step is its head and whose other steps give features.
-pub struct Safeguards {
-    /// What was usual among the training clips.
-    pub usual: Usual,
-    features: FittedPipeline,
-    full: Head,
+impl Safeguard {
+    /// Every safeguard.
+    pub const ALL: &[Self] = &[Self::Silence, Self::Bandwidth, Self::Novelty];
+
+    /// What a recipe calls it.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Silence => "silence",
+            Self::Bandwidth => "bandwidth",
+            Self::Novelty => "novelty",
+        }
+    }
+
+    /// The safeguard that a recipe calls `kind`.
+    pub fn of_kind(kind: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|safeguard| safeguard.kind() == kind)
+    }
+}
+
+/// The fitted safeguards of a pipeline, whose last step is its *head* and whose other steps give its features.
+pub struct Safeguards<T = f32> {
+    pub(crate) steps: Vec<Safeguard>,
+    pub(crate) summary: TrainingSummary,
+    pub(crate) features: Chain<T>,
+    pub(crate) full: Head<T>,
     /// Heads for narrower input, each with the frequency up to which it needs bands.
-    narrow: Vec<(f64, Head)>,
+    pub(crate) narrow: Vec<(f64, Head<T>)>,
 }
 
-struct Head {
-    /// The features that it takes, if not all.
-    rows: Option<Rows>,
-    steps: FittedPipeline,
-    novelty: Option<Novelty>,
-}
-
-/// Keeps some rows.
-#[derive(Clone)]
-struct Rows(Vec<usize>);
-
-impl Save for Rows {}
-
-impl Stage<f32> for Rows {
-    fn transform(&self, clips: &Clips) -> Result<Clips> {
-        check::rows(
-            clips.rows(),
-            clips.rows().max(self.0.iter().max().map_or(0, |last| last.saturating_add(1))),
-        )?;
-        let mut kept = Vec::with_capacity(self.0.len() * clips.columns());
-        for column in clips.as_slice().chunks_exact(clips.rows()) {
-            kept.extend(self.0.iter().map(|&row| column[row]));
-        }
-        clips.with_columns(DMatrix::from_vec(self.0.len(), clips.columns(), kept))
-    }
-
-    fn locate(&self, clip: &Clips, _: &Clips, evidence: &DMatrix<f32>) -> Option<DMatrix<f32>> {
-        let mut located = DMatrix::zeros(clip.rows(), clip.columns());
-        for (column, own) in columns(evidence).enumerate() {
-            self.0.iter().zip(own).for_each(|(&row, own)| located[(row, column)] += own);
-        }
-        Some(located)
+impl<T> std::fmt::Debug for Safeguards<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.steps.fmt(f)
     }
 }
 
-/// What a model says of some clips.
-pub struct Verdicts {
-    /// Classes x clips.
-    pub probabilities: DMatrix<f32>,
-    /// Each clip's novelty, if the model can tell.
-    pub novelty: Option<Vec<f32>>,
-}
-
-fn columns<V: sonodict_core::Real>(matrix: &DMatrix<V>) -> std::slice::ChunksExact<'_, V> {
-    matrix.as_slice().chunks_exact(matrix.nrows())
-}
-
-/// The mean column of each clip, one after another.
-fn vectors(features: &Clips) -> Result<Cow<'_, [f32]>> {
-    if features.columns() == features.len() {
-        return Ok(Cow::Borrowed(features.as_slice()));
-    }
-    Ok(Cow::Owned(Pool::default().features(features)?.data.into()))
-}
-
-/// Whether a recording lacks bands that are usual. A little off the top changes too few features to matter.
-pub fn is_narrow(bandwidth_hz: f64, usual_hz: f64) -> bool {
-    bandwidth_hz < 0.8 * usual_hz
+/// Whether a recording lacks bands that training had. A little off the top changes too few features to matter.
+pub fn is_narrow(bandwidth_hz: f64, training_hz: f64) -> bool {
+    bandwidth_hz < 0.8 * training_hz
 }
 
 /// The frequencies that narrow heads reach, highest first. They are half an octave apart, and lie just under
 /// the Nyquist frequencies of the common sample rates.
-fn cutoffs_hz(usual: &Usual) -> impl Iterator<Item = f64> {
+pub(crate) fn cutoffs_hz(training_hz: f64) -> impl Iterator<Item = f64> {
     let grid = (-16..=16).rev().map(|step| (3600.0 * (f64::from(step) / 2.0).exp2()).round());
-    grid.filter(|&cutoff| is_narrow(cutoff, usual.bandwidth_hz)).take(6)
+    grid.filter(move |&cutoff| is_narrow(cutoff, training_hz)).take(6)
 }
 
 /// The cutoff whose head suits a recording, if it is narrow.
-fn cutoff_for(bandwidth_hz: f64, usual: &Usual) -> Option<f64> {
-    let suitable = cutoffs_hz(usual).find(|&cutoff| cutoff <= bandwidth_hz).or(cutoffs_hz(usual).last());
-    suitable.filter(|_| is_narrow(bandwidth_hz, usual.bandwidth_hz))
+pub(crate) fn cutoff_for(bandwidth_hz: f64, training_hz: f64) -> Option<f64> {
+    let widest = cutoffs_hz(training_hz).find(|&cutoff| cutoff <= bandwidth_hz);
+    widest.or(cutoffs_hz(training_hz).last()).filter(|_| is_narrow(bandwidth_hz, training_hz))
 }
 
-impl Safeguards {
+impl<T: Real> Safeguards<T> {
+    /// The [`State::kind`] of the part that they add to a saved pipeline.
+    pub const KIND: &'static str = "safeguards";
+
+    /// Which safeguards were fitted.
+    pub fn steps(&self) -> &[Safeguard] {
+        &self.steps
+    }
+
+    /// What [`Safeguard::Silence`] learned, if it is among the steps.
+    pub fn silence(&self) -> Option<SilenceLevels> {
+        self.steps.contains(&Safeguard::Silence).then_some(self.summary.silence)
+    }
+
+    /// The bandwidth that three quarters of the training clips reach, or zero if the bands have no frequencies.
+    pub fn training_bandwidth_hz(&self) -> f64 {
+        self.summary.bandwidth_hz
+    }
+
     /// The frequencies up to which the narrow heads need bands, highest first.
     pub fn cutoffs_hz(&self) -> Vec<f64> {
         self.narrow.iter().map(|head| head.0).collect()
@@ -112,130 +113,94 @@ impl Safeguards {
         self.narrow_head(bandwidth_hz).is_some()
     }
 
-    /// Whether verdicts have a novelty.
+    /// Whether clips get a novelty. That takes [`Safeguard::Novelty`], and three training clips.
     pub fn has_novelty(&self) -> bool {
         self.full.novelty.is_some()
     }
 
-    /// The verdicts on some `windows` of a clip, as [`FittedPipeline::transform_windows`] takes them.
-    pub fn classify(&self, clip: &Clips, windows: &[Range<usize>]) -> Result<Verdicts> {
-        let bandwidths =
-            Vec::from_iter(windows.iter().map(|window| window_bandwidth_hz(clip, window.clone())));
-        self.classify_features(&self.features.transform_windows(clip, windows)?, &bandwidths)
-    }
-
-    /// The steps that classify `window`, with the head for its bandwidth.
-    pub fn pipeline_for(&self, window: &Clips) -> FittedPipeline {
-        let head = self.narrow_head(clip_bandwidth_hz(window, 0)).unwrap_or(&self.full);
-        let rows = head.rows.clone().map(|rows| Node::Piece(Piece::stage(rows)));
-        FittedPipeline::of(
-            self.features.nodes.iter().cloned().chain(rows).chain(head.steps.nodes.clone()).collect(),
-        )
-    }
-
-    /// The training clips that have a sketch. An altered copy stands for its original.
+    /// The training clips that novelty compares a clip with. An altered copy stands for its original.
     pub fn exemplars(&self) -> &[usize] {
         self.full.novelty.as_ref().map_or(&[], |novelty| &novelty.clips)
     }
 
-    /// The [`exemplars`](Self::exemplars), from the nearest in features to a window that took `pass` through
-    /// [`pipeline_for`](Self::pipeline_for).
-    pub fn nearest(&self, pass: &Pass) -> Result<Vec<usize>> {
-        let head = self.narrow_head(clip_bandwidth_hz(pass.after(0), 0)).unwrap_or(&self.full);
-        let features = pass.after(self.features.nodes.len() + usize::from(head.rows.is_some()));
-        let vector = Pool::default().features(features)?;
-        Ok(head.novelty.as_ref().map_or_else(Vec::new, |novelty| novelty.nearest(vector.as_slice())))
+    pub(crate) fn feature_steps(&self) -> usize {
+        self.features.0.len()
     }
 
-    fn narrow_head(&self, bandwidth_hz: f64) -> Option<&Head> {
-        let cutoff = cutoff_for(bandwidth_hz, &self.usual)?;
+    /// The bandwidth of each window, or nothing if no head depends on it.
+    pub(crate) fn bandwidths_hz(&self, clips: &Clips<T>, windows: &[Range<usize>]) -> Vec<f64> {
+        let windows = if self.narrow.is_empty() { &[] } else { windows };
+        windows.iter().map(|window| window_bandwidth_hz(clips, window.clone())).collect()
+    }
+
+    /// The steps that classify one clip, with the head for its bandwidth.
+    pub(crate) fn chain_for(&self, clip: &Clips<T>) -> Chain<T> {
+        let head = self.head_for(clip);
+        let rows = head.rows.clone().map(|rows| Node::Piece(Piece::stage(rows)));
+        Chain(self.features.0.iter().cloned().chain(rows).chain(head.chain.0.clone()).collect())
+    }
+
+    /// The exemplars, from the nearest to one clip with these `features`.
+    pub(crate) fn nearest(&self, clip: &Clips<T>, features: &Clips<T>) -> Result<Vec<usize>> {
+        let head = self.head_for(clip);
+        let Some(novelty) = &head.novelty else { return Ok(Vec::new()) };
+        Ok(novelty.nearest(&vectors(&*head.select(features)?)?))
+    }
+
+    fn head_for(&self, clip: &Clips<T>) -> &Head<T> {
+        self.narrow_head(window_bandwidth_hz(clip, clip.span(0))).unwrap_or(&self.full)
+    }
+
+    fn narrow_head(&self, bandwidth_hz: f64) -> Option<&Head<T>> {
+        let cutoff = cutoff_for(bandwidth_hz, self.summary.bandwidth_hz)?;
         self.narrow.iter().find(|head| head.0 == cutoff).map(|head| &head.1)
     }
 
-    fn classify_features(&self, features: &Clips, bandwidths_hz: &[f64]) -> Result<Verdicts> {
-        let mut verdicts = self.full.classify(features)?;
+    /// Classifies the `features` of each clip with the head for its bandwidth.
+    pub(crate) fn classify(&self, features: &Clips<T>, bandwidths_hz: &[f64]) -> Result<Classification<T>> {
+        let mut all = self.full.classify(features)?;
         for (clip, &bandwidth_hz) in bandwidths_hz.iter().enumerate() {
             let Some(head) = self.narrow_head(bandwidth_hz) else { continue };
             let own = head.classify(&features.select(&[clip])?)?;
-            check::rows(own.probabilities.nrows(), verdicts.probabilities.nrows())?;
-            verdicts.probabilities.set_column(clip, &own.probabilities.column(0));
-            if let (Some(all), Some(own)) = (&mut verdicts.novelty, own.novelty) {
+            check::rows(own.probabilities.nrows(), all.probabilities.nrows())?;
+            all.probabilities.set_column(clip, &own.probabilities.column(0));
+            if let (Some(all), Some(own)) = (&mut all.novelty, own.novelty) {
                 all[clip] = own[0];
             }
         }
-        Ok(verdicts)
+        Ok(all)
     }
 
-    /// The state, which leaves out what the pipeline's own has.
-    pub fn save(&self) -> Result<State> {
-        let head = |cutoff_hz: Option<f64>, head: &Head| {
+    /// The state, which leaves out the steps that the pipeline's own has.
+    pub(crate) fn save(&self) -> Result<State> {
+        let head = |cutoff_hz: Option<f64>, head: &Head<T>| {
             let mut state = State::new("head").with("cutoff-hz", &cutoff_hz);
             if let Some(rows) = &head.rows {
-                state = state.with_indices("rows", &rows.0).with_part(head.steps.save()?);
+                state = state.with_indices("rows", &rows.0).with_part(head.chain.save()?);
             }
             state.parts.extend(head.novelty.as_ref().map(Novelty::save));
             Ok(state)
         };
-        let mut state =
-            State::new(KIND).with("usual", &self.usual).with("feature-steps", &self.features.nodes.len());
+        let mut state = State::new(Self::KIND).with("steps", &self.steps).with("usual", &self.summary);
         let narrow = self.narrow.iter().map(|(cutoff, own)| head(Some(*cutoff), own));
         state.parts = std::iter::once(head(None, &self.full)).chain(narrow).collect::<Result<_>>()?;
-        Ok(state)
+        Ok(state.with("feature-steps", &self.feature_steps()))
     }
 
-    /// The safeguards of `pipeline` from their state.
-    pub fn restore(state: &State, pipeline: &FittedPipeline, registry: &Registry) -> Result<Self> {
+    /// The safeguards of the steps `chain`, from their state.
+    pub(crate) fn restore(state: &State, chain: &Chain<T>, registry: &Registry<T>) -> Result<Self> {
         let split: usize = state.get("feature-steps")?;
-        state.check_shapes(state.kind == KIND && split < pipeline.nodes.len())?;
-        let [features, steps] = [&pipeline.nodes[..split], &pipeline.nodes[split..]]
-            .map(|nodes| FittedPipeline::of(nodes.to_vec()));
+        state.check_shapes(split < chain.0.len() && chain.gives_probabilities())?;
+        let [features, last] = [&chain.0[..split], &chain.0[split..]].map(|nodes| Chain(nodes.to_vec()));
         let novelty = |head: &State, part: usize| head.parts.get(part).map(Novelty::restore).transpose();
         let narrow = |head: &State| {
-            let (rows, steps) =
-                (Some(Rows(head.indices("rows")?)), FittedPipeline::restore(head.part(0)?, registry)?);
-            steps.require_classifier().map_err(|why| head.damaged(why))?;
-            Ok((head.get("cutoff-hz")?, Head { rows, steps, novelty: novelty(head, 1)? }))
+            let (rows, chain) =
+                (Rows(head.indices("rows")?), Chain::restore(&head.part(0)?.parts, registry)?);
+            head.check_shapes(chain.gives_probabilities())?;
+            Ok((head.get("cutoff-hz")?, Head { rows: Some(rows), chain, novelty: novelty(head, 1)? }))
         };
-        let full = Head { rows: None, steps, novelty: novelty(state.part(0)?, 0)? };
+        let full = Head { rows: None, chain: last, novelty: novelty(state.part(0)?, 0)? };
         let narrow = state.parts[1..].iter().map(narrow).collect::<Result<_>>()?;
-        Ok(Self { usual: state.get("usual")?, features, full, narrow })
+        Ok(Self { steps: state.get("steps")?, summary: state.get("usual")?, features, full, narrow })
     }
-}
-
-impl Head {
-    /// The steps up to the temperature, and the temperature if there is one. Margins are read between them,
-    /// where probabilities have not yet been driven to zero.
-    fn around_temperature(steps: &FittedPipeline) -> [FittedPipeline; 2] {
-        let split = steps.nodes.len() - usize::from(matches!(steps.nodes.last(), Some(Node::Sharpen(_))));
-        [&steps.nodes[..split], &steps.nodes[split..]].map(|nodes| FittedPipeline::of(nodes.to_vec()))
-    }
-
-    fn classify(&self, features: &Clips) -> Result<Verdicts> {
-        let kept = self.rows.as_ref().map(|rows| rows.transform(features)).transpose()?;
-        let (features, [classifier, temperature]) =
-            (kept.as_ref().unwrap_or(features), Self::around_temperature(&self.steps));
-        let raw = classifier.transform(features)?;
-        let mut probabilities = temperature.transform(&raw)?.into_matrix();
-        let Some(novelty) = &self.novelty else { return Ok(Verdicts { probabilities, novelty: None }) };
-        let (vectors, scores) = (vectors(features)?, logarithms(&raw));
-        let novelty = Vec::from_iter(
-            vectors
-                .chunks_exact(features.rows())
-                .zip(columns(&scores))
-                .map(|(vector, scores)| novelty.of(vector, scores)),
-        );
-        for (column, &novelty) in probabilities.as_mut_slice().chunks_exact_mut(raw.rows()).zip(&novelty) {
-            let (trust, chance) = (trust(novelty), (column.len() as f32).recip());
-            column
-                .iter_mut()
-                .for_each(|probability| *probability = trust * *probability + (1.0 - trust) * chance);
-        }
-        Ok(Verdicts { probabilities, novelty: Some(novelty) })
-    }
-}
-
-/// The weight of the classifier's probabilities against chance. Some is always left, so no label changes.
-fn trust(novelty: f32) -> f32 {
-    const HALVED_AT: f32 = 1.2;
-    (1.0 + (novelty / HALVED_AT).powi(8)).recip().max(0.01)
 }

@@ -1,28 +1,28 @@
 //! How unlike the training clips a clip is.
 //!
-//! Two things make a clip strange: it lies far from every training clip, and it supports no class as well as
+//! Two things make a clip novel: it lies far from every training clip, and it supports no class as well as
 //! that class's own clips do. Each is put in units of its spread over held-out training clips.
 
-use super::{columns, survey::quantile};
+use super::survey::quantile;
 use serde::{Deserialize, Serialize};
 use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real, Result, State};
-use sonodict_kernels::{Simd, Vector, dispatched};
+use sonodict_kernels::{product, squared_distance, view};
 
 /// The most training clips that a model keeps a sketch of.
-pub(super) const EXEMPLARS: usize = 1024;
+pub(crate) const EXEMPLARS: usize = 1024;
 /// The novelty of input that is like nothing, such as silence.
 pub const HIGHEST_NOVELTY: f32 = 1000.0;
 
 /// A count sketch: each feature is added to one of a few sums with a random sign, which keeps distances.
-pub(super) struct Sketch {
+pub(crate) struct Sketch {
     places: Vec<(usize, f32)>,
     rows: usize,
 }
 
 impl Sketch {
     /// Fewer exemplars get longer sketches, so that they take about a megabyte together.
-    pub(super) fn new(features: usize, exemplars: usize) -> Self {
+    pub(crate) fn new(features: usize, exemplars: usize) -> Self {
         let (rows, mut random) =
             (((1 << 18) / exemplars.max(1)).clamp(256, 2048).min(features), Random::new(0, 0));
         let mut place = |feature: usize| match (rows == features, random.bits()) {
@@ -32,49 +32,67 @@ impl Sketch {
         Self { places: (0..features).map(&mut place).collect(), rows }
     }
 
-    pub(super) fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.rows
     }
 
-    pub(super) fn of(&self, features: &[f32]) -> Vec<f32> {
-        let mut sums = vec![0.0; self.rows];
-        self.places.iter().zip(features).for_each(|(&(row, sign), value)| sums[row] += sign * value);
-        sums
-    }
-}
-
-dispatched! {
-    /// In the sketches' own precision, which is twice as fast as double and ample for a logarithm.
-    fn squared_distance<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> f64 {
-        let (lanes, mut sums) = (Vector::<T, S>::LANES, [Vector::splat(simd, T::zero()); 4]);
-        let (a, b) = (a.chunks_exact(4 * lanes), b.chunks_exact(4 * lanes));
-        for (a, b) in a.remainder().chunks(lanes).zip(b.remainder().chunks(lanes)) {
-            let gap = Vector::load_partial(simd, a) - Vector::load_partial(simd, b);
-            sums[0] = gap.mul_add(gap, sums[0]);
-        }
-        for (a, b) in a.zip(b) {
-            for (index, sum) in sums.iter_mut().enumerate() {
-                let gap = Vector::load(simd, &a[index * lanes..]) - Vector::load(simd, &b[index * lanes..]);
-                *sum = gap.mul_add(gap, *sum);
+    /// The sketch of each column.
+    pub(crate) fn of<T: Real>(&self, features: &[T]) -> DMatrix<f32> {
+        let vectors = features.chunks_exact(self.places.len());
+        let mut sketches = DMatrix::zeros(self.rows, vectors.len());
+        for (sums, vector) in sketches.as_mut_slice().chunks_exact_mut(self.rows).zip(vectors) {
+            for (&(row, sign), value) in self.places.iter().zip(vector) {
+                sums[row] += sign * value.as_f64() as f32;
             }
         }
-        ((sums[0] + sums[1]) + (sums[2] + sums[3])).sum().as_f64()
+        sketches
     }
 }
 
-/// The log of the least squared distance from `sketch` to any of `exemplars`.
-pub(super) fn log_distance<'e>(sketch: &[f32], exemplars: impl Iterator<Item = &'e [f32]>) -> f64 {
-    exemplars
-        .map(|exemplar| squared_distance(sketch, exemplar))
-        .fold(f64::MAX, f64::min)
-        .max(f64::MIN_POSITIVE)
-        .ln()
+pub(crate) fn columns<T: Real>(matrix: &DMatrix<T>) -> std::slice::ChunksExact<'_, T> {
+    matrix.as_slice().chunks_exact(matrix.nrows())
+}
+
+/// The sketches of some training clips.
+pub(crate) struct Exemplars {
+    pub sketches: DMatrix<f32>,
+    half_squared_norms: Vec<f32>,
+}
+
+impl Exemplars {
+    pub(crate) fn new(sketches: DMatrix<f32>) -> Self {
+        let half_squared_norms = sketches.column_iter().map(|sketch| 0.5 * sketch.norm_squared()).collect();
+        Self { sketches, half_squared_norms }
+    }
+
+    /// For each column of `queries`, the log of its squared distance to the nearest exemplar for which
+    /// `counts(query, exemplar)`.
+    ///
+    /// One product finds the nearest. Its distance is then taken afresh, since that of the product cancels.
+    pub(crate) fn log_distances(
+        &self,
+        queries: &DMatrix<f32>,
+        counts: impl Fn(usize, usize) -> bool,
+    ) -> Vec<f64> {
+        let products = product(view(&self.sketches).transpose(), view(queries));
+        let log_distance = |(query, (sketch, products)): (usize, (&[f32], &[f32]))| {
+            let mut nearest = (f32::INFINITY, None);
+            for (exemplar, (half, product)) in self.half_squared_norms.iter().zip(products).enumerate() {
+                if half - product < nearest.0 && counts(query, exemplar) {
+                    nearest = (half - product, Some(exemplar));
+                }
+            }
+            let distance = |exemplar| squared_distance(sketch, self.sketches.column(exemplar).as_slice());
+            nearest.1.map_or(f64::MAX, distance).clamp(f64::MIN_POSITIVE, f64::MAX).ln()
+        };
+        columns(queries).zip(columns(&products)).enumerate().map(log_distance).collect()
+    }
 }
 
 /// The scores that a classifier gives its own training clips. A score is a log probability less the mean
 /// over classes.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Margins {
+pub(crate) struct Margins {
     /// Each class's score for the average class.
     centre: Vec<f64>,
     /// How far above that each class scores on its own clips. It is zero for a class with none.
@@ -82,7 +100,7 @@ pub(super) struct Margins {
 }
 
 impl Margins {
-    pub(super) fn new(log_probabilities: &DMatrix<f64>, labels: &[usize]) -> Self {
+    pub(crate) fn new(log_probabilities: &DMatrix<f64>, labels: &[usize]) -> Self {
         let classes = log_probabilities.nrows();
         let (mut sums, mut counts) = (vec![Vec::new(); classes], vec![0.0; classes]);
         for (column, &label) in columns(log_probabilities).zip(labels) {
@@ -103,7 +121,7 @@ impl Margins {
     }
 
     /// How far the clip falls short of the class that it comes nearest to: 0 at that class's mean, 1 at the centre.
-    pub(super) fn shortfall(&self, log_probabilities: &[f64]) -> f64 {
+    pub(crate) fn shortfall(&self, log_probabilities: &[f64]) -> f64 {
         let known =
             || log_probabilities.iter().zip(&self.centre).zip(&self.own).filter(|(_, own)| **own > 0.0);
         let mean = known().map(|((value, _), _)| value).sum::<f64>() / known().count() as f64;
@@ -130,12 +148,12 @@ impl Scale {
     }
 }
 
-/// What is measured of one clip.
+/// The two measures of one clip that its novelty combines.
 #[derive(Clone, Copy)]
-pub(super) struct Strangeness {
-    pub(super) log_distance: f64,
+pub(crate) struct Measures {
+    pub(crate) log_distance: f64,
     /// Zero for a classifier that was not calibrated on held-out clips.
-    pub(super) shortfall: f64,
+    pub(crate) shortfall: f64,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -147,7 +165,7 @@ struct Calibration {
 }
 
 impl Calibration {
-    fn combined(&self, clip: Strangeness) -> f64 {
+    fn combined(&self, clip: Measures) -> f64 {
         const DISTANCE_WEIGHT: f64 = 0.6;
         let distance = self.distance.units(clip.log_distance);
         // A clip can support a class strongly and still be like no training clip, as noise does.
@@ -155,23 +173,23 @@ impl Calibration {
     }
 }
 
-pub(super) struct Novelty {
+pub(crate) struct Novelty {
     sketch: Sketch,
-    exemplars: DMatrix<f32>,
+    exemplars: Exemplars,
     /// The training clip that each exemplar is, or is a copy of.
-    pub(super) clips: Vec<usize>,
+    pub(crate) clips: Vec<usize>,
     margins: Option<Margins>,
     calibration: Calibration,
 }
 
 impl Novelty {
     /// `held_out` is measured without the clip's own group. With under three, there is nothing to calibrate on.
-    pub(super) fn new(
+    pub(crate) fn new(
         sketch: Sketch,
-        exemplars: DMatrix<f32>,
+        exemplars: Exemplars,
         clips: Vec<usize>,
         margins: Option<Margins>,
-        held_out: &[Strangeness],
+        held_out: &[Measures],
     ) -> Option<Self> {
         const FAMILIAR: f64 = 0.95;
         let mut calibration = Calibration {
@@ -188,34 +206,43 @@ impl Novelty {
         (held_out.len() >= 3).then_some(Self { sketch, exemplars, clips, margins, calibration })
     }
 
-    /// A half for the median familiar clip, 1 at the 95th percentile, and double for each such step further.
-    pub(super) fn of(&self, features: &[f32], log_probabilities: &[f64]) -> f32 {
-        let clip = Strangeness {
-            log_distance: log_distance(&self.sketch.of(features), columns(&self.exemplars)),
-            shortfall: self.margins.as_ref().map_or(0.0, |margins| margins.shortfall(log_probabilities)),
+    /// The novelty of each column: a half for the median familiar clip, 1 at the 95th percentile, and double for
+    /// each such step further.
+    pub(crate) fn of<T: Real>(&self, features: &[T], log_probabilities: &DMatrix<f64>) -> Vec<f32> {
+        let novelty = |(log_distance, scores): (f64, &[f64])| {
+            let shortfall = self.margins.as_ref().map_or(0.0, |margins| margins.shortfall(scores));
+            let combined = self.calibration.combined(Measures { log_distance, shortfall });
+            (self.calibration.novelty.units(combined).exp2() as f32).min(HIGHEST_NOVELTY)
         };
-        (self.calibration.novelty.units(self.calibration.combined(clip)).exp2() as f32).min(HIGHEST_NOVELTY)
+        let distances = self.exemplars.log_distances(&self.sketch.of(features), |_, _| true);
+        distances.into_iter().zip(columns(log_probabilities)).map(novelty).collect()
     }
 
-    /// The clips of the exemplars, from the nearest to `features`.
-    pub(super) fn nearest(&self, features: &[f32]) -> Vec<usize> {
+    /// The number of features that it takes.
+    pub(crate) fn features(&self) -> usize {
+        self.sketch.places.len()
+    }
+
+    /// The clips of the exemplars, from the nearest to one vector of `features`.
+    pub(crate) fn nearest<T: Real>(&self, features: &[T]) -> Vec<usize> {
         let sketch = self.sketch.of(features);
-        let distances = columns(&self.exemplars).map(|exemplar| squared_distance(&sketch, exemplar));
+        let distances =
+            columns(&self.exemplars.sketches).map(|other| squared_distance(sketch.as_slice(), other));
         let mut ranked = Vec::from_iter(distances.zip(&self.clips));
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         ranked.into_iter().map(|(_, &clip)| clip).collect()
     }
 
-    pub(super) fn save(&self) -> State {
+    pub(crate) fn save(&self) -> State {
         let state =
             State::new("novelty").with("features", &self.sketch.places.len()).with("margins", &self.margins);
         state
             .with("calibration", &self.calibration)
-            .with_matrix("exemplars", &self.exemplars)
+            .with_matrix("exemplars", &self.exemplars.sketches)
             .with_indices("clips", &self.clips)
     }
 
-    pub(super) fn restore(state: &State) -> Result<Self> {
+    pub(crate) fn restore(state: &State) -> Result<Self> {
         let (features, exemplars): (usize, DMatrix<f32>) =
             (state.get("features")?, state.matrix("exemplars")?);
         state.check_shapes((1..=1 << 28).contains(&features) && !exemplars.is_empty())?;
@@ -225,10 +252,37 @@ impl Novelty {
         let clips = state.indices("clips").unwrap_or_default();
         Ok(Self {
             sketch,
-            exemplars,
+            exemplars: Exemplars::new(exemplars),
             clips,
             margins: state.get("margins")?,
             calibration: state.get("calibration")?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_exemplar_is_that_of_a_plain_search() {
+        let mut random = Random::new(0, 0);
+        let mut points = |count| DMatrix::from_fn(37, count, |_, _| 5.0 + random.normal::<f32>());
+        let (exemplars, queries) = (Exemplars::new(points(50)), points(20));
+        let counts = |query: usize, exemplar: usize| query % 3 != exemplar % 3;
+        for (query, found) in exemplars.log_distances(&queries, counts).into_iter().enumerate() {
+            let distance = |at| (exemplars.sketches.column(at) - queries.column(query)).norm_squared();
+            let least = (0..50).filter(|&at| counts(query, at)).map(distance).fold(f32::MAX, f32::min);
+            assert!((found - f64::from(least).ln()).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn a_sketch_nearly_keeps_distances() {
+        let mut random = Random::new(1, 0);
+        let features = DMatrix::from_fn(3000, 2, |_, _| random.normal::<f32>());
+        let sketches = Sketch::new(3000, EXEMPLARS).of(features.as_slice());
+        let [exact, sketched] = [&features, &sketches].map(|all| (all.column(0) - all.column(1)).norm());
+        assert!(sketches.nrows() == 256 && (sketched / exact - 1.0).abs() < 0.15);
     }
 }

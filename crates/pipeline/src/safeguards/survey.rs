@@ -1,4 +1,4 @@
-//! How loud a spectrogram is, and how far up it reaches.
+//! How long and how loud a spectrogram is, and how far up it reaches.
 
 use serde::{Deserialize, Serialize};
 use sonodict_core::{Clips, DMatrix, DMatrixView, Featurizer, Real, Result, Stage, Targets};
@@ -41,12 +41,7 @@ pub fn bandwidth_hz(powers: &[f64], frequencies_hz: &[f64]) -> f64 {
     (from(top / 16.0)..last).find_map(edge).map_or(hz.get(last + 1).copied().unwrap_or(top), |band| hz[band])
 }
 
-/// [`bandwidth_hz`] of one clip, or zero if its bands have no frequencies.
-pub fn clip_bandwidth_hz<T: Real>(clips: &Clips<T>, clip: usize) -> f64 {
-    window_bandwidth_hz(clips, clips.span(clip))
-}
-
-/// As [`clip_bandwidth_hz`], for a range of the columns.
+/// The [`bandwidth_hz`] of a range of the columns of `clips`, or zero if their bands have no frequencies.
 pub fn window_bandwidth_hz<T: Real>(clips: &Clips<T>, window: Range<usize>) -> f64 {
     let Some(frequencies_hz) = &clips.axes().frequencies_hz else { return 0.0 };
     let (rows, mut powers) = (clips.rows(), vec![0.0; clips.rows()]);
@@ -68,15 +63,16 @@ pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 }
 
 sonodict_core::parameters! {
-    /// Gives each clip's peak level, the number of silent frames at its ends, and its bandwidth. As a saved
-    /// piece, it can go to clips that live on other machines.
+    /// Gives each clip's peak level, the number of silent frames at its ends, its bandwidth and its length. As
+    /// a saved piece, it can go to clips that live on other machines.
     pub struct Survey {}
 }
 sonodict_core::saved_as_settings!(Survey, "survey");
 
-pub(super) const PEAK: usize = 0;
-pub(super) const SILENT_FRAMES: usize = 1;
-pub(super) const BANDWIDTH: usize = 2;
+const PEAK: usize = 0;
+const SILENT_FRAMES: usize = 1;
+pub(crate) const BANDWIDTH: usize = 2;
+pub(crate) const FRAMES: usize = 3;
 
 impl<T: Real> Featurizer<T> for Survey {
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
@@ -86,14 +82,20 @@ impl<T: Real> Featurizer<T> for Survey {
             let silent = |level: &&f64| **level < BELOW_LOUDEST * peak;
             let ends =
                 levels.iter().take_while(silent).count() + levels.iter().rev().take_while(silent).count();
-            [peak.min(f32::MAX.into()), ends as f64, clip_bandwidth_hz(clips, clip)].map(T::of)
+            [
+                peak.min(f32::MAX.into()),
+                ends as f64,
+                window_bandwidth_hz(clips, clips.span(clip)),
+                levels.len() as f64,
+            ]
+            .map(T::of)
         };
-        Ok(DMatrix::from_vec(3, clips.len(), (0..clips.len()).flat_map(survey).collect()))
+        Ok(DMatrix::from_vec(4, clips.len(), (0..clips.len()).flat_map(survey).collect()))
     }
 }
 
 sonodict_core::parameters! {
-    /// Empties the bands from `cutoff_hz` up. It is saved for the same reason.
+    /// Empties the bands from `cutoff_hz` up. As a saved piece, it can go to clips on other machines.
     pub struct LowPass {
         /// The lowest frequency that is lost.
         cutoff_hz: f64 = 0.0,
@@ -110,45 +112,60 @@ impl<T: Real> Stage<T> for LowPass {
     }
 }
 
-/// What is usual among a model's training clips.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What tells silence from sound, as the training clips showed it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Usual {
+pub struct SilenceLevels {
     /// The peak level of the quiet clips. It is zero if silence is one of the classes.
     quiet_level: f64,
-    /// The most silent frames that a clip had at its ends.
-    pub silent_frames: usize,
-    /// The bandwidth that three quarters of the clips reach, or zero if the bands have no frequencies.
-    pub bandwidth_hz: f64,
+    silent_frames: usize,
 }
 
-impl Usual {
-    /// `surveys` has a column for each clip of `targets`.
-    pub(super) fn of(surveys: DMatrixView<f32>, targets: &Targets) -> Self {
-        let row = |row: usize| Vec::from_iter(surveys.row(row).iter().map(|&value| f64::from(value)));
-        let (peaks, mut by_class) = (row(PEAK), vec![Vec::new(); targets.classes()]);
-        peaks.iter().zip(targets.labels()).for_each(|(&peak, &class)| by_class[class].push(peak));
-        let medians =
-            by_class.into_iter().filter(|peaks| !peaks.is_empty()).map(|peaks| quantile(peaks, 0.5));
-        Self {
-            quiet_level: medians
-                .fold(quantile(peaks.into_iter().filter(|&peak| peak > 0.0).collect(), 0.05), f64::min),
-            silent_frames: quantile(row(SILENT_FRAMES), 1.0) as usize,
-            bandwidth_hz: quantile(row(BANDWIDTH), 0.25),
-        }
-    }
-
-    /// The level up to which a frame is silent, in a recording whose loudest frame has the level `loudest`.
-    pub fn silence(&self, loudest: f64) -> f64 {
+impl SilenceLevels {
+    /// The [level](frame_levels) up to which a frame is silent, in a recording whose loudest frame has the level
+    /// `loudest`. It is negative if silence is one of the classes.
+    pub fn threshold(&self, loudest: f64) -> f64 {
         match self.quiet_level > 0.0 {
-            true => (BELOW_LOUDEST * loudest).min(self.surely_sound()).max(FLOOR * self.quiet_level),
+            true => (BELOW_LOUDEST * loudest).min(self.highest_threshold()).max(FLOOR * self.quiet_level),
             false => -1.0,
         }
     }
 
     /// The level above which a frame is sound, however loud the rest of its recording is.
-    pub fn surely_sound(&self) -> f64 {
+    pub fn highest_threshold(&self) -> f64 {
         BELOW_QUIET * self.quiet_level
+    }
+
+    /// The most silent frames that a training clip had at its ends.
+    pub fn padding_frames(&self) -> usize {
+        self.silent_frames
+    }
+}
+
+/// The surveys of the training clips, summed up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct TrainingSummary {
+    #[serde(flatten)]
+    pub silence: SilenceLevels,
+    /// The bandwidth that three quarters of the clips reach, or zero if the bands have no frequencies.
+    pub bandwidth_hz: f64,
+}
+
+impl TrainingSummary {
+    /// `surveys` has a column for each clip of `targets`.
+    pub(crate) fn of<T: Real>(surveys: DMatrixView<T>, targets: &Targets) -> Self {
+        let row = |row: usize| Vec::from_iter(surveys.row(row).iter().map(|value| value.as_f64()));
+        let (peaks, mut by_class) = (row(PEAK), vec![Vec::new(); targets.classes()]);
+        peaks.iter().zip(targets.labels()).for_each(|(&peak, &class)| by_class[class].push(peak));
+        let medians =
+            by_class.into_iter().filter(|peaks| !peaks.is_empty()).map(|peaks| quantile(peaks, 0.5));
+        let quiet = quantile(peaks.into_iter().filter(|&peak| peak > 0.0).collect(), 0.05);
+        let silence = SilenceLevels {
+            quiet_level: medians.fold(quiet, f64::min),
+            silent_frames: quantile(row(SILENT_FRAMES), 1.0) as usize,
+        };
+        Self { silence, bandwidth_hz: quantile(row(BANDWIDTH), 0.25) }
     }
 }
 
@@ -166,5 +183,16 @@ mod tests {
         assert_eq!(of(&|hz| hz.powi(-4)), 16000.0);
         assert_eq!(of(&|hz| if (1800.0..2200.0).contains(&hz) { 1.0 } else { 1e-6 }), 16000.0);
         assert_eq!(of(&|_| 0.0), 16000.0);
+    }
+
+    #[test]
+    fn the_silence_threshold_follows_the_recording_between_two_training_levels() {
+        let of = |peaks: [f32; 4]| {
+            let surveys = DMatrix::from_fn(4, 4, |row, clip| if row == PEAK { peaks[clip] } else { 0.0 });
+            TrainingSummary::of(surveys.as_view(), &Targets::new(vec![0, 0, 1, 1], 2).unwrap()).silence
+        };
+        let thresholds = [0.0, 10.0, 1e6].map(|loudest| of([1.0, 2.0, 3.0, 4.0]).threshold(loudest));
+        assert_eq!(thresholds, [FLOOR, 0.1, BELOW_QUIET]);
+        assert!(of([0.0, 0.0, 3.0, 4.0]).threshold(10.0) < 0.0, "a class of silence makes every frame count");
     }
 }

@@ -57,7 +57,6 @@ def search(
     channel: int | None = None,
     cache: bool = True,
     random_state: _recipes.RandomState = 0,
-    _spread: Callable[[list[Recording], Reading, bytes], list[tuple[int, bytes]]] | None = None,
 ) -> Ranking:
     """Ranks the occurrences of a sound in the recordings `X`, as `sonodict search` does.
 
@@ -72,6 +71,24 @@ def search(
     top, label, length_seconds, fmin, fmax : the options of the command.
     sr, channel, cache, random_state : as for `SoundClassifier`.
     """
+    return run(None, **locals())
+
+
+def run(
+    scan_parts: Callable[[list[Recording], Reading, bytes], list[tuple[int, bytes]]] | None,
+    examples: Recordings | None,
+    X: Recordings,
+    *,
+    label: str | None = None,
+    right: Iterable[Sequence[Any]] = (),
+    wrong: Iterable[Sequence[Any]] = (),
+    sr: float | None = None,
+    channel: int | None = None,
+    cache: bool = True,
+    random_state: _recipes.RandomState = 0,
+    **keys: float | None,
+) -> Ranking:
+    """`search`, with the pass along the archive left to `scan_parts` if there is one."""
     archive = as_recordings(X, sr, channel)
     verdicts = [
         _verdict(hit, side, len(archive)) for side, hits in ((True, right), (False, wrong)) for hit in hits
@@ -80,9 +97,9 @@ def search(
         query = Query(examples, [], label, verdicts)
     else:
         query = Query(None, as_recordings(examples, sr, channel), label, verdicts)
-    settings = _recipes.as_json({"top": top, "length-seconds": length_seconds, "fmin": fmin, "fmax": fmax})
+    settings = _recipes.as_json({key.replace("_", "-"): value for key, value in keys.items()})
     reading = Reading(channel, None, cache)
-    spread = partial(_spread, archive, reading) if _spread else None
+    spread = partial(scan_parts, archive, reading) if scan_parts else None
     rows, model = _native.search(query, archive, settings, reading, _recipes.seed(random_state), spread)
     return Ranking(
         [Hit(*row) for row in rows], EventDetector(sr=sr, channel=channel, cache=cache)._adopt(model)

@@ -101,7 +101,7 @@ fn examples<'a>(
         let spectrogram = model.spectrogram(clip.input, ctx)?;
         let window = loudest(&spectrogram, model.window_frames());
         let frames = spectrogram.matrix().columns_range(window.clone()).into_owned();
-        let pass = model.pass(Clips::single(frames, spectrogram.axes().clone())?)?;
+        let pass = Pass::new(model.pipeline(), Clips::single(frames, spectrogram.axes().clone())?)?;
         Ok(Example { clip, spectrogram, window, pass })
     };
     // Neighbouring clips often come from one recording, so the sample is spread out.

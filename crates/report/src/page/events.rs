@@ -8,7 +8,7 @@ use crate::text::{shorten, shorten_path};
 use maud::{Markup, html};
 use sonodict_core::{Context, Result};
 use sonodict_model::{Event, Input, Model};
-use sonodict_pipeline::safeguards::survey::quantile;
+use sonodict_pipeline::safeguards::quantile;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Properties of the files, not of the sounds, that give a label away.
 
-use sonodict_pipeline::safeguards::survey::quantile;
+use sonodict_pipeline::safeguards::quantile;
 
 /// What is known of one clip besides its sound. Zero stands for unknown.
 #[derive(Clone, Copy, Default)]

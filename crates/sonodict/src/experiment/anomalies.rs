@@ -4,7 +4,6 @@ use super::system::{System, side_by_side};
 use crate::data::corpus::Corpus;
 use serde::Serialize;
 use sonodict_core::{Context, Error, Result, Split};
-use sonodict_pipeline::safeguards::Heads;
 
 /// The result of [`System::evaluate_anomalies`]. It serialises to what `--json` writes.
 #[derive(Clone, Debug, Serialize)]
@@ -18,6 +17,9 @@ pub struct AnomalyEvaluation {
     pub detected: f64,
     /// Each test clip's result, fold after fold.
     pub predictions: Vec<NoveltyAnswer>,
+    /// What was suspect in the data or the fits. The observer was told the same.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 /// What a fold's model said of one test clip.
@@ -52,14 +54,19 @@ impl System {
         normal: &str,
         ctx: &Context,
     ) -> Result<AnomalyEvaluation> {
+        let (evaluation, warnings) = ctx.recording(|ctx| self.score_novelty(corpus, normal, ctx))?;
+        Ok(AnomalyEvaluation { warnings, ..evaluation })
+    }
+
+    fn score_novelty(&self, corpus: &Corpus, normal: &str, ctx: &Context) -> Result<AnomalyEvaluation> {
         let (class, labels) = (corpus.class_named(normal)?, corpus.targets().labels());
         corpus.require_two_classes()?;
         let mut splits = corpus.splits_unchecked(ctx)?;
         splits.iter_mut().for_each(|split| split.train.retain(|&clip| labels[clip] == class));
         let spectrograms = corpus.spectrograms(&self.front_end, ctx)?;
-        let session = self.session(&spectrograms, ctx)?;
+        let fitter = self.fitter(corpus, &spectrograms, ctx)?;
         let answers = |split: &Split| {
-            let outcome = self.fit(&session, &spectrograms, &[normal.into()], split, Heads::ForTestClips)?;
+            let outcome = self.fit(&fitter, &spectrograms, &[normal.into()], split, false)?;
             outcome.model.require_novelty()?;
             let answer = |(&clip, novelty): (&usize, f32)| NoveltyAnswer {
                 path: corpus.names()[clip].clone(),
@@ -98,6 +105,7 @@ impl System {
             false_alarms: flagged(&normals),
             detected: flagged(&anomalies),
             predictions,
+            warnings: Vec::new(),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The scores of a cross-validation.
 
-use super::{stress::StressScore, system::Outcome};
+use super::{outcome::Outcome, stress::StressScore};
 use crate::data::corpus::Corpus;
 use serde::Serialize;
 use sonodict_core::{Result, Split};
@@ -46,6 +46,9 @@ pub struct Evaluation {
     /// The score under each change to the test clips, if that was [asked for](crate::System::with_stress).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stress: Vec<StressScore>,
+    /// What was suspect in the data or the fits. The observer was told the same.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
     #[serde(skip)]
     model: Model,
 }
@@ -149,6 +152,7 @@ impl Evaluation {
             folds,
             predictions,
             stress: Vec::new(),
+            warnings: Vec::new(),
             model: outcomes.swap_remove(0).model,
         })
     }

@@ -1,10 +1,10 @@
 //! Scores on test clips that another place or device has changed.
 
-use super::system::Outcome;
+use super::outcome::Outcome;
 use crate::data::corpus::Spectrograms;
 use rayon::prelude::*;
 use serde::Serialize;
-use sonodict_core::{Context, Result, Source, Split};
+use sonodict_core::{Clips, Context, Result, Source, Split};
 use sonodict_kernels::copied;
 use sonodict_linear::Scores;
 use sonodict_pipeline::conditions::{Condition, Noises, Powers};
@@ -65,10 +65,11 @@ pub(super) fn scores(
     for &(name, condition) in &conditions {
         let answer = |&(clip, model): &(usize, &sonodict_model::Model)| {
             let (spectrogram, mut random) =
-                (spectrograms.whole(clip)?, ctx.fork(u64::from_le_bytes(*b"stress  ")).random(clip as u64));
+                (spectrograms.read(&[clip])?, ctx.fork(u64::from_le_bytes(*b"stress  ")).random(clip as u64));
             let mut powers = Powers::new(&copied(spectrogram.matrix()), spectrogram.axes());
             condition.iter().try_for_each(|&condition| powers.change(condition, noises, &mut random))?;
-            let prediction = model.predict_frames(powers.magnitudes::<f32>().as_slice())?;
+            let prediction = model
+                .predict_spectrogram(&Clips::single(powers.magnitudes(), spectrogram.axes().clone())?)?;
             ctx.check_cancelled().map(|()| (most_probable(&prediction.probabilities), prediction.confidence))
         };
         let (predicted, confidences): (Vec<usize>, Vec<f32>) =

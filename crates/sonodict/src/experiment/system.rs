@@ -1,14 +1,13 @@
 //! Training and cross-validating a front end and a pipeline on a corpus.
 
-use super::{evaluation::Evaluation, stress};
+use super::{evaluation::Evaluation, outcome::Outcome, stress};
 use crate::data::confounds;
 use crate::data::corpus::{Corpus, Spectrograms};
 use rayon::prelude::*;
-use sonodict_core::{Context, DMatrix, Result, Source, Split, check};
-use sonodict_model::{FrontEnd, Model};
+use sonodict_core::{Context, Result, Source, Split, check};
+use sonodict_model::{FrontEnd, InputSpec, Model};
 use sonodict_pipeline::conditions::Noises;
-use sonodict_pipeline::safeguards::{Guarded, Heads};
-use sonodict_pipeline::{Pipeline, Session, folds};
+use sonodict_pipeline::{Fitter, MOST_TRAINING_FRAMES, Pipeline, Safeguard, SplitFit, folds};
 use std::time::Instant;
 
 /// A front end and a pipeline: all that lies between a recording and its label.
@@ -24,7 +23,7 @@ use std::time::Instant;
 /// assert_eq!(evaluation.predictions.len(), corpus.len());
 /// # Ok::<(), sonodict::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct System {
     pub(crate) front_end: FrontEnd,
     pub(crate) pipeline: Pipeline,
@@ -32,18 +31,22 @@ pub struct System {
     stress: bool,
 }
 
-/// A split's model, and what it says of the test clips.
-pub(crate) struct Outcome {
-    pub(super) model: Model,
-    pub(super) probabilities: DMatrix<f32>,
-    /// Empty if the model cannot tell.
-    pub(super) novelty: Vec<f32>,
-}
-
 impl System {
-    /// Joins the two halves.
+    /// Joins a front end and a pipeline, and ends that in every [`Safeguard`].
     pub fn new(front_end: impl Into<FrontEnd>, pipeline: Pipeline) -> Self {
+        let pipeline = pipeline.with_safeguards(Safeguard::ALL);
         Self { front_end: front_end.into(), pipeline, recipe: None, stress: false }
+    }
+
+    /// Keeps only these safeguards: `&[]` for none.
+    #[must_use]
+    pub fn with_safeguards(self, safeguards: &[Safeguard]) -> Self {
+        Self { pipeline: self.pipeline.with_safeguards(safeguards), ..self }
+    }
+
+    /// Refuses steps that give no probabilities or are in a wrong order, before any clip is read.
+    fn check(&self) -> Result<()> {
+        self.pipeline.check().and_then(|()| self.pipeline.require_classifier())
     }
 
     pub(crate) fn described(self, recipe: String) -> Self {
@@ -52,11 +55,34 @@ impl System {
 
     /// Fits on all of `corpus`.
     pub fn train(&self, corpus: &Corpus, ctx: &Context) -> Result<Model> {
-        let spectrograms = corpus.spectrograms(&self.front_end, ctx)?;
-        let (session, everything) =
-            (self.session(&spectrograms, ctx)?, Split::new("all", (0..corpus.len()).collect(), Vec::new()));
-        let model = self.fit(&session, &spectrograms, corpus.classes(), &everything, Heads::All)?.model;
-        model.with_gallery(&*spectrograms, corpus.names(), ctx)
+        self.check()?;
+        let (model, warnings) = ctx.recording(|ctx| {
+            let spectrograms = corpus.spectrograms(&self.front_end, ctx)?;
+            let fitter = self.fitter(corpus, &spectrograms, ctx)?;
+            let model = self.fit(&fitter, &spectrograms, corpus.classes(), &all(corpus.len()), true)?.model;
+            model.with_gallery(&*spectrograms, corpus.names(), ctx)
+        })?;
+        Ok(model.with_warnings(warnings))
+    }
+
+    /// Fits on labelled spectrograms from any source, such as a cluster. `spec` describes them. If their bands have
+    /// frequencies, they are taken to come from this system's front end.
+    pub fn train_on(
+        &self,
+        data: &dyn Source<f32>,
+        classes: &[String],
+        spec: InputSpec,
+        ctx: &Context,
+    ) -> Result<Model> {
+        self.check()?;
+        let front_end = spec.axes.frequencies_hz.is_some().then(|| self.front_end.clone());
+        let white = front_end.as_ref().filter(|_| self.pipeline.needs_noises()).map(FrontEnd::white_noise);
+        let noises = Noises { white: white.transpose()?, backgrounds: None };
+        let (fit, warnings) = ctx.recording(|ctx| {
+            Fitter::new(data, ctx).with_noises(noises).on(&all(data.len())).fit(&self.pipeline)
+        })?;
+        let model = Model::new(fit.pipeline, classes.to_vec(), spec.front_end(front_end))?;
+        Ok(model.with_recipe(self.recipe.clone()).with_warnings(warnings))
     }
 
     /// Makes [`evaluate`](Self::evaluate) also score each fold's model on its test clips with noise, a room, a
@@ -78,7 +104,9 @@ impl System {
 
     /// Trains and scores on each split of `corpus`.
     pub fn evaluate(&self, corpus: &Corpus, ctx: &Context) -> Result<Evaluation> {
-        Ok(self.evaluate_each(corpus, &[corpus.splits(ctx)?], self.stress, ctx)?.remove(0))
+        Ok(self
+            .recorded(ctx, |ctx| self.evaluate_each(corpus, &[corpus.splits(ctx)?], self.stress, ctx))?
+            .remove(0))
     }
 
     /// For each count in `clips_per_class`, the evaluation with at most that many training clips of a
@@ -89,17 +117,31 @@ impl System {
         clips_per_class: &[usize],
         ctx: &Context,
     ) -> Result<Vec<Evaluation>> {
-        let whole = corpus.splits(ctx)?;
-        let thinned = |&clips: &usize| {
-            check::within("learning-curve", clips, 1..=1 << 30)?;
-            Ok(whole.iter().map(|split| folds::thinned(split, corpus.targets(), clips, ctx)).collect())
-        };
-        self.evaluate_each(
-            corpus,
-            &clips_per_class.iter().map(thinned).collect::<Result<Vec<_>>>()?,
-            false,
-            ctx,
-        )
+        self.recorded(ctx, |ctx| {
+            let whole = corpus.splits(ctx)?;
+            let round = |&clips: &usize| {
+                check::within("learning-curve", clips, 1..=1 << 30)?;
+                Ok(whole.iter().map(|split| folds::subsampled(split, corpus.targets(), clips, ctx)).collect())
+            };
+            self.evaluate_each(
+                corpus,
+                &clips_per_class.iter().map(round).collect::<Result<Vec<_>>>()?,
+                false,
+                ctx,
+            )
+        })
+    }
+
+    /// Checks the steps, and gives each evaluation the warnings of the run that made it.
+    fn recorded(
+        &self,
+        ctx: &Context,
+        run: impl FnOnce(&Context) -> Result<Vec<Evaluation>>,
+    ) -> Result<Vec<Evaluation>> {
+        self.check()?;
+        let (mut evaluations, warnings) = ctx.recording(run)?;
+        evaluations.iter_mut().for_each(|evaluation| evaluation.warnings = warnings.clone());
+        Ok(evaluations)
     }
 
     fn evaluate_each(
@@ -111,17 +153,17 @@ impl System {
     ) -> Result<Vec<Evaluation>> {
         let spectrograms = corpus.spectrograms(&self.front_end, ctx)?;
         let mut start = Instant::now();
-        let session = self.session(&spectrograms, ctx)?;
-        session.prepare(&self.pipeline)?;
-        confounds::warnings(&spectrograms.properties(&session.bandwidths_hz()?)?, corpus.classes())
+        let fitter = self.fitter(corpus, &spectrograms, ctx)?;
+        fitter.prepare(&self.pipeline)?;
+        confounds::warnings(&spectrograms.properties(&fitter.bandwidths_hz()?)?, corpus.classes())
             .iter()
             .for_each(|warning| ctx.warn(warning));
         let mut evaluations = Vec::new();
         for splits in rounds {
             // The model of a single split may be kept for use.
-            let heads = if stress || splits.len() == 1 { Heads::All } else { Heads::ForTestClips };
+            let all_heads = stress || splits.len() == 1;
             let outcomes = side_by_side("folds", splits, ctx, |split| {
-                let mut outcome = self.fit(&session, &spectrograms, corpus.classes(), split, heads)?;
+                let mut outcome = self.fit(&fitter, &spectrograms, corpus.classes(), split, all_heads)?;
                 if splits.len() == 1 {
                     outcome.model = outcome.model.with_gallery(&*spectrograms, corpus.names(), ctx)?;
                 }
@@ -139,42 +181,39 @@ impl System {
         Ok(evaluations)
     }
 
-    pub(crate) fn session<'a>(
+    pub(crate) fn fitter<'a>(
         &self,
+        corpus: &'a Corpus,
         spectrograms: &'a Spectrograms,
         ctx: &'a Context,
-    ) -> Result<Session<'a, f32>> {
-        let session = Session::new(spectrograms as &dyn Source<f32>, ctx);
+    ) -> Result<Fitter<'a>> {
+        let fitter = Fitter::new(spectrograms as &dyn Source<f32>, ctx).with_names(corpus.names());
         if self.pipeline.needs_noises() {
-            return Ok(session.with_noises(noises(spectrograms)?));
+            return Ok(fitter.with_noises(noises(spectrograms)?));
         }
         if spectrograms.backgrounds.is_some() && !self.stress {
             ctx.warn("the recipe adds no noise, so it does not learn from the backgrounds; choose `robust`");
         }
-        Ok(session)
+        Ok(fitter)
     }
 
     pub(crate) fn fit(
         &self,
-        session: &Session<f32>,
+        fitter: &Fitter,
         spectrograms: &Spectrograms,
         classes: &[String],
         split: &Split,
-        heads: Heads,
+        all_heads: bool,
     ) -> Result<Outcome> {
-        let Guarded { pipeline, safeguards, verdicts } =
-            session.fit_guarded(&self.pipeline, &split.train, &split.test, heads)?;
-        let footprint = spectrograms.footprint(&split.train)?;
-        let model =
-            Model::assemble(pipeline, footprint, classes.to_vec(), self.recipe.clone())?.guarded(safeguards);
-        let (mut probabilities, mut novelty) =
-            verdicts.map_or((DMatrix::zeros(classes.len(), 0), None), |all| (all.probabilities, all.novelty));
-        check::rows(probabilities.nrows(), classes.len())?;
+        let SplitFit { pipeline, output: mut probabilities, mut novelty, .. } =
+            fitter.on(split).all_heads(all_heads).fit(&self.pipeline)?;
+        let model = Model::new(pipeline, classes.to_vec(), spectrograms.spec(&split.train)?)?;
+        let model = model.with_recipe(self.recipe.clone());
         // The score must be that of the model in use, which cuts long clips and leaves out silence.
         let predict = |&clip: &usize| {
-            let frames = spectrograms.whole(clip)?;
-            let is_scored = !spectrograms.is_excerpted(clip) && model.takes_whole(frames.as_slice());
-            (!is_scored).then(|| model.predict_frames(frames.as_slice())).transpose()
+            let whole = spectrograms.read(&[clip])?;
+            let is_scored = whole.columns() <= MOST_TRAINING_FRAMES && model.takes_whole(&whole);
+            (!is_scored).then(|| model.predict_spectrogram(&whole)).transpose()
         };
         for (column, prediction) in
             split.test.par_iter().map(predict).collect::<Vec<_>>().into_iter().enumerate()
@@ -186,6 +225,10 @@ impl System {
         }
         Ok(Outcome { model, probabilities, novelty: novelty.unwrap_or_default() })
     }
+}
+
+fn all(clips: usize) -> Split {
+    Split::new("all", (0..clips).collect(), Vec::new())
 }
 
 fn noises(spectrograms: &Spectrograms) -> Result<Noises> {

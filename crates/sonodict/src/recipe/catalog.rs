@@ -2,20 +2,16 @@
 
 use sonodict_core::Real;
 use sonodict_kernels::{is_single, same_type};
-use sonodict_pipeline::{Augment, Catalog, Pipeline, table};
+use sonodict_pipeline::Catalog;
 use std::sync::OnceLock;
 
 /// A catalog of all of sonodict's kinds of step. [Register](sonodict_pipeline::Register) yours in it, and give it
 /// to [`Recipe::from_toml_with`](crate::Recipe::from_toml_with). The `custom_learner` example does so.
-///
-/// ```
-/// assert!(sonodict::catalog::<f32>().names().any(|name| name == "sparse-nmf"));
-/// ```
 pub fn catalog<T: Real>() -> Catalog<T> {
     fn standard<T: Real>() -> Catalog<T> {
         let mut catalog = Catalog::empty();
         sonodict_model::register_standard(&mut catalog);
-        catalog.add::<Augment>("augment", |settings| Ok(Pipeline::new().augment(table::checked(settings)?)));
+        catalog.augment("augment");
         catalog
     }
     #[inline(never)]

@@ -87,7 +87,7 @@ impl Files<'_> {
         let Value::Object(mut table) = super::document::to_json("recipe", &written.into())? else {
             unreachable!("a TOML table becomes a JSON object")
         };
-        legacy::upgrade_recipe(&mut table)?;
+        legacy::upgrade_recipe(&mut table, self.catalog)?;
         let recipe = if table.contains_key("extends") {
             let keys = ["extends", "prepend", "without", "set"];
             let (extension, own): (Table, Table) = table.into_iter().partition(|it| keys.contains(&&*it.0));
@@ -115,7 +115,7 @@ impl Files<'_> {
         }
         inherited.extend(front_end.clone());
         if !own.steps.is_empty() {
-            document.steps = own.steps;
+            document.steps = steps::with_safeguards_of(own.steps, &document.steps);
             (document.factorize, document.tune) = Default::default();
         }
         document.steps.splice(..0, extension.prepend);

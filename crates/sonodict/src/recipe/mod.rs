@@ -16,11 +16,11 @@ use crate::experiment::{evaluation::Evaluation, system::System};
 use catalog::catalog;
 use document::Document;
 use serde_json::Value;
-use sonodict_core::{Axes, Context, DMatrix, Error, Real, Result, Source};
+use sonodict_core::{Context, DMatrix, Error, Factors, Piece, Real, Result, Source};
 use sonodict_kernels::{is_single, same_type};
-use sonodict_model::{Footprint, FrontEnd, Model};
+use sonodict_model::{FrontEnd, InputSpec, Model};
 use sonodict_pipeline::table::{self, Table, as_table, unknown_key};
-use sonodict_pipeline::{Catalog, Factorization, Pipeline, Session, conditions::Noises, safeguards::Heads};
+use sonodict_pipeline::{Catalog, Pipeline};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use steps::Step;
@@ -198,7 +198,7 @@ impl Recipe {
         front_end(self.document.front_end.clone().unwrap_or_default())
     }
 
-    /// The steps, before any rule, with every setting checked. In `f64`, only sonodict's own kinds are known.
+    /// The steps with their safeguards, before any rule and with every setting checked. In `f64`, only sonodict's own kinds are known.
     pub fn pipeline<T: Real>(&self) -> Result<Pipeline<T>> {
         let pipeline = steps::build(&self.document.steps, &self.catalog_in())?;
         pipeline.check().map(|()| pipeline)
@@ -244,7 +244,13 @@ impl Recipe {
         if !self.is_one_class() {
             corpus.require_two_classes()?;
         }
-        Ok(System::new(recipe.front_end()?, recipe.pipeline()?).described(recipe.to_toml()))
+        recipe.system_as_it_is()
+    }
+
+    fn system_as_it_is(&self) -> Result<System> {
+        let pipeline = self.pipeline()?;
+        let safeguards = pipeline.safeguards();
+        Ok(System::new(self.front_end()?, pipeline).with_safeguards(&safeguards).described(self.to_toml()))
     }
 
     /// Cross-validates on the splits of `corpus`.
@@ -257,27 +263,15 @@ impl Recipe {
         self.system(corpus)?.train(corpus, ctx)
     }
 
-    /// Fits on spectrograms that need not be on this machine, as a cluster holds them. They have these `axes`, the
-    /// longest has so many `bands` and `window_frames`, and `channel` is the one that they were taken from.
-    #[doc(hidden)]
+    /// [`System::train_on`], for a recipe that is [adapted](Self::adapted) already: its rules are not applied.
     pub fn train_on(
         &self,
         data: &dyn Source<f32>,
-        classes: Vec<String>,
-        (axes, bands, window_frames): (Axes, usize, usize),
-        channel: Option<usize>,
+        classes: &[String],
+        spec: InputSpec,
         ctx: &Context,
     ) -> Result<Model> {
-        let pipeline = self.pipeline()?;
-        // Only a front end gives the bands frequencies.
-        let front_end = axes.frequencies_hz.is_some().then_some(self.front_end()?);
-        let white =
-            front_end.as_ref().filter(|_| pipeline.needs_noises()).map(FrontEnd::white_noise).transpose()?;
-        let session = Session::new(data, ctx).with_noises(Noises { white, backgrounds: None });
-        let fitted = session.fit_guarded(&pipeline, &Vec::from_iter(0..data.len()), &[], Heads::All)?;
-        let footprint = Footprint { front_end, bands, axes, window_frames, channel, rates_hz: Vec::new() };
-        Ok(Model::assemble(fitted.pipeline, footprint, classes, Some(self.to_toml()))?
-            .guarded(fitted.safeguards))
+        self.system_as_it_is()?.train_on(data, classes, spec, ctx)
     }
 
     /// The recipe's dictionary step alone, which is all that [`factorize`](Self::factorize) uses.
@@ -287,14 +281,15 @@ impl Recipe {
     }
 
     /// Factorises `data` (rows x columns) as it is, with no compression or scaling. Given a
-    /// `dictionary`, it only encodes.
+    /// `dictionary`, it only encodes. The result's model has the atoms, unless it is a kernel method.
     ///
     /// ```
-    /// use sonodict::{Context, DMatrix, Recipe};
+    /// use sonodict::{Context, DMatrix, Recipe, Stage};
     ///
     /// let recipe = Recipe::named("nmf")?.factorization()?.set("atoms", "2")?;
     /// let factors = recipe.factorize(DMatrix::from_fn(4, 9, |r, c| (r + c) as f32), None, &Context::default())?;
     /// assert_eq!(factors.activations.shape(), (2, 9));
+    /// assert_eq!(factors.model.as_dictionary().unwrap().atoms().shape(), (4, 2));
     /// # Ok::<(), sonodict::Error>(())
     /// ```
     pub fn factorize<T: Real>(
@@ -302,7 +297,7 @@ impl Recipe {
         data: DMatrix<T>,
         dictionary: Option<DMatrix<T>>,
         ctx: &Context,
-    ) -> Result<Factorization<T>> {
+    ) -> Result<Factors<Piece<T>, T>> {
         let step = self.dictionary_step()?;
         let factorize = step.kind(&self.catalog_in())?.factorize.ok_or_else(no_dictionary)?;
         factorize(step.settings.clone(), data, dictionary, ctx)

@@ -1,9 +1,8 @@
 //! A recording as the sum of its atoms' sounds.
 
 use super::Recipe;
-use sonodict_core::{Context, DMatrix, Error, Result, check};
+use sonodict_core::{Context, DMatrix, Error, Factors, Piece, Result, Stage, check};
 use sonodict_kernels::{gemm_add, view, view_mut};
-use sonodict_pipeline::Factorization;
 use sonodict_tfr::{SoftMasks, Stft, StftPlan};
 
 /// A recording whose STFT magnitudes are factorised. [`Recipe::separate`] makes it.
@@ -11,7 +10,8 @@ use sonodict_tfr::{SoftMasks, Stft, StftPlan};
 pub struct Separation<'a> {
     samples: &'a [f32],
     plan: StftPlan,
-    factors: Factorization,
+    factors: Factors<Piece>,
+    dictionary: DMatrix<f32>,
     masks: SoftMasks,
 }
 
@@ -48,25 +48,25 @@ impl Recipe {
             return Err(Error::data(problem, "give one that was learned from audio at this rate"));
         }
         let factors = self.factorize(magnitudes, dictionary, ctx)?;
-        if !factors.dictionary.as_ref().is_some_and(|atoms| atoms.nrows().is_multiple_of(bins)) {
+        let atoms = factors.model.as_dictionary().map(|own| own.atoms());
+        let Some(dictionary) = atoms.filter(|atoms| atoms.nrows().is_multiple_of(bins)) else {
             return Err(Error::setting(
                 "recipe",
                 "its atoms are not spectra, so they have no sound",
                 "choose one such as nmf",
             ));
-        }
-        let estimates = (0..factors.activations.nrows()).map(|atom| estimate(&factors, bins, atom));
+        };
+        let estimates = (0..factors.activations.nrows())
+            .map(|atom| estimate(&dictionary, &factors.activations, bins, atom));
         let masks = SoftMasks::new(estimates, 1.0)?;
-        Ok(Separation { samples, plan, factors, masks })
+        Ok(Separation { samples, plan, factors, dictionary, masks })
     }
 }
 
 /// What one atom adds to the magnitudes. A convolutive atom has its frames stacked.
-fn estimate(factors: &Factorization, bins: usize, atom: usize) -> DMatrix<f32> {
-    let frames = factors.activations.ncols();
-    let (mut magnitudes, activations) =
-        (DMatrix::zeros(bins, frames), view(&factors.activations).subrows(atom, 1));
-    let Some(dictionary) = &factors.dictionary else { return magnitudes };
+fn estimate(dictionary: &DMatrix<f32>, activations: &DMatrix<f32>, bins: usize, atom: usize) -> DMatrix<f32> {
+    let frames = activations.ncols();
+    let (mut magnitudes, activations) = (DMatrix::zeros(bins, frames), view(activations).subrows(atom, 1));
     for delay in 0..frames.min(dictionary.nrows() / bins) {
         let spectrum = view(dictionary).subrows(delay * bins, bins).subcols(atom, 1);
         let later = view_mut(&mut magnitudes).subcols_mut(delay, frames - delay);
@@ -76,8 +76,8 @@ fn estimate(factors: &Factorization, bins: usize, atom: usize) -> DMatrix<f32> {
 }
 
 impl Separation<'_> {
-    /// The dictionary (bins x atoms) and the activations (atoms x frames).
-    pub fn factors(&self) -> &Factorization {
+    /// The model with its dictionary (bins x atoms) and the activations (atoms x frames).
+    pub fn factors(&self) -> &Factors<Piece> {
         &self.factors
     }
 
@@ -90,6 +90,9 @@ impl Separation<'_> {
     pub fn sound(&self, atom: usize) -> Result<Vec<f32>> {
         check::within("atom", atom, 0..=self.atoms() - 1)?;
         let bins = self.plan.axes().frequencies_hz.as_ref().map_or(1, Vec::len);
-        self.plan.masked(self.samples, self.masks.of(estimate(&self.factors, bins, atom))?.as_view())
+        self.plan.masked(
+            self.samples,
+            self.masks.of(estimate(&self.dictionary, &self.factors.activations, bins, atom))?.as_view(),
+        )
     }
 }

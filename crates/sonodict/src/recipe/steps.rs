@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sonodict_core::{Error, Real, Result};
 use sonodict_pipeline::table::{self, Table};
-use sonodict_pipeline::{Catalog, Fusion, Kind, Pipeline};
+use sonodict_pipeline::{Catalog, Fusion, Kind, Pipeline, Safeguard};
 
-/// The kinds that hold other steps, which the catalog does not list.
+/// The kinds that hold other steps. The catalog lists neither these nor the safeguards.
 const JOIN: &str = "join";
 const FUSE: &str = "fuse";
 const CALIBRATE: &str = "calibrate";
@@ -34,7 +34,7 @@ struct Branch {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Join {}
+struct NoKeys {}
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -72,7 +72,8 @@ impl Step {
 
     pub(super) fn kind<'c, T: Real>(&self, catalog: &'c Catalog<T>) -> Result<&'c Kind<T>> {
         catalog.kind(&self.kind).ok_or_else(|| {
-            let known: Vec<_> = catalog.names().chain([JOIN, FUSE, CALIBRATE]).collect();
+            let safeguards = Safeguard::ALL.iter().map(|safeguard| safeguard.kind());
+            let known: Vec<_> = catalog.names().chain([JOIN, FUSE, CALIBRATE]).chain(safeguards).collect();
             Error::setting(
                 "kind",
                 format!("`{}` is unknown", self.kind),
@@ -81,13 +82,18 @@ impl Step {
         })
     }
 
+    fn safeguard(&self) -> Option<Safeguard> {
+        Safeguard::of_kind(&self.kind)
+    }
+
     fn children(&mut self) -> impl Iterator<Item = &mut Vec<Step>> {
         self.branches.iter_mut().map(|branch| &mut branch.steps).chain([&mut self.steps])
     }
 
     pub(super) fn resolve(&mut self, catalog: &Catalog<f32>) -> Result<()> {
         let resolve = match self.kind.as_str() {
-            JOIN => table::resolve::<Join>,
+            JOIN => table::resolve::<NoKeys>,
+            _ if self.safeguard().is_some() => table::resolve::<NoKeys>,
             FUSE => table::resolve::<Fuse>,
             CALIBRATE => table::resolve::<Calibrate>,
             _ => self.kind(catalog)?.resolve,
@@ -126,14 +132,27 @@ impl Step {
                 let folds = table::settings::<Calibrate>(settings)?.calibration_folds;
                 start.calibrated(build(&self.steps, catalog)?, folds)
             }
-            _ => (self.kind(catalog)?.build)(settings)?,
+            _ => match self.safeguard() {
+                Some(safeguard) => start.safeguard(safeguard),
+                None => (self.kind(catalog)?.build)(settings)?,
+            },
         };
-        Ok(built.identified(&self.kind, Value::Object(self.settings.clone()).to_string()))
+        Ok(built.named(&self.kind, Value::Object(self.settings.clone()).to_string()))
     }
 }
 
 pub(super) fn build<T: Real>(steps: &[Step], catalog: &Catalog<T>) -> Result<Pipeline<T>> {
     steps.iter().try_fold(Pipeline::new(), |pipeline, step| Ok(pipeline.then(step.build(catalog)?)))
+}
+
+/// `steps`, and then the safeguards of `base` that they lack.
+pub(super) fn with_safeguards_of(mut steps: Vec<Step>, base: &[Step]) -> Vec<Step> {
+    for safeguard in base.iter().filter(|step| step.safeguard().is_some()) {
+        if steps.iter().all(|step| step.kind != safeguard.kind) {
+            steps.push(safeguard.clone());
+        }
+    }
+    steps
 }
 
 /// Removes every step of this kind or name, nested ones too.

@@ -153,3 +153,20 @@ fn a_file_without_a_version_keeps_its_old_defaults_when_it_is_printed() {
     assert!(old.starts_with("version = 2\n"));
     assert_eq!(Recipe::from_toml(&old).unwrap().value("sparse-nmf.sparsity"), Some(0.25.into()));
 }
+
+#[test]
+fn safeguards_are_shown_inherited_and_can_be_left_out() {
+    let safeguards = |text: &str| Recipe::from_toml(text).unwrap().pipeline::<f32>().unwrap().safeguards();
+    let all = sonodict_pipeline::Safeguard::ALL;
+    for name in Recipe::names() {
+        assert_eq!(safeguards(&Recipe::named(name).unwrap().to_toml()), all, "{name}");
+    }
+    assert_eq!(safeguards(TWO_DICTIONARIES), all);
+    assert_eq!(safeguards(&format!("version = 2{TWO_DICTIONARIES}")), []);
+    assert_eq!(safeguards("steps = [{ kind = 'pool' }]"), []);
+
+    let fewer = Recipe::from_toml("extends = 'statistics'\nwithout = ['novelty']").unwrap();
+    let model = fewer
+        .train(&Sounds::default().clips_per_class(2).seconds(0.3).corpus(0).unwrap(), &Context::default());
+    assert_eq!(model.unwrap().pipeline().safeguards().unwrap().steps(), &all[..2]);
+}

@@ -6,8 +6,7 @@ use crate::experiment::evaluation::Evaluation;
 use serde_json::Value;
 use sonodict_core::{Context, Error, Result, Source, Split, Targets, check};
 use sonodict_linear::Scores;
-use sonodict_pipeline::safeguards::Heads;
-use sonodict_pipeline::{Memo, Session, folds, most_probable};
+use sonodict_pipeline::{Fitter, folds, most_probable};
 use std::collections::BTreeMap;
 use std::time::Instant;
 
@@ -55,6 +54,8 @@ pub struct Tuned {
     pub recipe: Recipe,
     /// All candidates, best first. Their scores chose the winner, so they flatter it.
     pub trials: Vec<Trial>,
+    /// What was suspect in the search. The observer was told the same.
+    pub warnings: Vec<String>,
 }
 
 impl Trial {
@@ -75,13 +76,18 @@ impl Tuning {
 
     /// Searches on all of `corpus`.
     pub fn tune(&self, recipe: &Recipe, corpus: &Corpus, ctx: &Context) -> Result<Tuned> {
+        let (tuned, warnings) = ctx.recording(|ctx| self.tune_on(recipe, corpus, ctx))?;
+        Ok(Tuned { warnings, ..tuned })
+    }
+
+    fn tune_on(&self, recipe: &Recipe, corpus: &Corpus, ctx: &Context) -> Result<Tuned> {
         self.check(recipe, ctx)?;
         let recipe = recipe.adapted(corpus)?;
         let spectrograms = corpus.spectrograms(&recipe.front_end()?, ctx)?;
         let everything: Vec<usize> = (0..corpus.len()).collect();
         self.search_here(
             &recipe,
-            &recipe.system(corpus)?.session(&spectrograms, ctx)?,
+            &recipe.system(corpus)?.fitter(corpus, &spectrograms, ctx)?,
             &spectrograms,
             &everything,
             ctx,
@@ -91,23 +97,23 @@ impl Tuning {
     /// Cross-validates the search itself: each split's settings are chosen on its training clips alone.
     /// The budget is that of each split.
     pub fn evaluate(&self, recipe: &Recipe, corpus: &Corpus, ctx: &Context) -> Result<Evaluation> {
+        let (mut evaluation, warnings) = ctx.recording(|ctx| self.cross_validate(recipe, corpus, ctx))?;
+        evaluation.warnings = warnings;
+        Ok(evaluation)
+    }
+
+    fn cross_validate(&self, recipe: &Recipe, corpus: &Corpus, ctx: &Context) -> Result<Evaluation> {
         self.check(recipe, ctx)?;
         let recipe = recipe.adapted(corpus)?;
         let (spectrograms, splits) = (corpus.spectrograms(&recipe.front_end()?, ctx)?, corpus.splits(ctx)?);
-        let (start, session) = (Instant::now(), recipe.system(corpus)?.session(&spectrograms, ctx)?);
+        let (start, fitter) = (Instant::now(), recipe.system(corpus)?.fitter(corpus, &spectrograms, ctx)?);
         let mut outcomes = Vec::new();
         for split in &splits {
             let system = self
-                .search_here(&recipe, &session, &spectrograms, &split.train, ctx)?
+                .search_here(&recipe, &fitter, &spectrograms, &split.train, ctx)?
                 .recipe
                 .system(corpus)?;
-            outcomes.push(system.fit(
-                &session,
-                &spectrograms,
-                corpus.classes(),
-                split,
-                Heads::ForTestClips,
-            )?);
+            outcomes.push(system.fit(&fitter, &spectrograms, corpus.classes(), split, false)?);
             ctx.progress("folds", outcomes.len(), splits.len())?;
         }
         Evaluation::new(corpus, &splits, outcomes, start.elapsed().as_secs_f64())
@@ -116,18 +122,19 @@ impl Tuning {
     fn search_here(
         &self,
         recipe: &Recipe,
-        session: &Session<f32>,
+        fitter: &Fitter,
         spectrograms: &Spectrograms,
         training: &[usize],
         ctx: &Context,
     ) -> Result<Tuned> {
         let (start, targets) = (Instant::now(), (spectrograms as &dyn Source<f32>).require_targets()?);
         self.search(recipe, targets, training, ctx, &mut |recipes, split| {
-            let (memo, truth, mut scores) = (Memo::default(), targets.select(&split.test)?, Vec::new());
+            let (fitter, truth, mut scores) = (fitter.on(split), targets.select(&split.test)?, Vec::new());
             for recipe in recipes.iter().take_while(|_| start.elapsed().as_secs_f64() < self.budget_seconds) {
-                let (fitted, probabilities) =
-                    session.fit(&recipe.pipeline()?, &split.train, &split.test, &memo)?;
-                fitted.require_classifier()?;
+                // Safeguards change few labels, and none of clips like the training ones.
+                let pipeline = recipe.pipeline()?.with_safeguards(&[]);
+                let probabilities =
+                    pipeline.require_classifier().and_then(|()| fitter.fit(&pipeline))?.output;
                 let predicted: Vec<_> =
                     probabilities.as_slice().chunks(targets.classes()).map(most_probable).collect();
                 scores.push(Scores::new(truth.labels(), &predicted, targets.classes())?.macro_f1);
@@ -148,14 +155,14 @@ impl Tuning {
         score: &mut Scorer,
     ) -> Result<Tuned> {
         let mut trials = self.candidates(recipe, ctx)?;
-        let folds = folds::inner(targets, training, self.inner_folds, ctx)?;
+        let folds = folds::inner_folds(targets, training, self.inner_folds, ctx)?;
         if folds.is_empty() {
             return Err(Error::data(
                 "there are too few groups to hold any out",
                 "add clips from other recordings",
             ));
         }
-        let mut alive = trials.len();
+        let (mut alive, mut warnings) = (trials.len(), Vec::new());
         for fold in &folds {
             let recipes: Vec<&Recipe> = trials[..alive].iter().map(|trial| &trial.recipe).collect();
             let scores = score(&recipes, fold)?;
@@ -166,7 +173,7 @@ impl Tuning {
                 b.macro_f1.len().cmp(&a.macro_f1.len()).then(b.mean_macro_f1().total_cmp(&a.mean_macro_f1()))
             });
             if cut_short {
-                ctx.warn(format!(
+                warnings.push(format!(
                     "the search used up its {} s; raise `budget-seconds` to finish it",
                     self.budget_seconds
                 ));
@@ -181,7 +188,8 @@ impl Tuning {
                 alive += 1;
             }
         }
-        Ok(Tuned { recipe: trials[0].recipe.clone(), trials })
+        warnings.iter().for_each(|warning| ctx.warn(warning));
+        Ok(Tuned { recipe: trials[0].recipe.clone(), trials, warnings })
     }
 
     /// The starting recipe, then distinct points of the grid.

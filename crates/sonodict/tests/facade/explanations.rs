@@ -39,9 +39,12 @@ fn why_not_shows_evidence_against_the_label_and_its_nearest_clip_also_after_savi
     let explanation = model.explain(&tone(0, 10, 0..6), Some("<high>"), &ctx).unwrap();
     assert_eq!(explanation.prediction, model.predict(&tone(0, 10, 0..6), &ctx).unwrap());
     assert!(explanation.evidence.view((0, 0), (1, 6)).max() < 0.0);
-    let names = Vec::from_iter(explanation.alike.iter().map(|clip| &clip.name[..]));
+    let names = Vec::from_iter(explanation.neighbours.iter().map(|clip| &clip.name[..]));
     assert_eq!(names, ["clip 4", "clip 3", "clip 2", "clip 5"]);
-    assert!(explanation.alike[3].thumbnail[(23, 0)] == 1.0 && explanation.alike[3].thumbnail[(0, 0)] < 0.02);
+    assert!(
+        explanation.neighbours[3].thumbnail[(23, 0)] == 1.0
+            && explanation.neighbours[3].thumbnail[(0, 0)] < 0.02
+    );
     assert!(picture(&explanation, "").svg().contains("Why not &lt;high&gt;?"));
     assert!(
         model

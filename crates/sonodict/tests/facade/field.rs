@@ -148,8 +148,9 @@ fn a_rate_or_a_length_that_gives_the_label_away_is_reported() {
     let dataset = sonodict::io::Dataset::open(folder.path(), &Default::default()).unwrap();
     let (ctx, warnings) = listening();
     let inspected = Inspection::of(&dataset, &Reading::default(), &ctx).unwrap().warnings.concat();
-    Recipe::named("statistics").unwrap().evaluate(&Corpus::from_dataset(&dataset).unwrap(), &ctx).unwrap();
-    for said in [inspected, warnings.0.lock().unwrap().clone()] {
+    let corpus = Corpus::from_dataset(&dataset).unwrap();
+    let returned = Recipe::named("statistics").unwrap().evaluate(&corpus, &ctx).unwrap().warnings.concat();
+    for said in [inspected, returned, warnings.0.lock().unwrap().clone()] {
         assert!(
             said.contains("sample rate alone") && said.contains("length alone") && !said.contains("channels"),
             "{said}"

@@ -198,6 +198,7 @@ fn a_very_long_training_clip_is_excerpted_with_a_warning_and_bounds_the_window()
         (sonodict::Corpus::new(inputs, &["a", "a", "a", "b", "b", "b"]).unwrap(), crate::listening());
     let model = sonodict::Recipe::named("statistics").unwrap().train(&corpus, &ctx).unwrap();
     assert!(warnings.0.lock().unwrap().contains("clip 0: it is longer than 983 s"));
+    assert!(model.warnings().concat().contains("clip 0: it is longer than 983 s"));
     assert_eq!(
         (model.window_frames(), &*model.predict(&corpus.inputs()[0], &ctx).unwrap().label),
         (1 << 14, "a")
@@ -212,7 +213,7 @@ fn windows_that_share_an_encoding_have_nearly_their_own_probabilities() {
         .spectrogram(&Input::samples(sounds(1).seconds(3.0).samples(4, 6).unwrap(), 8000), &ctx)
         .unwrap();
     let windows = [0..100, 25..125, 51..150, 200..300];
-    let shared = model.pipeline().transform_windows(&clip, &windows).unwrap().into_matrix();
+    let shared = model.pipeline().classify_windows(&clip, &windows).unwrap().probabilities;
     let alone = model.pipeline().probabilities(&clip.windows(&windows).unwrap()).unwrap();
     assert!(shared != alone && (shared - alone).amax() < 0.05);
 }

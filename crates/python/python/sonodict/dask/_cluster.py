@@ -133,14 +133,14 @@ class Cluster:
         The client reads the examples, and a sample of the archive for its background.
         """
 
-        def spread(archive: list[Recording], reading: Reading, order: bytes) -> list[tuple[int, bytes]]:
+        def scan_parts(archive: list[Recording], reading: Reading, order: bytes) -> list[tuple[int, bytes]]:
             runs, shared = self._runs(archive, _ARCHIVE_RUNS_A_THREAD), submit(self.client, identity, order)
             parts = self.client.gather(
                 [submit(self.client, _tasks.scan, shared, run, reading) for run in runs]
             )
             return list(zip(accumulate(map(len, runs), initial=0), parts, strict=False))
 
-        return _search.search(examples, X, _spread=spread, **options)
+        return _search.run(scan_parts, examples, X, **options)
 
     def evaluate(
         self,

@@ -3,7 +3,7 @@
 use super::range::{ORDINARY_HZ, Saliences};
 use sonodict_core::Context;
 use sonodict_model::{FrontEnd, Input, Reading};
-use sonodict_pipeline::safeguards::survey::quantile;
+use sonodict_pipeline::safeguards::quantile;
 
 /// Measures of a corpus. Arrays have no rate and no frequencies.
 #[derive(Clone, Copy, Debug, Default)]

@@ -279,7 +279,7 @@ impl Corpus {
 
     /// The spectrograms with their targets. One error lists every clip that cannot be read.
     pub fn clips(&self, front_end: &FrontEnd, ctx: &Context) -> Result<Arc<dyn Source<f32>>> {
-        Ok(Arc::new(spectrograms::Whole(self.spectrograms(front_end, ctx)?)))
+        Ok(self.spectrograms(front_end, ctx)?)
     }
 
     pub(crate) fn spectrograms(&self, front_end: &FrontEnd, ctx: &Context) -> Result<Arc<Spectrograms>> {

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 use sonodict_core::{Context, DMatrix, Error};
 use sonodict_model::{Input, Reader, Reading};
-use sonodict_pipeline::safeguards::survey::quantile;
+use sonodict_pipeline::safeguards::quantile;
 use sonodict_tfr::{Cqt, CqtMode};
 
 /// The range that holds most sounds that people record, in Hz.

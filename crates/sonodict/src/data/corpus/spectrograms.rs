@@ -3,18 +3,13 @@
 use crate::data::confounds::Properties;
 use rayon::prelude::*;
 use sonodict_core::{Clips, Context, DMatrix, Error, Result, Source, Targets};
-use sonodict_model::{Footprint, FrontEnd, Input, Reader, Reading};
+use sonodict_model::{FrontEnd, Input, InputSpec, Reader, Reading};
 use sonodict_pipeline::Store;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// The most frames of a clip that training takes, and so the longest window of a model. It bounds the memory of both.
-const MOST_FRAMES: usize = 1 << 14;
-/// Of a longer clip, training takes this many excerpts, evenly spread.
-const EXCERPTS: usize = 16;
-
-/// The spectrograms of the readable clips of a corpus. As a source it has at most [`MOST_FRAMES`] of each.
+/// The spectrograms of the readable clips of a corpus.
 pub(crate) struct Spectrograms {
     /// Absent when the clips are arrays.
     front_end: Option<FrontEnd>,
@@ -89,14 +84,6 @@ impl Spectrograms {
             }
             ctx.progress("spectrograms", kept.len() + faults.len(), corpus.inputs.len())?;
         }
-        let mut long = kept.iter().zip(store.lengths()).filter(|(_, frames)| **frames > MOST_FRAMES);
-        if let Some((&clip, _)) = long.next() {
-            let seconds = MOST_FRAMES as f64 * store.grid()?.1.hop_seconds;
-            ctx.warn(format!(
-                "{}: it is longer than {seconds:.0} s, so training takes only that much of it, in {EXCERPTS} excerpts (such clips: {}); to learn from all of it, cut it into clips or mark its events",
-                corpus.names[clip], 1 + long.count()
-            ));
-        }
         let backgrounds = backgrounds(corpus.backgrounds, &reader, &store, ctx)?;
         let front_end = usual.is_none().then(|| front_end.clone());
         Ok((
@@ -135,45 +122,19 @@ impl Spectrograms {
         Ok(bandwidths_hz.iter().enumerate().map(of).collect())
     }
 
-    /// All frames of a clip.
-    pub(crate) fn whole(&self, clip: usize) -> Result<Cow<'_, Clips>> {
-        self.store.read(&[clip])
-    }
-
-    /// Whether training takes only excerpts of a clip.
-    pub(crate) fn is_excerpted(&self, clip: usize) -> bool {
-        self.store.lengths().get(clip).is_some_and(|&frames| frames > MOST_FRAMES)
-    }
-
-    fn excerpts(&self, clip: usize) -> Result<DMatrix<f32>> {
-        let (whole, length) = (self.whole(clip)?, MOST_FRAMES / EXCERPTS);
-        if !self.is_excerpted(clip) {
-            return Ok(whole.into_owned().into_matrix());
-        }
-        let starts = (0..EXCERPTS).map(|excerpt| excerpt * (whole.columns() - length) / (EXCERPTS - 1));
-        Ok(whole.windows(&Vec::from_iter(starts.map(|start| start..start + length)))?.into_matrix())
-    }
-
     fn frames(&self, clip: usize) -> usize {
         self.store.lengths()[clip]
     }
 
     /// What a model trained on the clips `training` can take.
-    pub(crate) fn footprint(&self, training: &[usize]) -> Result<Footprint> {
+    pub(crate) fn spec(&self, training: &[usize]) -> Result<InputSpec> {
         let (bands, axes) = self.store.grid()?;
         let rates_hz = Vec::from_iter(BTreeSet::from_iter(
             training.iter().filter_map(|&clip| Some(self.formats[clip]?.0)),
         ));
-        let window_frames =
-            training.iter().map(|&clip| self.frames(clip)).max().unwrap_or(1).min(MOST_FRAMES);
-        Ok(Footprint {
-            front_end: self.front_end.clone(),
-            bands,
-            axes: axes.clone(),
-            window_frames,
-            channel: self.channel,
-            rates_hz,
-        })
+        let longest = training.iter().map(|&clip| self.frames(clip)).max().unwrap_or(1);
+        let spec = InputSpec::new(bands, axes.clone(), longest).front_end(self.front_end.clone());
+        Ok(spec.channel(self.channel).rates_hz(rates_hz))
     }
 }
 
@@ -208,31 +169,10 @@ impl Source<f32> for Spectrograms {
     }
 
     fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips>> {
-        if !indices.iter().any(|&clip| self.is_excerpted(clip)) {
-            return self.store.read(indices);
-        }
-        let clips = indices.iter().map(|&clip| self.excerpts(clip)).collect::<Result<Vec<_>>>()?;
-        Clips::from_matrices(&clips, self.store.grid()?.1.clone()).map(Cow::Owned)
+        self.store.read(indices)
     }
 
     fn targets(&self) -> Option<&Targets> {
         Some(&self.targets)
-    }
-}
-
-/// The same clips with all their frames.
-pub(super) struct Whole(pub(super) Arc<Spectrograms>);
-
-impl Source<f32> for Whole {
-    fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    fn read(&self, indices: &[usize]) -> Result<Cow<'_, Clips>> {
-        self.0.store.read(indices)
-    }
-
-    fn targets(&self) -> Option<&Targets> {
-        self.0.targets()
     }
 }

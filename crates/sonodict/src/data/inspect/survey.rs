@@ -101,7 +101,7 @@ impl Survey {
         Ok(Self {
             form: Form::Audio { rate_hz: audio.rate_hz(), channels: audio.channels() },
             seconds: frames as f64 / f64::from(audio.rate_hz()),
-            bandwidth_hz: sonodict_pipeline::safeguards::survey::bandwidth_hz(&powers, &frequencies_hz),
+            bandwidth_hz: sonodict_pipeline::safeguards::bandwidth_hz(&powers, &frequencies_hz),
             content: fingerprint.finish(),
             warnings: audio.warnings().to_vec(),
         })

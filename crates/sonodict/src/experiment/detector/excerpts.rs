@@ -4,7 +4,7 @@ use super::scales::Scale;
 use crate::data::events::{Recording, all_of};
 use rayon::prelude::*;
 use sonodict_core::{Context, Error, Result};
-use sonodict_model::{PowerPool, Reader};
+use sonodict_model::{Reader, detector::PowerPool};
 use sonodict_supervised::events::{Excerpt, FrameEvent};
 use std::collections::{BTreeMap, BTreeSet};
 

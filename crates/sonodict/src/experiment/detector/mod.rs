@@ -8,7 +8,8 @@ use crate::data::events::{EventCorpus, Recording, all_of, classes};
 use excerpts::Selection;
 use rayon::prelude::*;
 use sonodict_core::{Context, Error, Result, Settings, check};
-use sonodict_model::{Finder, Footprint, FrontEnd, Model, Reader, TimeScale};
+use sonodict_model::detector::{Finder, TimeScale};
+use sonodict_model::{FrontEnd, InputSpec, Model, Reader};
 use sonodict_supervised::events::{EventModel, EventTraining};
 use sonodict_tfr::Mel;
 
@@ -136,15 +137,9 @@ impl Detector {
             });
         }
         let resolved = self.clone().hop_seconds(Some(hop * scales[0].pooled as f64)).fmax_hz(Some(fmax_hz));
-        let footprint = Footprint {
-            axes: front_end.axes()?,
-            front_end: Some(front_end),
-            bands: self.bands,
-            window_frames: 1,
-            channel: corpus.reading.channel,
-            rates_hz,
-        };
-        Ok(Model::of_scales(trained, footprint, classes, toml::to_string(&resolved).ok())?
-            .with_reading(corpus.reading.clone()))
+        let spec = InputSpec::new(self.bands, front_end.axes()?, 1).front_end(front_end);
+        let model =
+            Model::detector(trained, classes, spec.channel(corpus.reading.channel).rates_hz(rates_hz))?;
+        Ok(model.with_recipe(toml::to_string(&resolved).ok()).with_reading(corpus.reading.clone()))
     }
 }

@@ -1,7 +1,7 @@
 //! Chooses the time resolution from the lengths of the events.
 
 use crate::data::events::Recording;
-use sonodict_model::PowerPool;
+use sonodict_model::detector::PowerPool;
 use sonodict_supervised::events::FrameEvent;
 
 const FINEST_SECONDS: f64 = 0.002;

@@ -2,17 +2,18 @@
 
 pub(crate) mod examples;
 mod sample;
-pub(crate) mod scan;
+mod scan;
 
 use crate::data::events::{Recording, all_of};
 use examples::{Examples, Mark, Marked};
 use rayon::prelude::*;
 use sample::Powers;
-use scan::{CANDIDATES, Spread, scan, scan_spread};
+use scan::{CANDIDATES, Peaks, scan};
 use serde::Serialize;
-use sonodict_core::{Context, Error, Result, Settings, Span, check};
-use sonodict_model::{Event, Finder, Footprint, FrontEnd, Input, Model, Reading, TimeScale};
-use sonodict_supervised::search::{Candidate, MatcherTrainer, Peak, WindowGrid};
+use sonodict_core::{Context, Error, Result, Save, Settings, Span, State, check};
+use sonodict_model::detector::{Finder, TimeScale};
+use sonodict_model::{Event, FrontEnd, Input, InputSpec, Model, Reading};
+use sonodict_supervised::search::{Candidate, Matcher, MatcherTrainer, Peak, WindowGrid};
 use sonodict_tfr::{Cqt, CqtMode};
 use std::collections::BTreeMap;
 
@@ -92,19 +93,24 @@ impl Search {
         reading: &Reading,
         ctx: &Context,
     ) -> Result<Ranking> {
-        self.run_spread(examples, archive, reading, None, ctx)
+        let prepared = self.prepare(examples, archive, reading, ctx)?;
+        let (peaks, faults) = scan(&prepared.first, archive, &prepared.powers, ctx)?;
+        prepared.rank(peaks, faults, ctx)
     }
 
-    /// As [`run`](Self::run), with the pass along the whole archive left to `spread` if there is one.
-    #[doc(hidden)]
-    pub fn run_spread(
-        &self,
-        examples: &Examples,
-        archive: &[Input],
-        reading: &Reading,
-        spread: Option<Spread>,
+    /// Carries out a [`PreparedSearch::order`] on some recordings, and warns of the bad ones.
+    pub fn scan_part(order: &State, recordings: &[Input], reading: &Reading, ctx: &Context) -> Result<State> {
+        scan::part(order, recordings, reading, ctx)
+    }
+
+    /// The first half of [`run`](Self::run), which learns from the examples and a sample of `archive`.
+    pub fn prepare<'a>(
+        &'a self,
+        examples: &'a Examples,
+        archive: &'a [Input],
+        reading: &'a Reading,
         ctx: &Context,
-    ) -> Result<Ranking> {
+    ) -> Result<PreparedSearch<'a>> {
         self.check()?;
         let (typical_seconds, mut rates_hz) = examples.measure(reading, ctx)?;
         let measures: Vec<_> = archive.par_iter().map(|input| input.measure(reading)).collect();
@@ -113,7 +119,7 @@ impl Search {
         rates_hz.dedup();
         let front_end = self.front_end(typical_seconds, &rates_hz, ctx);
         let (axes, powers) = (front_end.axes()?, Powers::new(front_end.clone(), reading)?);
-        let (bands, hop_seconds) = (powers.bands, powers.hop_seconds);
+        let bands = powers.bands;
 
         let sounds = powers.sounds(examples, ctx)?;
         let length_seconds = self.length_seconds.unwrap_or(typical_seconds);
@@ -137,11 +143,68 @@ impl Search {
         drop((sounds, backgrounds));
 
         let first = learner.first_matcher(ctx)?;
-        let (peaks, faults) = match spread {
-            Some(spread) => (scan_spread(&first, &front_end, archive.len(), spread)?, Vec::new()),
-            None => scan(&first, archive, &powers, ctx)?,
-        };
-        if peaks.len() == CANDIDATES && self.top > CANDIDATES {
+        let spec =
+            InputSpec::new(bands, axes, 1).front_end(front_end).channel(reading.channel).rates_hz(rates_hz);
+        Ok(PreparedSearch {
+            search: self,
+            examples,
+            archive,
+            reading,
+            powers,
+            learner,
+            first,
+            seconds,
+            length_seconds,
+            spec,
+        })
+    }
+
+    /// The hop follows the examples' length, as that of the default recipe does.
+    fn front_end(&self, typical_seconds: f64, rates_hz: &[u32], ctx: &Context) -> FrontEnd {
+        let fmax_hz = self.fmax_hz.unwrap_or(0.48 * f64::from(rates_hz[0]));
+        if self.fmax_hz.is_none() && rates_hz.len() > 1 {
+            ctx.warn(format!(
+                "the recordings differ in sample rate, so the search listens only up to {fmax_hz:.0} Hz"
+            ));
+        }
+        let fmin_hz = self.fmin_hz.unwrap_or((fmax_hz / 512.0).max(40.0).min(fmax_hz / 8.0));
+        let hop_ms = (9.0 * typical_seconds.sqrt()).round().clamp(4.0, 60.0);
+        let cqt = Cqt::default().fmin_hz(fmin_hz).fmax_hz(fmax_hz).bands_per_octave(8).q_scale(1.0);
+        cqt.mode(CqtMode::Energy).hop_seconds(hop_ms / 1000.0).into()
+    }
+}
+
+/// A [`Search`] before its pass along the archive, which can then run in parts on other machines.
+pub struct PreparedSearch<'a> {
+    search: &'a Search,
+    examples: &'a Examples,
+    archive: &'a [Input],
+    reading: &'a Reading,
+    powers: Powers,
+    learner: MatcherTrainer,
+    first: Matcher,
+    /// The length of each recording.
+    seconds: Vec<f64>,
+    length_seconds: f64,
+    spec: InputSpec,
+}
+
+impl PreparedSearch<'_> {
+    /// What [`Search::scan_part`] needs beside the recordings.
+    pub fn order(&self) -> Result<State> {
+        Ok(State::new("scan").with("front-end", &self.spec.front_end).with_part(self.first.save()?))
+    }
+
+    /// Ranks the results of [`Search::scan_part`], each with the place of its first recording in the archive.
+    pub fn finish(self, parts: &[(usize, State)], ctx: &Context) -> Result<Ranking> {
+        let peaks = scan::merge(parts, self.archive.len())?;
+        self.rank(peaks, Vec::new(), ctx)
+    }
+
+    fn rank(self, peaks: Peaks, faults: Vec<Error>, ctx: &Context) -> Result<Ranking> {
+        let Self { search, examples, archive, reading, learner, seconds, length_seconds, spec, .. } = self;
+        let hop_seconds = spec.axes.hop_seconds;
+        if peaks.len() == CANDIDATES && search.top > CANDIDATES {
             ctx.warn(format!(
                 "a search ranks {CANDIDATES} hits at most; for more, save its model and use `detect`"
             ));
@@ -167,45 +230,23 @@ impl Search {
         ranked.sort_by(|one, other| other.1.peak.score.total_cmp(&one.1.peak.score));
         let confident =
             |(_, candidate): &&(usize, Candidate)| f64::from(candidate.peak.confidence()) >= LIKELY;
-        if let unlisted @ 1.. = ranked.iter().skip(self.top).filter(confident).count() {
+        if let unlisted @ 1.. = ranked.iter().skip(search.top).filter(confident).count() {
             ctx.warn(format!(
                 "the list is cut at {} hits, and at least {unlisted} more have a confidence of {LIKELY} or over; raise `--top` to see them",
-                self.top
+                search.top
             ));
         }
         let hit = |(recording, Candidate { peak, .. })| {
             let span = times(recording, &peak);
             Hit { recording, event: Event::new(span, examples.label.clone(), peak.confidence()) }
         };
-        let hits = ranked.into_iter().take(self.top).map(hit).collect();
+        let hits = ranked.into_iter().take(search.top).map(hit).collect();
 
-        let footprint = Footprint {
-            front_end: Some(front_end),
-            bands,
-            axes,
-            window_frames: 1,
-            channel: reading.channel,
-            rates_hz,
-        };
         let scales = vec![TimeScale { pooled: 1, classes: vec![0], finder: Finder::Matcher(matcher) }];
         let settings =
-            toml::to_string(&self.clone().length_seconds(Some(length_seconds)).top(Self::default().top));
-        let model = Model::of_scales(scales, footprint, vec![examples.label.clone()], settings.ok())?;
+            toml::to_string(&search.clone().length_seconds(Some(length_seconds)).top(Search::default().top));
+        let model = Model::detector(scales, vec![examples.label.clone()], spec)?.with_recipe(settings.ok());
         Ok(Ranking { hits, model: model.with_reading(reading.clone()), faults })
-    }
-
-    /// The hop follows the examples' length, as that of the default recipe does.
-    fn front_end(&self, typical_seconds: f64, rates_hz: &[u32], ctx: &Context) -> FrontEnd {
-        let fmax_hz = self.fmax_hz.unwrap_or(0.48 * f64::from(rates_hz[0]));
-        if self.fmax_hz.is_none() && rates_hz.len() > 1 {
-            ctx.warn(format!(
-                "the recordings differ in sample rate, so the search listens only up to {fmax_hz:.0} Hz"
-            ));
-        }
-        let fmin_hz = self.fmin_hz.unwrap_or((fmax_hz / 512.0).max(40.0).min(fmax_hz / 8.0));
-        let hop_ms = (9.0 * typical_seconds.sqrt()).round().clamp(4.0, 60.0);
-        let cqt = Cqt::default().fmin_hz(fmin_hz).fmax_hz(fmax_hz).bands_per_octave(8).q_scale(1.0);
-        cqt.mode(CqtMode::Energy).hop_seconds(hop_ms / 1000.0).into()
     }
 }
 

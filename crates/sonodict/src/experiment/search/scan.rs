@@ -3,7 +3,7 @@
 use super::sample::{Lowest, Powers};
 use rayon::prelude::*;
 use sonodict_core::{Context, Error, Restore, Result, Save, State};
-use sonodict_model::{FrontEnd, Input, Reading};
+use sonodict_model::{Input, Reading};
 use sonodict_supervised::search::{Matcher, Peak, PeakStream};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -13,10 +13,6 @@ pub(super) const CANDIDATES: usize = 1500;
 /// Each with its recording.
 pub(super) type Peaks = Vec<(usize, Peak)>;
 type Highest = Lowest<(u64, usize, usize), (usize, Peak)>;
-
-/// Gives an order to [`scan_part`] for consecutive parts of the archive, and returns each part's first recording
-/// with its result.
-pub type Spread<'a> = &'a dyn Fn(State) -> Result<Vec<(usize, State)>>;
 
 fn offer(highest: &Highest, recording: usize, peak: Peak) {
     // The bits of positive floats are in the order of their values.
@@ -46,15 +42,10 @@ pub(super) fn scan(
     Ok((peaks, faults.into_iter().flatten().collect()))
 }
 
-/// The peaks of [`scan`], from parts that `spread` runs elsewhere.
-pub(super) fn scan_spread(
-    matcher: &Matcher,
-    front_end: &FrontEnd,
-    recordings: usize,
-    spread: Spread,
-) -> Result<Peaks> {
+/// The peaks of [`scan`], from the results of [`part`] on an archive of so many `recordings`.
+pub(super) fn merge(parts: &[(usize, State)], recordings: usize) -> Result<Peaks> {
     let highest = Lowest::new(CANDIDATES);
-    for (first, part) in spread(State::new("scan").with("front-end", front_end).with_part(matcher.save()?))? {
+    for (first, part) in parts {
         for state in &part.parts {
             let recording = first.saturating_add(state.get("recording")?);
             state.check_shapes(recording < recordings)?;
@@ -65,7 +56,7 @@ pub(super) fn scan_spread(
 }
 
 /// Carries out an `order` on some recordings, and warns of the bad ones.
-pub fn scan_part(order: &State, recordings: &[Input], reading: &Reading, ctx: &Context) -> Result<State> {
+pub(super) fn part(order: &State, recordings: &[Input], reading: &Reading, ctx: &Context) -> Result<State> {
     let powers = Powers::new(order.get("front-end")?, reading)?;
     let (peaks, faults) = scan(&Matcher::restore(order.part(0)?)?, recordings, &powers, ctx)?;
     faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));

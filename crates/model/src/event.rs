@@ -1,20 +1,15 @@
-//! A timeline of labels for a long recording.
+//! Events, and the settings by which a model finds them.
 
-use crate::{input::Input, model::Model, timeline::Timeline};
 use serde::Serialize;
-use sonodict_core::{Clips, Context, Error, Result, Span};
+use sonodict_core::Span;
 
 sonodict_core::parameters! {
-    /// Settings of [`Model::detect`].
+    /// Settings of [`Model::detect`](crate::Model::detect).
     ///
     /// A window slides along the recording, and each step gets the mean probabilities of the windows
     /// that cover it. The model knows only its classes, so a step stays unlabelled when it is quiet,
     /// novel, or no class is probable enough. Train a background class if the background is loud.
     /// Neighbouring windows whose peaks lie within 6 dB are encoded once, as one clip.
-    ///
-    /// ```
-    /// let cautious = sonodict_model::Detection::default().threshold(0.8);
-    /// ```
     pub struct Detection {
         /// The length of the window. By default 2 s, or the training clips' length if that is less.
         window_seconds: Option<f64> = None,
@@ -54,28 +49,5 @@ impl std::ops::Deref for Event {
 
     fn deref(&self) -> &Span {
         &self.span
-    }
-}
-
-impl Model {
-    /// The events in `input`, by onset. Those of a clip model do not overlap. Those of a
-    /// [detector](Self::is_detector) may, and of the settings it takes only the threshold.
-    pub fn detect(&self, input: &Input, settings: &Detection, ctx: &Context) -> Result<Vec<Event>> {
-        if self.is_detector() {
-            return self.detect_events(input, settings, ctx);
-        }
-        let mut timeline = Timeline::new(self, settings, false, ctx)?;
-        let watch = &|stretch: &Clips| self.check_bandwidth(stretch, input, ctx);
-        self.for_each_block(input, ctx, &mut |block| timeline.push(self, block, false, watch))?;
-        timeline.push(self, &[], true, watch).map_err(|error| input.blame(error))?;
-        let events = timeline.take(self, true);
-        if events.is_empty() && timeline.has_novel_steps {
-            let unknown = Error::data(
-                "its sound is unlike the training clips, so none of it is labelled",
-                "train a class for its background, or raise `most-novelty`",
-            );
-            ctx.warn(input.blame(unknown).to_string());
-        }
-        Ok(events)
     }
 }

@@ -50,11 +50,10 @@ pub fn upgrade_recipe(document: &mut Table, catalog: &Catalog) -> Result<()> {
     }
     upgrade_front_end(document.entry("front-end").or_insert(json!({})));
     for key in ["steps", "factorize"] {
-        document.get_mut(key).into_iter().for_each(upgrade_steps);
+        document.get_mut(key).into_iter().for_each(|steps| upgrade_steps(steps, catalog));
     }
     if let Some(Value::Array(steps)) = document.get_mut("steps")
-        && let Some(last) = steps.last().and_then(|step| step["kind"].as_str())
-        && (["calibrate", "fuse"].contains(&last) || catalog.kind(last).is_some_and(|kind| kind.classifies))
+        && steps.last().is_some_and(|last| gives_probabilities(last, catalog))
     {
         steps.extend(OLD_SAFEGUARDS.map(|kind| json!({ "kind": kind })));
     }
@@ -83,17 +82,28 @@ fn upgrade_front_end(front_end: &mut Value) {
 }
 
 /// Takes a step, a branch or a list of either. What is none of these is left for the recipe's reader to refuse.
-fn upgrade_steps(value: &mut Value) {
+fn upgrade_steps(value: &mut Value, catalog: &Catalog) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(upgrade_steps),
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| upgrade_steps(item, catalog));
+            // A step could follow a classifier directly. A join of one branch gives it the same input.
+            for step in items.iter_mut().rev().skip(1).filter(|step| gives_probabilities(step, catalog)) {
+                *step = json!({ "kind": "join", "branches": [{ "steps": [step.take()] }] });
+            }
+        }
         Value::Object(table) => {
             fill(table, old_defaults(table.get("kind").and_then(Value::as_str).unwrap_or_default()));
             for key in ["steps", "branches"] {
-                table.get_mut(key).into_iter().for_each(upgrade_steps);
+                table.get_mut(key).into_iter().for_each(|steps| upgrade_steps(steps, catalog));
             }
         }
         _ => {}
     }
+}
+
+fn gives_probabilities(step: &Value, catalog: &Catalog) -> bool {
+    let kind = step["kind"].as_str().unwrap_or_default();
+    ["calibrate", "fuse"].contains(&kind) || catalog.kind(kind).is_some_and(|kind| kind.classifies)
 }
 
 fn fill(table: &mut Table, defaults: Table) {

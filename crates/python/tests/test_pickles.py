@@ -101,6 +101,14 @@ def test_a_pickled_estimator_is_fitted_again_with_the_defaults_that_it_had(name)
     assert_kept(then, answers(estimator.fit(*examples(estimator, "train"))), 2e-2)
 
 
+def test_only_a_pickle_without_a_version_gets_the_old_default_of_a_parameter_that_is_none():
+    state = sonodict.SparseNMF(3, sparsity=None).__getstate__()
+    for dropped, settings in [("", None), ("_recipe_version", {"sparse-nmf.sparsity": 0.25})]:
+        estimator = sonodict.SparseNMF()
+        estimator.__setstate__({key: value for key, value in state.items() if key != dropped})
+        assert clone(estimator).settings == settings
+
+
 def record(folder):
     written, reading = STORED / "format-2/written", {"sr": RATE, "cache": False}
     estimators = [

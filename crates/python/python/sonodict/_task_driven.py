@@ -22,7 +22,7 @@ class TaskDrivenClassifier(ClassifierMixin, OfRows):
     Parameters
     ----------
     n_components : the number of atoms.
-    sparsity, ridge : the codes' penalties, as in `SparseNMF`. With `None`, `sparsity` follows the data's scale.
+    sparsity, ridge : the codes' penalties, as in `SparseNMF`. A `sparsity` of `None` follows the data.
     C : the inverse of the strength of the classifier's penalty, as in scikit-learn.
     signed : whether atoms and codes may be negative. `None` allows it if the training data is.
     max_iter : the most supervised passes over the data.

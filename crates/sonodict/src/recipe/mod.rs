@@ -183,6 +183,14 @@ impl Recipe {
         self.clone().slots(key).first().map(|slot| (**slot).clone())
     }
 
+    /// The values to try for each key. An empty list in `[tune]` holds its key as it is.
+    fn search_space(&self) -> BTreeMap<String, Vec<Value>> {
+        let listed = &self.document.tune;
+        let mut space = if listed.values().all(Vec::is_empty) { around(self) } else { listed.clone() };
+        space.retain(|key, _| !listed.get(key).is_some_and(Vec::is_empty));
+        space
+    }
+
     fn resolved(mut self) -> Result<Self> {
         self.document.front_end = self.document.front_end.map(front_end).transpose()?.as_ref().map(as_table);
         self.document
@@ -309,6 +317,17 @@ impl Recipe {
             .find(|step| step.kind(&self.catalog).is_ok_and(|kind| kind.factorize.is_some()))
             .ok_or_else(no_dictionary)
     }
+}
+
+/// A grid around the recipe's own values of the keys that matter most.
+fn around(recipe: &Recipe) -> BTreeMap<String, Vec<Value>> {
+    let grid = |(key, factor): (&str, f64)| {
+        let value = recipe.value(key)?;
+        let centre = value.as_f64().filter(|&centre| centre > 0.0)?;
+        let typed = |x: f64| if value.is_u64() { Value::from(x.ceil() as u64) } else { Value::from(x) };
+        Some((key.to_string(), [centre / factor, centre, centre * factor].map(typed).to_vec()))
+    };
+    [("atoms", 2.0), ("sparsity", 2.0), ("c", 10.0)].into_iter().filter_map(grid).collect()
 }
 
 fn no_dictionary() -> Error {

@@ -3,11 +3,9 @@
 use super::Recipe;
 use crate::data::corpus::{Corpus, Spectrograms};
 use crate::experiment::evaluation::Evaluation;
-use serde_json::Value;
 use sonodict_core::{Context, Error, Result, Source, Split, Targets, check};
 use sonodict_linear::Scores;
 use sonodict_pipeline::{Fitter, folds, most_probable};
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 sonodict_core::parameters! {
@@ -237,25 +235,4 @@ impl Tuning {
         }
         Ok(trials)
     }
-}
-
-impl Recipe {
-    /// The values to try for each key. An empty list in `[tune]` holds its key as it is.
-    pub(super) fn search_space(&self) -> BTreeMap<String, Vec<Value>> {
-        let listed = &self.document.tune;
-        let mut space = if listed.values().all(Vec::is_empty) { around(self) } else { listed.clone() };
-        space.retain(|key, _| !listed.get(key).is_some_and(Vec::is_empty));
-        space
-    }
-}
-
-/// A grid around the recipe's own values of the keys that matter most.
-fn around(recipe: &Recipe) -> BTreeMap<String, Vec<Value>> {
-    let grid = |(key, factor): (&str, f64)| {
-        let value = recipe.value(key)?;
-        let centre = value.as_f64().filter(|&centre| centre > 0.0)?;
-        let typed = |x: f64| if value.is_u64() { Value::from(x.ceil() as u64) } else { Value::from(x) };
-        Some((key.to_string(), [centre / factor, centre, centre * factor].map(typed).to_vec()))
-    };
-    [("atoms", 2.0), ("sparsity", 2.0), ("c", 10.0)].into_iter().filter_map(grid).collect()
 }

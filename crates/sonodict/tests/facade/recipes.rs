@@ -106,3 +106,24 @@ fn an_observer_can_cancel() {
     let ctx = Context::default().with_observer(Arc::new(Impatient));
     assert!(matches!(small("nmf").train(&sounds(2).corpus(0).unwrap(), &ctx), Err(Error::Cancelled)));
 }
+
+#[test]
+fn a_step_after_a_classifier_is_refused_unread_but_an_old_file_that_stacks_two_still_trains() {
+    let steps = "steps = [{ kind = 'pool' }, { kind = 'logistic' }, { kind = 'discriminant' }]";
+    let (absent, ctx) =
+        (sonodict::Corpus::new(vec!["a.wav".into(), "b.wav".into()], &["a", "b"]), Context::default());
+    let today = Recipe::from_toml(&format!("version = 2\n{steps}")).unwrap();
+    assert!(today.train(&absent.unwrap(), &ctx).unwrap_err().to_string().contains("follows a classifier"));
+    let old = Recipe::from_toml(steps).unwrap().train(&sounds(3).corpus(0).unwrap(), &ctx).unwrap();
+    assert_eq!(old.pipeline().steps().len(), 3);
+}
+
+#[test]
+fn a_system_has_every_safeguard_unless_it_is_told_otherwise() {
+    use sonodict::{FrontEnd, Pipeline, Pool, Safeguard, System, linear::Logistic};
+    let (corpus, ctx) = (sounds(2).corpus(0).unwrap(), Context::default());
+    let pipeline = Pipeline::new().featurizer(Pool::default()).classifier(Logistic::default());
+    let system = System::new(FrontEnd::default(), pipeline);
+    assert_eq!(system.train(&corpus, &ctx).unwrap().pipeline().safeguards().unwrap().steps(), Safeguard::ALL);
+    assert!(system.with_safeguards(&[]).train(&corpus, &ctx).unwrap().pipeline().safeguards().is_none());
+}

@@ -20,6 +20,9 @@ pub struct EventEvaluation {
     pub pooled: EventScores,
     /// Each fold.
     pub folds: Vec<EventFold>,
+    /// What was suspect in the data or the fits. The observer was told the same.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
     #[serde(skip)]
     model: Model,
 }
@@ -51,6 +54,16 @@ impl EventEvaluation {
 impl Detector {
     /// Trains and scores on each split of `corpus`: the official ones, or else five folds of recordings.
     pub fn evaluate(
+        &self,
+        corpus: &EventCorpus,
+        tolerances: &Tolerances,
+        ctx: &Context,
+    ) -> Result<EventEvaluation> {
+        let (evaluation, warnings) = ctx.recording(|ctx| self.cross_validate(corpus, tolerances, ctx))?;
+        Ok(EventEvaluation { warnings, ..evaluation })
+    }
+
+    fn cross_validate(
         &self,
         corpus: &EventCorpus,
         tolerances: &Tolerances,
@@ -111,6 +124,13 @@ impl Detector {
         ctx.progress("folds", splits.len(), splits.len())?;
         let model = first.ok_or_else(|| Error::data("there is no recording to test on", "add some"))?;
         let pooled = EventScores::new(&pooled, classes.len(), tolerances)?;
-        Ok(EventEvaluation { classes, tolerances: tolerances.clone(), pooled, folds, model })
+        Ok(EventEvaluation {
+            warnings: Vec::new(),
+            classes,
+            tolerances: tolerances.clone(),
+            pooled,
+            folds,
+            model,
+        })
     }
 }

@@ -79,7 +79,9 @@ impl Detector {
 
     /// Trains on all of `corpus`. Memory does not grow with the length of its recordings.
     pub fn train(&self, corpus: &EventCorpus, ctx: &Context) -> Result<Model> {
-        self.train_on(&corpus.recordings.iter().collect::<Vec<_>>(), corpus, ctx)
+        let recordings = Vec::from_iter(&corpus.recordings);
+        let (model, warnings) = ctx.recording(|ctx| self.train_on(&recordings, corpus, ctx))?;
+        Ok(model.with_warnings(warnings))
     }
 
     fn train_on(&self, recordings: &[&Recording], corpus: &EventCorpus, ctx: &Context) -> Result<Model> {

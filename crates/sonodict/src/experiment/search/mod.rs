@@ -78,7 +78,7 @@ pub struct Hit {
 pub struct Ranking {
     /// The best first.
     pub hits: Vec<Hit>,
-    /// What was learned, as a detector.
+    /// What was learned, as a detector. It has the [warnings](Model::warnings) of the search.
     pub model: Model,
     /// What is wrong with each recording that could not be read.
     pub faults: Vec<Error>,
@@ -93,9 +93,12 @@ impl Search {
         reading: &Reading,
         ctx: &Context,
     ) -> Result<Ranking> {
-        let prepared = self.prepare(examples, archive, reading, ctx)?;
-        let (peaks, faults) = scan(&prepared.first, archive, &prepared.powers, ctx)?;
-        prepared.rank(peaks, faults, ctx)
+        let (ranking, warnings) = ctx.recording(|ctx| {
+            let prepared = self.prepare(examples, archive, reading, ctx)?;
+            let (peaks, faults) = scan(&prepared.first, archive, &prepared.powers, ctx)?;
+            prepared.rank(peaks, faults, ctx)
+        })?;
+        Ok(Ranking { model: ranking.model.with_warnings(warnings), ..ranking })
     }
 
     /// Carries out a [`PreparedSearch::order`] on some recordings, and warns of the bad ones.

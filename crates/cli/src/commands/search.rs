@@ -51,7 +51,8 @@ impl Arguments {
                 "leave it out",
             ));
         }
-        let options = self.events.options(&self.inputs.columns);
+        let mut options = self.events.options(&self.inputs.columns);
+        options.channel = common.reading().channel;
         let examples = Examples::open(&self.examples, self.label.as_deref(), &options, ctx)?;
         let examples = self.verdicts.iter().try_fold(examples, Examples::with_verdicts)?;
         let inputs = self.inputs.expand_once()?;

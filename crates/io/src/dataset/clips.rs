@@ -49,17 +49,19 @@ impl Dataset {
         if !path.is_dir() {
             return Self::from_manifest(path, Manifest::read(path, columns)?);
         }
-        let mut warnings = Vec::new();
+        let mut ignored = Vec::new();
         for file in folder::manifests(path) {
             match Manifest::read_if_one(&file, columns)? {
                 Some(manifest) if manifest.labelled => return Self::from_manifest(&file, manifest),
-                _ => warnings.push(format!(
-                    "{}: it has no columns of paths and labels, and is ignored",
-                    file.display()
-                )),
+                _ => {
+                    ignored.extend(Manifest::read(&file, columns).and_then(|it| it.check_labels(&file)).err())
+                }
             }
         }
-        let (listings, unlisted) = classes::listings(path, &mut warnings)?;
+        let mut warnings = Vec::from_iter(ignored.iter().map(|error| format!("ignored {error}")));
+        // Without class folders, the manifest was what the user meant.
+        let (listings, unlisted) =
+            classes::listings(path, &mut warnings).map_err(|error| ignored.pop().unwrap_or(error))?;
         Self::new(path, listings, Vec::new(), warnings).map(|data| Self { unlisted, ..data })
     }
 

@@ -85,6 +85,7 @@ impl Annotations {
         errors.par_extend(recordings.par_iter().filter_map(overrun));
         Error::all(errors)?;
 
+        recordings.iter_mut().for_each(|it| it.events.retain(|event| event.is_on(options.channel)));
         let mut notes = tidy(&mut recordings);
         notes.extend(check_labels(&recordings, options).map_err(|error| error.in_file(path))?);
         let events = recordings

@@ -14,6 +14,8 @@ pub struct AnnotationOptions {
     pub offset_column: Option<String>,
     /// The one tier of TextGrids to read, instead of all. Naming it asks for events.
     pub tier: Option<String>,
+    /// The one channel that will be read, from 0. Events that are marked only on others are left out.
+    pub channel: Option<usize>,
     /// Whether the data is events or clips, instead of judging by what it holds.
     pub events: Option<bool>,
     /// Whether only some of the events were marked, so that unmarked time is not known to be background.

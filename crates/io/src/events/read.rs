@@ -90,12 +90,14 @@ fn parse(text: &str, path: &Path, options: &AnnotationOptions) -> Result<Content
     })
 }
 
-/// Whether the text is a table with a number in some row.
+/// Whether the text is a table of numbers, as prose with a year in it is not: a row has two, or one under a header.
 fn has_numbers(text: &str) -> bool {
-    let mut rows = DELIMITERS.into_iter().flat_map(|delimiter| rows(text, delimiter).take(HEADER_ROWS));
-    rows.any(|row| {
-        row.cells.len() > 1
-            && 3 * row.cells.iter().filter(|cell| is_time(cell)).count() > row.cells.len().min(5)
+    DELIMITERS.into_iter().any(|delimiter| {
+        let width = rows(text, delimiter).next().map_or(0, |first| first.cells.len());
+        rows(text, delimiter).take(HEADER_ROWS).enumerate().any(|(index, row)| {
+            let is_under_a_header = index > 0 && width > 1 && row.cells.len() == width;
+            row.cells.iter().filter(|cell| is_time(cell)).count() + usize::from(is_under_a_header) > 1
+        })
     })
 }
 

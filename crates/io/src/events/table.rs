@@ -152,6 +152,10 @@ impl Table {
             !headers::is_measurement(&self.header[at], holds_numbers(at))
                 && !self.values(at).all(is_named_like_a_clip)
         });
+        // Beside a column of labels that was left empty, notes and numbers are just that.
+        if LABELS.iter().any(|name| self.place(name).is_some()) {
+            own.retain(|&at| !headers::is_notes(&self.header[at]) && !holds_numbers(at));
+        }
         let (numbers, words): (Vec<usize>, Vec<usize>) = own.iter().partition(|&&at| holds_numbers(at));
         let is_whole = |cell: &str| whole_number(cell.into()).parse::<i64>().is_ok();
         let whole = Vec::from_iter(numbers.iter().copied().filter(|&at| self.values(at).all(is_whole)));

@@ -28,13 +28,8 @@ impl Groups {
             return groups;
         }
         for rule in pieces::RULES {
-            let sources = files.iter().map(|file| Some(pieces::source(&file.name, &file.label, rule)));
-            if groups.infer(
-                sources.collect(),
-                files,
-                members,
-                "are named as pieces or takes of one recording",
-            ) {
+            let reason = "are named as pieces or takes of one recording";
+            if groups.infer(pieces::sources(files, rule), files, members, reason) {
                 break;
             }
         }

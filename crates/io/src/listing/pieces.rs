@@ -1,5 +1,8 @@
 //! The recording that a file's name says it is a piece or a take of.
 
+use super::row::Listing;
+use std::collections::HashSet;
+
 /// Words that count pieces, as in `night_part3`.
 const PIECE_WORDS: [&str; 10] =
     ["", "p", "part", "piece", "seg", "segment", "chunk", "slice", "clip", "take"];
@@ -8,47 +11,57 @@ const GENERIC_NAMES: [&str; 10] =
     ["", "audio", "clip", "example", "file", "rec", "recording", "sample", "sound", "track"];
 const SEPARATORS: [char; 4] = ['_', '-', ' ', '('];
 
-/// The rules, from the likeliest. Each takes the piece off a file's stem, if it has one.
-pub(super) const RULES: [fn(&str) -> Option<&str>; 2] = [without_piece, without_range];
+/// Takes the piece off a file's stem, if it has one.
+type Rule = fn(&str) -> Option<&str>;
 
-/// What the pieces of one recording share under `rule`: their folder, and their stem without the piece. A folder
-/// that is named for the `label` does not count, since a recording may have pieces in several classes.
-pub(super) fn source(name: &str, label: &str, rule: fn(&str) -> Option<&str>) -> String {
+/// From the likeliest.
+pub(super) const RULES: [Rule; 2] = [without_piece, without_range];
+
+/// For each file, the recording that it is a piece of under `rule`, or that it is the whole of.
+pub(super) fn sources(files: &[Listing], rule: Rule) -> Vec<Option<String>> {
+    let sources: Vec<_> = files.iter().map(|file| source(file, rule)).collect();
+    let with_pieces: HashSet<_> =
+        sources.iter().filter(|(_, is_piece)| *is_piece).map(|(name, _)| name).collect();
+    sources.iter().map(|(name, _)| with_pieces.contains(name).then(|| name.clone())).collect()
+}
+
+/// A file's folders and its stem without the piece, and whether it had one. A folder that is named for the label
+/// does not count, since a recording may have pieces in several classes.
+fn source(Listing { name, label, .. }: &Listing, rule: Rule) -> (String, bool) {
     let mut parts: Vec<&str> = name.split(['/', '\\']).filter(|part| *part != ".").collect();
     let file = parts.pop().unwrap_or_default();
-    parts.retain(|folder| *folder != label);
+    parts.retain(|folder| folder != label);
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let is_generic = |rest: &str| {
-        rest.eq_ignore_ascii_case(label) || GENERIC_NAMES.iter().any(|name| name.eq_ignore_ascii_case(rest))
+        GENERIC_NAMES.iter().chain([&label.as_str()]).any(|name| name.eq_ignore_ascii_case(rest))
     };
-    let rest = rule(stem).filter(|_| !ends_with_date(stem)).map(|rest| rest.trim_end_matches(SEPARATORS));
-    match rest {
-        Some(rest) if !is_generic(rest) => parts.push(rest),
-        // `rec07.wav` goes with its pieces, but `1.wav` of one class is not `1.wav` of another.
-        _ => {
-            parts.extend([stem].into_iter().chain((rest.is_some() || !is_distinctive(stem)).then_some(name)))
-        }
-    }
-    parts.join("/")
+    let rest = rule(stem)
+        .map(|rest| rest.trim_end_matches(SEPARATORS))
+        .filter(|rest| !is_generic(rest) && !ends_with_date(stem));
+    parts.push(rest.unwrap_or(stem));
+    (parts.join("/"), rest.is_some())
 }
 
-fn is_distinctive(stem: &str) -> bool {
-    stem.contains(char::is_alphabetic) && stem.contains(|letter: char| letter.is_ascii_digit())
-}
-
-/// `rec07` of `rec07_003`, `rec07-B`, `rec07 (2)`, `rec07_take2` and `rec07b`.
+/// `rec07` of `rec07_003`, `rec07-B`, `rec07 (2)`, `rec07_take2` and `rec07b`. ESC-50 has the class's number after
+/// the take, as in `2-122104-B-0`.
 fn without_piece(stem: &str) -> Option<&str> {
-    let unlettered = stem.strip_suffix(|letter: char| letter.is_ascii_alphabetic());
-    if let Some(rest) = unlettered
-        .filter(|rest| rest.ends_with(|letter: char| letter.is_ascii_digit() || SEPARATORS.contains(&letter)))
-    {
-        return Some(rest);
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let without_take = |stem: &'_ str| {
+        let rest = stem.strip_suffix(|letter: char| letter.is_ascii_alphabetic())?;
+        (rest.ends_with(is_digit) || rest.ends_with(SEPARATORS)).then_some(rest.len())
+    };
+    if let Some(end) = without_take(stem) {
+        return Some(&stem[..end]);
     }
     let (rest, last) = stem.trim_end_matches(')').rsplit_once(SEPARATORS)?;
-    let word = last.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+    let word = last.trim_end_matches(|letter| is_digit(letter) || letter == '.');
     // A longer number is an identifier or a time.
     let is_count = (1..=6).contains(&(last.len() - word.len()));
-    (is_count && PIECE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))).then_some(rest)
+    let before_take = without_take(rest)
+        .map(|end| &rest[..end])
+        .filter(|it| it.trim_end_matches('-').ends_with(is_digit) && it.ends_with('-'));
+    (is_count && PIECE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+        .then_some(before_take.unwrap_or(rest))
 }
 
 /// `a001` of `a001_30_60` and `a001_3.0s_6.0s`, which give a piece's start and end.

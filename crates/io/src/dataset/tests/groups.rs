@@ -15,6 +15,7 @@ fn names_that_differ_in_a_last_piece_or_take_are_one_group() {
     for (names, expected) in [
         ("a/rec07_001, a/rec07_002, a/rec08_001, b/rec07_003, b/rec09_001", "00102"),
         ("a/1-100-A, a/1-100-B, a/2-200-A", "001"),
+        ("a/1-100-A-7, a/1-100-B-7, a/2-200-A-7", "001"),
         ("a/night, a/pond (1), a/pond (2)", "011"),
         ("a/rec07, a/rec07_part2, a/rec07b, a/rec08", "0001"),
         ("a/x1_0_30, a/x1_30_60, a/x2_0_30", "001"),
@@ -39,7 +40,7 @@ fn names_that_only_count_recordings_are_not() {
         "a/R_20240501_060000, a/R_20240501_070000, a/R_20240502_060000",
         "a/R_1714540000, a/R_1714550000, a/S_1714540000",
         "a/2024-05-01, a/2024-05-02, a/2024-06-01",
-        "a/1, a/2, b/1",
+        "a/x1, a/x2, b/x1",
     ] {
         assert_eq!(groups_of(names), ("012".into(), vec![]), "{names}");
     }

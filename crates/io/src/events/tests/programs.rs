@@ -106,6 +106,7 @@ fn the_only_column_of_ones_own_holds_the_labels_even_as_numbers() {
     assert_eq!(listed(table("Syllable\tBegin Date", "7\t2024/5/1")), "night.wav: 1-2 7");
     assert!(table("Syllable", "7").unwrap().unwrap().warnings()[0].contains("`Syllable`"));
     assert!(table("Syllable", "7.1").unwrap().unwrap().warnings()[0].contains("numbers in Syllable"));
+    assert_eq!(listed(table("Label\tNotes", "\tfaint")), "night.wav: 1-2 event");
     assert_refused(table("Syllable\tNotes", "7\tfaint"), &["Notes, Syllable"]);
 }
 
@@ -129,6 +130,8 @@ fn an_event_is_on_the_channels_that_it_is_marked_on() {
     for text in [&format!("{RAVEN}\tSpecies\n{rows}"), das] {
         assert_eq!([None, Some(0), Some(1)].map(|channel| on(text, channel)), ["owl fox", "owl", "owl fox"]);
     }
+    let first = AnnotationOptions { channel: Some(0), ..asked() };
+    assert_eq!(listed(open_with("a.csv", das, &first)), "a.wav: 1-2 owl");
     let owl = FoundEvent { path: "", span: Span::new(1.0, 2.0), label: "owl", confidence: 1.0 };
     let written = EventFormat::Raven { high_hz: 9, channel: 1 }.text([owl]);
     assert_eq!([on(&written, Some(0)), on(&written, Some(1))], ["", "owl"]);
@@ -213,6 +216,14 @@ fn a_table_that_cannot_be_read_is_an_error_with_its_cause() {
     }
     let scratch = folder(&["a.wav"], &[("all.csv", "tape,debut,fin\na.wav,1,2\n")]);
     assert_refused(Dataset::open(scratch.root(), &Columns::default()), &["all.csv", "tape, debut, fin"]);
+    let unlabelled =
+        folder(&["a.wav"], &[("meta.csv", "path,bird\na.wav,owl\n"), ("a.txt", "Recorded in May, 2024")]);
+    assert_refused(
+        Dataset::open(unlabelled.root(), &Columns::default()),
+        &["meta.csv", "no column `label`", "bird"],
+    );
+    std::fs::remove_file(unlabelled.path("meta.csv")).unwrap();
+    assert_eq!(Annotations::open(unlabelled.root(), &Default::default()).unwrap(), None);
     scratch.put("a.txt", "1\t2\towl\n");
     assert!(Annotations::open(scratch.root(), &asked()).unwrap().unwrap().warnings()[0].contains("ignored"));
 }

@@ -40,8 +40,10 @@ pub fn search(
     let (clips, archive) = (inputs::views(&clips)?, inputs::views(&archive)?);
     run_with_caller(py, seed, |ctx, caller| {
         let archive: Vec<Input> = archive.iter().map(View::to_input).collect();
+        let mut annotations = sonodict::io::AnnotationOptions::default();
+        annotations.channel = options.reading().channel;
         let mut examples = match &path {
-            Some(path) => Examples::open(path, label.as_deref(), &Default::default(), ctx)?,
+            Some(path) => Examples::open(path, label.as_deref(), &annotations, ctx)?,
             None => Examples::new(label.as_deref().unwrap_or("event")),
         };
         examples = clips.iter().map(View::to_input).fold(examples, Examples::with_clip);

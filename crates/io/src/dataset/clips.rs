@@ -114,7 +114,7 @@ impl Dataset {
         listings.iter_mut().for_each(|listing| labels::compose_accents(&mut listing.label));
         let lines = listings.iter().map(|listing| (listing.label.as_str(), listing.line));
         let describe = |line| if line == 0 { String::new() } else { format!(" (line {line})") };
-        let lookalikes = labels::check(lines, describe, |_, _| false).map_err(|error| error.in_file(path))?;
+        let lookalikes = labels::check(lines, describe, |_| false).map_err(|error| error.in_file(path))?;
         let (classes, labels) = numbered(listings.iter().map(|listing| listing.label.as_str()));
         let found = Groups::of(&listings, &Vec::from_iter(labels.iter().copied().enumerate()));
         warnings.extend(

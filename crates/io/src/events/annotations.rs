@@ -73,9 +73,11 @@ impl Annotations {
         options: &AnnotationOptions,
     ) -> Result<Self> {
         warnings.extend(warnings_of(&sheets));
+        let are_verdicts = options.columns.label.as_deref() == Some("verdict");
+        let is_free_text = are_verdicts || sheets.iter().all(|sheet| sheet.is_transcript);
         let (mut gathered, mut errors) = (Gathered::default(), Vec::new());
         for Sheet { path, mut marks, mut faults, .. } in sheets {
-            length::fit_to_files(&mut marks);
+            length::split_at_file_ends(&mut marks);
             for mark in marks {
                 gathered.add(mark, &path).unwrap_or_else(|fault| faults.push(fault));
             }
@@ -87,7 +89,7 @@ impl Annotations {
 
         recordings.iter_mut().for_each(|it| it.events.retain(|event| event.is_on(options.channel)));
         let mut notes = tidy(&mut recordings);
-        notes.extend(check_labels(&recordings, options).map_err(|error| error.in_file(path))?);
+        notes.extend(check_labels(&recordings, is_free_text).map_err(|error| error.in_file(path))?);
         let events = recordings
             .iter()
             .enumerate()
@@ -171,16 +173,14 @@ fn overrun(recording: &AnnotatedRecording) -> Option<Error> {
     recording.check_length(length::recording_seconds(&recording.path, last - SLACK_SECONDS)?).err()
 }
 
-fn check_labels(recordings: &[AnnotatedRecording], options: &AnnotationOptions) -> Result<Vec<String>> {
+/// Labels may differ in case alone if they are free text, or symbols such as those for syllables.
+fn check_labels(recordings: &[AnnotatedRecording], is_free_text: bool) -> Result<Vec<String>> {
     let events = recordings.iter().flat_map(|recording| {
         recording.events.iter().map(|event| (event.label.as_str(), (event.line, recording.source.as_path())))
     });
     let describe = |(line, source): (usize, &Path)| format!(" ({}, line {line})", source.display());
-    // Case tells the symbols for syllables and phonemes apart, and means nothing in a verdict.
-    let are_verdicts = options.columns.label.as_deref() == Some("verdict");
-    labels::check(events, describe, |label, _| {
-        are_verdicts || label.chars().filter(|letter| letter.is_alphabetic()).count() <= 2
-    })
+    let is_symbol = |label: &str| label.chars().filter(|letter| letter.is_alphabetic()).count() <= 2;
+    labels::check(events, describe, |label| is_free_text || is_symbol(label))
 }
 
 /// Marks, gathered by recording.

@@ -36,14 +36,12 @@ impl Track {
             let [onset, second, third, fourth] = [0, 1, 2, 3].map(|place| row.cell(Some(place)));
             let is_point = row.cells.len() <= 2 && !is_time(second) && !is_spreadsheet_error(second);
             // BirdNET adds its confidence as a fourth cell.
-            let is_window = is_time(fourth);
             let (offset, label) = match third {
                 _ if is_point => (onset, second),
-                "" if !is_window => (second, fourth),
+                "" if !is_time(fourth) => (second, fourth),
                 label => (second, label),
             };
-            let mark = Mark::event(clock.read_span(onset, offset, row.line), label.into(), row.line);
-            sheet.push(mark.map(|mark| Mark { is_window, ..mark }));
+            sheet.push(Mark::event(clock.read_span(onset, offset, row.line), label.into(), row.line));
         }
         sheet
     }

@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 /// Rounded times and the padding of lossy codecs move an end by less than this.
 pub(super) const SLACK_SECONDS: f64 = 0.1;
 
-/// Ends a classifier's last window with its recording. A selection that runs from one file of a sequence into the
-/// next becomes an event in each.
-pub(super) fn fit_to_files(marks: &mut Vec<Mark>) {
+/// A selection that runs from one file of a sequence into the next becomes an event in each.
+pub(super) fn split_at_file_ends(marks: &mut Vec<Mark>) {
     let mut sequence: Vec<_> =
         marks.iter().filter_map(|mark| Some((mark.file_start_seconds?, mark.listing.clone()))).collect();
     sequence.sort_by(|one, other| one.0.total_cmp(&other.0));
@@ -19,7 +18,7 @@ pub(super) fn fit_to_files(marks: &mut Vec<Mark>) {
     let mut index = 0;
     while let Some(mark) = marks.get_mut(index) {
         index += 1;
-        let may_run_over = mark.is_window || mark.file_start_seconds.is_some() || mark.last_file.is_some();
+        let may_run_over = mark.file_start_seconds.is_some() || mark.last_file.is_some();
         let Some(span) = mark.span.filter(|_| may_run_over) else { continue };
         let length =
             lengths.entry(mark.listing.path.clone()).or_insert_with_key(|path| recording_seconds(path, 0.0));
@@ -38,10 +37,8 @@ pub(super) fn fit_to_files(marks: &mut Vec<Mark>) {
             Some((_, file)) => Some((file.name.clone(), file.path.clone())),
             None => mark.last_file.take(),
         };
-        if next.is_some() || mark.is_window {
+        if let Some((name, path)) = next {
             mark.span = Some(Span::new(span.onset_seconds, length));
-        }
-        if let Some((name, path)) = next.filter(|_| !mark.is_window) {
             let rest = Mark {
                 listing: Listing { path, name, ..mark.listing.clone() },
                 span: Some(Span::new(0.0, span.offset_seconds - length)),

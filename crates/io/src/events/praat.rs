@@ -35,7 +35,7 @@ pub(super) fn sheet(text: &str, wanted: Option<&str>) -> Result<Sheet> {
         ));
     }
     tiers.retain(|tier| !tier.marks.is_empty() && wanted.is_none_or(|wanted| wanted == tier.name));
-    let mut sheet = Sheet::default();
+    let mut sheet = Sheet { is_transcript: true, ..Sheet::default() };
     if wanted.is_none() && tiers.len() > 1 {
         sheet
             .warnings

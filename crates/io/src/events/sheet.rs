@@ -12,8 +12,6 @@ pub(super) struct Mark {
     pub(super) span: Option<Span>,
     /// The channels that it is marked on, from 0, if any are stated.
     pub(super) channels: Vec<usize>,
-    /// Whether it is a classifier's window, of which the last one may reach past the recording's end.
-    pub(super) is_window: bool,
     /// When its recording starts, in a sequence of files that Raven times as one.
     pub(super) file_start_seconds: Option<f64>,
     /// The name and path of the file in which it ends, if that is a later one.
@@ -26,6 +24,8 @@ pub(super) struct Sheet {
     pub(super) marks: Vec<Mark>,
     /// Whether the rows say which recording they are about.
     pub(super) names_recordings: bool,
+    /// Whether the labels may be running text, in which `The` is no slip for `the`.
+    pub(super) is_transcript: bool,
     pub(super) faults: Faults,
     pub(super) warnings: Vec<String>,
 }

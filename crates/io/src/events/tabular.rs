@@ -31,7 +31,6 @@ struct Places<'a> {
     last_file: Option<usize>,
     /// DAS lists a class without events in a row with no onset.
     has_placeholders: bool,
-    has_windows: bool,
 }
 
 pub(super) fn sheet(table: &Table, options: &AnnotationOptions) -> Result<Sheet> {
@@ -154,7 +153,6 @@ impl<'a> Places<'a> {
             file_offset,
             last_file: table.place("End Path").or(table.place("End File")),
             has_placeholders: path.is_none() && table.place("start_seconds").is_some(),
-            has_windows: table.place("confidence").is_some() && table.place("common name").is_some(),
         })
     }
 
@@ -204,7 +202,7 @@ impl<'a> Places<'a> {
             End::Unstated => onset,
         };
         let mut span = time::span(onset, offset, row.line)?;
-        let mut mark = Mark { is_window: self.has_windows, ..Mark::default() };
+        let mut mark = Mark::default();
         if !row.cell(self.file_offset).is_empty() {
             let within = self.clock.read(row.cell(self.file_offset), "file offset", row.line)?;
             mark.file_start_seconds = Some(onset - within);

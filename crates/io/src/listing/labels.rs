@@ -16,7 +16,7 @@ pub(crate) fn compose_accents(label: &mut String) {
 pub(crate) fn check<'a, P: Copy>(
     labels: impl Iterator<Item = (&'a str, P)>,
     describe: impl Fn(P) -> String,
-    may_differ_in_case: impl Fn(&str, P) -> bool,
+    may_differ_in_case: impl Fn(&str) -> bool,
 ) -> Result<Vec<String>> {
     let (mut seen, mut by_letters, mut by_look) = (HashSet::new(), HashMap::new(), HashMap::new());
     let mut warnings = Vec::new();
@@ -24,7 +24,7 @@ pub(crate) fn check<'a, P: Copy>(
         let both =
             |(first, at)| format!("the labels `{first}`{} and `{label}`{}", describe(at), describe(place));
         if let Some(first) = by_letters.insert(label.to_lowercase(), (label, place))
-            && !may_differ_in_case(label, place)
+            && !may_differ_in_case(label)
         {
             let remedy = "spell them alike if they are one class, or rename one";
             return Err(Error::data(format!("{} differ only in case", both(first)), remedy));

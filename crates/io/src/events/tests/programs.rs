@@ -113,6 +113,8 @@ fn the_only_column_of_ones_own_holds_the_labels_even_as_numbers() {
 #[test]
 fn labels_are_checked_as_those_of_clips_are() {
     assert_refused(open("1\t2\tOwl\n3\t4\towl\n"), &["`Owl`", "line 1", "`owl`", "line 2", "case"]);
+    let transcript = SHORT_GRID.replace("\"\"\n\"Text", "\"The\"\n\"Text").replace("\"7\"", "\"the\"");
+    assert!(open(transcript).unwrap().unwrap().warnings().concat().contains("look alike"));
     assert_eq!(open("1\t2\tf\u{E9}e\n3\t4\tfe\u{301}e\n").unwrap().unwrap().classes(), ["f\u{E9}e"]);
     assert_refused(open(b"1\t2\tm\xE9sange\n"), &["line 1", "UTF-8"]);
     assert_eq!(listed(open(b"onset,offset,label,air\n1,2,owl,12 \xB0C\n")), "night.wav: 1-2 owl");
@@ -173,7 +175,7 @@ fn an_annotation_file_finds_its_recording_however_accents_are_stored() {
 
 #[cfg(feature = "audio")]
 #[test]
-fn a_selection_runs_into_the_next_file_and_a_window_ends_with_its_own() {
+fn a_selection_runs_into_the_next_file_even_where_that_is_not_named() {
     let rows = ["3.5\t4.75|/one/a.wav\t3.5\towl", "6\t7|/two/b.wav\t2\tfox"];
     let scratch = folder(
         &["one/a.wav", "two/b.wav"],
@@ -183,8 +185,6 @@ fn a_selection_runs_into_the_next_file_and_a_window_ends_with_its_own() {
         listed(Annotations::open(scratch.root(), &asked())),
         "/one/a.wav: 3.5-4 owl | /two/b.wav: 0-0.75 owl 2-3 fox"
     );
-    let scratch = folder(&["a.wav"], &[("a.BirdNET.results.txt", "3\t6\towl\t0.5\n")]);
-    assert_eq!(listed(Annotations::open(scratch.root(), &asked())), "a.wav: 3-4 owl");
 }
 
 #[cfg(feature = "audio")]

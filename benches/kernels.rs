@@ -5,7 +5,9 @@
 //! and elementwise work are timed but not counted.
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use sonodict::factorize::{ConvNmf, ElasticNet, KMeans, KernelPca, Nmf, NmfStart, PatchDictionary, Tucker2};
+use sonodict::factorize::{
+    ConvNmf, ElasticNet, Given, KMeans, KernelPca, Nmf, NmfStart, PatchDictionary, Tucker2,
+};
 use sonodict::linear::{Logistic, Svm};
 use sonodict::tfr::{Cqt, CqtMode};
 use sonodict::{Axes, Clips, Context, DMatrix, Factorize, Fit, Labelled, Stage, Targets};
@@ -83,6 +85,19 @@ fn dense(criterion: &mut Criterion) {
     ] {
         let nmf = nmf.clone().beta(beta);
         measure(criterion, name, operations((ITERATIONS + 1) * pass), || nmf.fit(&data, &ctx));
+    }
+    // Both continue from the same factors, so neither has a start or a pilot, and their times compare as iterations do.
+    let (dictionary, activations) = (noise(ROWS, ATOMS), noise(ATOMS, COLUMNS));
+    let plain = Given::default().dictionary(&dictionary).activations(&activations);
+    let weighted =
+        plain.clone().weights(noise(COLUMNS, ROWS).transpose().map(|draw| f32::from(draw > 0.0625)));
+    for beta in [0.0, 1.0, 1.5] {
+        for (name, given) in [("plain", &plain), ("weighted", &weighted)] {
+            let (nmf, name) = (nmf.clone().beta(beta), format!("weights/{name}-beta-{beta}"));
+            measure(criterion, &name, operations(ITERATIONS + 1), || {
+                nmf.factorize_with(data.matrix(), given, &ctx)
+            });
+        }
     }
     let fixed = nmf.beta(1.0).encoding_iterations(ITERATIONS).encoding_tolerance(0.0);
     let model = fixed.with_dictionary(noise(ROWS, ATOMS)).unwrap();

@@ -1,8 +1,9 @@
 //! Learns one sound's atoms from ESC-10, and takes that sound out of mixes with others that it has never heard.
 //!
-//! `cargo run --release --example remove_sound -- ESC10 [CLASS] [OUT]`
+//! `cargo run --release --example remove_sound -- ESC10 [CLASS/RECORDING] [OUT]`
 //!
-//! `ESC10` has a folder for each class, and a clip's name begins with its fold. `OUT` gets each mix and what is left of it.
+//! `ESC10` has a folder for each class, in which the clips of one recording share the start of their names. The sound is
+//! learned from all of that recording's clips but the last, which is mixed. `OUT` gets each mix and what is left of it.
 
 use sonodict::factorize::{FixedAtoms, Nmf};
 use sonodict::io::Audio;
@@ -10,10 +11,10 @@ use sonodict::tfr::{SoftMasks, Stft};
 use sonodict::{Context, Error, Factorize, Result};
 use std::path::{Path, PathBuf};
 
-const TRAINING_CLIPS: usize = 16;
+const RECORDING: &str = "baby_cry/5-198411";
 const KNOWN_ATOMS: usize = 16;
 /// Free atoms can describe the known sound too, so they are few.
-const FREE_ATOMS: usize = 4;
+const FREE_ATOMS: usize = 2;
 
 fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
@@ -31,13 +32,9 @@ fn read(path: &Path) -> Result<Audio> {
     Ok(audio)
 }
 
-/// A class's last clip, which is of the last fold, and so from a recording that training has not heard.
-fn test_clip(class: &Path) -> Result<Audio> {
-    read(
-        &sorted_entries(class)?
-            .pop()
-            .ok_or_else(|| Error::file(class, "it is empty", "give a folder of clips"))?,
-    )
+fn last_clip(class: &Path) -> Result<Audio> {
+    let last = sorted_entries(class)?.pop();
+    read(&last.ok_or_else(|| Error::file(class, "it is empty", "give a folder of clips"))?)
 }
 
 fn energy(samples: impl Iterator<Item = f32>) -> f32 {
@@ -53,12 +50,22 @@ fn sdr(estimate: &[f32], source: &[f32]) -> f32 {
 fn main() -> Result<()> {
     let mut arguments = std::env::args_os().skip(1).map(PathBuf::from);
     let root = arguments.next().ok_or_else(|| Error::data("no folder is given", "give that of ESC-10"))?;
-    let (class, out) = (root.join(arguments.next().unwrap_or("rooster".into())), arguments.next());
-    let (known, ctx, nmf) = (test_clip(&class)?, Context::default(), Nmf::default().beta(1.0));
+    let (recording, out) = (root.join(arguments.next().unwrap_or(RECORDING.into())), arguments.next());
+    let class = recording.parent().unwrap_or(&root);
+    let mut clips = sorted_entries(class)?;
+    clips.retain(|path| path.to_string_lossy().starts_with(&*recording.to_string_lossy()));
+    let Some((held_out, earlier @ [_, ..])) = clips.split_last() else {
+        return Err(Error::file(
+            &recording,
+            "fewer than two clips begin so",
+            format!("name one such as {RECORDING}"),
+        ));
+    };
+    let (known, ctx, nmf) = (read(held_out)?, Context::default(), Nmf::default().beta(1.0));
     let stft = Stft::default().plan(known.rate_hz)?;
 
     let mut training = Vec::new();
-    for path in sorted_entries(&class)?.iter().take(TRAINING_CLIPS) {
+    for path in earlier {
         training.extend(read(path)?.samples);
     }
     let learned = nmf.clone().atoms(KNOWN_ATOMS).factorize(stft.magnitudes(&training)?, &ctx)?.model;
@@ -67,7 +74,7 @@ fn main() -> Result<()> {
     println!("{:16} SDR in the mix, and after removal (dB)", "other sound");
     for other_class in sorted_entries(&root)?.iter().filter(|path| path.is_dir() && **path != class) {
         let (name, other) =
-            (other_class.file_name().unwrap_or_default().display(), test_clip(other_class)?.samples);
+            (other_class.file_name().unwrap_or_default().display(), last_clip(other_class)?.samples);
         let mix: Vec<f32> = known.samples.iter().zip(&other).map(|(a, b)| a + b).collect();
 
         // The free atoms learn whatever the fixed ones cannot describe.

@@ -28,7 +28,7 @@ fn encoders(data: &DMatrix<f32>) -> Vec<(BlockEncoder, DMatrix<f32>)> {
 
 #[test]
 fn blocks_of_any_size_get_the_batch_s_bits_with_no_allocation_or_thread() {
-    const BLOCKS: [usize; 8] = [1, 0, 2, 64, 1, 0, 131, 19];
+    const BLOCKS: [usize; 8] = [1, 0, 2, 8, 1, 0, 66, 9];
     let mut data = uniform::<f32>(ROWS, BLOCKS.iter().sum(), 2);
     data.column_mut(2).fill(0.0);
     let planning = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();

@@ -49,6 +49,7 @@ pub struct SparseCoder<T: Real = f32> {
     settings: ElasticNet,
     dictionary: DMatrix<T>,
     /// Saved with the model, so that it uses the same atoms on every processor.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code))]
     duplicates: Vec<usize>,
     gram: Arc<Gram<T>>,
 }

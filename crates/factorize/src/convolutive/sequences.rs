@@ -133,7 +133,12 @@ impl<T: Real> Sequences<T> {
             for index in block {
                 let delayed = self.delayed(&activations, index, &mut scratch);
                 sums.objective += self.evaluate::<true>(updater, index, delayed, &mut gradient);
-                multiplicative::accumulate(&mut sums, &gradient, delayed, self.places[index].live);
+                multiplicative::accumulate(
+                    &mut sums,
+                    [&gradient.pull, &gradient.push],
+                    delayed,
+                    self.places[index].live,
+                );
             }
             Pass { activations: Vec::new(), sums }
         });

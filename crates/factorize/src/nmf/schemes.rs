@@ -41,7 +41,7 @@ pub(super) struct Problem<T> {
 impl<T: Real> Problem<T> {
     pub(super) fn new(data: &Data<T>, objective: Objective, fixed: usize) -> Self {
         let to_one = |values: &[T]| {
-            let peak = values.par_chunks(1 << 16).map(peak).reduce(T::zero, T::max);
+            let peak = peak(&values.par_chunks(1 << 16).map(peak).collect::<Vec<_>>());
             if peak > T::zero() { gain(peak) } else { T::one() }
         };
         let (gain, weight_gain) = (to_one(&data.values), data.weights.as_deref().map_or(T::one(), to_one));
@@ -250,12 +250,17 @@ impl<T: Real> Scheme<T> for Multiplicative<'_, T> {
                 };
                 let data = self.0.observed(index);
                 divergence.evaluate::<T, false>(data, &updater.synthesis, &values, &mut gradient);
-                let (on_fit, last) = ([&*gradient.pull, &*gradient.push], &from.current[index]);
+                let (on_fit, last) = (divergence.pull_and_push(data, &gradient), &from.current[index]);
                 updater.update(on_fit, &[*penalty; WIDTH], smoothing.as_ref(), last, &mut values);
                 let costs = divergence.evaluate::<T, true>(data, &updater.synthesis, &values, &mut gradient);
                 sums.objective += total(&costs, data.live);
                 if *fixed < atoms {
-                    multiplicative::accumulate(&mut sums, &gradient, &values, data.live);
+                    multiplicative::accumulate(
+                        &mut sums,
+                        divergence.pull_and_push(data, &gradient),
+                        &values,
+                        data.live,
+                    );
                 }
                 values
             };

@@ -2,9 +2,9 @@
 
 use super::grid::Grid;
 use super::settings::PatchDictionary;
+use sonodict_core::{DMatrix, Real, Restore, Save, serialized_as_state};
 #[cfg(feature = "serde")]
-use sonodict_core::State;
-use sonodict_core::{DMatrix, Real, Restore, Result, Save, Settings, serialized_as_state};
+use sonodict_core::{Result, Settings, State};
 
 /// A fitted [`PatchDictionary`]. Its output has a row for each atom in the lowest region, then in the next.
 /// The negatives of a region's atoms follow them, and the mean and the maximum over the whole spectrum

@@ -2,11 +2,11 @@
 
 use super::grid::Grid;
 use super::settings::PatchDictionary;
-#[cfg(feature = "serde")]
-use sonodict_core::State;
 use sonodict_core::{
-    Clips, Context, Error, Random, Real, Restore, Result, Save, Settings, Source, Statistics, Trainer, check,
+    Clips, Context, Error, Random, Real, Restore, Result, Save, Source, Statistics, Trainer, check,
 };
+#[cfg(feature = "serde")]
+use sonodict_core::{Settings, State};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::vectorized;
 

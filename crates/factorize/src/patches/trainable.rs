@@ -1,12 +1,13 @@
 //! The atoms as parameters that a gradient can move.
 
 use super::gradient::PatchGradient;
+#[cfg(feature = "serde")]
 use super::grid::Grid;
 use super::model::PatchDictionaryModel;
 use super::settings::PatchDictionary;
+use sonodict_core::{DMatrix, Real};
 #[cfg(feature = "serde")]
-use sonodict_core::State;
-use sonodict_core::{DMatrix, Real, Result, Settings};
+use sonodict_core::{Result, Settings, State};
 use sonodict_kernels::{gemm_add, normalize_columns, product, view, view_mut};
 
 /// A patch dictionary before whitening is folded into its atoms, which is the form that gradient descent moves.

@@ -121,6 +121,16 @@ impl Divergence {
         sum * T::of(0.5)
     }
 
+    /// The pull and the push that [`evaluate`](Self::evaluate) has left in `gradient`. At beta = 1 the push is the
+    /// weights themselves, and is not copied.
+    pub(crate) fn pull_and_push<'a, T: Real>(
+        self,
+        data: Observed<'a, T>,
+        gradient: &'a Gradient<T>,
+    ) -> [&'a [Row<T>]; 2] {
+        [&gradient.pull, data.weights.filter(|_| self.beta == 1.0).unwrap_or(&gradient.push)]
+    }
+
     /// Fills `gradient` for the fit `dictionary * activations`, with zeros past the `live` lanes.
     /// Returns each column's divergence if `EXACT`, which costs a logarithm for each value, and
     /// otherwise its second-order approximation.
@@ -136,7 +146,7 @@ impl Divergence {
         let (pull, push) = (&mut *gradient.pull, &mut *gradient.push);
         let mut sums = [T::zero(); WIDTH];
         macro_rules! for_each_value {
-            (|$v:ident, $y:ident| $pull_push_cost:expr, $has_push:expr) => {
+            (|$v:ident, $y:ident| $pull_push_cost:expr, $has_push:literal) => {
                 vectorized!(|| {
                     let mut costs = [T::zero(); WIDTH];
                     dictionary.for_each_row(
@@ -173,7 +183,7 @@ impl Divergence {
         }
         if self.beta == 1.0 {
             push[0] = [one; WIDTH];
-            for_each_value!(|v, y| kullback_leibler(v, y), weights.is_some());
+            for_each_value!(|v, y| kullback_leibler(v, y), false);
         } else if self.beta == 0.0 {
             for_each_value!(|v, y| itakura_saito(v, y), true);
         } else if self.beta == 2.0 {

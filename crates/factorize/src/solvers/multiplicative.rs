@@ -216,13 +216,13 @@ pub(crate) fn empty_sums<T: Real>(divergence: Divergence, (rows, columns): (usiz
 /// Adds a panel's share of the pull and the push on the dictionary.
 pub(crate) fn accumulate<T: Real>(
     sums: &mut Sums<T>,
-    gradient: &Gradient<T>,
+    [pull, push]: [&[Row<T>]; 2],
     activations: &[Row<T>],
     live: usize,
 ) {
     let activations = operand(activations, live).transpose();
-    gemm_add(view_mut(&mut sums.linear), T::one(), operand(&gradient.pull, live), activations);
-    gemm_add(view_mut(&mut sums.quadratic), T::one(), operand(&gradient.push, live), activations);
+    gemm_add(view_mut(&mut sums.linear), T::one(), operand(pull, live), activations);
+    gemm_add(view_mut(&mut sums.quadratic), T::one(), operand(push, live), activations);
 }
 
 /// Multiplies each entry of `dictionary`, but for its fixed columns, by its pull over its push.

@@ -15,6 +15,7 @@ mod events;
 mod fitted;
 mod inputs;
 mod model;
+mod nmf;
 mod recipes;
 mod run;
 mod search;
@@ -37,6 +38,8 @@ mod _native {
     use crate::inputs::spectrograms;
     #[pymodule_export]
     use crate::model::Model;
+    #[pymodule_export]
+    use crate::nmf::{choose_atoms, factorize_with, transform_weighted};
     #[pymodule_export]
     use crate::recipes::{old_defaults, open_recipe, recipe_names, recipe_version, set_keys};
     #[pymodule_export]

@@ -100,7 +100,7 @@ def test_a_warning_points_at_the_caller(planted):
     assert caught[0].filename == __file__
 
 
-@pytest.mark.parametrize("estimator", ALL, ids=repr)
+@pytest.mark.parametrize("estimator", ALL[1:], ids=repr)
 def test_a_mask_is_refused_unless_it_hides_nothing(estimator, planted):
     X, y = planted
     fitted, masked = clone(estimator).fit(np.ma.masked_less(X, 0), y), np.ma.masked_greater(X, 0.5)

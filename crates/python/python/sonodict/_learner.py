@@ -3,19 +3,21 @@
 import inspect
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from . import _native, _recipes
-from ._clips import Clips, Floats
+from ._clips import Clips, Floats, as_floats, unmasked
 
 # The parameters that go by scikit-learn's names, and their keys in recipes.
 _KEYS = {
     "n_components": "atoms",
     "n_time_components": "time-atoms",
+    "fixed_components": "fixed-atoms",
     "n_landmarks": "landmarks",
     "n_frames": "frames",
     "n_init": "restarts",
@@ -24,6 +26,16 @@ _KEYS = {
     "C": "c",
 }
 _NAMES = {key: name for name, key in _KEYS.items()}
+
+
+@contextmanager
+def named_as_parameters() -> Iterator[None]:
+    """Makes an error name the parameter where it would name a recipe's key."""
+    try:
+        yield
+    except ValueError as error:
+        renamed = re.sub(r"(?<=`)[a-z-]+(?=`)", lambda key: _NAMES.get(key[0], key[0]), str(error))
+        raise ValueError(renamed) from None
 
 
 class Learner(TransformerMixin, BaseEstimator):
@@ -64,21 +76,40 @@ class Learner(TransformerMixin, BaseEstimator):
         self, clips: Clips, labels: tuple[Sequence[int], Sequence[int], int] | None = None, **chosen: object
     ) -> _native.Fitted:
         """Fits the steps, of which the first is the learner. `chosen` replaces parameters."""
-        parameters = self.get_params(deep=False) | chosen
-        seed, settings = _recipes.seed(parameters.pop("random_state")), parameters.pop("settings")
-        keys = {_KEYS.get(name, name): value for name, value in parameters.items() if value is not None}
-        steps = _recipes.of_steps(self._kinds)
-        try:
-            fitted = _native.fit(_recipes.changed(steps, keys | dict(settings or {})), clips, labels, seed)
-        except ValueError as error:
-            renamed = re.sub(r"(?<=`)[a-z-]+(?=`)", lambda key: _NAMES.get(key[0], key[0]), str(error))
-            raise ValueError(renamed) from None
+        with named_as_parameters():
+            fitted = _native.fit(self._recipe(**chosen), clips, labels, self._seed())
         self._step = fitted.part(0)
         for trace in json.loads(fitted.settings())["traces"][:1]:
-            self.objective_ = np.array(trace["objective"])
-            self.n_iter_ = len(self.objective_)
-            self.converged_ = bool(trace["converged"])
+            self._record(trace)
         return fitted
+
+    def _recipe(self, **chosen: object) -> str:
+        parameters = self.get_params(deep=False) | chosen
+        del parameters["random_state"]
+        settings = parameters.pop("settings")
+        if parameters.get("fixed_components") is not None:
+            parameters["fixed_components"] = self._stacked(
+                as_floats(unmasked(parameters["fixed_components"]))
+            )
+        keys = {_KEYS.get(name, name): value for name, value in parameters.items() if value is not None}
+        steps = _recipes.of_steps(self._kinds)
+        return _recipes.changed(steps, keys | dict(settings or {}))
+
+    def _stacked(self, components: Floats) -> Floats:
+        """Components, laid out as `components_`, as atoms x rows."""
+        if components.ndim != 2:
+            raise ValueError(
+                f"`fixed_components` has the shape {components.shape}; give components x features"
+            )
+        return components
+
+    def _seed(self) -> int:
+        return _recipes.seed(self.get_params(deep=False)["random_state"])
+
+    def _record(self, trace: dict[str, Any]) -> None:
+        self.objective_ = np.array(trace["objective"])
+        self.n_iter_ = len(self.objective_)
+        self.converged_ = bool(trace["converged"])
 
     def _atoms(self, clips: Clips) -> Floats:
         """Atoms x rows, in the precision of `clips`."""

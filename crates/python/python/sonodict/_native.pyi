@@ -7,6 +7,7 @@ from typing import Self, TypeAlias, final
 from ._clips import Clips, Floats
 from ._detect import Detection
 from ._events import Columns
+from ._matrices import Weighted
 from ._recordings import Reading, Recording
 from ._search import Query
 
@@ -18,7 +19,9 @@ __all__ = [
     "Fitted",
     "Model",
     "Predictor",
+    "choose_atoms",
     "detect",
+    "factorize_with",
     "fit",
     "merge",
     "old_defaults",
@@ -31,6 +34,7 @@ __all__ = [
     "set_keys",
     "spectrograms",
     "statistics",
+    "transform_weighted",
 ]
 
 _Path: TypeAlias = str | PathLike[str]
@@ -49,6 +53,11 @@ def open_recipe(name_or_path: _Path) -> str: ...
 def set_keys(recipe: str, settings: Sequence[tuple[str, str]]) -> str: ...
 def spectrograms(recipe: str, recordings: Sequence[Recording], options: Reading) -> Clips: ...
 def fit(recipe: str, clips: Clips, labels: _Labels | None, seed: int) -> Fitted: ...
+def factorize_with(settings: str, matrix: Weighted, seed: int) -> tuple[Fitted, Floats, str]: ...
+def transform_weighted(model: Fitted, matrix: Weighted) -> Floats: ...
+def choose_atoms(
+    settings: str, matrix: Weighted, candidates: Sequence[int], seed: int
+) -> tuple[int, list[tuple[int, float]]]: ...
 def statistics(trainer: bytes, ids: Sequence[int], clips: Clips) -> bytes: ...
 def merge(parts: Sequence[bytes]) -> bytes: ...
 def scores(truth: Sequence[int], predicted: Sequence[int], classes: int) -> tuple[float, float, float]: ...

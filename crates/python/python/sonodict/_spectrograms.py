@@ -28,6 +28,7 @@ class ConvNMF(_OfSpectrograms):
     Parameters
     ----------
     atom_frames : the length of a patch, in frames.
+    fixed_components : known patches to keep as the first ones, laid out as `components_`.
     settings : any other keys of the recipe step `conv-nmf`.
 
     The other parameters are those of `NMF`.
@@ -45,6 +46,7 @@ class ConvNMF(_OfSpectrograms):
         n_components: int = 40,
         *,
         atom_frames: int = 8,
+        fixed_components: ArrayLike | None = None,
         beta: float = 1.0,
         max_iter: int | None = None,
         tol: float | None = None,
@@ -53,6 +55,13 @@ class ConvNMF(_OfSpectrograms):
         settings: Settings = None,
     ) -> None:
         self._keep(locals())
+
+    def _stacked(self, components: Floats) -> Floats:
+        if components.shape[2:] != (self.get_params()["atom_frames"],):
+            raise ValueError(
+                f"`fixed_components` is {components.shape}; give components x bands x `atom_frames`"
+            )
+        return components.transpose(0, 2, 1).reshape(len(components), -1)
 
     def fit(self, X: Iterable[ArrayLike], y: object = None) -> Self:
         """Learns one dictionary from all spectrograms of `X`. `y` is ignored."""

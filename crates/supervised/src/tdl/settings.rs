@@ -41,7 +41,8 @@ sonodict_core::parameters! {
     ///
     /// A [sample weight](crate::FitWeighted) multiplies its clip's cross-entropy, and changes neither the unsupervised
     /// start nor the standardiser. A [warm start](crate::WarmStart) takes the model's atoms in place of that start, and
-    /// its `sparsity` if none is set.
+    /// its `sparsity` if none is set. It fits the standardiser and the classifier anew, so its trace does not continue
+    /// the earlier one.
     ///
     /// ```
     /// use sonodict_supervised::*;

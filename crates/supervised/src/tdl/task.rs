@@ -140,7 +140,7 @@ impl<T: Real> Task<T> {
         let members: Vec<_> = records.iter().flat_map(|(_, record)| record.supports.to_numbers()).collect();
         let state = State::new("tdl-task")
             .with("settings", &self.settings)
-            .with("keeps_supports", &self.keeps_supports);
+            .with("keeps-supports", &self.keeps_supports);
         let state = state
             .with_indices("clips", &table)
             .with_vector("weights", &Vec::from_iter(records.iter().map(|(_, record)| record.weight)))
@@ -165,6 +165,6 @@ impl<T: Real> Task<T> {
             clips.insert(id, ClipRecord { label, weight, supports: Supports::from_numbers(words) });
         }
         let coder = SparseCoder::restore(state.part(0)?)?;
-        Ok(Self { settings, coder, head, clips, keeps_supports: state.get("keeps_supports")? })
+        Ok(Self { settings, coder, head, clips, keeps_supports: state.get("keeps-supports")? })
     }
 }

@@ -39,7 +39,7 @@ enum Command {
     Train(train::Arguments),
     /// Label clips, as CSV with the columns path, label and confidence
     Predict(predict::Arguments),
-    /// Describe a model: its classes, front end, training rates, channel, format version and recipe
+    /// Describe a model: its classes, front end, training rates, channel, recipe, and what it holds of its training clips
     Info(info::Arguments),
     /// Paint the evidence for a label onto the spectrogram of a recording, and write its sound
     Explain(explain::Arguments),

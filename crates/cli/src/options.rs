@@ -109,6 +109,19 @@ pub fn only_for_clips(options: &[(&str, bool)]) -> Result<()> {
         .map_or(Ok(()), |(key, _)| Err(Error::setting(*key, problem, remedy)))
 }
 
+#[derive(Args)]
+pub struct Saving {
+    /// Leave the names, labels and thumbnails of training clips, which `explain` shows, out of the model
+    #[arg(long, requires = "out")]
+    no_gallery: bool,
+}
+
+impl Saving {
+    pub fn save(&self, model: Model, path: &Path) -> Result<()> {
+        if self.no_gallery { model.without_gallery() } else { model }.save(path)
+    }
+}
+
 /// Options for manifests with column names of their own.
 #[derive(Args)]
 #[command(next_help_heading = "Manifest columns")]

@@ -25,7 +25,7 @@ pub struct Neighbour {
 pub(crate) struct Gallery {
     /// Each one's index among the clips of the experiment, rising.
     clips: Vec<usize>,
-    names: Vec<String>,
+    pub(crate) names: Vec<String>,
     classes: Vec<usize>,
     /// Levels from `-RANGE_DB` to 0, thumbnail after thumbnail.
     levels: Vec<u8>,

@@ -26,6 +26,7 @@ mod kinds;
 pub mod legacy;
 mod live;
 mod model;
+mod monitor;
 mod names;
 mod reader;
 mod saved;

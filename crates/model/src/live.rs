@@ -2,8 +2,8 @@
 
 use crate::event::{Detection, Event};
 use crate::model::{Model, Prediction};
-use crate::{detector::DetectorStream, input::Input, timeline::Timeline, windows::Average};
-use sonodict_core::{Clips, Context, Error, Result};
+use crate::{detector::DetectorStream, monitor::Monitor, timeline::Timeline, windows::Average};
+use sonodict_core::{Context, Error, Result};
 use sonodict_tfr::Stream;
 
 /// Takes samples in pieces of any size, in bounded memory. Its final verdict is, bit for bit, what
@@ -33,9 +33,29 @@ enum Work {
     /// Labelling the whole input: its running mean, and the frames of at least its latest window.
     Verdict(Average, Vec<f32>),
     /// Finding a detector's events, and the least confidence that one needs.
-    Detector(DetectorStream, f64),
-    /// Finding a clip model's events, and the context that its warnings go to.
-    Timeline(Timeline, Context),
+    Detector(DetectorStream, f64, Option<Watch>),
+    /// Finding a clip model's events.
+    Timeline(Timeline, Watch),
+}
+
+/// Warns of a stream's faults while it runs, once for each.
+struct Watch {
+    monitor: Monitor,
+    ctx: Context,
+    warned_of_bands: bool,
+}
+
+impl Watch {
+    fn push(&mut self, model: &Model, frames: &[f32], end: bool) {
+        self.monitor.push(&model.spec, frames);
+        let is_due = !self.warned_of_bands && (end || self.monitor.is_due());
+        let narrow =
+            is_due.then(|| self.monitor.missing_bands(&model.spec, model.pipeline.safeguards())).flatten();
+        self.warned_of_bands |= narrow.is_some();
+        for fault in self.monitor.dead(&model.spec, end).into_iter().chain(narrow) {
+            self.ctx.warn(format!("live input: {fault}"));
+        }
+    }
 }
 
 impl Model {
@@ -49,9 +69,11 @@ impl Model {
             return Err(Error::setting("rescale", problem, "train with rescale=false"));
         }
         let work = match self.is_detector() {
-            true => {
-                Work::Detector(DetectorStream::new(&self.scales, &self.spec), Detection::default().threshold)
-            }
+            true => Work::Detector(
+                DetectorStream::new(&self.scales, &self.spec),
+                Detection::default().threshold,
+                None,
+            ),
             false => Work::Verdict(Average::default(), Vec::new()),
         };
         Ok(Predictor { model: self.clone(), stream: front_end.plan(rate_hz)?.stream()?, work })
@@ -63,10 +85,15 @@ impl Predictor {
     ///
     /// A clip model classifies each window alone, as soon as it is complete, and judges silence against the
     /// loudest step so far. Its events can therefore differ a little from those of the whole recording.
+    ///
+    /// `ctx` gets a warning if the stream has no signal for half a minute, or lacks the model's upper bands.
     pub fn detecting(self, settings: &Detection, ctx: &Context) -> Result<Self> {
+        let watch = Watch { monitor: self.model.monitor(), ctx: ctx.clone(), warned_of_bands: false };
         let work = match self.work {
-            Work::Detector(stream, _) => Work::Detector(stream, DetectorStream::threshold(settings, ctx)?),
-            _ => Work::Timeline(Timeline::new(&self.model, settings, true, ctx)?, ctx.clone()),
+            Work::Detector(stream, ..) => {
+                Work::Detector(stream, DetectorStream::threshold(settings, ctx)?, Some(watch))
+            }
+            _ => Work::Timeline(Timeline::new(&self.model, settings, true, ctx)?, watch),
         };
         Ok(Self { work, ..self })
     }
@@ -126,11 +153,13 @@ impl Work {
                 }
                 average.push(model.windowing(), frames, &|window| model.classify(window))
             }
-            Self::Detector(stream, _) => stream.push(&model.scales, &model.spec, &model.classes, frames, end),
-            Self::Timeline(timeline, ctx) => {
-                let watch =
-                    |window: &Clips| _ = model.check_bandwidth(window, &Input::samples(Vec::new(), 0), ctx);
-                timeline.push(model, frames, end, &watch)
+            Self::Detector(stream, _, watch) => {
+                watch.iter_mut().for_each(|watch| watch.push(model, frames, end));
+                stream.push(&model.scales, &model.spec, &model.classes, frames, end)
+            }
+            Self::Timeline(timeline, watch) => {
+                watch.push(model, frames, end);
+                timeline.push(model, frames, end)
             }
         }
     }
@@ -140,7 +169,7 @@ impl Work {
             Self::Verdict(..) => {
                 Err(Error::setting("model", "it labels clips, and is no detector", "call `detecting` first"))
             }
-            Self::Detector(stream, threshold) => Ok(stream.take(*threshold)),
+            Self::Detector(stream, threshold, _) => Ok(stream.take(*threshold)),
             Self::Timeline(timeline, _) => Ok(timeline.take(model, end)),
         }
     }

@@ -4,17 +4,18 @@ use crate::detector::{self, TimeScale};
 use crate::input::{Input, Reading};
 use crate::input_spec::InputSpec;
 use crate::windows::{Average, Windowing};
-use crate::{front_end::FrontEnd, gallery::Gallery, reader::Reader};
+use crate::{front_end::FrontEnd, gallery::Gallery, monitor::Monitor, reader::Reader};
 use serde::Serialize;
 use sonodict_core::{Clips, Context, DMatrix, Error, Featurizer, Result, Source, check};
-use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards, is_narrow, window_bandwidth_hz};
+use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards};
 use sonodict_pipeline::{Classification, FittedPipeline, most_probable};
-use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 type See<'a> = &'a mut dyn FnMut(&[f32]) -> Result<()>;
+/// The mean of a vector over a recording's sounds, or the recording's opening if it has no sound.
+type MeanOrOpening = Result<Vec<f32>, Clips>;
 
 /// Labels recordings: a front end, a fitted pipeline and the names of the classes.
 ///
@@ -147,6 +148,18 @@ impl Model {
         Ok(Self { gallery: Gallery::new(exemplars, spectrograms, names, ctx)?.map(Arc::new), ..self })
     }
 
+    /// The model without the names, labels and thumbnails of training clips. Its answers stay the same, and its
+    /// explanations show no neighbours.
+    #[must_use]
+    pub fn without_gallery(self) -> Self {
+        Self { gallery: None, ..self }
+    }
+
+    /// The names of the training clips that it holds a label and a thumbnail of.
+    pub fn gallery_names(&self) -> &[String] {
+        self.gallery.as_ref().map_or(&[], |gallery| &gallery.names)
+    }
+
     /// What was suspect in its training. The observer was told the same, and a model file does not keep it.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -235,25 +248,16 @@ impl Model {
 
     /// As [`predict`](Self::predict), which also shows each block of frames to `see`.
     pub(crate) fn predict_showing(&self, input: &Input, ctx: &Context, see: See) -> Result<Prediction> {
-        let narrow = RefCell::new(None);
-        let (mean, mut warnings) = ctx.recording(|ctx| {
-            self.average(input, ctx, see, |window| {
-                narrow
-                    .replace_with(|found| found.take().or_else(|| self.check_bandwidth(window, input, ctx)));
-                self.classify(window)
-            })
-        })?;
-        let unsent = narrow.into_inner().filter(|warning| !warnings.contains(warning));
+        let ((mean, narrow), mut warnings) =
+            ctx.recording(|ctx| self.average(input, ctx, see, |window| self.classify(window)))?;
+        let unsent = narrow.filter(|warning| !warnings.contains(warning));
         warnings.extend(unsent);
         Ok(Prediction { warnings, ..self.verdict(mean.ok()) })
     }
 
     /// The vector that the classifier is given for one recording.
     pub fn features(&self, input: &Input, ctx: &Context) -> Result<Vec<f32>> {
-        let mean = self.average(input, ctx, &mut |_| Ok(()), |window| {
-            self.check_bandwidth(window, input, ctx);
-            self.pipeline.features(window)
-        })?;
+        let (mean, _) = self.average(input, ctx, &mut |_| Ok(()), |window| self.pipeline.features(window))?;
         mean.or_else(|opening| Ok(self.pipeline.features(&opening)?.data.into()))
     }
 
@@ -332,50 +336,35 @@ impl Model {
         }
     }
 
-    /// The warning for windows that lack bands which training had. Only the model's first goes to the observer.
-    pub(crate) fn check_bandwidth(&self, windows: &Clips, input: &Input, ctx: &Context) -> Option<String> {
-        let (safeguards, bands_hz) = (self.pipeline.safeguards(), self.spec.axes.frequencies_hz.as_ref()?);
-        let training_hz = safeguards.map_or(*bands_hz.last()?, Safeguards::training_bandwidth_hz);
-        let hz =
-            windows.spans().into_iter().map(|span| window_bandwidth_hz(windows, span)).fold(0.0, f64::max);
-        if !is_narrow(hz, training_hz) {
-            return None;
+    pub(crate) fn monitor(&self) -> Monitor {
+        Monitor::new(&self.spec, self.windowing().levels.map(|levels| levels.threshold(0.0)))
+    }
+
+    /// Warns of what `monitor` saw in the whole of `input`, and gives the warning of missing bands. The observer
+    /// of a clip model, which may label thousands of such clips, gets that only for the first.
+    pub(crate) fn warn_of(&self, mut monitor: Monitor, input: &Input, ctx: &Context) -> Option<String> {
+        if let Some(dead) = monitor.dead(&self.spec, true) {
+            ctx.warn(input.blame(dead).to_string());
         }
-        let remedy = format!("train on such recordings, or with fmax={hz:.0}");
-        let (against, remedy) = match safeguards {
-            Some(safeguards) if safeguards.adapts_to(hz) => (
-                "the training clips reach",
-                "it and others like it are classified on the bands that they have".into(),
-            ),
-            Some(_) => {
-                ("the training clips reach", format!("this model cannot do without them, so {remedy}"))
-            }
-            None => (
-                "the model's bands reach",
-                format!("if its training clips did too, its labels are unsafe, so {remedy}"),
-            ),
-        };
-        let problem = format!(
-            "it has nothing above {hz:.0} Hz, from a lower sample rate or a codec, and {against} {training_hz:.0} Hz"
-        );
-        let warning = input.blame(Error::data(problem, remedy)).to_string();
-        if !self.warned_of_bandwidth.swap(true, Ordering::Relaxed) {
+        let warning = input.blame(monitor.missing_bands(&self.spec, self.pipeline.safeguards())?).to_string();
+        if self.is_detector() || !self.warned_of_bandwidth.swap(true, Ordering::Relaxed) {
             ctx.warn(&warning);
         }
         Some(warning)
     }
 
-    /// The mean over the sounds of `input`. If it has none, a warning and its opening.
+    /// The mean over the sounds of `input`, and the warning of missing bands if it has one.
     fn average(
         &self,
         input: &Input,
         ctx: &Context,
         see: See,
         of: impl Fn(&Clips) -> Result<DMatrix<f32>>,
-    ) -> Result<Result<Vec<f32>, Clips>> {
+    ) -> Result<(MeanOrOpening, Option<String>)> {
         self.require_clips()?;
-        let mut average = Average::default();
+        let (mut average, mut monitor) = (Average::default(), self.monitor());
         self.for_each_block(input, ctx, &mut |block| {
+            monitor.push(&self.spec, block);
             see(block).and_then(|()| average.push(self.windowing(), block, &of))
         })?;
         let mean = average.result(self.windowing(), &of).map_err(|error| input.blame(error))?;
@@ -385,8 +374,9 @@ impl Model {
                 "check the recording and its gain",
             );
             ctx.warn(input.blame(silent).to_string());
+            return Ok((mean, None));
         }
-        Ok(mean)
+        Ok((mean, self.warn_of(monitor, input, ctx)))
     }
 
     /// Streams the frames of `input`, and refuses any that come from another front end.

@@ -84,6 +84,63 @@ fn every_prediction_carries_its_own_warnings() {
 }
 
 #[test]
+fn a_loud_tone_a_late_start_and_what_training_had_are_not_called_narrow() {
+    let (mut model, ctx) = (model(&guarded()), Context::default());
+    let warnings =
+        |model: &Model, frames| model.predict(&Input::Spectrogram(frames), &ctx).unwrap().warnings.concat();
+    // A tone whose skirt covers an octave, 40 dB over the noise.
+    let mut loud = sound(0, 20, 50, 1e9);
+    loud.rows_range_mut(10..15).add_scalar_mut(15.0);
+    assert!(
+        sonodict_pipeline::safeguards::window_bandwidth_hz(&model.spec.clip(loud.as_slice()).unwrap(), 0..20)
+            < 4e3
+    );
+    assert_eq!(warnings(&model, loud), "");
+    // Low bands answer an onset first.
+    let mut late = sound(0, 100, 51, 1e9);
+    late.view_range_mut(8.., ..60).fill(0.0);
+    assert_eq!(warnings(&model, late), "");
+
+    let filtered = sound(0, 20, 52, 4000.0).add_scalar(1e-4);
+    assert!(warnings(&model, filtered.clone()).contains("nothing above 4000 Hz"));
+    model.spec = model.spec.bandwidths_hz([13_000.0, 4000.0]);
+    assert_eq!(warnings(&model, filtered), "");
+}
+
+#[test]
+fn a_dead_input_is_warned_of_once_and_a_pause_is_not() {
+    for model in [
+        model(&guarded()),
+        model(&Pipeline::new().featurizer(Pool::default()).classifier(Logistic::default())),
+    ] {
+        let warnings = |frames: DMatrix<f32>| {
+            let detect =
+                |ctx: &Context| model.detect(&Input::Spectrogram(frames), &Detection::default(), ctx);
+            Context::default().recording(detect).unwrap().1
+        };
+        let dying = |zeros: usize| sound(0, 100, 50, 1e9).insert_columns(100, zeros, 0.0);
+        assert!(
+            matches!(&warnings(DMatrix::zeros(BANDS, 20))[..], [one] if one.contains("no signal at all"))
+        );
+        assert!(matches!(&warnings(dying(2000))[..], [one] if one.contains("silent from 5 s on")));
+        assert_eq!(warnings(dying(500)), [""; 0]);
+    }
+}
+
+#[test]
+fn a_gallery_holds_no_folder_above_its_clips_and_can_be_left_out() {
+    let names = Vec::from_iter((0..30).map(|clip| format!("/home/ada/{}/{}.wav", clip % 2, clip / 2)));
+    let (ctx, input) = (Context::default(), Input::Spectrogram(sound(1, 20, 50, 1e9)));
+    let model = model(&guarded()).with_gallery(&data(), &names, &ctx).unwrap();
+    let holds =
+        |model: &Model, text: &str| String::from_utf8_lossy(&model.to_bytes().unwrap()).contains(text);
+    assert!(model.gallery_names()[1] == "1/0.wav" && holds(&model, "0.wav") && !holds(&model, "ada/"));
+    let bare = Model::from_bytes(&model.clone().without_gallery().to_bytes().unwrap()).unwrap();
+    assert!(!holds(&bare, "0.wav") && bare.explain(&input, None, &ctx).unwrap().neighbours.is_empty());
+    assert_eq!(bare.predict(&input, &ctx).unwrap(), model.predict(&input, &ctx).unwrap());
+}
+
+#[test]
 fn a_dictionary_that_is_added_as_a_featurizer_explains_as_a_pooled_stage_does() {
     let (nmf, ctx, input) =
         (Nmf::default().atoms(3), Context::default(), Input::Spectrogram(sound(1, 20, 50, 1e9)));

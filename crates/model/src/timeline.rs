@@ -3,7 +3,7 @@
 use crate::event::{Detection, Event};
 use crate::model::Model;
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, DMatrix, Result, Span, check};
+use sonodict_core::{Context, DMatrix, Result, Span, check};
 use sonodict_kernels::peak;
 use sonodict_pipeline::{most_probable, safeguards::frame_levels};
 use std::ops::Range;
@@ -12,9 +12,6 @@ use std::ops::Range;
 const SHARED_LENGTHS: usize = 5;
 /// How far the peaks of such windows may differ, since compression is relative to the peak: 6 dB.
 const SHARED_RANGE: f32 = 2.0;
-
-/// Is shown each stretch before it is classified.
-pub(crate) type Watch<'a> = &'a (dyn Fn(&Clips) + Sync);
 
 /// What is known of one step of a recording.
 #[derive(Clone, Default)]
@@ -96,7 +93,7 @@ impl Timeline {
     }
 
     /// Classifies the runs of windows that `frames` completes. At the `end`, one more window covers what is left.
-    pub fn push(&mut self, model: &Model, frames: &[f32], end: bool, watch: Watch) -> Result<()> {
+    pub fn push(&mut self, model: &Model, frames: &[f32], end: bool) -> Result<()> {
         let bands = model.spec.bands;
         for level in frame_levels(frames, bands) {
             let at = self.frames / self.step - self.labelled;
@@ -125,7 +122,7 @@ impl Timeline {
         };
         let windows: Vec<Window> = (0..count).into_par_iter().filter_map(sound).collect();
         let groups = self.groups(&windows);
-        let classify = |group: &&[Window]| self.classify(model, group, watch);
+        let classify = |group: &&[Window]| self.classify(model, group);
         let verdicts: Vec<_> = groups.par_iter().with_max_len(1).map(classify).collect();
         for (group, verdicts) in groups.iter().zip(verdicts) {
             for (window, column) in group.iter().zip(verdicts?.column_iter()) {
@@ -160,12 +157,11 @@ impl Timeline {
         groups
     }
 
-    fn classify(&self, model: &Model, group: &[Window], watch: Watch) -> Result<DMatrix<f32>> {
+    fn classify(&self, model: &Model, group: &[Window]) -> Result<DMatrix<f32>> {
         let (bands, frames) = (model.spec.bands, || group.iter().map(|window| &window.frames));
         let (start, end) =
             frames().fold((usize::MAX, 0), |all, own| (all.0.min(own.start), all.1.max(own.end)));
         let stretch = model.spec.clip(&self.waiting[start * bands..end * bands])?;
-        watch(&stretch);
         model.classify_windows(
             &stretch,
             &Vec::from_iter(frames().map(|own| own.start - start..own.end - start)),

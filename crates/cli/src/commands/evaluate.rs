@@ -1,4 +1,4 @@
-use crate::options::{Common, Data, EventOptions, RecipeChoice, Search, Splitting, only_for_clips};
+use crate::options::{Common, Data, EventOptions, RecipeChoice, Saving, Search, Splitting, only_for_clips};
 use crate::{output, tables};
 use serde_json::{Value, json};
 use sonodict::io::{Annotations, OutputKind, OutputPlan, Outputs};
@@ -17,6 +17,8 @@ pub struct Arguments {
     /// Also save a model fitted on all of DATA
     #[arg(long, value_name = "MODEL", conflicts_with = "tune")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    saving: Saving,
     /// Also score with this many training clips of each class [default: doubling from 1]
     #[arg(long, value_name = "N,N,...", num_args = 0..=1, value_delimiter = ',', conflicts_with = "tune")]
     learning_curve: Option<Vec<usize>>,
@@ -134,7 +136,7 @@ impl Arguments {
             .map_err(|error| error.in_file(&self.data.path))?;
         self.reports.json.iter().try_for_each(|path| output::write_json(outputs, path, &json!(scores)))?;
         if let Some(path) = &self.out {
-            recipe.train(&self.data.to_train_on(corpus)?, ctx)?.save(path)?;
+            self.saving.save(recipe.train(&self.data.to_train_on(corpus)?, ctx)?, path)?;
         }
         output::print(format!(
             "AUC {:.3}   anomalies over 1: {:.3}   normal clips over 1: {:.3}\n",
@@ -215,8 +217,10 @@ impl Arguments {
         }
         match &self.out {
             // With a test set, the one split's model is already the one fitted on all of DATA.
-            Some(path) if self.splitting.test.is_some() => evaluation.model().save(path)?,
-            Some(path) => system.train(&corpus, ctx)?.save(path)?,
+            Some(path) if self.splitting.test.is_some() => {
+                self.saving.save(evaluation.model().clone(), path)?
+            }
+            Some(path) => self.saving.save(system.train(&corpus, ctx)?, path)?,
             None => {}
         }
         let title = format!("{} on {}", last_name(&self.recipe.recipe), last_name(&self.data.path));

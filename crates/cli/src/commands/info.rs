@@ -3,7 +3,7 @@ use crate::output;
 use serde_json::json;
 use sonodict::io::OutputKind;
 use sonodict::{Error, Model, Result};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,6 +22,26 @@ fn listed<V: ToString>(values: &[V], unit: &str, if_none: &str) -> String {
     }
 }
 
+/// The number of training clips whose features novelty keeps a sketch of.
+fn sketched_clips(model: &Model) -> usize {
+    model.pipeline().safeguards().map_or(0, |safeguards| safeguards.exemplars().len())
+}
+
+/// What whoever gets the model can read of its training clips.
+fn held(model: &Model) -> String {
+    let (names, sketched) = (model.gallery_names(), sketched_clips(model));
+    let kind = if names.iter().any(|name| Path::new(name).has_root()) { "full paths" } else { "names" };
+    let gallery = names.first().map(|first| {
+        format!(
+            "{kind} (such as {first}), labels and thumbnails of {}, which `train --no-gallery` leaves out",
+            names.len()
+        )
+    });
+    let sketches = (sketched > 0).then(|| format!("sketches of the features of {sketched}"));
+    let parts = Vec::from_iter(gallery.into_iter().chain(sketches).chain(["no audio".into()]));
+    parts.join("; ")
+}
+
 impl Arguments {
     pub fn run(self, common: &Common) -> Result<()> {
         let outputs = common.plan().reads([&self.model]).writes(OutputKind::Json, &self.json).check()?;
@@ -38,6 +58,8 @@ impl Arguments {
                 "bandwidths_hz": model.bandwidths_hz(),
                 "novelty": model.has_novelty(),
                 "detector": model.is_detector(),
+                "gallery_clips": model.gallery_names().len(),
+                "sketched_clips": sketched_clips(&model),
                 "format_version": version,
                 "recipe": model.recipe(),
             });
@@ -57,6 +79,7 @@ impl Arguments {
             ("narrower bandwidths", listed(&model.bandwidths_hz(), " Hz", "none")),
             ("novelty", if model.has_novelty() { "yes" } else { "no" }.into()),
             ("detector", if model.is_detector() { "yes" } else { "no" }.into()),
+            ("of training clips", held(&model)),
             ("format version", version.to_string()),
         ];
         let rows = rows.map(|(name, value)| format!("{name:<21}{}\n", value.replace(char::is_control, " ")));

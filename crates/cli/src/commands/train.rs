@@ -1,4 +1,4 @@
-use crate::options::{Common, Data, EventOptions, RecipeChoice, Splitting, only_for_clips};
+use crate::options::{Common, Data, EventOptions, RecipeChoice, Saving, Splitting, only_for_clips};
 use crate::progress;
 use sonodict::{Context, Result, io::Annotations, io::CheckpointFolder, io::OutputKind};
 use std::path::PathBuf;
@@ -10,6 +10,8 @@ pub struct Arguments {
     /// The model file to write
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
+    #[command(flatten)]
+    saving: Saving,
     #[command(flatten)]
     recipe: RecipeChoice,
     /// Keep checkpoints here; the same command then resumes to the same model
@@ -55,7 +57,8 @@ impl Arguments {
         }
         let corpus =
             self.data.to_train_on(self.data.load(&Splitting::default(), &recipe, common, &ctx)?)?;
-        recipe.train(&corpus, &ctx).map_err(|error| error.in_file(&self.data.path))?.save(&self.out)?;
+        let model = recipe.train(&corpus, &ctx).map_err(|error| error.in_file(&self.data.path))?;
+        self.saving.save(model, &self.out)?;
         let (clips, classes) = (corpus.len(), corpus.classes().len());
         progress::note(&format!(
             "Wrote {}, trained on {clips} clips of {classes} classes.",

@@ -3,6 +3,7 @@
 mod archives;
 mod listening;
 mod overwriting;
+mod privacy;
 mod searches;
 mod walkthroughs;
 
@@ -282,7 +283,7 @@ fn labels_and_paths_stay_text_in_every_output() {
 fn inputs_with_one_stem_get_a_file_each() {
     let desk = Desk::new();
     desk.run("spectrogram set --out out", 0);
-    assert_eq!(desk.path("out").read_dir().unwrap().count(), 12);
+    assert_eq!(desk.path("out").read_dir().unwrap().count(), 13);
     assert!(desk.values("out/0.npy") != desk.values("out/0-2.npy"));
 }
 

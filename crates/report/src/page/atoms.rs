@@ -34,7 +34,7 @@ struct Example<'a> {
 
 impl Section {
     /// For up to 100 classes of `model`, the atoms with the most evidence in a sample of their `clips`, beside the
-    /// excerpts where those atoms fire most.
+    /// excerpts where those atoms fire most. The page calls `model` that of the first fold.
     pub fn atoms(clips: &[TestClip], model: &Model, ctx: &Context) -> Result<Self> {
         const HEADING: &str = "What each class sounds like to the model";
         let classes = model.classes().len().min(MOST_CLASSES);
@@ -78,7 +78,7 @@ impl Section {
                 Self::new(HEADING, "The model has no dictionary whose atoms speak for a class.").wide()
             );
         }
-        let note = "The atoms that give a class the most evidence, and where they fire most in a sample of its clips.";
+        let note = "The atoms of the first fold's model that give a class the most evidence, and where they fire most in a sample of its clips.";
         Ok(Self::new(HEADING, note).wide().with(html! { div.classes { @for block in blocks { (block) } } }))
     }
 }

@@ -207,7 +207,11 @@ impl System {
     ) -> Result<Outcome> {
         let SplitFit { pipeline, output: mut probabilities, mut novelty, .. } =
             fitter.on(split).all_heads(all_heads).fit(&self.pipeline)?;
-        let model = Model::new(pipeline, classes.to_vec(), spectrograms.spec(&split.train)?)?;
+        let bandwidths_hz = fitter.bandwidths_hz()?;
+        let spec = spectrograms
+            .spec(&split.train)?
+            .bandwidths_hz(split.train.iter().map(|&clip| bandwidths_hz[clip]));
+        let model = Model::new(pipeline, classes.to_vec(), spec)?;
         let model = model.with_recipe(self.recipe.clone());
         // The score must be that of the model in use, which cuts long clips and leaves out silence.
         let predict = |&clip: &usize| {

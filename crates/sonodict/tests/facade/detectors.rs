@@ -132,6 +132,24 @@ fn each_recording_is_tested_once_and_with_its_group() {
 }
 
 #[test]
+fn a_detector_warns_of_a_dead_microphone_and_of_missing_bands_while_it_listens() {
+    let warnings = |samples: &[f32], rate_hz: u32| {
+        let (ctx, warnings) = listening();
+        let mut predictor = MODEL.predictor(rate_hz).unwrap().detecting(&Detection::default(), &ctx).unwrap();
+        samples.chunks(1000).for_each(|piece| predictor.push(piece).unwrap());
+        warnings.0.lock().unwrap().clone()
+    };
+    let ten_seconds = |rate_hz: u32| {
+        let sound = tape(&BEEPS[1..], 1.0, rate_hz, 0).0;
+        Vec::from_iter(sound.into_iter().cycle().take(10 * rate_hz as usize))
+    };
+    let last_bit = Vec::from_iter((0..8000 * 40u32).map(|at| (at.count_ones() % 2) as f32 / 32768.0));
+    assert_eq!(warnings(&last_bit, 8000).matches("no signal").count(), 1);
+    assert_eq!(warnings(&ten_seconds(3000), 3000).matches("nothing above").count(), 1);
+    assert_eq!(warnings(&[vec![0.0; 80_000], ten_seconds(8000)].concat(), 8000), "");
+}
+
+#[test]
 fn what_a_detector_cannot_do_is_refused_or_warned_of() {
     let ((ctx, warnings), silence) = (listening(), Input::samples(vec![0.0; 8000], 8000));
     assert!(MODEL.predict(&silence, &ctx).unwrap_err().to_string().contains("`detect`"));

@@ -120,6 +120,11 @@ impl Detector {
         let selections: Vec<Selection> = scales.iter().map(select).collect();
         let excerpts = excerpts::read(recordings, &selections, &reader, self.bands, ctx)?;
 
+        let spec = InputSpec::new(self.bands, front_end.axes()?, 1).front_end(front_end);
+        let bandwidths_hz =
+            Vec::from_iter(excerpts[0].iter().map(|excerpt| spec.bandwidth_of(&excerpt.powers)));
+        let spec = spec.bandwidths_hz(bandwidths_hz);
+
         let mut trained = Vec::new();
         for (index, (scale, excerpts)) in scales.iter().zip(excerpts).enumerate() {
             let frames = excerpts.iter().map(|excerpt| excerpt.powers.len() / self.bands).sum::<usize>();
@@ -139,7 +144,6 @@ impl Detector {
             });
         }
         let resolved = self.clone().hop_seconds(Some(hop * scales[0].pooled as f64)).fmax_hz(Some(fmax_hz));
-        let spec = InputSpec::new(self.bands, front_end.axes()?, 1).front_end(front_end);
         let model =
             Model::detector(trained, classes, spec.channel(corpus.reading.channel).rates_hz(rates_hz))?;
         Ok(model.with_recipe(toml::to_string(&resolved).ok()).with_reading(corpus.reading.clone()))

@@ -143,11 +143,13 @@ impl Search {
             ));
         }
         let learner = MatcherTrainer::new(grid, &sounds, &backgrounds, ctx)?;
+        let spec =
+            InputSpec::new(bands, axes, 1).front_end(front_end).channel(reading.channel).rates_hz(rates_hz);
+        let bandwidths_hz = Vec::from_iter(backgrounds.iter().map(|powers| spec.bandwidth_of(powers)));
+        let spec = spec.bandwidths_hz(bandwidths_hz);
         drop((sounds, backgrounds));
 
         let first = learner.first_matcher(ctx)?;
-        let spec =
-            InputSpec::new(bands, axes, 1).front_end(front_end).channel(reading.channel).rates_hz(rates_hz);
         Ok(PreparedSearch {
             search: self,
             examples,

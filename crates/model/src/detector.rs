@@ -64,6 +64,14 @@ impl Finder {
         Ok(spans)
     }
 
+    /// The frames that it takes at a time.
+    fn step_frames(&self) -> usize {
+        match self {
+            Self::Network(network) => network.step_frames(),
+            Self::Matcher(matcher) => matcher.step_frames(),
+        }
+    }
+
     /// The values in a frame, and the number of classes.
     fn shape(&self) -> (usize, usize) {
         match self {
@@ -142,6 +150,12 @@ impl DetectorStream {
     pub fn new(scales: &[TimeScale], spec: &InputSpec) -> Self {
         let start = |scale: &TimeScale| (PowerPool::new(spec.bands, scale.pooled), scale.finder.start());
         Self { scales: scales.iter().map(start).collect(), frames: 0, found: Vec::new() }
+    }
+
+    /// How many more frames complete a step of one of the `scales`.
+    pub fn wanted_frames(&self, scales: &[TimeScale]) -> usize {
+        let steps = scales.iter().map(|scale| (scale.pooled * scale.finder.step_frames()) as u64);
+        steps.map(|step| step - self.frames % step).min().unwrap_or(1) as usize
     }
 
     /// The one setting that a detector takes. It warns of the others.

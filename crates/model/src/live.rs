@@ -26,6 +26,8 @@ use sonodict_tfr::Stream;
 pub struct Predictor {
     model: Model,
     stream: Stream,
+    /// The frames that complete no window yet. It has room for as many as do.
+    held: Vec<f32>,
     work: Work,
 }
 
@@ -76,7 +78,8 @@ impl Model {
             ),
             false => Work::Verdict(Average::default(), Vec::new()),
         };
-        Ok(Predictor { model: self.clone(), stream: front_end.plan(rate_hz)?.stream()?, work })
+        let (stream, held) = (front_end.plan(rate_hz)?.stream()?, Vec::with_capacity(work.wanted(self)));
+        Ok(Predictor { model: self.clone(), stream, held, work })
     }
 }
 
@@ -87,7 +90,7 @@ impl Predictor {
     /// loudest step so far. Its events can therefore differ a little from those of the whole recording.
     ///
     /// `ctx` gets a warning if the stream has no signal for half a minute, or lacks the model's upper bands.
-    pub fn detecting(self, settings: &Detection, ctx: &Context) -> Result<Self> {
+    pub fn detecting(mut self, settings: &Detection, ctx: &Context) -> Result<Self> {
         let watch = Watch { monitor: self.model.monitor(), ctx: ctx.clone(), warned_of_bands: false };
         let work = match self.work {
             Work::Detector(stream, ..) => {
@@ -95,12 +98,22 @@ impl Predictor {
             }
             _ => Work::Timeline(Timeline::new(&self.model, settings, true, ctx)?, watch),
         };
+        self.held.reserve(work.wanted(&self.model));
         Ok(Self { work, ..self })
     }
 
-    /// Takes the next samples.
+    /// Takes the next samples. It allocates only when they complete a window, which it then classifies. For a
+    /// detector, that is each step of its network or matcher.
     pub fn push(&mut self, samples: &[f32]) -> Result<()> {
-        self.work.push(&self.model, self.stream.push(samples)?.as_slice(), false)
+        let Self { model, stream, held, work } = self;
+        stream.process(samples, |frame| held.extend_from_slice(frame))?;
+        if held.len() < work.wanted(model) {
+            return Ok(());
+        }
+        let outcome = work.push(model, held, false);
+        held.clear();
+        held.reserve(work.wanted(model));
+        outcome
     }
 
     /// The verdict on the latest window of the training length, or `None` before the first frame. A silent
@@ -108,6 +121,7 @@ impl Predictor {
     pub fn latest(&self) -> Result<Option<Prediction>> {
         let (model, bands) = (&self.model, self.model.spec.bands);
         let Work::Verdict(average, recent) = &self.work else { return Err(no_verdict(model)) };
+        let recent = [&recent[..], &self.held].concat();
         if recent.is_empty() {
             return Ok(None);
         }
@@ -121,10 +135,11 @@ impl Predictor {
 
     /// The verdict on everything that was pushed.
     pub fn finish(self) -> Result<Prediction> {
-        let Self { model, stream, work } = self;
+        let Self { model, stream, mut held, work } = self;
         let Work::Verdict(mut average, _) = work else { return Err(no_verdict(&model)) };
         let classify = |window: &_| model.classify(window);
-        average.push(model.windowing(), stream.finish()?.as_slice(), &classify)?;
+        held.extend(&stream.finish()?);
+        average.push(model.windowing(), &held, &classify)?;
         Ok(model.verdict(average.result(model.windowing(), &classify)?.ok()))
     }
 
@@ -136,13 +151,23 @@ impl Predictor {
 
     /// Ends the input, and gives the events that were not taken yet.
     pub fn finish_events(self) -> Result<Vec<Event>> {
-        let Self { model, stream, mut work } = self;
-        work.push(&model, stream.finish()?.as_slice(), true)?;
+        let Self { model, stream, mut held, mut work } = self;
+        held.extend(&stream.finish()?);
+        work.push(&model, &held, true)?;
         work.take(&model, true)
     }
 }
 
 impl Work {
+    /// How many more values, in whole frames, complete the next window.
+    fn wanted(&self, model: &Model) -> usize {
+        match self {
+            Self::Verdict(average, _) => average.wanted(model.windowing()),
+            Self::Detector(stream, ..) => stream.wanted_frames(&model.scales) * model.spec.bands,
+            Self::Timeline(timeline, _) => timeline.wanted(model.spec.bands),
+        }
+    }
+
     fn push(&mut self, model: &Model, frames: &[f32], end: bool) -> Result<()> {
         match self {
             Self::Verdict(average, recent) => {

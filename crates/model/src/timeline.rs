@@ -92,6 +92,11 @@ impl Timeline {
         })
     }
 
+    /// How many more values, in frames of so many `bands`, complete the next window.
+    pub fn wanted(&self, bands: usize) -> usize {
+        (self.span * self.step * bands).saturating_sub(self.waiting.len())
+    }
+
     /// Classifies the runs of windows that `frames` completes. At the `end`, one more window covers what is left.
     pub fn push(&mut self, model: &Model, frames: &[f32], end: bool) -> Result<()> {
         let bands = model.spec.bands;

@@ -75,6 +75,11 @@ impl Average {
         Ok(())
     }
 
+    /// How many more values it takes until the next window is decided on.
+    pub(crate) fn wanted(&self, windowing: Windowing) -> usize {
+        2 * windowing.spec.window_frames * windowing.spec.bands - self.waiting.len()
+    }
+
     /// The level of the loudest frame in any window so far.
     pub(crate) fn loudest(&self) -> f64 {
         self.loudest

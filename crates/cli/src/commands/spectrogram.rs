@@ -2,7 +2,7 @@ use crate::options::{Changes, Common, Inputs};
 use crate::output;
 use sonodict::io::npy::{self, ColumnWriter};
 use sonodict::io::{OutputKind, Outputs, resolve_path, unique_stems};
-use sonodict::{Clips, Context, Error, FrontEnd, Reader, Recipe, Result, plot};
+use sonodict::{Clips, Context, Error, FrontEnd, Input, Reader, Recipe, Result, plot};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -39,9 +39,16 @@ impl Arguments {
             })?,
             _ => FrontEnd::default(),
         };
-        let reader = Reader::new(self.changes.apply(front_end.into())?.front_end()?, common.reading())?;
+        let front_end = self.changes.apply(front_end.into())?.front_end()?;
         let inputs =
             self.without_earlier_output(self.inputs.expand()?.into_iter().map(|it| it.path).collect());
+        // All arrays get the same bands: where those follow the sample rate, the ones of the first recording.
+        let format = inputs
+            .iter()
+            .filter(|path| path.is_file())
+            .find_map(|path| Input::from(path.as_path()).audio_format());
+        let reader =
+            Reader::new(front_end.for_rate(format.map_or(44_100, |(rate_hz, _)| rate_hz)), common.reading())?;
         let arrays = self.arrays(&inputs);
         let jobs: Vec<_> = inputs.iter().zip(&arrays).collect();
         let pictures =

@@ -55,6 +55,8 @@ impl std::fmt::Debug for Recipe {
 
 /// The key that swaps classifiers.
 const CLASSIFIER: &str = "classifier";
+/// The key that swaps the front end.
+const FRONT_END: &str = "front-end";
 
 impl From<FrontEnd> for Recipe {
     /// A recipe with no steps, by which a front end's keys can be [`set`](Self::set).
@@ -93,7 +95,7 @@ impl Recipe {
     ///
     /// `STEP.key` reaches only the steps of that kind or name. `value` is written as in TOML, though a
     /// word needs no quotes and a list no brackets, and `auto` leaves the choice to the data. The key
-    /// `classifier` swaps every classifier for another kind.
+    /// `classifier` swaps every classifier for another kind, and `front-end` the front end.
     pub fn set(&self, key: &str, value: &str) -> Result<Self> {
         fn parse(key: &str, text: &str) -> Result<Value> {
             Ok(match text.parse::<toml::Value>() {
@@ -115,7 +117,7 @@ impl Recipe {
         let (before, after) = (self.places(key), recipe.clone());
         let reached =
             |other: &str| other == key || self.places(other).iter().any(|place| before.contains(place));
-        // Swapping the classifier takes its keys away.
+        // Swapping the classifier or the front end takes its keys away.
         let lost = |other: &str| self.has_key(other) && !after.has_key(other);
         recipe.document.rules.retain(|rule| !reached(&rule.key) && !lost(&rule.key));
         for searched in self.search_space().into_keys().filter(|other| reached(other) || lost(other)) {
@@ -126,13 +128,19 @@ impl Recipe {
 
     /// Whether [`set`](Self::set) knows `key`.
     pub fn has_key(&self, key: &str) -> bool {
-        key == CLASSIFIER || self.value(key).is_some()
+        key == CLASSIFIER || key == FRONT_END || self.value(key).is_some()
     }
 
     pub(crate) fn with_value(&self, key: &str, value: &Value) -> Result<Self> {
         let mut recipe = self.clone();
         if key == CLASSIFIER {
             steps::swap_classifiers(&mut recipe.document.steps, value, &self.catalog)?;
+            return recipe.resolved();
+        }
+        if key == FRONT_END {
+            if self.value("front-end.kind").as_ref() != Some(value) {
+                recipe.document.front_end = Some(Table::from_iter([("kind".into(), value.clone())]));
+            }
             return recipe.resolved();
         }
         let slots = recipe.slots(key);
@@ -151,7 +159,7 @@ impl Recipe {
     /// The front end and every step: the names that each answers to, and its settings.
     fn tables(&mut self) -> Vec<([&str; 2], &mut Table)> {
         let mut tables =
-            Vec::from_iter(self.document.front_end.as_mut().map(|table| (["front-end"; 2], table)));
+            Vec::from_iter(self.document.front_end.as_mut().map(|table| ([FRONT_END; 2], table)));
         steps::collect_tables(&mut self.document.steps, &mut tables);
         tables
     }
@@ -221,7 +229,9 @@ impl Recipe {
         self.pipeline::<f32>()?;
         let mut recipe = self.clone();
         let rules = std::mem::take(&mut recipe.document.rules);
-        rules.iter().try_fold(recipe, |recipe, rule| recipe.following(rule, corpus.measures()))
+        recipe = rules.iter().try_fold(recipe, |recipe, rule| recipe.following(rule, corpus.measures()))?;
+        recipe.document.front_end = Some(as_table(&corpus.fitted(&recipe.front_end()?)));
+        Ok(recipe)
     }
 
     /// Leaves the recipe's own value where the rule's measure is unknown.
@@ -340,6 +350,9 @@ fn front_end(mut settings: Table) -> Result<FrontEnd> {
     match kind.as_str() {
         Some("cqt") => table::settings(settings).map(FrontEnd::Cqt),
         Some("mel") => table::settings(settings).map(FrontEnd::Mel),
-        _ => Err(Error::setting("kind", format!("the front end {kind} is unknown"), "choose cqt or mel")),
+        Some("stft") => table::settings(settings).map(FrontEnd::Stft),
+        _ => {
+            Err(Error::setting("kind", format!("the front end {kind} is unknown"), "choose cqt, mel or stft"))
+        }
     }
 }

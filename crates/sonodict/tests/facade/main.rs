@@ -5,6 +5,7 @@ mod detectors;
 #[cfg(feature = "plot")]
 mod explanations;
 mod field;
+mod front_ends;
 mod models;
 mod recipes;
 #[cfg(feature = "plot")]

@@ -16,6 +16,11 @@ pub struct EventModel {
 }
 
 impl EventModel {
+    /// The frames that its stream takes at a time. Fewer change nothing.
+    pub fn step_frames(&self) -> usize {
+        STEP
+    }
+
     /// The values in a frame.
     pub fn rows(&self) -> usize {
         self.features.floors.len()

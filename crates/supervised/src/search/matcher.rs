@@ -16,6 +16,11 @@ pub struct Matcher {
 }
 
 impl Matcher {
+    /// The frames that its stream takes at a time. Fewer change nothing.
+    pub fn step_frames(&self) -> usize {
+        self.encoder.grid.step
+    }
+
     /// The values in a frame.
     pub fn rows(&self) -> usize {
         self.encoder.grid.rows

@@ -283,6 +283,7 @@ impl Corpus {
     }
 
     pub(crate) fn spectrograms(&self, front_end: &FrontEnd, ctx: &Context) -> Result<Arc<Spectrograms>> {
+        let front_end = &self.fitted(front_end);
         let computed = || self.computed.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(found) = computed().iter().find(|spectrograms| spectrograms.serve(front_end)) {
             return Ok(found.clone());
@@ -309,6 +310,13 @@ impl Corpus {
         Spectrograms::compute(&Request { inputs, names, targets, reading, backgrounds }, front_end, ctx)
     }
 
+    /// `front_end`, with the settings that follow the sample rate fixed for these clips.
+    pub(crate) fn fitted(&self, front_end: &FrontEnd) -> FrontEnd {
+        /// For arrays, which skip the front end, and for files that cannot be read.
+        const ANY_RATE_HZ: u32 = 44_100;
+        front_end.clone().for_rate(self.measures().rate_hz.map_or(ANY_RATE_HZ, |hz| hz as u32))
+    }
+
     /// What the rules of a recipe follow.
     pub(crate) fn measures(&self) -> Measures {
         self.measured().measures
@@ -330,7 +338,7 @@ impl Corpus {
     /// Reads every clip, leaves out those that cannot be read, and returns what was wrong with them. A
     /// class or a split that this empties is dropped, with a warning.
     pub fn skip_unreadable(&mut self, front_end: &FrontEnd, ctx: &Context) -> Result<Vec<Error>> {
-        let (mut spectrograms, faults) = self.compute(front_end, ctx)?;
+        let (mut spectrograms, faults) = self.compute(&self.fitted(front_end), ctx)?;
         let kept: Vec<usize> = (0..self.len()).filter(|clip| !faults.contains_key(clip)).collect();
         if kept.is_empty() {
             return Error::all(faults.into_values().collect()).map(|()| Vec::new());

@@ -274,7 +274,7 @@ impl Model {
     /// The samples of `input`, on the channel that the model listens to.
     #[cfg(feature = "audio")]
     pub fn audio(&self, input: &Input) -> Result<sonodict_io::Audio> {
-        let everything = 0.0..f64::INFINITY;
+        let everything = sonodict_core::Span::new(0.0, f64::INFINITY);
         Ok(self.reader.excerpts(input, &[everything])?.remove(0))
     }
 

@@ -2,11 +2,10 @@
 
 use super::{Reader, Visit, rescale};
 use crate::input::Input;
-use sonodict_core::{Context, DMatrix, Error, Result, check};
+use sonodict_core::{Context, DMatrix, Error, Result, Span, check};
 use sonodict_io::{Audio, AudioReader, CacheKey};
 use sonodict_kernels::peak;
 use sonodict_tfr::Stream;
-use std::ops::Range;
 use std::path::Path;
 
 /// A spectrogram of up to this many values is cached.
@@ -130,7 +129,7 @@ impl Reader {
     }
 
     /// The samples within each of `seconds`, from one pass over the recording up to the last of them.
-    pub fn excerpts(&self, input: &Input, seconds: &[Range<f64>]) -> Result<Vec<Audio>> {
+    pub fn excerpts(&self, input: &Input, seconds: &[Span]) -> Result<Vec<Audio>> {
         let mut excerpts = vec![Audio::new(Vec::new(), 0); seconds.len()];
         // Gives whether any excerpt goes on after this block, which starts at sample `first`.
         let mut take = |block: &[f32], first: usize, rate_hz: u32| {
@@ -138,11 +137,13 @@ impl Reader {
             for (excerpt, span) in excerpts.iter_mut().zip(seconds) {
                 excerpt.rate_hz = rate_hz;
                 excerpt.samples.extend(
-                    block.get(place(span.start)..place(span.end).min(block.len())).unwrap_or_default(),
+                    block
+                        .get(place(span.onset_seconds)..place(span.offset_seconds).min(block.len()))
+                        .unwrap_or_default(),
                 );
                 check::size(1, excerpt.samples.len()).map_err(|error| input.blame(error))?;
             }
-            Ok::<_, Error>(seconds.iter().any(|span| place(span.end) > block.len()))
+            Ok::<_, Error>(seconds.iter().any(|span| place(span.offset_seconds) > block.len()))
         };
         match input {
             Input::Samples { samples, rate_hz } => take(samples, 0, *rate_hz).map(drop)?,

@@ -10,7 +10,7 @@ use crate::plot::panel::Panel;
 use crate::text::{shorten, shorten_path};
 use maud::{Markup, PreEscaped, html};
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, DMatrix, Result};
+use sonodict_core::{Clips, Context, DMatrix, Result, Span};
 use sonodict_model::Model;
 use sonodict_pipeline::attribution::{AtomTotals, Dictionary, Pass};
 use std::ops::Range;
@@ -191,7 +191,7 @@ fn excerpt(example: &Example, cells: &DMatrix<f32>, model: &Model, samples: usiz
     panel.draw(&mut canvas);
     let corner = |frame: usize, band: usize| (panel.x(frame as f64 * hop), panel.y(band as f64));
     canvas.outline(corner(frames.start, bands.start), corner(frames.end, bands.end), "#22e0ff", 1.5);
-    let heard = first as f64 * hop..first as f64 * hop + seconds;
+    let heard = Span::new(first as f64 * hop, first as f64 * hop + seconds);
     let player = playback.map(|playback| playback.excerpt(model, clip.input, heard)).transpose()?;
     let caption = html! { small { (shorten_path(clip.name, 30)) } };
     Ok(Some(card(caption, canvas.svg("Where the atom fires most"), player)))

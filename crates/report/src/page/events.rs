@@ -6,11 +6,10 @@ use crate::plot::canvas::{Anchor, Canvas, Style};
 use crate::plot::colours::{GRID, MUTED, PALETTE};
 use crate::text::{shorten, shorten_path};
 use maud::{Markup, html};
-use sonodict_core::{Context, Result};
+use sonodict_core::{Context, Result, Span};
 use sonodict_model::{Event, Input, Model};
 use sonodict_pipeline::safeguards::quantile;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 /// The stretches in each of the two sections.
 const SHOWN: usize = 4;
@@ -35,7 +34,7 @@ pub struct TestRecording<'a> {
 /// A piece of a recording in which events start.
 struct Stretch<'a> {
     recording: &'a TestRecording<'a>,
-    seconds: Range<f64>,
+    seconds: Span,
     /// The events, marked or found, that overlap one of their class on the other side.
     matched: usize,
     unmatched: usize,
@@ -86,7 +85,10 @@ fn stretches<'a>(recordings: &'a [TestRecording]) -> Vec<Stretch<'a>> {
                     near.any(|other| other.label == event.label && other.offset_seconds >= start);
                 // A mark may start just after the recording ends.
                 let number = ((event.onset_seconds - 0.1) / length) as usize;
-                let seconds = number as f64 * length..(number + 1) as f64 * length + 0.1 + median.min(length);
+                let seconds = Span::new(
+                    number as f64 * length,
+                    (number + 1) as f64 * length + 0.1 + median.min(length),
+                );
                 let stretch = by_number.entry(number).or_insert(Stretch {
                     recording,
                     seconds,
@@ -107,8 +109,9 @@ impl Stretch<'_> {
         let Self { recording, seconds, .. } = self;
         let excerpt =
             Excerpt::read(model, recording.input, std::slice::from_ref(seconds), SAMPLES, ctx)?.remove(0);
-        let is_within =
-            |event: &&Event| event.onset_seconds < seconds.end && event.offset_seconds >= seconds.start;
+        let is_within = |event: &&Event| {
+            event.onset_seconds < seconds.offset_seconds && event.offset_seconds >= seconds.onset_seconds
+        };
         let sides = [&recording.marked[..], recording.found]
             .map(|side| Vec::from_iter(side.iter().filter(is_within)));
         let labels = BTreeSet::from_iter(sides.iter().flatten().map(|event| &event.label));

@@ -4,9 +4,8 @@ use super::player::Playback;
 use crate::plot::canvas::Point;
 use crate::plot::panel::Panel;
 use maud::{Markup, html};
-use sonodict_core::{Clips, Context, Result};
+use sonodict_core::{Clips, Context, Result, Span};
 use sonodict_model::{Input, Model};
-use std::ops::Range;
 
 pub(super) struct Excerpt {
     spectrogram: Clips,
@@ -15,16 +14,16 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    /// An excerpt for each range of `seconds`, from one pass over `input`. A player holds at most `samples`
+    /// An excerpt for each span of `seconds`, from one pass over `input`. A player holds at most `samples`
     /// samples, from the middle of its excerpt.
     pub fn read(
         model: &Model,
         input: &Input,
-        seconds: &[Range<f64>],
+        seconds: &[Span],
         samples: usize,
         ctx: &Context,
     ) -> Result<Vec<Self>> {
-        let excerpt = |(audio, seconds): (sonodict_io::Audio, &Range<f64>)| {
+        let excerpt = |(audio, seconds): (sonodict_io::Audio, &Span)| {
             let sound = Input::samples(audio.samples.clone(), audio.rate_hz);
             let spectrogram = model.spectrogram(&sound, ctx).map_err(|error| input.blame(error))?;
             let player = Playback::of(&sound, spectrogram.axes()).map(|playback| {
@@ -33,7 +32,7 @@ impl Excerpt {
                 let player = playback.player(&audio.samples[cut..audio.samples.len() - cut]);
                 player.map(|player| html! { (player) @if cut > 0 { small { "The middle only" } } })
             });
-            Ok(Self { spectrogram, start_seconds: seconds.start, player: player.transpose()? })
+            Ok(Self { spectrogram, start_seconds: seconds.onset_seconds, player: player.transpose()? })
         };
         model.reader().excerpts(input, seconds)?.into_iter().zip(seconds).map(excerpt).collect()
     }

@@ -6,7 +6,7 @@ use crate::plot::canvas::Canvas;
 use crate::plot::colours::PALETTE;
 use crate::text::shorten_path;
 use maud::{Markup, html};
-use sonodict_core::{Context, Result};
+use sonodict_core::{Context, Result, Span};
 use sonodict_model::{Event, Input, Model};
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ impl Section {
         let around = |&rank: &usize| {
             let (onset, offset) = (hits[rank].event.onset_seconds, hits[rank].event.offset_seconds);
             let margin = (0.25 * (offset - onset)).max(0.1);
-            (onset - margin).max(0.0)..offset + margin
+            Span::new((onset - margin).max(0.0), offset + margin)
         };
         let mut cards = vec![Markup::default(); hits.len()];
         for ranks in ranks_by_recording.into_values() {

@@ -8,7 +8,7 @@ use crate::plot::colours::PALETTE;
 use crate::plot::panel::Panel;
 use crate::text::{shorten, shorten_path};
 use maud::{Markup, html};
-use sonodict_core::{Context, Result};
+use sonodict_core::{Context, Result, Span};
 use sonodict_model::Model;
 use std::collections::HashSet;
 
@@ -72,7 +72,7 @@ fn mistake(clip: &TestClip, model: &Model, ctx: &Context) -> Result<Markup> {
         if frames.len() < spectrogram.columns() {
             canvas.line([(panel.x(start), 3.0), (panel.x(start + longest), 3.0)], PALETTE[0], 4.0);
         }
-        player = Some(playback.excerpt(model, clip.input, start..start + longest)?);
+        player = Some(playback.excerpt(model, clip.input, Span::new(start, start + longest))?);
     }
     let caption = html! {
         "Labelled " b { (shorten(clip.label, 60)) } ", predicted " b { (shorten(clip.predicted, 60)) }

@@ -1,9 +1,8 @@
 //! Excerpts of recordings as players that hold their own sound.
 
 use maud::Markup;
-use sonodict_core::{Axes, Result};
+use sonodict_core::{Axes, Result, Span};
 use sonodict_model::{Input, Model};
-use std::ops::Range;
 
 /// Browsers refuse lower rates than the first. The second keeps a page small.
 const RATES_HZ: (u32, u32) = (8000, 24_000);
@@ -39,7 +38,7 @@ impl Playback {
 
     /// Without a decoder there is no playback, so nothing calls this.
     #[cfg(not(feature = "audio"))]
-    pub(super) fn excerpt(&self, _: &Model, _: &Input, _: Range<f64>) -> Result<Markup> {
+    pub(super) fn excerpt(&self, _: &Model, _: &Input, _: Span) -> Result<Markup> {
         Ok(Markup::default())
     }
 }
@@ -47,7 +46,7 @@ impl Playback {
 #[cfg(feature = "audio")]
 impl Playback {
     /// A player of some `seconds` of `input`, on the channel that `model` listens to.
-    pub(super) fn excerpt(&self, model: &Model, input: &Input, seconds: Range<f64>) -> Result<Markup> {
+    pub(super) fn excerpt(&self, model: &Model, input: &Input, seconds: Span) -> Result<Markup> {
         self.player(&model.reader().excerpts(input, &[seconds])?[0].samples)
     }
 

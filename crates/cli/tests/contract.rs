@@ -115,14 +115,14 @@ fn factorize_keeps_fixed_atoms_beside_free_ones() {
     let desk = Desk::new();
     for recipe in ["nmf", "sparse-nmf", "conv-nmf"] {
         desk.ok(&format!("factorize data/class0/00.npy --recipe {recipe} --set atoms=2 --out a"));
-        let beside = format!("factorize data/class1/00.npy --recipe {recipe} --fixed-atoms a/dictionary.npy");
+        let beside = format!("factorize data/class1/01.npy --recipe {recipe} --fixed-atoms a/dictionary.npy");
         desk.ok(&format!("{beside} --set atoms=5 --out b"));
         let both = desk.array("b/dictionary.npy");
         assert!(both.ncols() == 5 && both.columns(0, 2) == desk.array("a/dictionary.npy"), "{recipe}");
         desk.fails(&format!("{beside} --set atoms=1 --out c"), 2, "2 fixed atoms");
     }
     desk.fails(
-        "factorize data/class1/00.npy --recipe pca --fixed-atoms a/dictionary.npy --out c",
+        "factorize data/class1/01.npy --recipe pca --fixed-atoms a/dictionary.npy --out c",
         2,
         "cannot keep",
     );

@@ -48,6 +48,11 @@ mod train;
 mod trainer;
 mod view;
 
+/// Seeded randomness, whose streams are the same on every platform.
+pub mod random {
+    pub use sonodict_kernels::Random;
+}
+
 /// What the signatures of every sonodict crate use. Each of them re-exports all of it.
 pub mod prelude {
     pub use crate::clips::{Axes, Clips};
@@ -78,7 +83,7 @@ pub mod prelude {
 
 pub use piece::Piece;
 pub use prelude::*;
-pub use sonodict_kernels::Random;
+pub use random::Random;
 pub use splits::Split;
 pub use stopping::{Budget, Stopping};
 #[cfg(feature = "serde")]

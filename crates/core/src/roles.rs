@@ -95,7 +95,7 @@ pub trait Featurizer<T: Real>: Any + Save + Send + Sync {
 
 /// Maps vectors to class probabilities.
 ///
-/// Its settings are fitted on a [`Source`] in which every column carries its clip's label. With one
+/// Its settings are fitted on a [`Source`](crate::Source) in which every column carries its clip's label. With one
 /// column a clip it classifies clips; with more it classifies slices or frames.
 ///
 /// ```

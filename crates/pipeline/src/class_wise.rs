@@ -8,7 +8,7 @@ use sonodict_core::{
 /// number of atoms is that of one class. In a recipe, this is `class-wise = true`.
 ///
 /// ```
-/// use sonodict_core::{Context, Fit, Stage, conformance};
+/// use sonodict_core::{Context, Dictionary, Fit, conformance};
 /// use sonodict_factorize::SparseNmf;
 /// use sonodict_pipeline::ClassWise;
 ///

@@ -99,7 +99,7 @@ impl<T: Real> Classifier<T> for SvmModel<T> {
         })
     }
 
-    /// With `q` as in [`coupled`], `d ln q_a / d decision_ab = slope q_a exp(-slope decision_ab)`, and a support
+    /// With `q` as in `coupled`, `d ln q_a / d decision_ab = slope q_a exp(-slope decision_ab)`, and a support
     /// vector `y` moves a decision by its coefficient times `kernel(x, y) 2 gamma (y - x)`.
     fn gradient(&self, vectors: DMatrixView<'_, T>, contrast: &[T]) -> Result<Option<DMatrix<T>>> {
         let (classes, slope) = (self.counts.len(), T::of(self.slope));

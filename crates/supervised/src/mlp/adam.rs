@@ -29,12 +29,9 @@ impl<T: Real> Adam<T> {
         layers.par_iter_mut().zip(&mut self.moments).enumerate().for_each(
             |(index, (layer, [means, squares]))| {
                 let (units, size) = (layer.nrows(), layer.nrows() * PANEL);
-                let panels = (
-                    layer.as_mut_slice().par_chunks_mut(size),
-                    means.par_chunks_mut(size),
-                    squares.par_chunks_mut(size),
-                );
-                panels.into_par_iter().enumerate().for_each(|(panel, (weights, means, squares))| {
+                let moments = means.par_chunks_mut(size).zip(squares.par_chunks_mut(size));
+                let panels = layer.as_mut_slice().par_chunks_mut(size).zip(moments);
+                panels.enumerate().for_each(|(panel, (weights, (means, squares)))| {
                     let mut gradient = vec![T::zero(); weights.len()];
                     let inputs = panel * PANEL..panel * PANEL + weights.len() / units;
                     passes

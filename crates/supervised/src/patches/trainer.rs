@@ -38,6 +38,7 @@ pub struct TaskDrivenPatchesTrainer<T: Real = f32> {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Progress {
     settings: TaskDrivenPatches,
+    #[cfg_attr(not(feature = "serde"), allow(dead_code, reason = "only a restored trainer reads it"))]
     seed: u64,
     /// The episodes done.
     episodes: usize,

@@ -78,8 +78,18 @@ def recorded(folder):
     return json.loads((PICKLES / folder / "answers.json").read_text())
 
 
+class Unpickler(pickle.Unpickler):
+    """The pickles were made with NumPy 2, whose module `_core` was `core` in NumPy 1."""
+
+    def find_class(self, module, name):
+        if np.__version__.startswith("1."):
+            module = module.replace("numpy._core", "numpy.core")
+        return super().find_class(module, name)
+
+
 def load(folder, name):
-    return pickle.loads((PICKLES / folder / f"{name}.pickle").read_bytes())
+    with (PICKLES / folder / f"{name}.pickle").open("rb") as file:
+        return Unpickler(file).load()
 
 
 ALL = sorted((path.parent.name, path.stem) for path in PICKLES.glob("*/*.pickle"))

@@ -5,7 +5,9 @@ mod commands;
 mod options;
 mod output;
 mod progress;
+mod round;
 mod samples;
+mod survey;
 mod tables;
 
 use clap::{Parser, Subcommand};
@@ -33,22 +35,26 @@ enum Command {
     Demo(demo::Arguments),
     /// Count the clips or events of a data set, list its bad files, and warn of what would inflate a score
     Inspect(inspect::Arguments),
-    /// Cross-validate a recipe on labelled clips or a detector on marked events, or score it on a test set
+    /// Cross-validate on labels, tags or marked events, or score a saved model
     Evaluate(evaluate::Arguments),
-    /// Fit a recipe on all clips, or a detector on all marked events, and save the model
+    /// Learn from all labels, tags or marked events, and save the model
     Train(train::Arguments),
-    /// Label clips, as CSV with the columns path, label and confidence
+    /// Label or tag clips, as CSV with the columns path, label and confidence
     Predict(predict::Arguments),
-    /// Describe a model: its classes, front end, training rates, channel, recipe, and what it holds of its training clips
+    /// Describe a model: its classes, data, bands, thresholds and recipe, and what it holds of its training clips
     Info(info::Arguments),
     /// Paint the evidence for a label onto the spectrogram of a recording, and write its sound
     Explain(explain::Arguments),
-    /// Find the events in long recordings, as a timeline, CSV, Raven tables or Audacity labels
+    /// Find the events in long recordings, as a timeline, CSV, Raven tables, counts or excerpts
     Detect(detect::Arguments),
     /// Read bare samples from standard input, and print each event as it ends
     Listen(listen::Arguments),
-    /// Rank the occurrences of a sound in long recordings, from a few examples of it
+    /// Rank the occurrences of some sounds in long recordings, from a few examples of each
     Search(search::Arguments),
+    /// Group the sounds in recordings that have no labels
+    Discover(discover::Arguments),
+    /// Judge the hits in a CSV one by one, on a page that is served on this computer
+    Review(review::Arguments),
     /// Cross-validate several recipes on the same folds, and test them against the best
     Compare(compare::Arguments),
     /// Choose settings by inner cross-validation, and print the recipe file
@@ -76,6 +82,8 @@ fn run(Arguments { command, common }: Arguments) -> Result<()> {
         Command::Detect(arguments) => arguments.run(&common, &ctx),
         Command::Listen(arguments) => arguments.run(&common, &ctx),
         Command::Search(arguments) => arguments.run(&common, &ctx),
+        Command::Discover(arguments) => arguments.run(&common, &ctx),
+        Command::Review(arguments) => arguments.run(&common),
         Command::Compare(arguments) => arguments.run(&common, &ctx),
         Command::Tune(arguments) => arguments.run(&common, &ctx),
         Command::Features(arguments) => arguments.run(&common, &ctx),

@@ -4,7 +4,7 @@ use crate::progress;
 use clap::Args;
 use sonodict::io::{AnnotationOptions, Annotations, Cache, Columns, Dataset, expand_inputs};
 use sonodict::io::{OutputPlan, Outputs, resolve_path};
-use sonodict::{Context, Corpus, Detector, Error, EventCorpus, Model, Reading, Recipe, Result, Tuning};
+use sonodict::{Context, Corpus, Detector, Error, EventCorpus, Input, Model, Reading, Recipe, Result, Tuning};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -89,20 +89,34 @@ impl RecipeChoice {
         self.changes.apply(Recipe::open(&self.recipe)?)
     }
 
-    /// What takes the place of a recipe when the data has events.
-    pub fn detector(&self) -> Result<Detector> {
-        only_for_clips(&[("recipe", self.recipe != Path::new("default"))])?;
-        self.changes
-            .set
-            .iter()
-            .try_fold(Detector::default(), |detector, (key, value)| detector.set(key, value))
+    pub fn is_default(&self) -> bool {
+        self.recipe == Path::new("default")
     }
+
+    /// For windows along a recording, whose default recipe is `windows`.
+    pub fn for_windows(&self) -> Result<Recipe> {
+        self.changes.apply(if self.is_default() { Recipe::named("windows") } else { Recipe::open(&self.recipe) }?)
+    }
+
+    /// What learns from tags and marks.
+    pub fn detector(&self) -> Result<Detector> {
+        let recipe = (!self.is_default()).then(|| Recipe::open(&self.recipe)).transpose()?;
+        let detector = Detector::default().recipe(recipe);
+        self.changes.set.iter().try_fold(detector, |detector, (key, value)| detector.set(key, value))
+    }
+}
+
+#[derive(Args)]
+pub struct Precision {
+    /// Store a threshold for each class, at which this share of its events should be right
+    #[arg(long, value_name = "P")]
+    pub precision: Option<f64>,
 }
 
 /// Refuses the first of these options that was given.
 pub fn only_for_clips(options: &[(&str, bool)]) -> Result<()> {
     let (problem, remedy) =
-        ("it is for clips, and the data has marked events", "leave it out, or add --clips");
+        ("it is for clips with one label each, and the data has marks or tags", "leave it out, or add --clips");
     options
         .iter()
         .find(|(_, given)| *given)
@@ -198,7 +212,7 @@ pub struct Data {
     /// Leave out clips that cannot be read, and name them, instead of stopping
     #[arg(long)]
     skip_bad: bool,
-    /// Recordings of the place without its sounds, which the recipe `robust` and --stress mix in
+    /// Recordings of the place without its sounds, to train against, and for `robust` and --stress to mix in
     #[arg(long, value_name = "INPUT")]
     background: Vec<PathBuf>,
     /// For the recipe `novelty`: the label to learn from; all others are anomalies
@@ -230,6 +244,20 @@ impl Data {
         self.normal.as_ref().map(|label| corpus.only(label)).unwrap_or(Ok(corpus))
     }
 
+    fn backgrounds(&self) -> Result<Vec<Input>> {
+        Ok(expand_inputs(&self.background, &Columns::default())?.into_iter().map(|file| file.path.into()).collect())
+    }
+
+    /// Opens the data, to score a `model` on.
+    pub fn for_model(&self, model: &Model, common: &Common, ctx: &Context) -> Result<Corpus> {
+        let mut corpus = Corpus::from_dataset(&Dataset::open(&self.path, &self.columns.columns())?)?.with_reading(common.reading());
+        if self.skip_bad {
+            let skipped = corpus.skip_unreadable(&model.front_end().cloned().unwrap_or_default(), ctx)?;
+            skipped.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
+        }
+        Ok(corpus)
+    }
+
     /// Opens the data and reads every clip, so that all bad ones are named before any training.
     pub fn load(
         &self,
@@ -245,10 +273,7 @@ impl Data {
             true => Corpus::open_one_class(path, &self.columns.columns()),
             false => Corpus::from_dataset(&Dataset::open(path, &self.columns.columns())?),
         };
-        let backgrounds =
-            expand_inputs(&self.background, &Columns::default())?.into_iter().map(|file| file.path.into());
-        let mut corpus =
-            open(&self.path)?.with_reading(common.reading()).with_backgrounds(backgrounds.collect());
+        let mut corpus = open(&self.path)?.with_reading(common.reading()).with_backgrounds(self.backgrounds()?);
         if let Some(test) = &splitting.test {
             corpus = corpus.with_test(open(test)?)?;
         } else if let Some(folds) = splitting.folds {
@@ -260,6 +285,9 @@ impl Data {
             let skipped =
                 corpus.skip_unreadable(&front_end, ctx).map_err(|error| error.in_file(&self.path))?;
             skipped.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
+        }
+        if recipe.looks_within(&corpus) {
+            return Ok(corpus);
         }
         corpus.clips(&front_end, ctx).map_err(|error| error.in_file(&self.path)).inspect_err(|error| {
             if matches!(error, Error::Several(_)) {
@@ -279,10 +307,10 @@ impl Data {
         common: &Common,
         ctx: &Context,
     ) -> Result<(EventCorpus, Outputs)> {
-        only_for_clips(&[("normal", self.normal.is_some()), ("background", !self.background.is_empty())])?;
+        only_for_clips(&[("normal", self.normal.is_some())])?;
         let open = |path: &PathBuf| {
             let no_events = || {
-                Error::file(path, "it has no marked events", "give a test set that has some, as DATA does")
+                Error::file(path, "it has no marks or tags", "give a test set that has some, as DATA does")
             };
             options.open(path, &self.columns)?.ok_or_else(no_events)
         };
@@ -291,10 +319,10 @@ impl Data {
         let inputs = sets()
             .flat_map(Annotations::recordings)
             .flat_map(|recording| [&recording.path, &recording.source]);
-        let outputs = plan.reads([&self.path]).reads(inputs).check()?;
+        let outputs = plan.reads(self.paths()).reads(inputs).check()?;
         sets().flat_map(Annotations::warnings).for_each(|warning| ctx.warn(warning));
 
-        let mut corpus = EventCorpus::from_annotations(annotations).with_reading(common.reading());
+        let mut corpus = EventCorpus::from_annotations(annotations).with_reading(common.reading()).with_backgrounds(self.backgrounds()?);
         if let Some(test) = &test {
             corpus = corpus.with_test(EventCorpus::from_annotations(test))?;
         } else if let Some(folds) = splitting.folds {
@@ -324,9 +352,30 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// The folders of the manifests, from which the paths in a table of their hits start.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let manifests = self.paths.iter().map(|path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        let mut folders = Vec::from_iter(manifests.map(resolve_path));
+        folders.dedup();
+        folders
+    }
+
     pub fn expand(&self) -> Result<Vec<sonodict::io::InputFile>> {
         expand_inputs(&self.paths, &self.columns.columns())
     }
+}
+
+/// What a search or a discovery makes of a recording.
+#[derive(Args)]
+pub struct Listening {
+    #[command(flatten)]
+    pub recipe: RecipeChoice,
+    /// The lowest frequency to listen to
+    #[arg(long, value_name = "HZ")]
+    pub fmin: Option<f64>,
+    /// The highest frequency to listen to [default: half the archive's sample rate]
+    #[arg(long, value_name = "HZ")]
+    pub fmax: Option<f64>,
 }
 
 #[derive(Args)]

@@ -1,9 +1,10 @@
 //! Results, to standard output and to files.
 
 use crate::progress;
-use sonodict::io::Outputs;
+use sonodict::io::{Outputs, write_atomically};
 use sonodict::{Error, Result};
-use std::io::{ErrorKind, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Seek, Write};
 use std::path::Path;
 
 /// Whether the reader still reads. One that has gone, such as `head`, is no failure.
@@ -38,4 +39,28 @@ pub fn write_with(outputs: &Outputs, path: &Path, write: impl FnOnce(&Path) -> R
 
 pub fn write_json(outputs: &Outputs, path: &Path, value: &serde_json::Value) -> Result<()> {
     write(outputs, path, format!("{value:#}\n"))
+}
+
+/// A long table that waits in a file without a name, which a kill does not leave behind.
+pub struct Spool(File);
+
+impl Spool {
+    pub fn new(header: &str) -> Result<Self> {
+        let mut spool = Self(tempfile::tempfile().map_err(no_room)?);
+        spool.add(header).map(|()| spool)
+    }
+
+    pub fn add(&mut self, rows: &str) -> Result<()> {
+        self.0.write_all(rows.as_bytes()).map_err(no_room)
+    }
+
+    pub fn write(mut self, outputs: &Outputs, path: &Path) -> Result<()> {
+        write_with(outputs, path, |draft| {
+            write_atomically(draft, |out| self.0.rewind().and_then(|()| std::io::copy(&mut self.0, out)).map(drop))
+        })
+    }
+}
+
+fn no_room(cause: std::io::Error) -> Error {
+    Error::io(std::env::temp_dir(), cause)
 }

@@ -1,6 +1,6 @@
 //! Scores as plain-text tables.
 
-use sonodict::{Evaluation, EventEvaluation, linear::DetectionScores};
+use sonodict::{Evaluation, EventEvaluation, TagEvaluation, linear::DetectionScores, linear::RankingScores};
 
 /// Rows of cells, in columns: the first aligned left and the others right.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -93,6 +93,19 @@ pub fn events(evaluation: &EventEvaluation) -> String {
             "event F1 {:.3}   segment F1 {:.3}   frame error {:.3}   average precision {:.3}   false alarms an hour {:.1}\n",
             all.event_f1, all.segment_f1, all.frame_error, all.average_precision, all.false_alarms_per_hour
         ),
+    ]
+    .join("\n")
+}
+
+/// The scores of tags by class and by fold, and the headline.
+pub fn tags(evaluation: &TagEvaluation) -> String {
+    let line = |name: &str, it: &RankingScores| [row(name, &[it.auc, it.average_precision]), vec![it.support.to_string()]].concat();
+    let classes = evaluation.classes.iter().zip(&evaluation.per_class);
+    let untested = |name: &str| [name, "-", "-", "-"].map(String::from).into();
+    [
+        table(&["class", "AUC", "AP", "tags"], classes.map(|(name, own)| own.as_ref().map_or_else(|| untested(name), |own| line(name, own)))),
+        table(&["fold", "AUC", "AP", "tags"], evaluation.folds.iter().map(|(name, scores)| line(name, scores))),
+        format!("AUC {:.3}   average precision {:.3}\n", evaluation.auc, evaluation.average_precision),
     ]
     .join("\n")
 }

@@ -12,7 +12,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 /// The format version that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u64 = 2;
+pub const FORMAT_VERSION: u64 = 3;
 
 const METADATA_KEY: &str = "sonodict";
 const ROOT: &str = "model";

@@ -123,12 +123,12 @@ pub trait Classifier<T: Real>: Any + Save + Send + Sync {
 
     /// The most probable class of each vector.
     fn predict(&self, vectors: DMatrixView<'_, T>) -> Result<Vec<usize>> {
-        Ok(most_probable(&self.probabilities(vectors)?))
+        Ok(most_probable_of_columns(&self.probabilities(vectors)?))
     }
 
     /// The most probable class of each clip.
     fn predict_clips(&self, clips: &Clips<T>) -> Result<Vec<usize>> {
-        Ok(most_probable(&self.clip_probabilities(clips)?))
+        Ok(most_probable_of_columns(&self.clip_probabilities(clips)?))
     }
 
     /// Features x vectors: the gradient of `sum over classes of contrast * ln(probability)`, for a `contrast` that adds
@@ -138,9 +138,12 @@ pub trait Classifier<T: Real>: Any + Save + Send + Sync {
     }
 }
 
-/// The row of each column's largest value, and the first of them in a tie.
-fn most_probable<T: Real>(probabilities: &DMatrix<T>) -> Vec<usize> {
-    let best =
-        |own: &[T]| (0..own.len()).fold(0, |best, class| if own[class] > own[best] { class } else { best });
-    probabilities.column_iter().map(|column| best(column.as_slice())).collect()
+/// The index of the largest probability; the first, in a tie.
+pub fn most_probable<T: Real>(probabilities: &[T]) -> usize {
+    (0..probabilities.len())
+        .fold(0, |best, class| if probabilities[class] > probabilities[best] { class } else { best })
+}
+
+fn most_probable_of_columns<T: Real>(probabilities: &DMatrix<T>) -> Vec<usize> {
+    probabilities.column_iter().map(|column| most_probable(column.as_slice())).collect()
 }

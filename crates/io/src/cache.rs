@@ -1,7 +1,8 @@
-//! Spectrograms on disk, found again by the content of their audio and their settings.
+//! Spectrograms and indexes on disk, found again by the content of their audio and their settings.
 
 use crate::atomic::{TEMPORARY_PREFIX, write_atomically};
 use crate::fingerprint::content_hash;
+use bytemuck::Pod;
 use sonodict_audio::file;
 use sonodict_core::{DMatrix, Error, Real, Result};
 use std::env;
@@ -20,6 +21,8 @@ const CLOCK_STEP: Duration = Duration::from_secs(2);
 
 /// Rows, columns, bytes in a value, and bytes of warnings.
 type Sizes = [u64; 4];
+/// A shape, its values, and warnings.
+type Entry<T> = ((usize, usize), Vec<T>, Vec<String>);
 const FIXED_BYTES: u64 = (blake3::OUT_LEN + size_of::<Sizes>()) as u64;
 
 /// Stands for one file's content, the settings applied to it, and this release.
@@ -75,8 +78,19 @@ impl CacheKey {
         })
     }
 
+    /// The key of another result from the same file, without hashing it again.
+    #[must_use]
+    pub fn derived(&self, settings: &str) -> Self {
+        Self { hash: blake3::keyed_hash(self.hash.as_bytes(), settings.as_bytes()), ..self.clone() }
+    }
+
+    /// A text that stands for it, by which another key's settings can depend on its file.
+    pub fn fingerprint(&self) -> String {
+        self.hash.to_string()
+    }
+
     /// Whether the file has stayed as it was hashed.
-    fn is_current(&self) -> bool {
+    pub fn is_current(&self) -> bool {
         Stamp::of(&self.path).is_ok_and(|stamp| stamp == self.stamp)
             && self.recent_content.is_none_or(|content| content_hash(&self.path).ok() == Some(content))
     }
@@ -136,6 +150,15 @@ impl Cache {
 
     /// The matrix and the warnings under `key`, if they are there and intact.
     pub fn get<T: Real>(&self, key: &CacheKey) -> Option<(DMatrix<T>, Vec<String>)> {
+        self.read(key).map(|((rows, columns), values, warnings)| (DMatrix::from_vec(rows, columns, values), warnings))
+    }
+
+    /// As [`get`](Self::get), for what [`put_bytes`](Self::put_bytes) kept.
+    pub fn get_bytes(&self, key: &CacheKey) -> Option<(Vec<u8>, Vec<String>)> {
+        self.read(key).map(|(_, bytes, warnings)| (bytes, warnings))
+    }
+
+    fn read<T: Pod>(&self, key: &CacheKey) -> Option<Entry<T>> {
         let (mut entry, length) = file::open(&self.path::<T>(key)).ok()?;
         let (mut checksum, mut sizes) = ([0; blake3::OUT_LEN], Sizes::default());
         entry.read_exact(&mut checksum).ok()?;
@@ -144,7 +167,7 @@ impl Cache {
             return None;
         }
         let [rows, columns, _, note_bytes] = sizes.map(|size| size as usize);
-        let (mut notes, mut values) = (vec![0; note_bytes], vec![T::zero(); rows * columns]);
+        let (mut notes, mut values) = (vec![0; note_bytes], vec![T::zeroed(); rows * columns]);
         entry.read_exact(&mut notes).ok()?;
         entry.read_exact(bytemuck::cast_slice_mut(&mut values)).ok()?;
         if key.checksum(&sizes, &notes, bytemuck::cast_slice(&values)) != checksum {
@@ -157,12 +180,21 @@ impl Cache {
             .open(self.path::<T>(key))
             .map(|file| file.set_modified(SystemTime::now()));
         let warnings = notes.iter().map(|pieces| pieces.join(&key.mention())).collect();
-        Some((DMatrix::from_vec(rows, columns, values), warnings))
+        Some(((rows, columns), values, warnings))
     }
 
     /// Keeps a matrix and its warnings, if they fit, the folder can be written, and the key's file has not
     /// changed since the key was made.
     pub fn put<T: Real>(&self, key: &CacheKey, matrix: &DMatrix<T>, warnings: &[String]) {
+        self.write(key, matrix.shape(), matrix.as_slice(), warnings);
+    }
+
+    /// As [`put`](Self::put), for bytes of any meaning.
+    pub fn put_bytes(&self, key: &CacheKey, bytes: &[u8], warnings: &[String]) {
+        self.write(key, (bytes.len(), 1), bytes, warnings);
+    }
+
+    fn write<T: Pod>(&self, key: &CacheKey, (rows, columns): (usize, usize), values: &[T], warnings: &[String]) {
         if !key.is_current() {
             return;
         }
@@ -170,10 +202,10 @@ impl Cache {
         let notes: Vec<Vec<&str>> =
             warnings.iter().map(|text| text.splitn(2, &key.mention()).collect()).collect();
         let Ok(notes) = serde_json::to_vec(&notes) else { return };
-        let sizes = [matrix.nrows(), matrix.ncols(), size_of::<T>(), notes.len()].map(|size| size as u64);
+        let sizes = [rows, columns, size_of::<T>(), notes.len()].map(|size| size as u64);
         let Some(bytes) = entry_bytes(sizes).filter(|&bytes| bytes <= self.cap_bytes) else { return };
         self.make_room(bytes);
-        let values = bytemuck::cast_slice(matrix.as_slice());
+        let values = bytemuck::cast_slice(values);
         let checksum = key.checksum(&sizes, &notes, values);
         let parts = [checksum.as_bytes(), bytemuck::bytes_of(&sizes), &notes, values];
         let _ = write_atomically(self.path::<T>(key), |out| {

@@ -24,6 +24,11 @@ impl Cholesky {
         Some(Self(matrix))
     }
 
+    /// From `L`, as [`factor`](Self::factor) gave it.
+    pub fn from_factor(lower: DMatrix<f64>) -> Self {
+        Self(lower)
+    }
+
     /// `L`.
     pub fn factor(&self) -> &DMatrix<f64> {
         &self.0

@@ -43,6 +43,7 @@ pub use lbfgs::{Lbfgs, Objective};
 pub use logistic::{Logistic, LogisticModel, LogisticStepper};
 pub use mixtures::{GaussianMixtures, GaussianMixturesModel};
 pub use moments::Moments;
+pub use scores::ranking::RankingScores;
 pub use scores::{ClassEvent, DetectionScores, EventScores, Timelines, Tolerances};
 pub use scores::{ClassScores, PairedTest, Scores, calibration_error};
 #[cfg(feature = "format")]

@@ -1,10 +1,11 @@
-//! A trained detector: a network or a matcher for each time scale of its classes, all on one spectrogram.
+//! Finding when events start and end: a network for each time scale of the classes, all on one spectrogram.
+//!
+//! A [`Scorer`](crate::scorer::Scorer) names what they find. The detectors and searches of model format 2 have none.
 
-use crate::event::{Detection, Event};
-use crate::input_spec::InputSpec;
-use sonodict_core::{Context, Restore, Result, Save, Span, State, check};
-use sonodict_supervised::events::{EventModel, EventStream, FrameEvent};
-use sonodict_supervised::search::{Matcher, Peak, PeakStream};
+use crate::front_end::FrontEnd;
+use sonodict_core::{Error, Restore, Result, Save, Span, State};
+use sonodict_supervised::events::{EventModel, EventStream, FrameEvent, Leveller};
+use sonodict_supervised::matcher::{Matcher, Peak, PeakStream};
 
 pub(crate) const KIND: &str = "detector";
 /// Keeps sums of powers finite, whatever a file of floats holds.
@@ -15,8 +16,10 @@ const HIGHEST_POWER: f32 = 1e24;
 pub struct TimeScale {
     /// The frames of the front end that make one of the finder's.
     pub pooled: usize,
-    /// For each class of the finder, its place among the model's.
+    /// The places of its classes among the model's. The finder has an output for each, or one for them all.
     pub classes: Vec<usize>,
+    /// Whether the finder takes powers relative to their background.
+    pub is_levelled: bool,
     /// What finds them.
     pub finder: Finder,
 }
@@ -26,7 +29,7 @@ pub struct TimeScale {
 pub enum Finder {
     /// From marked events.
     Network(EventModel),
-    /// From a search. It has one class.
+    /// From a search of model format 2. It has one class.
     Matcher(Matcher),
 }
 
@@ -53,10 +56,7 @@ impl Finder {
             (Self::Matcher(matcher), FinderStream::Matcher(stream)) => {
                 stream.push(matcher, powers, last, &mut |peak: Peak| {
                     let frames = peak.frames.start as f64..peak.frames.end as f64;
-                    let span = FrameEvent { class: 0, frames, confidence: peak.confidence() };
-                    spans.extend(
-                        (f64::from(span.confidence) >= Detection::default().threshold).then_some(span),
-                    );
+                    spans.push(FrameEvent { class: 0, frames, confidence: peak.confidence() });
                 })?;
             }
             _ => unreachable!("a stream comes from its finder's `start`"),
@@ -96,18 +96,23 @@ impl Finder {
     }
 }
 
-/// Turns a stream of magnitudes into the mean powers of runs of frames.
+/// Turns a stream of magnitudes into what a finder takes: the mean powers of runs of frames.
 #[derive(Clone)]
 pub struct PowerPool {
     pooled: usize,
     sums: Vec<f32>,
     count: usize,
+    leveller: Option<Leveller>,
 }
 
 impl PowerPool {
-    /// For runs of `pooled` frames.
-    pub fn new(bands: usize, pooled: usize) -> Self {
-        Self { pooled, sums: vec![0.0; bands], count: 0 }
+    /// For runs of `pooled` frames, relative to their background. The frames are `hop_seconds` apart.
+    pub fn new(bands: usize, pooled: usize, hop_seconds: f64) -> Self {
+        /// The first estimate of the background is from this much of a recording, and from as many runs.
+        const OPENING: (f64, usize) = (4.0, 256);
+        let opening = ((OPENING.0 / hop_seconds / pooled as f64) as usize).max(OPENING.1);
+        let leveller = (sonodict_supervised::windows::knob("LEVEL", 1.0) > 0.0).then(|| Leveller::new(bands, opening));
+        Self { pooled, sums: vec![0.0; bands], count: 0, leveller }
     }
 
     /// The runs that `magnitudes` complete. If they are the `last`, so is a shorter one.
@@ -123,7 +128,10 @@ impl PowerPool {
         if last && self.count > 0 {
             self.end_run(&mut powers);
         }
-        powers
+        match &mut self.leveller {
+            Some(leveller) => leveller.push(&powers, last),
+            None => powers,
+        }
     }
 
     fn end_run(&mut self, powers: &mut Vec<f32>) {
@@ -138,99 +146,105 @@ impl PowerPool {
     }
 }
 
-/// The state of a detector along a recording.
-pub(crate) struct DetectorStream {
+/// An event as a finder gives it.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// When it is.
+    pub span: Span,
+    /// The finder's score for it.
+    pub score: f32,
+    /// The place of its time scale.
+    pub scale: usize,
+    /// The finder's output that found it.
+    pub output: usize,
+}
+
+/// The time scales of a detector, and the spectrogram that they share.
+#[derive(Clone, Debug)]
+pub struct Boundaries {
+    pub(crate) front_end: FrontEnd,
+    pub(crate) bands: usize,
+    hop_seconds: f64,
+    scales: Vec<TimeScale>,
+}
+
+impl Boundaries {
+    /// Fails unless `scales` can find some of so many `classes` in the frames of `front_end`.
+    pub fn new(front_end: FrontEnd, scales: Vec<TimeScale>, classes: usize) -> Result<Self> {
+        let axes = front_end.axes()?;
+        let bands = axes.frequencies_hz.map_or(0, |bands| bands.len());
+        let fits = |scale: &TimeScale| {
+            (1..=1 << 20).contains(&scale.pooled)
+                && [(bands, 1), (bands, scale.classes.len())].contains(&scale.finder.shape())
+                && scale.classes.iter().max().is_some_and(|&class| class < classes)
+        };
+        if scales.is_empty() || !scales.iter().all(fits) {
+            let problem = "the detector's time scales do not fit its front end or its classes";
+            return Err(Error::data(problem, "give those that they were trained with"));
+        }
+        Ok(Self { front_end, bands, hop_seconds: axes.hop_seconds, scales })
+    }
+
+    /// The classes that `candidate` may be of.
+    pub fn classes_of(&self, candidate: &Candidate) -> &[usize] {
+        let TimeScale { classes, finder, .. } = &self.scales[candidate.scale];
+        if finder.shape().1 == 1 { classes } else { &classes[candidate.output..=candidate.output] }
+    }
+
+    pub(crate) fn save(&self) -> Result<State> {
+        self.scales.iter().try_fold(State::new(KIND), |state, TimeScale { pooled, classes, is_levelled, finder }| {
+            let part = finder.save()?.with("pooled", pooled).with("classes", classes);
+            Ok(state.with_part(part.with("levelled", is_levelled)))
+        })
+    }
+
+    pub(crate) fn restore(state: &State, front_end: Option<FrontEnd>, classes: usize) -> Result<Self> {
+        let restore = |part: &State| {
+            let (pooled, classes, is_levelled) = (part.get("pooled")?, part.get("classes")?, part.get("levelled")?);
+            Ok(TimeScale { pooled, classes, is_levelled, finder: Finder::restore(part)? })
+        };
+        let front_end = front_end.ok_or_else(|| state.damaged("it has no front end"))?;
+        Self::new(front_end, state.parts.iter().map(restore).collect::<Result<_>>()?, classes)
+            .map_err(|why| state.damaged(why))
+    }
+}
+
+/// The state of [`Boundaries`] along a recording.
+pub(crate) struct BoundaryStream {
     scales: Vec<(PowerPool, FinderStream)>,
     frames: u64,
-    /// The events that are complete, and not yet taken.
-    found: Vec<Event>,
 }
 
-impl DetectorStream {
-    pub fn new(scales: &[TimeScale], spec: &InputSpec) -> Self {
-        let start = |scale: &TimeScale| (PowerPool::new(spec.bands, scale.pooled), scale.finder.start());
-        Self { scales: scales.iter().map(start).collect(), frames: 0, found: Vec::new() }
+impl BoundaryStream {
+    pub fn new(boundaries: &Boundaries) -> Self {
+        let start = |scale: &TimeScale| {
+            let mut pool = PowerPool::new(boundaries.bands, scale.pooled, boundaries.hop_seconds);
+            pool.leveller.take_if(|_| !scale.is_levelled);
+            (pool, scale.finder.start())
+        };
+        Self { scales: boundaries.scales.iter().map(start).collect(), frames: 0 }
     }
 
-    /// How many more frames complete a step of one of the `scales`.
-    pub fn wanted_frames(&self, scales: &[TimeScale]) -> usize {
-        let steps = scales.iter().map(|scale| (scale.pooled * scale.finder.step_frames()) as u64);
-        steps.map(|step| step - self.frames % step).min().unwrap_or(1) as usize
+    /// How many more values, in whole frames, complete a step of one of the scales.
+    pub fn wanted(&self, boundaries: &Boundaries) -> usize {
+        let steps = boundaries.scales.iter().map(|scale| (scale.pooled * scale.finder.step_frames()) as u64);
+        steps.map(|step| step - self.frames % step).min().unwrap_or(1) as usize * boundaries.bands
     }
 
-    /// The one setting that a detector takes. It warns of the others.
-    pub fn threshold(settings: &Detection, ctx: &Context) -> Result<f64> {
-        check::within("threshold", settings.threshold, 0.0..=1.0)?;
-        if *settings != Detection::default().threshold(settings.threshold) {
-            ctx.warn(
-                "a detector has fitted its own time scale and levels, and takes no setting but `threshold`",
-            );
-        }
-        Ok(settings.threshold)
-    }
-
-    pub fn push(
-        &mut self,
-        scales: &[TimeScale],
-        spec: &InputSpec,
-        classes: &[String],
-        magnitudes: &[f32],
-        last: bool,
-    ) -> Result<()> {
-        self.frames += (magnitudes.len() / spec.bands) as u64;
-        let (hop, end) = (spec.axes.hop_seconds, self.frames.saturating_sub(1) as f64);
-        for (scale, (pool, stream)) in scales.iter().zip(&mut self.scales) {
+    /// The events that `magnitudes` complete.
+    pub fn push(&mut self, boundaries: &Boundaries, magnitudes: &[f32], last: bool) -> Result<Vec<Candidate>> {
+        self.frames += (magnitudes.len() / boundaries.bands) as u64;
+        let (end, mut found) = (self.frames.saturating_sub(1) as f64, Vec::new());
+        for (at, (scale, (pool, stream))) in boundaries.scales.iter().zip(&mut self.scales).enumerate() {
             let seconds = |time: f64| {
-                (time * scale.pooled as f64 + PowerPool::centre(scale.pooled)).clamp(0.0, end) * hop
+                (time * scale.pooled as f64 + PowerPool::centre(scale.pooled)).clamp(0.0, end) * boundaries.hop_seconds
             };
-            let spans = scale.finder.push(stream, &pool.push(magnitudes, last), last)?;
-            let events = spans.into_iter().map(|span| {
-                let label = classes[scale.classes[span.class]].clone();
-                Event::new(
-                    Span::new(seconds(span.frames.start), seconds(span.frames.end)),
-                    label,
-                    span.confidence,
-                )
-            });
-            self.found.extend(events.filter(|event| event.onset_seconds < event.offset_seconds));
+            for event in scale.finder.push(stream, &pool.push(magnitudes, last), last)? {
+                let span = Span::new(seconds(event.frames.start), seconds(event.frames.end));
+                let candidate = Candidate { span, score: event.confidence, scale: at, output: event.class };
+                found.extend((span.seconds() > 0.0).then_some(candidate));
+            }
         }
-        Ok(())
+        Ok(found)
     }
-
-    /// The events that were completed since the last call, by onset and then by label.
-    pub fn take(&mut self, threshold: f64) -> Vec<Event> {
-        self.found.retain(|event| f64::from(event.confidence) >= threshold);
-        self.found
-            .sort_by(|a, b| a.onset_seconds.total_cmp(&b.onset_seconds).then_with(|| a.label.cmp(&b.label)));
-        std::mem::take(&mut self.found)
-    }
-}
-
-pub(crate) fn save(scales: &[TimeScale]) -> Result<State> {
-    scales.iter().try_fold(State::new(KIND), |state, TimeScale { pooled, classes, finder }| {
-        Ok(state.with_part(finder.save()?.with("pooled", pooled).with("classes", classes)))
-    })
-}
-
-pub(crate) fn restore(state: &State) -> Result<Vec<TimeScale>> {
-    let restore = |part: &State| {
-        let (pooled, classes) = (part.get("pooled")?, part.get("classes")?);
-        Ok(TimeScale { pooled, classes, finder: Finder::restore(part)? })
-    };
-    state.parts.iter().map(restore).collect()
-}
-
-/// Fails unless `scales` can find some of so many `classes` in input of this `spec`.
-pub(crate) fn check(scales: &[TimeScale], spec: &InputSpec, classes: usize) -> Result<()> {
-    let fits = |scale: &TimeScale| {
-        (1..=1 << 20).contains(&scale.pooled)
-            && scale.finder.shape() == (spec.bands, scale.classes.len())
-            && scale.classes.iter().all(|&class| class < classes)
-    };
-    let axes = spec.front_end.as_ref().map(|front_end| front_end.axes()).transpose()?;
-    if scales.is_empty() || axes.as_ref() != Some(&spec.axes) || !scales.iter().all(fits) {
-        let problem = "the detector's time scales do not fit its front end or its classes";
-        return Err(sonodict_core::Error::data(problem, "give those that they were trained with"));
-    }
-    Ok(())
 }

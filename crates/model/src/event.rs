@@ -8,14 +8,14 @@ sonodict_core::parameters! {
     ///
     /// A window slides along the recording, and each step gets the mean probabilities of the windows
     /// that cover it. The model knows only its classes, so a step stays unlabelled when it is quiet,
-    /// novel, or no class is probable enough. Train a background class if the background is loud.
+    /// novel, or no class is probable enough. A novel window is tried again as its foreground and its background.
     /// Neighbouring windows whose peaks lie within 6 dB are encoded once, as one clip.
     pub struct Detection {
         /// The length of the window. By default 2 s, or the training clips' length if that is less.
         window_seconds: Option<f64> = None,
         /// The resolution of the timeline. By default a quarter of the window.
         step_seconds: Option<f64> = None,
-        /// The least probability that earns a label.
+        /// The least probability that earns a label. A model's own [thresholds](crate::Model::thresholds) apply too.
         threshold: f64 = 0.3,
         /// How far below the loudest step a step counts as silence.
         silence_db: f64 = 50.0,
@@ -33,14 +33,23 @@ pub struct Event {
     pub span: Span,
     /// Its class.
     pub label: String,
-    /// The highest probability that the class reached, or a detector's mean score in the event.
+    /// The probability that it is right.
     pub confidence: f32,
+    /// The lowest and highest frequency of its class, if the model knows them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub band_hz: Option<(f64, f64)>,
 }
 
 impl Event {
     /// An event of the class `label`.
     pub fn new(span: Span, label: String, confidence: f32) -> Self {
-        Self { span, label, confidence }
+        Self { span, label, confidence, band_hz: None }
+    }
+
+    /// Gives it a lowest and a highest frequency.
+    #[must_use]
+    pub fn with_band_hz(self, band_hz: Option<(f64, f64)>) -> Self {
+        Self { band_hz, ..self }
     }
 }
 

@@ -69,6 +69,12 @@ pub fn upgrade_state(state: &mut State) {
         input.entry("rates-hz").or_insert(json!([]));
         input.get_mut("front-end").into_iter().for_each(upgrade_front_end);
     }
+    if state.kind == "model" {
+        state.settings.entry("thresholds").or_insert(json!([]));
+    }
+    if state.kind == crate::detector::KIND {
+        state.parts.iter_mut().for_each(|scale| _ = scale.settings.entry("levelled").or_insert(json!(false)));
+    }
     if state.kind == "safeguards" {
         state.settings.entry("steps").or_insert(json!(OLD_SAFEGUARDS));
     }

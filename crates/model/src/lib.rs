@@ -18,6 +18,7 @@ mod detection;
 pub mod detector;
 mod event;
 mod explain;
+mod foreground;
 mod front_end;
 mod gallery;
 mod input;
@@ -30,9 +31,12 @@ mod monitor;
 mod names;
 mod reader;
 mod saved;
+pub mod scorer;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod training;
 mod windows;
 
 pub use event::{Detection, Event};
@@ -47,3 +51,5 @@ pub use model::{Model, Prediction};
 pub use names::short_names;
 pub use reader::Reader;
 pub use sonodict_core::{Context, Error, Result};
+pub use tags::TAG_SEPARATOR;
+pub use training::TrainingData;

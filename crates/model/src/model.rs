@@ -1,14 +1,17 @@
 //! A trained system.
 
-use crate::detector::{self, TimeScale};
+use crate::detector::Boundaries;
 use crate::input::{Input, Reading};
 use crate::input_spec::InputSpec;
+use crate::scorer::{Scorer, stream::ScoreStream};
+use crate::training::TrainingData;
 use crate::windows::{Average, Windowing};
 use crate::{front_end::FrontEnd, gallery::Gallery, monitor::Monitor, reader::Reader};
 use serde::Serialize;
 use sonodict_core::{Clips, Context, DMatrix, Error, Featurizer, Result, Source, check};
 use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards};
-use sonodict_pipeline::{Classification, FittedPipeline, most_probable};
+use sonodict_pipeline::{Classification, FittedPipeline};
+use sonodict_core::most_probable;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,12 +29,20 @@ type MeanOrOpening = Result<Vec<f32>, Clips>;
 /// With its pipeline's [safeguards](sonodict_pipeline::Safeguard), it also classifies on just the bands that its
 /// input has, and tells how novel the input is.
 ///
+/// A model from tags, marks or examples has a [`Scorer`] in place of a classifier, which scores each class along time.
+///
 /// The [crate](crate) has an example.
 #[derive(Clone)]
 pub struct Model {
     pub(crate) pipeline: FittedPipeline,
-    /// A detector has these, and no steps in its pipeline.
-    pub(crate) scales: Arc<[TimeScale]>,
+    /// With one, the pipeline is that of its encoder.
+    pub(crate) scorer: Option<Arc<Scorer>>,
+    /// A detector or a search of model format 2. Its pipeline has no steps.
+    pub(crate) stored_detector: Option<Arc<Boundaries>>,
+    /// That of the boundaries of either.
+    pub(crate) boundary_reader: Reader,
+    pub(crate) thresholds: Vec<f32>,
+    pub(crate) training: Option<TrainingData>,
     pub(crate) spec: InputSpec,
     pub(crate) classes: Vec<String>,
     pub(crate) recipe: Option<String>,
@@ -45,9 +56,10 @@ pub struct Model {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Prediction {
-    /// The most probable class.
+    /// The most probable class. For a [detector](Model::is_detector) or a model of tags, it is every class whose
+    /// probability reaches a half or its threshold, joined by `;`.
     pub label: String,
-    /// Its probability.
+    /// The probability that it is right.
     pub confidence: f32,
     /// The probability of each of [`Model::classes`].
     pub probabilities: Vec<f32>,
@@ -100,10 +112,23 @@ impl Model {
         Ok(model)
     }
 
-    /// A [detector](Self::is_detector) that finds events of `classes` with these `scales`.
-    pub fn detector(scales: Vec<TimeScale>, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
-        detector::check(&scales, &spec, classes.len())?;
-        Ok(Self { scales: scales.into(), ..Self::of_parts(FittedPipeline::default(), classes, spec)? })
+    /// A model whose `scorer` scores these `classes` along input of this `spec`.
+    pub fn of_scorer(scorer: Scorer, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
+        let (mut model, encoder) = (Self::of_parts(scorer.encoder.pipeline.clone(), classes, spec)?, &scorer.encoder);
+        check::rows(scorer.classes.len(), model.classes.len())?;
+        check::rows(scorer.head.calibrations.len(), model.classes.len())?;
+        if (encoder.bands, &encoder.axes) != (model.spec.bands, &model.spec.axes) {
+            return Err(Error::shape("the scorer takes other frames", "give the input that it was trained on"));
+        }
+        // One window shows whether its parts belong together, and whether its steps take values below zero.
+        check::size(encoder.bands, encoder.block_frames())?;
+        let window = |value: f32| encoder.encode(&vec![value; 2 * encoder.step_frames * encoder.bands], 0, 1);
+        window(1.0)?.iter().try_for_each(|window| scorer.head.scores(window).map(drop))?;
+        model.reader = model.reader.signed(model.spec.front_end.is_none() && window(-1.0).is_ok());
+        if let Some((boundaries, _)) = &scorer.boundaries {
+            model.boundary_reader = Reader::new(boundaries.front_end.clone(), Reading::default())?;
+        }
+        Ok(Self { scorer: Some(Arc::new(scorer)), ..model })
     }
 
     pub(crate) fn of_parts(pipeline: FittedPipeline, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
@@ -113,7 +138,11 @@ impl Model {
         let reader = reader.preferring(spec.channel);
         Ok(Self {
             pipeline,
-            scales: [].into(),
+            scorer: None,
+            stored_detector: None,
+            boundary_reader: reader.clone(),
+            thresholds: Vec::new(),
+            training: None,
             spec,
             classes,
             recipe: None,
@@ -165,17 +194,51 @@ impl Model {
         &self.warnings
     }
 
-    /// Whether it comes from marked events or a search. It then finds events, and does not label whole recordings.
+    /// Whether it comes from marks, tags or a search, so that a recording may have any number of its classes.
     pub fn is_detector(&self) -> bool {
-        !self.scales.is_empty()
+        self.stored_detector.is_some() || self.scorer().is_some_and(|scorer| !scorer.is_exclusive)
     }
 
-    /// Fails, with the remedy, for a [detector](Self::is_detector).
+    /// What scores its classes along time, unless it has a classifier of clips.
+    pub fn scorer(&self) -> Option<&Scorer> {
+        self.scorer.as_deref()
+    }
+
+    /// Fails, with the remedy, for a detector or search of model format 2, which finds only events.
     pub fn require_clips(&self) -> Result<()> {
-        let remedy = "use `detect`, or train on labelled clips";
-        let fault =
-            || Error::setting("model", "it finds events, and does not label whole recordings", remedy);
-        if self.is_detector() { Err(fault()) } else { Ok(()) }
+        let remedy = "use `detect`, or train it again";
+        let fault = || Error::setting("model", "it finds events, and does not label whole recordings", remedy);
+        if self.stored_detector.is_some() { Err(fault()) } else { Ok(()) }
+    }
+
+    /// The lowest and highest frequency of class number `class`, if the model knows them.
+    pub fn band_hz(&self, class: usize) -> Option<(f64, f64)> {
+        self.scorer()?.classes.get(class)?.band_hz
+    }
+
+    /// The least confidence of each class's events and tags, or none.
+    pub fn thresholds(&self) -> &[f32] {
+        &self.thresholds
+    }
+
+    /// Replaces its [`thresholds`](Self::thresholds) by one for each class, or by none.
+    pub fn with_thresholds(self, thresholds: Vec<f32>) -> Result<Self> {
+        if !thresholds.is_empty() {
+            check::rows(thresholds.len(), self.classes.len())?;
+        }
+        thresholds.iter().try_for_each(|&threshold| check::within("threshold", threshold, 0.0..=1.0))?;
+        Ok(Self { thresholds, ..self })
+    }
+
+    /// The amounts that it was trained on. Model formats 1 and 2 do not have them.
+    pub fn training_data(&self) -> Option<&TrainingData> {
+        self.training.as_ref()
+    }
+
+    /// Keeps the amounts that it was trained on.
+    #[must_use]
+    pub fn with_training_data(self, training: TrainingData) -> Self {
+        Self { training: Some(training), ..self }
     }
 
     /// Sets how this model reads its inputs. That is not saved with it. Unless `reading` names a channel, a
@@ -228,6 +291,7 @@ impl Model {
     /// Whether predictions have a [novelty](Prediction::novelty).
     pub fn has_novelty(&self) -> bool {
         self.pipeline.safeguards().is_some_and(|safeguards| safeguards.has_novelty())
+            || self.scorer().is_some_and(|scorer| scorer.novelty.is_some())
     }
 
     /// Fails, with the remedy, unless predictions have a novelty.
@@ -248,16 +312,29 @@ impl Model {
 
     /// As [`predict`](Self::predict), which also shows each block of frames to `see`.
     pub(crate) fn predict_showing(&self, input: &Input, ctx: &Context, see: See) -> Result<Prediction> {
-        let ((mean, narrow), mut warnings) =
-            ctx.recording(|ctx| self.average(input, ctx, see, |window| self.classify(window)))?;
+        let ((verdict, narrow), mut warnings) = ctx.recording(|ctx| {
+            let Some(scorer) = self.scorer() else {
+                let (mean, narrow) = self.average(input, ctx, see, self.windowing(), |window| self.classify(window))?;
+                return Ok((self.verdict(mean.ok()), narrow));
+            };
+            let (mut stream, mut monitor) = (ScoreStream::new(scorer, 1.0), self.monitor());
+            self.for_each_block(input, ctx, &mut |block| {
+                monitor.push(&self.spec, block);
+                see(block).and_then(|()| stream.push(scorer, block, false)).map(drop)
+            })?;
+            let decoder = stream.finish(scorer, &[]).map_err(|error| input.blame(error))?;
+            Ok((self.verdict_of_scores(scorer, decoder.highest(), decoder.novelty()), self.warn_of(monitor, input, ctx)))
+        })?;
         let unsent = narrow.filter(|warning| !warnings.contains(warning));
         warnings.extend(unsent);
-        Ok(Prediction { warnings, ..self.verdict(mean.ok()) })
+        Ok(Prediction { warnings, ..verdict })
     }
 
     /// The vector that the classifier is given for one recording.
     pub fn features(&self, input: &Input, ctx: &Context) -> Result<Vec<f32>> {
-        let (mean, _) = self.average(input, ctx, &mut |_| Ok(()), |window| self.pipeline.features(window))?;
+        let windowing = Windowing { ends_in_anomaly: false, ..self.windowing() };
+        let features = |window: &Clips| self.pipeline.features(window);
+        let (mean, _) = self.average(input, ctx, &mut |_| Ok(()), windowing, features)?;
         mean.or_else(|opening| Ok(self.pipeline.features(&opening)?.data.into()))
     }
 
@@ -291,6 +368,10 @@ impl Model {
     /// Labels all columns of `spectrogram` as one recording, with no copy and no warning.
     pub fn predict_spectrogram(&self, spectrogram: &Clips) -> Result<Prediction> {
         self.require_clips().and(check::rows(spectrogram.rows(), self.spec.bands))?;
+        if let Some(scorer) = self.scorer() {
+            let decoder = ScoreStream::new(scorer, 1.0).finish(scorer, spectrogram.as_slice())?;
+            return Ok(self.verdict_of_scores(scorer, decoder.highest(), decoder.novelty()));
+        }
         let (mut average, classify) = (Average::default(), |window: &Clips| self.classify(window));
         average.push(self.windowing(), spectrogram.as_slice(), &classify)?;
         Ok(self.verdict(average.result(self.windowing(), &classify)?.ok()))
@@ -298,11 +379,12 @@ impl Model {
 
     /// Whether the model's answer for `spectrogram` is just its pipeline's: it cuts no windows and trims no silence.
     pub fn takes_whole(&self, spectrogram: &Clips) -> bool {
-        spectrogram.rows() == self.spec.bands && self.windowing().takes_whole(spectrogram.as_slice())
+        self.scorer.is_none() && spectrogram.rows() == self.spec.bands && self.windowing().takes_whole(spectrogram.as_slice())
     }
 
     pub(crate) fn windowing(&self) -> Windowing<'_> {
-        Windowing { spec: &self.spec, levels: self.pipeline.safeguards().and_then(Safeguards::silence) }
+        let levels = self.pipeline.safeguards().and_then(Safeguards::silence);
+        Windowing { spec: &self.spec, levels, ends_in_anomaly: self.classes.len() == 1 }
     }
 
     /// One column for one clip: the probability of each class, and then the novelty.
@@ -359,15 +441,16 @@ impl Model {
         input: &Input,
         ctx: &Context,
         see: See,
+        windowing: Windowing,
         of: impl Fn(&Clips) -> Result<DMatrix<f32>>,
     ) -> Result<(MeanOrOpening, Option<String>)> {
         self.require_clips()?;
         let (mut average, mut monitor) = (Average::default(), self.monitor());
         self.for_each_block(input, ctx, &mut |block| {
             monitor.push(&self.spec, block);
-            see(block).and_then(|()| average.push(self.windowing(), block, &of))
+            see(block).and_then(|()| average.push(windowing, block, &of))
         })?;
-        let mean = average.result(self.windowing(), &of).map_err(|error| input.blame(error))?;
+        let mean = average.result(windowing, &of).map_err(|error| input.blame(error))?;
         if mean.is_err() {
             let silent = Error::data(
                 "it is silent, or far quieter than the training clips, so no label fits it",

@@ -1,10 +1,12 @@
 //! Model files.
 
-use crate::detector;
+use crate::detector::{self, Boundaries};
 use crate::gallery::Gallery;
+use crate::input_spec::InputSpec;
 use crate::kinds::registry;
 use crate::legacy;
 use crate::model::Model;
+use crate::scorer::Scorer;
 use sonodict_core::{Registry, Result, Save, State, format};
 use sonodict_pipeline::{FittedPipeline, safeguards::Safeguards};
 #[cfg(feature = "files")]
@@ -51,8 +53,12 @@ impl Model {
     pub fn to_state(&self) -> Result<State> {
         let state = State::new(KIND).with("classes", &self.classes).with("input", &self.spec);
         let state = state.with("recipe", &self.recipe);
-        if self.is_detector() {
-            return Ok(state.with_part(detector::save(&self.scales)?));
+        let state = state.with("thresholds", &self.thresholds).with("training", &self.training);
+        if let Some(scorer) = &self.scorer {
+            return Ok(state.with_part(scorer.save()?));
+        }
+        if let Some(boundaries) = &self.stored_detector {
+            return Ok(state.with_part(boundaries.save()?));
         }
         // In a model file, the safeguards stand beside the pipeline.
         let mut pipeline = self.pipeline.save()?;
@@ -73,10 +79,13 @@ impl Model {
         if state.kind != KIND {
             return Err(state.damaged("it is not a model"));
         }
-        let (spec, classes): (_, Vec<String>) = (state.get("input")?, state.get("classes")?);
-        let model = if state.part(0)?.kind == detector::KIND {
-            Self::detector(detector::restore(state.part(0)?)?, classes, spec)
-                .map_err(|why| state.damaged(why))?
+        let (spec, classes): (InputSpec, Vec<String>) = (state.get("input")?, state.get("classes")?);
+        let model = if state.part(0)?.kind == Scorer::KIND {
+            Self::of_scorer(Scorer::restore(state.part(0)?, registry)?, classes, spec).map_err(|why| state.damaged(why))?
+        } else if state.part(0)?.kind == detector::KIND {
+            let boundaries = Boundaries::restore(state.part(0)?, spec.front_end.clone(), classes.len())?;
+            let model = Self::of_parts(FittedPipeline::default(), classes, spec).map_err(|why| state.damaged(why))?;
+            Self { stored_detector: Some(boundaries.into()), ..model }
         } else {
             let gallery = state.parts.get(2).map(|part| Gallery::restore(part, classes.len())).transpose()?;
             let mut parts = std::mem::take(&mut state.parts).into_iter();
@@ -86,6 +95,7 @@ impl Model {
             let model = pipeline.require_classifier().and_then(|()| Self::of_parts(pipeline, classes, spec));
             Self { gallery: gallery.map(std::sync::Arc::new), ..model.map_err(|why| state.damaged(why))? }
         };
-        Ok(Self { recipe: state.get("recipe")?, ..model })
+        let model = model.with_thresholds(state.get("thresholds")?).map_err(|why| state.damaged(why))?;
+        Ok(Self { recipe: state.get("recipe")?, training: state.get("training")?, ..model })
     }
 }

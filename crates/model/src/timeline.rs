@@ -1,11 +1,11 @@
 //! The events of a clip model, from windows that slide along a stream of frames.
 
 use crate::event::{Detection, Event};
-use crate::model::Model;
+use crate::{foreground, model::Model};
 use rayon::prelude::*;
-use sonodict_core::{Context, DMatrix, Result, Span, check};
+use sonodict_core::{Context, Result, Span, check, most_probable};
 use sonodict_kernels::peak;
-use sonodict_pipeline::{most_probable, safeguards::frame_levels};
+use sonodict_pipeline::safeguards::frame_levels;
 use std::ops::Range;
 
 /// The most lengths of a window whose windows share one encoding.
@@ -21,6 +21,37 @@ struct Step {
     peak: f64,
     /// Over the windows that cover it and have sound: the summed probabilities, and then the summed novelty.
     votes: Vec<f32>,
+    /// The summed probabilities of the familiar ones among those windows, or of their familiar parts.
+    familiar: Vec<f32>,
+    /// The lowest probability of each class in any of them.
+    least: Vec<f32>,
+}
+
+impl Step {
+    fn add(&mut self, column: &[f32], familiar: &[f32]) {
+        for (sums, values) in [(&mut self.votes, column), (&mut self.familiar, familiar)] {
+            sums.resize(values.len(), 0.0);
+            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+        }
+        self.least.resize(familiar.len(), 1.0);
+        self.least.iter_mut().zip(familiar).for_each(|(least, &own)| *least = least.min(own));
+    }
+
+    /// Whether it is novel, and its classes with their confidence. Where one sound follows another the windows
+    /// disagree, so a second class needs them all.
+    fn verdict(&self, settings: &Detection) -> (bool, Vec<(usize, f32)>) {
+        let Some((novelty, votes)) = self.votes.split_last() else { return (false, Vec::new()) };
+        let windows = votes.iter().sum::<f32>();
+        let is_novel = f64::from(novelty / windows) > settings.most_novelty;
+        if is_novel && votes.len() == 1 {
+            return (true, Vec::new());
+        }
+        let sums = if is_novel { &self.familiar[..] } else { votes };
+        let (best, reaches) = (most_probable(sums), |own: f32| own > 0.0 && f64::from(own) >= settings.threshold);
+        let is_heard = |class: &usize| reaches(if *class == best { sums[best] / windows } else { self.least[*class] });
+        let confidence = |class: usize| (sums[class] / windows).max(self.least[class]).min(1.0);
+        (is_novel, (0..sums.len()).filter(is_heard).map(|class| (class, confidence(class))).collect())
+    }
 }
 
 /// The part of a window that has sound.
@@ -48,8 +79,8 @@ pub(crate) struct Timeline {
     labelled: usize,
     /// The power of the loudest step.
     loudest: f64,
-    /// The event that the last labelled step belongs to.
-    open: Option<Event>,
+    /// The events that the last labelled step belongs to.
+    open: Vec<Event>,
     pub has_novel_steps: bool,
 }
 
@@ -87,7 +118,7 @@ impl Timeline {
             steps: Vec::new(),
             labelled: 0,
             loudest: 0.0,
-            open: None,
+            open: Vec::new(),
             has_novel_steps: false,
         })
     }
@@ -130,13 +161,9 @@ impl Timeline {
         let classify = |group: &&[Window]| self.classify(model, group);
         let verdicts: Vec<_> = groups.par_iter().with_max_len(1).map(classify).collect();
         for (group, verdicts) in groups.iter().zip(verdicts) {
-            for (window, column) in group.iter().zip(verdicts?.column_iter()) {
-                for step in
-                    self.steps.iter_mut().skip(self.next + window.step - self.labelled).take(self.span)
-                {
-                    step.votes.resize(column.len(), 0.0);
-                    step.votes.iter_mut().zip(&column).for_each(|(vote, value)| *vote += value);
-                }
+            for (window, [column, familiar]) in group.iter().zip(verdicts?) {
+                let steps = self.steps.iter_mut().skip(self.next + window.step - self.labelled);
+                steps.take(self.span).for_each(|step| step.add(&column, &familiar));
             }
         }
         self.next += count;
@@ -162,15 +189,36 @@ impl Timeline {
         groups
     }
 
-    fn classify(&self, model: &Model, group: &[Window]) -> Result<DMatrix<f32>> {
+    /// For each window, its probabilities and novelty, and its [familiar](Self::familiar) probabilities.
+    fn classify(&self, model: &Model, group: &[Window]) -> Result<Vec<[Vec<f32>; 2]>> {
         let (bands, frames) = (model.spec.bands, || group.iter().map(|window| &window.frames));
         let (start, end) =
             frames().fold((usize::MAX, 0), |all, own| (all.0.min(own.start), all.1.max(own.end)));
         let stretch = model.spec.clip(&self.waiting[start * bands..end * bands])?;
-        model.classify_windows(
-            &stretch,
-            &Vec::from_iter(frames().map(|own| own.start - start..own.end - start)),
-        )
+        let ranges = Vec::from_iter(frames().map(|own| own.start - start..own.end - start));
+        let columns = model.classify_windows(&stretch, &ranges)?;
+        let of_window = |(column, own): (&[f32], &Range<usize>)| {
+            Ok([column.to_vec(), self.familiar(model, column, &self.waiting[own.start * bands..own.end * bands])?])
+        };
+        columns.as_slice().chunks(columns.nrows()).zip(frames()).map(of_window).collect()
+    }
+
+    /// The probabilities in `column`, if its window is familiar. A sound that the model knows can be novel in
+    /// ambience or beside another, so a novel window gets those of its foreground and background, if they are familiar.
+    fn familiar(&self, model: &Model, column: &[f32], frames: &[f32]) -> Result<Vec<f32>> {
+        let classes = model.classes.len();
+        let is_familiar = |column: &[f32], by: f64| f64::from(column[classes]) <= by * self.settings.most_novelty;
+        if is_familiar(column, 1.0) {
+            return Ok(column[..classes].to_vec());
+        }
+        let mut highest = vec![0f32; classes];
+        for part in (classes > 1).then(|| foreground::split(frames, model.spec.bands)).flatten().into_iter().flatten() {
+            let own = model.classify(&model.spec.clip(&part)?)?;
+            if is_familiar(own.as_slice(), sonodict_supervised::windows::knob("FGNOV", 1.0)) {
+                highest.iter_mut().zip(&own).for_each(|(highest, &own)| *highest = highest.max(own));
+            }
+        }
+        Ok(highest)
     }
 
     /// Labels the steps that no later window covers, or at the `end` all, and gives the events that are over.
@@ -190,25 +238,22 @@ impl Timeline {
         let (mut events, count) =
             (Vec::new(), if end { self.steps.len() } else { self.next - self.labelled });
         for (number, step) in (self.labelled..).zip(self.steps.drain(..count)) {
-            let verdict =
-                step.votes.split_last().filter(|_| !is_silent(&step)).and_then(|(novelty, votes)| {
-                    let (best, windows) = (most_probable(votes), votes.iter().sum::<f32>());
-                    let (is_novel, confidence) =
-                        (f64::from(novelty / windows) > settings.most_novelty, votes[best] / windows);
-                    self.has_novel_steps |= is_novel;
-                    (!is_novel && f64::from(confidence) >= settings.threshold)
-                        .then(|| (&model.classes[best], confidence))
-                });
-            events.extend(self.open.take_if(|open| verdict.is_none_or(|(label, _)| *label != open.label)));
-            if let Some((label, confidence)) = verdict {
-                let step = Span::new(time(number), time(number + 1));
-                let open = self.open.get_or_insert_with(|| Event::new(step, label.clone(), confidence));
-                (open.span.offset_seconds, open.confidence) =
-                    (step.offset_seconds, open.confidence.max(confidence));
+            let (is_novel, heard) = if is_silent(&step) { Default::default() } else { step.verdict(settings) };
+            self.has_novel_steps |= is_novel;
+            let is_over = |open: &mut Event| heard.iter().all(|own| model.classes[own.0] != open.label);
+            events.extend(self.open.extract_if(.., is_over));
+            for (class, confidence) in heard {
+                let (label, step) = (&model.classes[class], Span::new(time(number), time(number + 1)));
+                match self.open.iter_mut().find(|open| open.label == *label) {
+                    Some(open) => {
+                        (open.span.offset_seconds, open.confidence) = (step.offset_seconds, open.confidence.max(confidence));
+                    }
+                    None => self.open.push(Event::new(step, label.clone(), confidence)),
+                }
             }
         }
         self.labelled += count;
-        events.extend(self.open.take_if(|_| end));
+        events.extend(self.open.extract_if(.., |_| end));
         events
     }
 }

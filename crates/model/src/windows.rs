@@ -44,6 +44,8 @@ pub(crate) struct Average {
     loudest_counted: f64,
     windows: Mean,
     sounds: Mean,
+    /// The last value of each window's vector: its highest, and the number of windows.
+    anomaly: (f32, usize),
     /// The frames before those that wait.
     passed: usize,
     /// The frames of each window that counts, if they are wanted.
@@ -92,7 +94,13 @@ impl Average {
         }
         self.advance(windowing, of, true)?;
         Ok(match self.sounds.take() {
-            Some(mean) => Ok(mean.into_iter().map(|value| value as f32).collect()),
+            Some(mean) => {
+                let mut mean = Vec::from_iter(mean.into_iter().map(|value| value as f32));
+                if let Some(novelty) = mean.last_mut().filter(|_| windowing.ends_in_anomaly && self.anomaly.1 > 1) {
+                    *novelty = novelty.max(among_many(self.anomaly.0, self.anomaly.1));
+                }
+                Ok(mean)
+            }
             None => Err(windowing.spec.clip(&self.opening)?),
         })
     }
@@ -104,7 +112,7 @@ impl Average {
         self.loudest = levels.iter().copied().fold(self.loudest, f64::max);
         if self.loudest_counted <= windowing.silence(self.loudest) {
             // What seemed to be sound was the noise floor before it.
-            (self.windows, self.sounds) = Default::default();
+            (self.windows, self.sounds, self.anomaly) = Default::default();
             self.spans.iter_mut().for_each(Vec::clear);
         }
         let Some(sound) = windowing.sound_in(&levels, self.loudest) else {
@@ -123,6 +131,7 @@ impl Average {
         let vector = of(&windowing
             .spec
             .clip(&self.waiting[taken.start * windowing.spec.bands..taken.end * windowing.spec.bands])?)?;
+        self.anomaly = (self.anomaly.0.max(vector[vector.len() - 1]), self.anomaly.1 + 1);
         self.windows.add(vector.map(f64::from).as_slice(), taken.len() as f64)?;
         self.spans
             .iter_mut()
@@ -138,11 +147,20 @@ impl Average {
     }
 }
 
+/// What the highest novelty among so many `windows` counts for. That of normal ones creeps up with their number, so
+/// the limit of 1 moves up with it, and a novelty that is as far over the limit again counts in full.
+fn among_many(highest: f32, windows: usize) -> f32 {
+    let limit = (windows as f32).powf(0.17);
+    highest.min(highest / limit * (highest / limit).max(1.0))
+}
+
 /// Where a recording's windows lie: their length, and what counts as silence.
 #[derive(Clone, Copy)]
 pub(crate) struct Windowing<'a> {
     pub spec: &'a InputSpec,
     pub levels: Option<SilenceLevels>,
+    /// Whether a vector ends in the novelty of a one-class model, of which a recording gets the highest.
+    pub ends_in_anomaly: bool,
 }
 
 impl Windowing<'_> {
@@ -198,7 +216,7 @@ mod tests {
     fn windows_of(runs: &[(f32, usize)]) -> Vec<Range<usize>> {
         let frames = Vec::from_iter(runs.iter().flat_map(|&(level, frames)| vec![level; frames]));
         let spec = InputSpec::new(1, Default::default(), 10);
-        windows(Windowing { spec: &spec, levels: None }, &frames).unwrap()
+        windows(Windowing { spec: &spec, levels: None, ends_in_anomaly: false }, &frames).unwrap()
     }
 
     #[test]

@@ -31,7 +31,8 @@ sonodict_core::parameters! {
         highest_snr_db: f64 = 35.0,
         /// The share of copies that get the reverberation of a room, of 0.15 to 1.2 s.
         room_share: f64 = 0.0,
-        /// The share of copies that lose some of their lowest and highest octaves to a band-pass filter.
+        /// The share of copies that lose some of their lowest and highest octaves to a band-pass filter, and get three
+        /// resonances of up to 12 dB.
         filter_share: f64 = 0.0,
         /// The share of copies that are clipped, by up to 15 dB.
         clipping_share: f64 = 0.0,
@@ -122,16 +123,21 @@ impl Augment {
             true => Condition::Background { snr_db },
             false => Condition::Noise { snr_db, slope: between(-2.0, 0.7).min(0.0) },
         };
-        let (low_hz, high_hz) = (at_height(between(0.0, 0.42)), at_height(between(0.68, 1.0)));
+        let (low_hz, high_hz) = (at_height(between(0.0, 0.58)), at_height(between(0.68, 1.0)));
         let filter = Condition::Filter { low_hz, high_hz, order: between(2.0, 6.0) as i32 };
         let clipping = Condition::Clipping { depth_db: between(3.0, 15.0) };
+        let resonances = [(); 3].map(|()| Condition::Resonance {
+            hz: at_height(between(0.3, 1.0)),
+            octaves: between(0.3, 1.5),
+            gain_db: between(-12.0, 12.0),
+        });
         let chances = [
-            (self.room_share, room),
-            (self.noise_share, noise),
-            (self.filter_share, filter),
-            (self.clipping_share, clipping),
+            (self.room_share, vec![room]),
+            (self.noise_share, vec![noise]),
+            (self.filter_share, [&resonances[..], &[filter]].concat()),
+            (self.clipping_share, vec![clipping]),
         ];
-        chances.into_iter().filter(|&(share, _)| between(0.0, 1.0) < share).map(|chance| chance.1).collect()
+        chances.into_iter().filter(|&(share, _)| between(0.0, 1.0) < share).flat_map(|it| it.1).collect()
     }
 }
 

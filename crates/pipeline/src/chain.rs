@@ -285,9 +285,3 @@ pub(crate) fn no_classifier() -> Error {
 pub(crate) fn logarithms<T: Real>(probabilities: &Clips<T>) -> DMatrix<f64> {
     probabilities.matrix().map(|p| p.as_f64().max(1e-30).ln())
 }
-
-/// The index of the largest probability; the first, in a tie.
-pub fn most_probable<T: Real>(probabilities: &[T]) -> usize {
-    (0..probabilities.len())
-        .fold(0, |best, class| if probabilities[class] > probabilities[best] { class } else { best })
-}

@@ -46,6 +46,15 @@ pub enum Condition {
         /// Each order steepens both slopes by 6 dB an octave.
         order: i32,
     },
+    /// A peak or a dip in the response of a loudspeaker, a microphone or its housing.
+    Resonance {
+        /// Its centre.
+        hz: f64,
+        /// Its width.
+        octaves: f64,
+        /// The gain at its centre.
+        gain_db: f64,
+    },
     /// A lower sample rate.
     Bandwidth {
         /// Nothing is left from this frequency up.
@@ -115,6 +124,12 @@ impl Powers {
                 self.values
                     .column_iter_mut()
                     .for_each(|mut frame| frame.add_scalar_mut(LEAKAGE * frame.sum()));
+            }
+            Condition::Resonance { hz, octaves, gain_db } => {
+                let height = |band: f64| (-2.0 * ((band / hz).log2() / octaves).powi(2)).exp();
+                scale_bands(&mut self.values, &self.frequencies_hz, |band| {
+                    10f64.powf(0.1 * gain_db * height(band))
+                });
             }
             Condition::Bandwidth { hz } => {
                 scale_bands(&mut self.values, &self.frequencies_hz, |band| f64::from(band < hz))

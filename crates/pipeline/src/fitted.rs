@@ -1,11 +1,12 @@
 //! A pipeline after fitting.
 
-use crate::chain::{self, Chain, most_probable, no_classifier};
+use crate::chain::{self, Chain, Node, no_classifier};
 use crate::excerpts::Excerpts;
 use crate::safeguards::Safeguards;
 use crate::safeguards::head::Classification;
 use crate::safeguards::survey::{LowPass, Survey};
 use serde::{Deserialize, Serialize};
+use sonodict_core::{Classifier, most_probable};
 use sonodict_core::{Clips, DMatrix, Featurizer, Piece, Real, Registry, Result, Save, Stage, State, Trace};
 use std::ops::Range;
 use std::sync::Arc;
@@ -122,6 +123,14 @@ impl<T: Real> FittedPipeline<T> {
         &self.traces
     }
 
+    /// Its [features](Featurizer::features), then `stage`, and then `classifier` in place of its own.
+    #[must_use]
+    pub fn with_head(&self, stage: impl Stage<T>, classifier: impl Classifier<T>) -> Self {
+        let mut chain = self.chain.up_to_classifiers();
+        chain.0.extend([Piece::stage(stage), Piece::classifier(classifier)].map(Node::Piece));
+        Self { chain, ..Self::default() }
+    }
+
     /// Fails unless the steps end in probabilities.
     pub fn require_classifier(&self) -> Result<()> {
         self.chain.gives_probabilities().then_some(()).ok_or_else(no_classifier)
@@ -166,5 +175,10 @@ impl<T: Real> Featurizer<T> for FittedPipeline<T> {
     /// What the classifiers are given: stacked over fused branches, and averaged over a clip's slices.
     fn features(&self, clips: &Clips<T>) -> Result<DMatrix<T>> {
         Ok(self.chain.up_to_classifiers().transform(clips)?.into_matrix())
+    }
+
+    fn features_of_windows(&self, clip: &Clips<T>, windows: &[Range<usize>]) -> Result<DMatrix<T>> {
+        sonodict_core::check::windows(windows, clip.columns())?;
+        Ok(self.chain.up_to_classifiers().transform_windows(clip, windows)?.into_matrix())
     }
 }

@@ -28,7 +28,7 @@ mod training;
 
 pub use augment::Augment;
 pub use catalog::{Catalog, Kind, Register};
-pub use chain::{Fusion, most_probable};
+pub use chain::Fusion;
 pub use class_wise::ClassWise;
 pub use excerpts::MOST_TRAINING_FRAMES;
 pub use fitted::{FittedPipeline, StepTrace};

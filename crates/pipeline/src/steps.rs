@@ -174,6 +174,23 @@ impl<T: Real> Pipeline<T> {
         safeguards
     }
 
+    /// The steps before the classifier, which give its features. Branches that were fused are joined.
+    #[must_use]
+    pub fn before_classifier(&self) -> Self {
+        let mut features = Self::new();
+        for step in &self.steps {
+            match &step.action {
+                Action::Calibrate { steps, .. } => return features.then(steps.before_classifier()),
+                Action::Branch { branches, merge: Merge::Fuse { .. } } => {
+                    return features.join(branches.iter().map(Self::before_classifier).collect());
+                }
+                Action::Learn { classifies: true, .. } | Action::Safeguard(_) => break,
+                _ => features.steps.push(step.clone()),
+            }
+        }
+        features
+    }
+
     /// Adds the steps of `other`.
     #[must_use]
     pub fn then(mut self, other: Self) -> Self {

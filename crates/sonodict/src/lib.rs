@@ -15,8 +15,9 @@
 //! | To | Use |
 //! |---|---|
 //! | score, train and predict | [`Corpus`], [`Recipe`], [`Model`] |
-//! | find marked events in long recordings | [`EventCorpus`], [`Detector`], [`Scan`] |
-//! | find a sound from a few examples | [`Examples`], [`Search`] |
+//! | find events and give tags, from marks or tags | [`EventCorpus`], [`Detector`], [`Scan`] |
+//! | find sounds from a few examples, or from none | [`Examples`], [`Search`], [`Discovery`] |
+//! | say where and when they are, count and review them | [`survey`] |
 //! | see and hear why a label was given | [`Model::explain`], [`Explanation`], [`Separation`] |
 //! | choose between recipes or settings | [`Standing`], [`Tuning`] |
 //! | put your own piece in a recipe or a pipeline | [`catalog`], [`Pipeline`], [`System`], [`Stage`], [`Featurizer`], [`Classifier`] |
@@ -24,20 +25,26 @@
 #![forbid(unsafe_code)]
 
 mod data;
+mod detection;
 mod experiment;
 mod recipe;
 #[cfg(feature = "plot")]
 pub mod report;
+#[cfg(feature = "audio")]
+pub mod survey;
 
 pub use data::events::EventCorpus;
 pub use data::inspect::annotations::{AnnotationInspection, MarkedClass};
 pub use data::{corpus::Corpus, inspect::Inspection, synthetic};
 pub use experiment::anomalies::{AnomalyEvaluation, NoveltyAnswer};
-pub use experiment::detector::Detector;
-pub use experiment::detector::evaluation::{EventEvaluation, EventFold};
+pub use data::marks::{Mark, Presence};
+pub use detection::detector::evaluation::{EventEvaluation, EventFold};
+pub use detection::detector::{Detector, tags::TagEvaluation};
+pub use detection::discovery::{Discovery, Groups};
+pub use detection::search::ranking::{Hit, Ranking};
+pub use detection::search::{PreparedSearch, Search, examples::Examples};
 pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
 pub use experiment::scan::Scan;
-pub use experiment::search::{Hit, PreparedSearch, Ranking, Search, examples::Examples};
 pub use experiment::{comparison::Standing, stress::StressScore, system::System};
 pub use recipe::tune::{Scorer, Trial, Tuned, Tuning};
 pub use recipe::{Recipe, catalog::catalog, separate::Separation};
@@ -51,7 +58,7 @@ pub use sonodict_io as io;
 pub use sonodict_linear as linear;
 pub use sonodict_model::{
     Detection, Event, Explanation, FrontEnd, Input, InputSpec, Model, Neighbour, Prediction, Predictor,
-    Reader, Reading, legacy, registry, short_names,
+    Reader, Reading, TAG_SEPARATOR, TrainingData, legacy, registry, scorer, short_names,
 };
 pub use sonodict_pipeline::{
     Augment, Catalog, ClassWise, Classification, FittedPipeline, Fitter, Fusion, OneClass, Pipeline,

@@ -30,10 +30,12 @@ mod consistent;
 mod dropout;
 pub mod events;
 mod frames;
+#[cfg(feature = "serde")]
+pub mod matcher;
 mod mlp;
 mod patches;
-pub mod search;
 mod tdl;
+pub mod windows;
 
 pub use consistent::{SupervisedNmf, SupervisedTucker2};
 pub use mlp::{Mlp, MlpModel};

@@ -1,15 +1,22 @@
-use crate::options::{Common, Data, EventOptions, RecipeChoice, Saving, Search, Splitting, only_for_clips};
+use crate::options::{Common, Data, EventOptions, Precision, RecipeChoice, Saving, Search, Splitting, only_for_clips};
 use crate::{output, tables};
 use serde_json::{Value, json};
 use sonodict::io::{Annotations, OutputKind, OutputPlan, Outputs};
 use sonodict::linear::Tolerances;
-use sonodict::{Context, Corpus, Error, Evaluation, Recipe, Result};
+use sonodict::{Context, Corpus, Error, Evaluation, EventEvaluation, Recipe, Result, TagEvaluation};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     recipe: RecipeChoice,
+    /// Score this saved model on all of DATA, which it should not have been trained on
+    #[arg(long, value_name = "MODEL", conflicts_with_all = [
+        "recipe", "set", "test", "folds", "out", "learning_curve", "tune", "stress", "precision", "background", "normal",
+    ])]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    precision: Precision,
     #[command(flatten)]
     splitting: Splitting,
     #[command(flatten)]
@@ -150,31 +157,55 @@ impl Arguments {
             ("stress", self.stress),
             ("learning-curve", self.learning_curve.is_some()),
         ])?;
-        let (detector, plan) =
-            (self.recipe.detector()?, self.reports.plan(common).writes(OutputKind::Model, &self.out));
-        let (corpus, outputs) =
-            self.data.load_events(annotations, &self.events, &self.splitting, plan, common, ctx)?;
-        let evaluation = detector.evaluate(&corpus, &self.hits.tolerances(), ctx);
-        let evaluation = evaluation.map_err(|error| error.in_file(&self.data.path))?;
+        let (detector, model) = (self.recipe.detector()?.precision(self.precision.precision), self.model.as_ref());
+        let plan = self.reports.plan(common).writes(OutputKind::Model, &self.out).reads(model).reads([&self.recipe.recipe]);
+        let model = model.map(|path| common.model(path)).transpose()?;
+        let (corpus, outputs) = self.data.load_events(annotations, &self.events, &self.splitting, plan, common, ctx)?;
+        let (in_data, name) = (|error: Error| error.in_file(&self.data.path), last_name(&self.data.path));
+        let (first, json, page, text) = if corpus.has_events() {
+            let scores = match &model {
+                Some(model) => EventEvaluation::of_model(model, &corpus, &self.hits.tolerances(), ctx),
+                None => detector.evaluate(&corpus, &self.hits.tolerances(), ctx),
+            };
+            let (scores, title) = (scores.map_err(in_data)?, format!("Events in {name}"));
+            let page = self.reports.report.as_ref().map(|_| sonodict::report::events_html(&scores, &corpus, &title, ctx));
+            (scores.model().clone(), json!(scores), page, tables::events(&scores))
+        } else {
+            let scores = match &model {
+                Some(model) => TagEvaluation::of_model(model, &corpus, ctx),
+                None => detector.evaluate_tags(&corpus, ctx),
+            };
+            let scores = scores.map_err(in_data)?;
+            let page = sonodict::report::tags_html(&scores, &format!("Tags of {name}"));
+            (scores.model().clone(), json!(scores), Some(Ok(page)), tables::tags(&scores))
+        };
         match &self.out {
-            Some(path) if self.splitting.test.is_some() => evaluation.model().save(path)?,
+            Some(path) if self.splitting.test.is_some() => first.save(path)?,
             Some(path) => detector.train(&corpus, ctx)?.save(path)?,
             None => {}
         }
-        self.reports
-            .json
-            .iter()
-            .try_for_each(|path| output::write_json(&outputs, path, &json!(evaluation)))?;
-        if let Some(path) = &self.reports.report {
-            let title = format!("Events in {}", last_name(&self.data.path));
-            output::write(&outputs, path, sonodict::report::events_html(&evaluation, &corpus, &title, ctx)?)?;
-        }
-        output::print(tables::events(&evaluation))
+        self.reports.json.iter().try_for_each(|path| output::write_json(&outputs, path, &json))?;
+        self.reports.report.iter().zip(page).try_for_each(|(path, page)| output::write(&outputs, path, page?))?;
+        output::print(text)
+    }
+
+    /// Scores a saved model on clips.
+    fn run_model(&self, path: &Path, common: &Common, ctx: &Context) -> Result<()> {
+        let outputs = self.reports.plan(common).reads([path, &self.data.path]).check()?;
+        let model = common.model(path)?;
+        let corpus = self.data.for_model(&model, common, ctx)?;
+        let evaluation = Evaluation::of_model(&model, &corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
+        let title = format!("{} on {}", last_name(path), last_name(&self.data.path));
+        self.reports.write(&outputs, &evaluation, None, &corpus, &title, ctx)?;
+        output::print(tables::evaluation(&evaluation))
     }
 
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
         if let Some(annotations) = self.events.open(&self.data.path, &self.data.columns)? {
             return self.run_on_events(&annotations, common, ctx);
+        }
+        if let Some(path) = &self.model {
+            return self.run_model(path, common, ctx);
         }
         let recipe = self.recipe.open()?;
         let plan = self.reports.plan(common).writes(OutputKind::Model, &self.out);
@@ -188,9 +219,15 @@ impl Arguments {
         }
         let corpus = self.data.load(&self.splitting, &recipe, common, ctx)?;
         let system = recipe.system(&corpus)?.with_stress(self.stress);
+        // The options that vary a recipe or its clips apply to the recipe as it is written.
+        let is_varied = self.tune || self.stress || self.learning_curve.is_some();
+        if is_varied && recipe.looks_within(&corpus) {
+            ctx.warn("with --tune, --stress or --learning-curve each long clip is scored by its mean, whereas `train` looks within it");
+        }
         let evaluation = match self.tune {
             true => self.search.tuning().evaluate(&recipe, &corpus, ctx),
-            false => system.evaluate(&corpus, ctx),
+            false if is_varied => system.evaluate(&corpus, ctx),
+            false => recipe.evaluate(&corpus, ctx),
         };
         let evaluation = evaluation.map_err(|error| error.in_file(&self.data.path))?;
         let (mut text, mut curve) = (tables::evaluation(&evaluation), None);
@@ -217,10 +254,10 @@ impl Arguments {
         }
         match &self.out {
             // With a test set, the one split's model is already the one fitted on all of DATA.
-            Some(path) if self.splitting.test.is_some() => {
+            Some(path) if self.splitting.test.is_some() && self.precision.precision.is_none() => {
                 self.saving.save(evaluation.model().clone(), path)?
             }
-            Some(path) => self.saving.save(system.train(&corpus, ctx)?, path)?,
+            Some(path) => self.saving.save(recipe.train_for_precision(&corpus, self.precision.precision, ctx)?, path)?,
             None => {}
         }
         let title = format!("{} on {}", last_name(&self.recipe.recipe), last_name(&self.data.path));

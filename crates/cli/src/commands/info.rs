@@ -1,5 +1,5 @@
 use crate::options::Common;
-use crate::output;
+use crate::{output, tables};
 use serde_json::json;
 use sonodict::io::OutputKind;
 use sonodict::{Error, Model, Result};
@@ -42,6 +42,33 @@ fn held(model: &Model) -> String {
     parts.join("; ")
 }
 
+/// What a paper would cite: the version, the amounts of data, and each class with its band and threshold.
+fn card(model: &Model) -> String {
+    let (classes, data) = (model.classes(), model.training_data());
+    let kind = if model.is_detector() { "detector" } else { "classifier" };
+    let mut text = format!("A sonodict {kind} of {} {}", classes.len(), if classes.len() == 1 { "class" } else { "classes" });
+    if let Some(data) = data {
+        let length = data.seconds.map(|seconds| format!(" ({:.1} min)", seconds / 60.0)).unwrap_or_default();
+        text += &format!(", trained by version {} on {} recordings{length}", data.version, data.recordings);
+        text += &data.precision.map(|precision| format!(", with thresholds for a precision of {precision}")).unwrap_or_default();
+    }
+    let row = |class: usize| {
+        let verdicts = data.and_then(|data| data.verdicts.get(class));
+        [
+            Some(classes[class].clone()),
+            data.and_then(|data| data.examples.get(class)).map(usize::to_string),
+            verdicts.map(|own| own.0.to_string()),
+            verdicts.map(|own| own.1.to_string()),
+            model.band_hz(class).map(|(low, high)| format!("{low:.0}-{high:.0}")),
+            model.thresholds().get(class).map(|threshold| format!("{threshold:.3}")),
+        ]
+    };
+    let (rows, header) = (Vec::from_iter((0..classes.len()).map(row)), ["class", "examples", "judged right", "judged wrong", "band (Hz)", "threshold"]);
+    let shown = Vec::from_iter((0..header.len()).filter(|&column| rows.iter().any(|row| row[column].is_some())));
+    let cells = |row: &[Option<String>; 6]| shown.iter().map(|&column| row[column].clone().unwrap_or("-".into())).collect();
+    format!("{text}.\n\n{}", tables::table(&Vec::from_iter(shown.iter().map(|&column| header[column])), rows.iter().map(cells)))
+}
+
 impl Arguments {
     pub fn run(self, common: &Common) -> Result<()> {
         let outputs = common.plan().reads([&self.model]).writes(OutputKind::Json, &self.json).check()?;
@@ -62,6 +89,9 @@ impl Arguments {
                 "sketched_clips": sketched_clips(&model),
                 "format_version": version,
                 "recipe": model.recipe(),
+                "training_data": model.training_data(),
+                "bands_hz": Vec::from_iter((0..model.classes().len()).map(|class| model.band_hz(class))),
+                "thresholds": model.thresholds(),
             });
             output::write_json(&outputs, path, &facts)?;
         }
@@ -84,7 +114,8 @@ impl Arguments {
         ];
         let rows = rows.map(|(name, value)| format!("{name:<21}{}\n", value.replace(char::is_control, " ")));
         output::print(format!(
-            "{}\nrecipe:\n{}",
+            "{}\n{}\nrecipe:\n{}",
+            card(&model),
             rows.concat(),
             model.recipe().unwrap_or("none: its pipeline was built in code\n")
         ))

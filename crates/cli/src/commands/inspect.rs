@@ -96,7 +96,10 @@ fn event_summary(found: &AnnotationInspection) -> String {
         ("unreadable", found.unreadable.to_string()),
     ];
     let header = ["class", "shortest (s)", "median (s)", "longest (s)", "in all (s)", "events"];
-    format!("{}\n{}", tables::table(&header, classes), lines(&facts))
+    let tags = found.by_tag.iter().map(|(label, recordings)| vec![label.clone(), recordings.to_string()]);
+    let events = (found.events > 0 || found.by_tag.is_empty()).then(|| tables::table(&header, classes));
+    let tags = (!found.by_tag.is_empty()).then(|| tables::table(&["tag", "recordings"], tags));
+    Vec::from_iter(events.into_iter().chain(tags).chain([lines(&facts)])).join("\n")
 }
 
 fn summary(found: &Inspection) -> String {

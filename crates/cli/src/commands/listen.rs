@@ -56,7 +56,7 @@ impl Format {
 
 impl Arguments {
     pub fn run(self, common: &Common, ctx: &Context) -> Result<()> {
-        let model = common.model(&self.model)?;
+        let model = self.settings.apply(common.model(&self.model)?)?;
         let (channels, width) = (usize::from(self.channels), self.format.bytes());
         let channel = model.reading().channel.or(model.channel().filter(|_| channels > 1));
         if let Some(channel) = channel.filter(|&channel| channel >= channels) {

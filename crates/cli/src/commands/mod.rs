@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod demo;
 pub mod detect;
+pub mod discover;
 pub mod evaluate;
 pub mod explain;
 pub mod factorize;
@@ -12,6 +13,7 @@ pub mod inspect;
 pub mod listen;
 pub mod predict;
 pub mod recipes;
+pub mod review;
 pub mod search;
 pub mod spectrogram;
 pub mod train;

@@ -16,11 +16,11 @@ use unicode_normalization::UnicodeNormalization;
 /// The folder in which DCASE and TAU sets list the clips of each fold.
 const FOLD_LISTS: &str = "evaluation_setup";
 
-pub(super) struct Manifest {
-    pub(super) listings: Vec<Listing>,
-    pub(super) labelled: bool,
+pub(crate) struct Manifest {
+    pub(crate) listings: Vec<Listing>,
+    pub(crate) labelled: bool,
     /// The folder that has the official folds, where the manifest does not.
-    pub(super) fold_lists: Option<PathBuf>,
+    pub(crate) fold_lists: Option<PathBuf>,
     header: Vec<String>,
 }
 
@@ -35,7 +35,7 @@ struct Dialect {
 }
 
 impl Manifest {
-    pub(super) fn read(path: &Path, columns: &Columns) -> Result<Self> {
+    pub(crate) fn read(path: &Path, columns: &Columns) -> Result<Self> {
         if folder::starts_like_a_clip(path) {
             return Err(Error::file(
                 path,
@@ -51,11 +51,11 @@ impl Manifest {
     }
 
     /// `None` for a file that does not list clips at all.
-    pub(super) fn read_if_one(path: &Path, columns: &Columns) -> Result<Option<Self>> {
+    pub(crate) fn read_if_one(path: &Path, columns: &Columns) -> Result<Option<Self>> {
         Self::parse(path, &read_table(path)?, columns)
     }
 
-    pub(super) fn parse(path: &Path, text: &str, columns: &Columns) -> Result<Option<Self>> {
+    pub(crate) fn parse(path: &Path, text: &str, columns: &Columns) -> Result<Option<Self>> {
         let is_dcase = path.file_name().is_some_and(|name| name == "meta.txt");
         let Some(dialect) = with_header(text, columns).or_else(|| without_header(text, is_dcase)) else {
             return Ok(None);
@@ -89,7 +89,7 @@ impl Manifest {
     }
 
     /// Requires one label for each clip, and warns of clips that are listed twice.
-    pub(super) fn check_labels(&self, path: &Path) -> Result<Vec<String>> {
+    pub(crate) fn check_labels(&self, path: &Path) -> Result<Vec<String>> {
         if !self.labelled {
             return Err(header::missing("label", &self.header).in_file(path));
         }
@@ -180,7 +180,7 @@ fn recording(path: &Path) -> Option<String> {
 }
 
 /// The pairs `foldN_train` and `foldN_evaluate` (or `foldN_test`) in `folder`.
-pub(super) fn splits_from_lists(folder: &Path, listings: &[Listing]) -> Result<Vec<Split>> {
+pub(crate) fn splits_from_lists(folder: &Path, listings: &[Listing]) -> Result<Vec<Split>> {
     let files = folder.read_dir().map_err(|cause| Error::io(folder, cause))?;
     let names: Vec<String> = files.flatten().filter_map(|file| file.file_name().into_string().ok()).collect();
     let folds = names.iter().filter_map(|name| Some(name.strip_prefix("fold")?.split_once('_')?.0));

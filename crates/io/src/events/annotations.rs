@@ -5,7 +5,7 @@ use super::options::AnnotationOptions;
 use super::pairing;
 use super::read::{Content, read};
 use super::recording::{AnnotatedRecording, Annotation};
-use super::sheet::{Mark, Sheet};
+use super::sheet::{Mark, Role, Sheet};
 use crate::folder;
 use crate::listing::groups::Groups;
 use crate::listing::row::Listing;
@@ -13,14 +13,14 @@ use crate::listing::{labels, splits};
 use crate::table::faults::fault;
 use rayon::prelude::*;
 use sonodict_core::labels::numbered;
-use sonodict_core::{Error, Result, Split};
+use sonodict_core::{Error, Result, Span, Split};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// The class of events that were marked without a label.
 const UNLABELLED: &str = "event";
 
-/// Recordings with marked events, their classes and their official splits.
+/// Recordings with marked events or tags, their classes and their official splits.
 ///
 /// ```
 /// # use sonodict_io::Annotations;
@@ -42,7 +42,7 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    /// Opens a manifest of events, one annotation file, or a folder of recordings with annotation files
+    /// Opens a manifest of events or tags, one annotation file, or a folder of recordings with annotation files
     /// beside them. Data that is clips gives `None`, and is for [`Dataset::open`](crate::Dataset::open).
     /// Class folders and the published sets are clips, unless `options` asks for events.
     ///
@@ -93,7 +93,7 @@ impl Annotations {
         let events = recordings
             .iter()
             .enumerate()
-            .flat_map(|(index, it)| it.events.iter().map(move |event| (index, event)));
+            .flat_map(|(index, it)| it.events.iter().chain(&it.tags).map(move |event| (index, event)));
         let (classes, labels) = numbered(events.clone().map(|(_, event)| event.label.as_str()));
         let groups = Groups::of(&listings, &Vec::from_iter(events.map(|(index, _)| index).zip(labels)));
         recordings.iter_mut().zip(groups.numbers()).for_each(|(recording, group)| recording.group = group);
@@ -176,7 +176,7 @@ fn overrun(recording: &AnnotatedRecording) -> Option<Error> {
 /// Labels may differ in case alone if they are free text, or symbols such as those for syllables.
 fn check_labels(recordings: &[AnnotatedRecording], is_free_text: bool) -> Result<Vec<String>> {
     let events = recordings.iter().flat_map(|recording| {
-        recording.events.iter().map(|event| (event.label.as_str(), (event.line, recording.source.as_path())))
+        recording.events.iter().chain(&recording.tags).map(|event| (event.label.as_str(), (event.line, recording.source.as_path())))
     });
     let describe = |(line, source): (usize, &Path)| format!(" ({}, line {line})", source.display());
     let is_symbol = |label: &str| label.chars().filter(|letter| letter.is_alphabetic()).count() <= 2;
@@ -193,13 +193,14 @@ struct Gathered {
 }
 
 impl Gathered {
-    fn add(&mut self, Mark { mut listing, span, channels, .. }: Mark, source: &Path) -> Result<()> {
+    fn add(&mut self, Mark { mut listing, span, channels, role, band_hz, .. }: Mark, source: &Path) -> Result<()> {
         let mut label = std::mem::take(&mut listing.label);
         let Listing { path, name, fold, group, line, .. } = &listing;
         let index = *self.by_path.entry(path.clone()).or_insert(self.recordings.len());
         if index == self.recordings.len() {
             let (path, name, source) = (path.clone(), name.clone(), source.into());
-            self.recordings.push(AnnotatedRecording { path, name, events: Vec::new(), group: index, source });
+            let (events, tags, unknown) = Default::default();
+            self.recordings.push(AnnotatedRecording { path, name, events, tags, unknown, group: index, source });
             self.listings.push(listing.clone());
         }
         let (recording, first) = (&mut self.recordings[index], &self.listings[index]);
@@ -215,7 +216,13 @@ impl Gathered {
             }
         }
         labels::compose_accents(&mut label);
-        recording.events.extend(span.map(|span| Annotation { span, label, channels, line: *line }));
+        let (all, span) = match role {
+            Role::Event => (&mut recording.events, span),
+            Role::Unknown => (&mut recording.unknown, span),
+            Role::Tag if recording.tags.iter().any(|tag| tag.label == label) => return Ok(()),
+            Role::Tag => (&mut recording.tags, Some(Span::default())),
+        };
+        all.extend(span.map(|span| Annotation { span, label, band_hz, channels, line: *line }));
         Ok(())
     }
 }

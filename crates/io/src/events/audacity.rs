@@ -1,12 +1,13 @@
 //! Audacity's label tracks, which are also DCASE's `.ann` files: onset, offset and label, with no header.
 
 use super::sheet::{Mark, Sheet};
-use super::time::{Clock, is_time};
+use super::time::{self, Clock, is_time};
 use crate::table::header::HEADER_ROWS;
 use crate::table::rows::{self, Row, is_spreadsheet_error};
+use std::collections::HashMap;
 
-/// The lines of a text, read as labels.
-pub(super) struct Track(Vec<Row>);
+/// The lines of a text, read as labels; and the frequencies of a label, by its line.
+pub(super) struct Track(Vec<Row>, HashMap<usize, (f64, f64)>);
 
 impl Track {
     pub(super) fn new(text: &str) -> Self {
@@ -15,7 +16,11 @@ impl Track {
         // A line that starts with a backslash holds the frequencies of the label above it.
         let is_label =
             |row: &Row| !row.cells.is_empty() && !row.cells[0].starts_with('\\') && !row.is_comment(2);
-        Self(lines.filter(is_label).collect())
+        let band = |(line, text): (usize, &str)| {
+            let mut cells = text.strip_prefix('\\')?.split_whitespace();
+            Some((line - 1, time::band([cells.next()?, cells.next()?], 1.0)?))
+        };
+        Self(lines.filter(is_label).collect(), rows::lines(text).filter_map(band).collect())
     }
 
     /// Whether the first line has two times, as no header or title has.
@@ -41,7 +46,8 @@ impl Track {
                 "" if !is_time(fourth) => (second, fourth),
                 label => (second, label),
             };
-            sheet.push(Mark::event(clock.read_span(onset, offset, row.line), label.into(), row.line));
+            let mark = Mark::event(clock.read_span(onset, offset, row.line), label.into(), row.line);
+            sheet.push(mark.map(|mark| Mark { band_hz: self.1.get(&row.line).copied(), ..mark }));
         }
         sheet
     }

@@ -65,6 +65,14 @@ const UNITS: [(&str, Option<f64>); 13] = [
     ("samples", None),
 ];
 
+/// The columns of the lowest and the highest frequency, and the Hz in their unit.
+pub(super) const BANDS: [(&str, &str, f64); 4] = [
+    ("Low Freq (Hz)", "High Freq (Hz)", 1.0),
+    ("low_hz", "high_hz", 1.0),
+    ("low_freq", "high_freq", 1.0),
+    ("bottom.freq", "top.freq", 1000.0),
+];
+
 /// A column that shows which program wrote a table, and that program's number for the first channel.
 pub(super) const FIRST_CHANNELS: [(&str, usize); 4] =
     [("Begin Time (s)", 1), ("sound.files", 1), ("IN FILE", 0), ("start_seconds", 0)];

@@ -6,6 +6,7 @@
 pub(crate) mod annotations;
 mod audacity;
 mod headers;
+pub(crate) mod hits;
 mod length;
 pub(crate) mod options;
 pub(crate) mod pairing;

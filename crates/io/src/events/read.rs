@@ -3,14 +3,15 @@
 use super::audacity::Track;
 use super::length::{SLACK_SECONDS, recording_seconds};
 use super::options::AnnotationOptions;
-use super::sheet::Sheet;
+use super::sheet::{Mark, Sheet, TAGS};
 use super::table::{End, Table};
 use super::time::{self, is_time};
 use super::{praat, tabular};
-use crate::listing::columns::Layout;
+use crate::dataset::manifest::Manifest;
+use crate::listing::columns::{Columns, Layout};
 use crate::listing::row::locate;
 use crate::table::header::{self, HEADER_ROWS, normalise};
-use crate::table::rows::{DELIMITERS, rows};
+use crate::table::rows::{DELIMITERS, Row, rows};
 use crate::text::read_table;
 use sonodict_core::{Error, Result};
 use std::collections::HashSet;
@@ -80,6 +81,9 @@ fn parse(text: &str, path: &Path, options: &AnnotationOptions) -> Result<Content
     if options.columns.locate(&first).is_some_and(|clips| clips.cells[1].is_some()) {
         return Ok(Content::Clips);
     }
+    if let Some(sheet) = tags(text, path, options)? {
+        return Ok(Content::Events(sheet));
+    }
     Ok(match tabular::dcase_list(text).or_else(|| track.is_likely().then(|| track.sheet())) {
         Some(sheet) => Content::Events(sheet),
         None if has_numbers(text) => Content::Unreadable(Error::data(
@@ -88,6 +92,24 @@ fn parse(text: &str, path: &Path, options: &AnnotationOptions) -> Result<Content
         )),
         None => Content::Notes,
     })
+}
+
+/// The rows of a manifest that has a column of tags, and none of labels.
+fn tags(text: &str, path: &Path, options: &AnnotationOptions) -> Result<Option<Sheet>> {
+    let (usual, tagged) = (&options.columns, options.columns.clone().label(TAGS));
+    let is_header = |row: Row| {
+        let has_labels = |columns: &Columns| columns.locate(&row.cells).is_some_and(|it| it.cells[1].is_some());
+        has_labels(&tagged) && !has_labels(usual)
+    };
+    if usual.label.is_some() || !DELIMITERS.into_iter().any(|by| rows(text, by).take(HEADER_ROWS).any(is_header)) {
+        return Ok(None);
+    }
+    let mut sheet = Sheet { names_recordings: true, ..Sheet::default() };
+    for listing in Manifest::parse(path, text, &tagged)?.into_iter().flat_map(|manifest| manifest.listings) {
+        let tags = Mark::tags(&listing, &listing.label)?;
+        sheet.marks.extend([Mark { listing, ..Mark::default() }].into_iter().chain(tags));
+    }
+    Ok(Some(sheet))
 }
 
 /// Whether the text is a table of numbers, as prose with a year in it is not: a row has two, or one under a header.

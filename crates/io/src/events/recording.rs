@@ -13,6 +13,8 @@ pub struct Annotation {
     pub span: Span,
     /// Its class, which is `event` if it was marked without one.
     pub label: String,
+    /// Its lowest and highest frequency, if the file says.
+    pub band_hz: Option<(f64, f64)>,
     /// The channels that it is marked on, from 0, or none if the file does not say.
     pub channels: Vec<usize>,
     /// Its line in [`AnnotatedRecording::source`], from 1.
@@ -29,6 +31,10 @@ pub struct AnnotatedRecording {
     pub name: String,
     /// The events, by onset.
     pub events: Vec<Annotation>,
+    /// The classes that are somewhere in it, from the column `labels`. They have no time.
+    pub tags: Vec<Annotation>,
+    /// The stretches that may or may not hold a class, which DCASE marks as `UNK`.
+    pub unknown: Vec<Annotation>,
     /// Recordings of one group belong on one side of a split. Groups are inferred as a [`Dataset`](crate::Dataset)'s are.
     pub group: usize,
     /// The file that marks the events.

@@ -1,15 +1,32 @@
 //! What one annotation file says, whatever its format.
 
 use crate::listing::row::Listing;
-use crate::table::faults::Faults;
+use crate::table::{faults::Faults, rows::trim};
 use sonodict_core::{Result, Span};
 use std::path::{Path, PathBuf};
+
+/// What a mark's label says.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Role {
+    /// It is that of the event, if there is one.
+    #[default]
+    Event,
+    /// The class is somewhere in the recording.
+    Tag,
+    /// The class may or may not be in the span.
+    Unknown,
+}
+
+/// The column of tags.
+pub(super) const TAGS: &str = "labels";
 
 /// An event, or a recording that has none.
 #[derive(Clone, Default)]
 pub(super) struct Mark {
     pub(super) listing: Listing,
     pub(super) span: Option<Span>,
+    pub(super) role: Role,
+    pub(super) band_hz: Option<(f64, f64)>,
     /// The channels that it is marked on, from 0, if any are stated.
     pub(super) channels: Vec<usize>,
     /// When its recording starts, in a sequence of files that Raven times as one.
@@ -51,6 +68,16 @@ impl Sheet {
 }
 
 impl Mark {
+    /// A mark for each tag in `cell`, which joins them by `;`.
+    pub(super) fn tags(listing: &Listing, cell: &str) -> Result<Vec<Self>> {
+        let tags = cell.split(';').map(trim).filter(|tag| !tag.is_empty());
+        let mark = |tag: &str| {
+            let listing = Listing { label: tag.into(), ..listing.clone() };
+            listing.check_encoding().map(|()| Self { listing, role: Role::Tag, ..Self::default() })
+        };
+        tags.map(mark).collect()
+    }
+
     /// An event in a file without columns.
     pub(super) fn event(span: Result<Span>, label: String, line: usize) -> Result<Self> {
         let listing = Listing { label, line, ..Listing::default() };

@@ -11,6 +11,9 @@ use sonodict_core::{Error, Result};
 use std::collections::HashSet;
 
 pub(super) struct Table {
+    pub(super) delimiter: u8,
+    /// The line of the header.
+    pub(super) line: usize,
     pub(super) header: Vec<String>,
     pub(super) body: Vec<Row>,
     pub(super) onset: TimeColumn,
@@ -58,7 +61,7 @@ impl Table {
             body = rows::line_by_line(text).collect();
         }
         body.retain(|row| row.line > line && row.is_data(&header, header.len()));
-        Some(Self { header, body, onset, end })
+        Some(Self { delimiter, line, header, body, onset, end })
     }
 
     pub(super) fn place(&self, name: &str) -> Option<usize> {

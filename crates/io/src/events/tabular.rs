@@ -1,8 +1,8 @@
 //! Events as rows of a table, as in manifests and the files of Raven, BirdNET, Kaleidoscope, warbleR, DAS and DCASE.
 
-use super::headers::{FIRST_CHANNELS, NO_EVENT, PATH_PARTS, TimeColumn};
+use super::headers::{BANDS, FIRST_CHANNELS, NO_EVENT, PATH_PARTS, TimeColumn};
 use super::options::AnnotationOptions;
-use super::sheet::{Mark, Sheet};
+use super::sheet::{Mark, Role, Sheet, TAGS};
 use super::table::{End, Labels, Table, is_blank};
 use super::time::{self, Clock, is_time};
 use crate::folder::{file_name, is_named_like_a_clip};
@@ -22,6 +22,10 @@ struct Places<'a> {
     /// The columns that come before `path` in a recording's path.
     folders: Vec<usize>,
     labels: Labels,
+    /// The column of tags, beside one of labels.
+    tags: Option<usize>,
+    /// The columns of the lowest and the highest frequency, and the Hz in their unit.
+    band: Option<([usize; 2], f64)>,
     fold: Option<usize>,
     group: Option<usize>,
     /// The column of channels, and its number for the first.
@@ -54,6 +58,7 @@ pub(super) fn sheet(table: &Table, options: &AnnotationOptions) -> Result<Sheet>
             {
                 Some(first) => {
                     first.channels.extend(mark.channels);
+                    first.band_hz = first.band_hz.or(mark.band_hz);
                     first.listing.label = std::mem::take(&mut first.listing.label).max(mark.listing.label);
                 }
                 None => sheet.marks.push(mark),
@@ -111,7 +116,8 @@ impl<'a> Places<'a> {
         let path = table.paths(options)?.or(published_path);
         let fold = table.column(&names.fold, &["fold"])?;
         let group = table.column(&names.group, &["group"])?.or(published_group);
-        let taken = [path, fold, group].into_iter().flatten().chain(table.times().map(|column| column.place));
+        let tags = table.place(TAGS).filter(|_| names.label.is_none() && table.place("label").is_some());
+        let taken = [path, fold, group, tags].into_iter().flatten().chain(table.times().map(|column| column.place));
         let labels = table.labels(&names.label, &Vec::from_iter(taken), warnings)?;
 
         let verdicts = table.place("verdict").filter(|&at| table.is_filled(at));
@@ -122,11 +128,6 @@ impl<'a> Places<'a> {
         if let End::Unstated = table.end {
             warnings.push("it has no column of offsets, so its events are points".into());
         }
-        if matches!(&labels, Labels::Ticked(classes) if classes.iter().any(|&at| table.values(at).any(|cell| cell == "UNK")))
-        {
-            warnings.push("what it marks as `UNK` is no event, and so counts as background".into());
-        }
-
         let is_raven_sequence =
             path.is_some() && [table.place("Begin Path"), table.place("Begin File")] != [None; 2];
         let file_offset = table.place("File Offset (s)").filter(|_| path.is_some());
@@ -147,6 +148,8 @@ impl<'a> Places<'a> {
             path,
             folders: folders.into_iter().flatten().filter(|_| file.is_some() && file == path).collect(),
             labels,
+            tags,
+            band: BANDS.iter().find_map(|(low, high, hz)| Some(([table.place(low)?, table.place(high)?], *hz))),
             fold,
             group,
             channel: table.place("channel").and_then(|at| Some((at, first_channel(table, at, warnings)?))),
@@ -156,7 +159,7 @@ impl<'a> Places<'a> {
         })
     }
 
-    /// The row's event for each of its labels, or one mark without an event.
+    /// The row's event for each of its labels, or one mark without an event; and then its tags.
     fn marks(&self, row: &Row) -> Result<Vec<Mark>> {
         let label = match &self.labels {
             Labels::In(columns) => columns.iter().copied().find(|&at| !row.cell(Some(at)).is_empty()),
@@ -171,23 +174,27 @@ impl<'a> Places<'a> {
         }
         let labels = match &self.labels {
             Labels::In(_) if listing.label.eq_ignore_ascii_case(NO_EVENT) => Vec::new(),
-            Labels::In(_) => vec![listing.label.clone()],
+            Labels::In(_) => vec![(listing.label.clone(), Role::Event)],
             Labels::Ticked(classes) => {
-                let ticked = classes.iter().filter(|&&at| row.cell(Some(at)) == "POS");
-                ticked.map(|&at| self.table.header[at].clone()).collect()
+                let role = |at: usize| match row.cell(Some(at)) {
+                    "POS" => Some(Role::Event),
+                    cell => (cell == "UNK").then_some(Role::Unknown),
+                };
+                classes.iter().filter_map(|&at| Some((self.table.header[at].clone(), role(at)?))).collect()
             }
         };
+        let tags = Mark::tags(&listing, row.cell(self.tags))?;
         let is_untimed = self.table.times().all(|column| is_blank(row.cell(Some(column.place))));
         let is_placeholder = self.has_placeholders && is_blank(row.cell(Some(self.table.onset.place)));
         if labels.is_empty() || (is_untimed && is_blank(&listing.label)) || is_placeholder {
-            return Ok(vec![Mark { listing, ..Mark::default() }]);
+            return Ok([vec![Mark { listing, ..Mark::default() }], tags].concat());
         }
         let event = self.event(row, listing)?;
-        let labelled = |label| {
+        let labelled = |(label, role)| {
             let listing = Listing { label, ..event.listing.clone() };
-            listing.check_encoding().map(|()| Mark { listing, ..event.clone() })
+            listing.check_encoding().map(|()| Mark { listing, role, ..event.clone() })
         };
-        labels.into_iter().map(labelled).collect()
+        labels.into_iter().map(labelled).chain(tags.into_iter().map(Ok)).collect()
     }
 
     fn event(&self, row: &Row, listing: Listing) -> Result<Mark> {
@@ -202,7 +209,8 @@ impl<'a> Places<'a> {
             End::Unstated => onset,
         };
         let mut span = time::span(onset, offset, row.line)?;
-        let mut mark = Mark::default();
+        let band_hz = self.band.and_then(|(places, hz)| time::band(places.map(|at| row.cell(Some(at))), hz));
+        let mut mark = Mark { band_hz, ..Mark::default() };
         if !row.cell(self.file_offset).is_empty() {
             let within = self.clock.read(row.cell(self.file_offset), "file offset", row.line)?;
             mark.file_start_seconds = Some(onset - within);

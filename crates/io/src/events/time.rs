@@ -70,3 +70,10 @@ pub(super) fn span(onset: f64, offset: f64, line: usize) -> Result<Span> {
         if offset < onset { format!("before it starts at {onset} s") } else { "which is never".into() };
     Err(fault(line, format!("the event ends at {offset} s, {when}"), "correct its times"))
 }
+
+/// The frequencies in two cells whose unit is so many `hz`, if they are numbers in order.
+pub(super) fn band(cells: [&str; 2], hz: f64) -> Option<(f64, f64)> {
+    let [low, high] = cells.map(|cell| cell.trim().replacen(',', ".", 1).parse::<f64>().ok());
+    Some((hz * low?, hz * high?)).filter(|&(low, high)| (0.0..high).contains(&low) && high.is_finite())
+}
+

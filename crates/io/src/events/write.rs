@@ -60,7 +60,7 @@ impl EventFormat {
         for (event, selection) in events.into_iter().zip(1u64..) {
             let FoundEvent { path, span, label, confidence } = event;
             let (onset, offset) = (span.onset_seconds, span.offset_seconds);
-            // Raven and Audacity have no quoting, so a tab or line break in a label becomes a space.
+            // Audacity has no quoting, so a tab or line break in a label becomes a space.
             let one_line = || label.replace(char::is_control, " ");
             let _infallible = match self {
                 Self::Csv => writeln!(
@@ -71,10 +71,7 @@ impl EventFormat {
                 ),
                 Self::Audacity => writeln!(text, "{onset:.6}\t{offset:.6}\t{}", one_line()),
                 Self::Raven { high_hz, channel } => {
-                    let (label, channel) = (one_line(), channel + 1);
-                    // Tables are also opened in spreadsheets, where these start a formula or a quotation.
-                    let is_plain = !label.trim_start().starts_with(['"', '\'', '=', '+', '-', '@']);
-                    let label = if is_plain { label.as_str().into() } else { csv_cell(&label) };
+                    let (label, channel) = (raven_cell(label), channel + 1);
                     writeln!(
                         text,
                         "{selection}\tSpectrogram 1\t{channel}\t{onset:.6}\t{offset:.6}\t0\t{high_hz}\t{label}\t{confidence}"
@@ -84,4 +81,11 @@ impl EventFormat {
         }
         text
     }
+}
+
+/// A label or path as a cell of a Raven table. Raven has no quoting, so a tab or line break becomes a space.
+pub fn raven_cell(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    // Tables are also opened in spreadsheets, where these start a formula or a quotation.
+    if text.trim_start().starts_with(['"', '\'', '=', '+', '-', '@']) { csv_cell(&text).into() } else { text }
 }

@@ -26,7 +26,7 @@ use std::time::SystemTime;
 /// - It never replaces an input.
 /// - A model, a page, JSON, a picture or a sound replaces a file of its [kind](OutputKind).
 /// - An array, a table, a timeline or a recipe replaces only a file that is still as [`Outputs`] wrote it, and
-///   that has no verdicts. The hashes are in the file `.sonodict-outputs` in the output's folder.
+///   that has no verdicts, unless it [carries verdicts](Self::writes_verdicts) itself. The hashes are in the file `.sonodict-outputs` in the output's folder.
 /// - An output that is [named after a clip](Self::writes_for) replaces only one that came from a clip of this job.
 ///
 /// No two outputs share a path, even when forced.
@@ -57,6 +57,7 @@ struct Output {
     path: PathBuf,
     /// The clip that it is named after.
     source: Option<PathBuf>,
+    has_verdicts: bool,
 }
 
 /// The length of a file that has content, and when it last changed.
@@ -85,7 +86,14 @@ impl OutputPlan {
 
     /// Adds outputs whose names the user chose.
     pub fn writes(mut self, kind: OutputKind, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        self.outputs.extend(paths.into_iter().map(|path| Output { kind, path: path.into(), source: None }));
+        self.outputs.extend(paths.into_iter().map(|path| Output::new(kind, path.into())));
+        self
+    }
+
+    /// Adds tables of hits that carry the verdicts of earlier rounds.
+    pub fn writes_verdicts(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        let table = |path: PathBuf| Output { has_verdicts: true, ..Output::new(OutputKind::Table, path) };
+        self.outputs.extend(paths.into_iter().map(|path| table(path.into())));
         self
     }
 
@@ -96,7 +104,7 @@ impl OutputPlan {
         pairs: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<PathBuf>)>,
     ) -> Self {
         for (source, path) in pairs {
-            self.outputs.push(Output { kind, path: path.into(), source: Some(source.into()) });
+            self.outputs.push(Output { source: Some(source.into()), ..Output::new(kind, path.into()) });
         }
         self
     }
@@ -160,6 +168,10 @@ impl Outputs {
 }
 
 impl Output {
+    fn new(kind: OutputKind, path: PathBuf) -> Self {
+        Self { kind, path, source: None, has_verdicts: false }
+    }
+
     fn needs_record(&self) -> bool {
         self.kind.needs_record() || self.source.is_some()
     }
@@ -178,7 +190,9 @@ impl Output {
         }
         let hash = hash(&file).ok();
         let problem = match versions.iter().rfind(|version| Some(&version.hash) == hash.as_ref()) {
-            _ if self.kind == OutputKind::Table && has_verdicts(&file) => "it holds somebody's verdicts",
+            ours if self.kind == OutputKind::Table && !(self.has_verdicts && ours.is_some()) && has_verdicts(&file) => {
+                "it holds somebody's verdicts"
+            }
             None if versions.is_empty() => {
                 "it is there already, and is not recorded as an output of sonodict"
             }

@@ -10,6 +10,11 @@ fn needs_guard(text: &str) -> bool {
     text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
+/// `text`, with an apostrophe in front if it starts like a formula.
+pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
+    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
+}
+
 /// The text that [`csv_cell`] was given, from the unquoted cell.
 pub(crate) fn unguard(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
@@ -25,7 +30,7 @@ pub(crate) fn unguard(cell: &str) -> &str {
 /// assert_eq!(csv_cell("rain, heavy"), "\"rain, heavy\"");
 /// ```
 pub fn csv_cell(text: &str) -> Cow<'_, str> {
-    let cell = if needs_guard(text) { format!("'{text}").into() } else { Cow::from(text) };
+    let cell = guarded(text);
     // In many countries a spreadsheet splits at semicolons, which would start a new, unguarded cell.
     if cell.contains([',', ';', '\t', '"', '\n', '\r']) {
         return format!("\"{}\"", cell.replace('"', "\"\"")).into();

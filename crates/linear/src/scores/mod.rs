@@ -4,6 +4,7 @@ mod calibration;
 mod events;
 mod paired;
 mod pairs;
+pub(crate) mod ranking;
 #[cfg(test)]
 mod tests;
 

@@ -131,36 +131,51 @@ impl Reader {
     /// The samples within each of `seconds`, from one pass over the recording up to the last of them.
     pub fn excerpts(&self, input: &Input, seconds: &[Span]) -> Result<Vec<Audio>> {
         let mut excerpts = vec![Audio::new(Vec::new(), 0); seconds.len()];
+        self.for_each_excerpt(input, seconds, &mut |at, audio| {
+            excerpts[at] = audio;
+            Ok(())
+        })?;
+        Ok(excerpts)
+    }
+
+    /// Gives each of the [`excerpts`](Self::excerpts) to `visit` as soon as it is whole, with its place in `seconds`.
+    pub fn for_each_excerpt(
+        &self,
+        input: &Input,
+        seconds: &[Span],
+        visit: &mut dyn FnMut(usize, Audio) -> Result<()>,
+    ) -> Result<()> {
+        let (mut waiting, mut open) = (Vec::from_iter(0..seconds.len()), Vec::new());
+        waiting.sort_by(|&one, &other| seconds[other].onset_seconds.total_cmp(&seconds[one].onset_seconds));
         // Gives whether any excerpt goes on after this block, which starts at sample `first`.
-        let mut take = |block: &[f32], first: usize, rate_hz: u32| {
+        let mut take = |block: &[f32], first: usize, rate_hz: u32, is_last: bool| {
             let place = |time: f64| ((time * f64::from(rate_hz)) as usize).saturating_sub(first);
-            for (excerpt, span) in excerpts.iter_mut().zip(seconds) {
-                excerpt.rate_hz = rate_hz;
-                excerpt.samples.extend(
-                    block
-                        .get(place(span.onset_seconds)..place(span.offset_seconds).min(block.len()))
-                        .unwrap_or_default(),
-                );
-                check::size(1, excerpt.samples.len()).map_err(|error| input.blame(error))?;
+            while let Some(at) = waiting.pop_if(|at| is_last || place(seconds[*at].onset_seconds) <= block.len()) {
+                open.push((at, Vec::new()));
             }
-            Ok::<_, Error>(seconds.iter().any(|span| place(span.offset_seconds) > block.len()))
+            for (at, samples) in &mut open {
+                let within = place(seconds[*at].onset_seconds)..place(seconds[*at].offset_seconds).min(block.len());
+                samples.extend(block.get(within).unwrap_or_default());
+                check::size(1, samples.len()).map_err(|error| input.blame(error))?;
+            }
+            let whole = open.extract_if(.., |(at, _)| is_last || place(seconds[*at].offset_seconds) <= block.len());
+            whole.into_iter().try_for_each(|(at, samples)| visit(at, Audio::new(samples, rate_hz)))?;
+            Ok(!waiting.is_empty() || !open.is_empty())
         };
         match input {
-            Input::Samples { samples, rate_hz } => take(samples, 0, *rate_hz).map(drop)?,
+            Input::Samples { samples, rate_hz } => take(samples, 0, *rate_hz, true).map(drop),
             Input::File(path) if !input.is_array()? => {
                 let (mut audio, mut first) = (AudioReader::open(path, self.channel_of(path)?)?, 0);
                 let rate_hz = audio.rate_hz();
                 while let Some(block) = audio.next_block()?
-                    && take(block, first, rate_hz)?
+                    && take(block, first, rate_hz, false)?
                 {
                     first += block.len();
                 }
+                take(&[], first, rate_hz, true).map(drop)
             }
-            _ => {
-                return Err(input.blame(Error::data("it is a spectrogram, which has no sound", "give audio")));
-            }
+            _ => Err(input.blame(Error::data("it is a spectrogram, which has no sound", "give audio"))),
         }
-        Ok(excerpts)
     }
 
     fn file_peak(path: &Path, channel: Option<usize>) -> Result<f32> {

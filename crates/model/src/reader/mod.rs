@@ -35,6 +35,8 @@ pub struct Reader {
     /// The channel to take from a file that has several, where `reading` names none.
     #[cfg(feature = "audio")]
     preferred_channel: Option<usize>,
+    /// Whether arrays may have values below zero.
+    is_signed: bool,
     plans: Arc<Mutex<BTreeMap<u32, Plan>>>,
 }
 
@@ -48,6 +50,7 @@ impl Reader {
             reading,
             #[cfg(feature = "audio")]
             preferred_channel: None,
+            is_signed: false,
             plans: Arc::default(),
         })
     }
@@ -55,6 +58,18 @@ impl Reader {
     #[cfg(feature = "audio")]
     pub(crate) fn preferring(self, preferred_channel: Option<usize>) -> Self {
         Self { preferred_channel, ..self }
+    }
+
+    /// Says whether arrays may have values below zero, as features that are not magnitudes do.
+    #[must_use]
+    pub fn signed(self, is_signed: bool) -> Self {
+        Self { is_signed, ..self }
+    }
+
+    /// One that reads as this does, through the front end of `other`.
+    pub(crate) fn beside(&self, other: &Self) -> Self {
+        let Self { front_end, axes, plans, .. } = other.clone();
+        Self { front_end, axes, plans, ..self.clone() }
     }
 
     pub(crate) fn with_reading(self, reading: Reading) -> Self {
@@ -74,7 +89,7 @@ impl Reader {
     /// The whole spectrogram, as one clip.
     pub fn spectrogram(&self, input: &Input, ctx: &Context) -> Result<Clips> {
         let read = || {
-            if let Some(array) = input.array()? {
+            if let Some(array) = input.array(self.is_signed)? {
                 return Clips::single(array, self.reading.array_axes());
             }
             let (mut values, mut rows) = (Vec::new(), 1);
@@ -90,7 +105,7 @@ impl Reader {
 
     /// Gives the spectrogram to `visit` in blocks of frames, so that hours of audio need little memory.
     pub fn for_each_block(&self, input: &Input, ctx: &Context, visit: Visit) -> Result<()> {
-        let mut read = || match (input, input.array()?) {
+        let mut read = || match (input, input.array(self.is_signed)?) {
             (_, Some(array)) => visit(&array),
             (Input::Samples { samples, rate_hz }, _) => self.stream_samples(samples, *rate_hz, ctx, visit),
             (Input::File(path), _) => self.stream_file(path, ctx, visit),
@@ -196,7 +211,7 @@ impl Input {
         (rate_hz > 0).then(|| (samples as f64 / f64::from(rate_hz), Some(rate_hz)))
     }
 
-    fn array(&self) -> Result<Option<DMatrix<f32>>> {
+    fn array(&self, is_signed: bool) -> Result<Option<DMatrix<f32>>> {
         let array = match self {
             #[cfg(feature = "files")]
             Self::File(path) if npy::is_npy(path) => npy::read(path)?,
@@ -211,6 +226,9 @@ impl Input {
             ));
         }
         check::finite(array.as_slice(), array.nrows())?;
+        if is_signed {
+            return Ok(Some(array));
+        }
         check::nonnegative("a clip", array.as_slice(), array.nrows()).map_err(|_| {
             let problem = format!("it holds negative values, down to {}", array.min());
             Error::data(problem, "give magnitudes: decibels are not magnitudes, so convert with 10^(dB/20)")

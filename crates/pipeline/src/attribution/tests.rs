@@ -1,5 +1,6 @@
 use super::*;
-use crate::chain::{Fusion, most_probable};
+use crate::chain::Fusion;
+use sonodict_core::most_probable;
 use crate::steps::Pipeline;
 use sonodict_core::Random;
 use sonodict_core::{

@@ -7,7 +7,7 @@ pub(crate) mod survey;
 #[cfg(test)]
 mod tests;
 
-pub use novelty::HIGHEST_NOVELTY;
+pub use novelty::{HIGHEST_NOVELTY, VectorNovelty};
 pub use survey::{SilenceLevels, bandwidth_hz, frame_levels, quantile, window_bandwidth_hz};
 
 use crate::chain::{Chain, Node};

@@ -260,6 +260,38 @@ impl Novelty {
     }
 }
 
+/// The novelty of feature vectors by distance alone, for a model that has no classifier of clips.
+pub struct VectorNovelty(Novelty);
+
+impl VectorNovelty {
+    /// From familiar `vectors`, each with its group, and `None` if they are under three or all of one group.
+    pub fn fit(vectors: &DMatrix<f32>, groups: &[usize]) -> Option<Self> {
+        if groups.len() != vectors.ncols() || groups.iter().min() == groups.iter().max() {
+            return None;
+        }
+        let sketch = Sketch::new(vectors.nrows(), vectors.ncols());
+        let exemplars = Exemplars::new(sketch.of(vectors.as_slice()));
+        let distances = exemplars.log_distances(&exemplars.sketches, |one, other| groups[one] != groups[other]);
+        let held_out = distances.into_iter().map(|log_distance| Measures { log_distance, shortfall: 0.0 });
+        Novelty::new(sketch, exemplars, Vec::new(), None, &Vec::from_iter(held_out)).map(Self)
+    }
+
+    /// A half for the median familiar vector, and 1 at the 95th percentile.
+    pub fn of(&self, vector: &[f32]) -> f32 {
+        self.0.of(vector, &DMatrix::zeros(1, 1)).first().copied().unwrap_or(HIGHEST_NOVELTY)
+    }
+
+    /// Its state.
+    pub fn save(&self) -> State {
+        self.0.save()
+    }
+
+    /// The inverse of [`save`](Self::save).
+    pub fn restore(state: &State) -> Result<Self> {
+        Novelty::restore(state).map(Self)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,7 @@ use super::excerpt::Excerpt;
 use super::layout::{Section, card};
 use crate::plot::canvas::Canvas;
 use crate::plot::colours::PALETTE;
-use crate::text::shorten_path;
+use crate::text::{shorten, shorten_path};
 use maud::{Markup, html};
 use sonodict_core::{Context, Result, Span};
 use sonodict_model::{Event, Input, Model};
@@ -44,8 +44,7 @@ impl Section {
                 cards[rank] = hit(rank + 1, &hits[rank], excerpt);
             }
         }
-        let note = "A blue bar marks the hit. The numbers are the rows of the CSV, in which a column \
-                    “verdict” takes “right” or “wrong” for another round.";
+        let note = "A blue bar marks the hit. To judge hits for another round, open their CSV with “sonodict review”.";
         Ok(Self::new("Hits", note).wide().cards(cards))
     }
 }
@@ -60,7 +59,7 @@ fn hit(number: usize, ListedHit { name, event, .. }: &ListedHit, excerpt: Excerp
     );
     let caption = html! {
         b { (number) "." }
-        (format!(" At {:.2} s, with a confidence of {:.2}", event.onset_seconds, event.confidence))
+        (format!(" {} at {:.2} s, with a confidence of {:.2}", shorten(&event.label, 40), event.onset_seconds, event.confidence))
         small { (shorten_path(name, 200)) }
     };
     card(caption, canvas.svg("Spectrogram"), excerpt.player)

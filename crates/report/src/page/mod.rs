@@ -1,7 +1,10 @@
 //! Web pages that run no script and load nothing, so they can be mailed. All text is escaped.
 
 mod atoms;
+mod calendar;
 mod clip;
+#[cfg(feature = "audio")]
+mod closeup;
 #[cfg(feature = "audio")]
 mod events;
 #[cfg(feature = "audio")]
@@ -13,8 +16,9 @@ mod mistakes;
 mod player;
 mod tables;
 
+pub use calendar::Calendar;
 pub use clip::TestClip;
 pub use layout::{Page, Section};
 pub use tables::ScoreRow;
 #[cfg(feature = "audio")]
-pub use {events::TestRecording, hits::ListedHit};
+pub use {closeup::Closeup, events::TestRecording, hits::ListedHit};

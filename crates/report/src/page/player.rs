@@ -50,22 +50,39 @@ impl Playback {
         self.player(&model.reader().excerpts(input, &[seconds])?[0].samples)
     }
 
-    /// A player of `samples`, with their peak brought to 3 dB under full scale.
-    pub(super) fn player(&self, samples: &[f32]) -> Result<Markup> {
-        use base64::prelude::{BASE64_STANDARD, Engine};
+    /// The playback of audio at `rate_hz`, whose sound lies about `middle_hz`.
+    pub(super) fn of_sound(rate_hz: u32, middle_hz: f64) -> Self {
+        Self { rate_hz, slowed: middle_hz > 0.45 * f64::from(RATES_HZ.1) && rate_hz > RATES_HZ.1 }
+    }
+
+    /// How many times longer the sound lasts.
+    pub(super) fn slowing(&self) -> u32 {
+        if self.slowed { self.factor() } else { 1 }
+    }
+
+    /// A WAV file of `samples`, with their peak brought to 3 dB under full scale.
+    pub(super) fn wav(&self, samples: &[f32]) -> Result<Vec<u8>> {
         use sonodict_kernels::{Filter, resample};
 
         let mut played = match (self.slowed, RATES_HZ.0.div_ceil(self.rate_hz) as usize) {
-            _ if samples.is_empty() => return Ok(Markup::default()),
             (true, _) => samples.to_vec(),
             (false, 1) => decimated(samples, self.factor() as usize),
             (false, times) => resample(samples, 1, times * samples.len(), Filter::Triangle).data.into(),
         };
         let peak = played.iter().fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
         played.iter_mut().for_each(|sample| *sample = 0.7 * (*sample / peak));
-        let wav = sonodict_io::Audio::new(played, self.played_hz()).to_wav_16_bit()?;
+        sonodict_io::Audio::new(played, self.played_hz()).to_wav_16_bit()
+    }
+
+    /// A player of the [`wav`](Self::wav) of `samples`.
+    pub(super) fn player(&self, samples: &[f32]) -> Result<Markup> {
+        use base64::prelude::{BASE64_STANDARD, Engine};
+
+        if samples.is_empty() {
+            return Ok(Markup::default());
+        }
         Ok(maud::html! {
-            audio controls preload="metadata" src={ "data:audio/wav;base64," (BASE64_STANDARD.encode(wav)) } {}
+            audio controls preload="metadata" src={ "data:audio/wav;base64," (BASE64_STANDARD.encode(self.wav(samples)?)) } {}
             @if self.slowed { small { "Slowed " (self.factor()) " times" } }
         })
     }

@@ -21,6 +21,7 @@ struct Line {
     name: String,
     /// x, y and the spread on either side of y.
     points: Vec<(f64, f64, f64)>,
+    mark: Option<(f64, f64)>,
 }
 
 impl Chart {
@@ -71,7 +72,14 @@ impl Chart {
         let finite =
             |&(x, y, spread): &(f64, f64, f64)| x.is_finite() && (y.abs() + spread.abs()).is_finite();
         self.lines
-            .push(Line { name: shorten(name, 40), points: points.into_iter().filter(finite).collect() });
+            .push(Line { name: shorten(name, 40), points: points.into_iter().filter(finite).collect(), mark: None });
+        self
+    }
+
+    /// Draws a ring around one `(x, y)` point, in the colour of the line that was added last.
+    #[must_use]
+    pub fn marking(mut self, point: Option<(f64, f64)>) -> Self {
+        self.lines.last_mut().into_iter().for_each(|line| line.mark = point.filter(|(x, y)| (x + y).is_finite()));
         self
     }
 
@@ -119,7 +127,7 @@ impl Chart {
         canvas.text(((left + right) / 2.0, height - 7.0), Anchor::Middle, Style::Note, &self.x_label);
 
         // The first line matters most, so it is drawn last.
-        for (index, Line { points, .. }) in self.lines.iter().enumerate().rev() {
+        for (index, Line { points, mark, .. }) in self.lines.iter().enumerate().rev() {
             let (colour, (across, up)) = (PALETTE[index % PALETTE.len()], (&across, &up));
             let edge = |side: f64| {
                 points.iter().map(move |&(x, y, spread)| (across.at(x), up.at(y + side * spread)))
@@ -130,6 +138,10 @@ impl Chart {
             canvas.line(edge(0.0), colour, 1.8);
             if points.len() <= 8 {
                 edge(0.0).for_each(|point| canvas.line([point, point], colour, 6.0));
+            }
+            if let Some(point) = mark.map(|(x, y)| (across.at(x), up.at(y))) {
+                canvas.line([point, point], colour, 12.0);
+                canvas.line([point, point], "#ffffff", 6.0);
             }
         }
         canvas

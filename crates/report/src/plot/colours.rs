@@ -12,7 +12,7 @@ pub(crate) const FOR: &str = PALETTE[1];
 pub(crate) const AGAINST: &str = PALETTE[0];
 
 /// The red, green and blue of a colour.
-pub(super) fn rgb(colour: &str) -> [u8; 3] {
+pub(crate) fn rgb(colour: &str) -> [u8; 3] {
     let [_, channels @ ..] = u32::from_str_radix(&colour[1..], 16).unwrap_or(0).to_be_bytes();
     channels
 }
@@ -23,7 +23,7 @@ pub(super) fn mix(from: [u8; 3], to: [u8; 3], share: f32) -> [u8; 3] {
 }
 
 /// The colour of a spectrogram's cell. Its lightness rises steadily from silent, at 0, to loudest.
-pub(super) fn of_level(level: u8) -> [u8; 3] {
+pub(crate) fn of_level(level: u8) -> [u8; 3] {
     const STOPS: [[u8; 3]; 6] =
         [[6, 6, 24], [52, 22, 104], [138, 38, 124], [220, 76, 92], [250, 158, 84], [252, 250, 200]];
     let place = f32::from(level) / 256.0 * (STOPS.len() - 1) as f32;

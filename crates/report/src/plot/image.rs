@@ -142,7 +142,7 @@ impl Image {
         Self { width: 256, height: 1, pixels: Pixels::Levels((0..=255).collect()) }
     }
 
-    pub(super) fn of_colours(colours: Vec<[u8; 3]>, width: usize) -> Self {
+    pub(crate) fn of_colours(colours: Vec<[u8; 3]>, width: usize) -> Self {
         Self { width, height: colours.len() / width, pixels: Pixels::Colours(colours) }
     }
 

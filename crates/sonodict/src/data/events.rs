@@ -1,5 +1,6 @@
-//! Recordings with marked events.
+//! Recordings with marked events or tags.
 
+use super::marks::{Mark, Presence};
 use rayon::prelude::*;
 use sonodict_core::labels::numbered;
 use sonodict_core::{Context, Error, Result, Span, Split, Targets};
@@ -9,9 +10,6 @@ use sonodict_pipeline::stratified_folds;
 use sonodict_tfr::Mel;
 use std::path::Path;
 
-/// A marked event and its label.
-type Mark = (Span, String);
-
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
     pub input: Input,
@@ -19,11 +17,12 @@ pub(crate) struct Recording {
     /// By onset.
     pub marks: Vec<Mark>,
     pub group: usize,
-    /// What its annotation file marks on any channel. It is empty for marks that were given in memory.
-    annotations: Vec<Annotation>,
+    /// What its annotation file says on any channel. It is empty for marks that were given in memory.
+    annotations: Vec<(Annotation, Presence)>,
 }
 
-/// What a [`Detector`](crate::Detector) is trained and scored on. Unmarked time is background.
+/// What a [`Detector`](crate::Detector) is trained and scored on: recordings with marked events, with tags, or
+/// with both. A class is absent wherever it is not marked, unless it is a tag of the recording.
 ///
 /// ```
 /// use sonodict::{EventCorpus, Input};
@@ -36,6 +35,8 @@ pub(crate) struct Recording {
 #[derive(Clone, Debug)]
 pub struct EventCorpus {
     pub(crate) recordings: Vec<Recording>,
+    /// Recordings without any of the classes, which are never tested on.
+    pub(crate) backgrounds: Vec<Input>,
     pub(crate) partial: bool,
     pub(crate) reading: Reading,
     splits: Vec<Split>,
@@ -58,7 +59,14 @@ impl EventCorpus {
                 name,
                 marks: Vec::new(),
                 group: recording.group,
-                annotations: recording.events.clone(),
+                annotations: [
+                    (&recording.events, Presence::Present),
+                    (&recording.tags, Presence::Somewhere),
+                    (&recording.unknown, Presence::Unknown),
+                ]
+                .into_iter()
+                .flat_map(|(all, presence)| all.iter().map(move |own| (own.clone(), presence)))
+                .collect(),
             }
         });
         let corpus = Self { splits: annotations.splits().to_vec(), ..Self::of(recordings.collect()) };
@@ -68,15 +76,31 @@ impl EventCorpus {
     /// From audio, each with the onset and offset in seconds and the label of its events.
     #[allow(clippy::type_complexity)]
     pub fn new(recordings: Vec<(Input, Vec<(f64, f64, String)>)>) -> Result<Self> {
-        let mark = |(onset, offset, label)| (Span::new(onset, offset), label);
-        let recording = |(group, (input, marks)): (_, (_, Vec<_>))| {
-            Recording::new(input, marks.into_iter().map(mark).collect(), group)
-        };
+        let mark = |(onset, offset, label): (_, _, String)| Mark::event(Span::new(onset, offset), label);
+        let marked = |(input, marks): (_, Vec<_>)| (input, marks.into_iter().map(mark).collect());
+        Self::from_marks(recordings.into_iter().map(marked).collect())
+    }
+
+    /// From recordings, each with what is known of it.
+    pub fn from_marks(recordings: Vec<(Input, Vec<Mark>)>) -> Result<Self> {
+        let recording = |(group, (input, marks))| Recording::new(input, marks, group);
         recordings.into_iter().enumerate().map(recording).collect::<Result<_>>().map(Self::of)
     }
 
     fn of(recordings: Vec<Recording>) -> Self {
-        Self { recordings, partial: false, reading: Reading::default(), splits: Vec::new(), folds: 5 }
+        let (backgrounds, reading, splits) = Default::default();
+        Self { recordings, backgrounds, partial: false, reading, splits, folds: 5 }
+    }
+
+    /// Adds recordings that hold none of the classes, to train on.
+    #[must_use]
+    pub fn with_backgrounds(self, backgrounds: Vec<Input>) -> Self {
+        Self { backgrounds, ..self }
+    }
+
+    /// Whether any event is marked. If none is, the recordings have only tags.
+    pub fn has_events(&self) -> bool {
+        self.recordings.iter().any(|recording| recording.events().next().is_some())
     }
 
     /// Gives each recording a group, which no split divides.
@@ -137,7 +161,7 @@ impl EventCorpus {
 
     /// Leaves out the recordings that cannot be read to their end, and returns what is wrong with each.
     pub fn skip_unreadable(&mut self, ctx: &Context) -> Result<Vec<Error>> {
-        let reader = Reader::new(FrontEnd::from(Mel::default().bands(1)), self.reading.clone().cache(None))?;
+        let reader = Reader::new(FrontEnd::from(Mel::default().bands(1)), self.reading.clone().cache(None))?.signed(true);
         let read =
             |recording: &Recording| reader.for_each_block(&recording.input, ctx, &mut |_| Ok(())).err();
         let faults: Vec<Option<Error>> = self.recordings.par_iter().map(read).collect();
@@ -163,25 +187,29 @@ impl EventCorpus {
                 "mark events in another recording, or give a separate test set",
             ));
         }
-        let classes = self.classes();
-        let holds =
-            |recording: &Recording, class: usize| recording.marks.iter().any(|mark| mark.1 == classes[class]);
+        stratified_folds(&self.targets()?, self.folds, ctx)
+    }
+
+    /// The group of each recording, and the rarest class that it holds.
+    pub(crate) fn targets(&self) -> Result<Targets> {
+        let (classes, groups) = (self.classes(), self.recordings.iter().map(|recording| recording.group).collect());
+        let holds = |recording: &Recording, class: usize| recording.holds(&classes[class]);
         let mut by_rarity: Vec<usize> = (0..classes.len()).collect();
         by_rarity.sort_by_cached_key(|&class| {
             self.recordings.iter().filter(|recording| holds(recording, class)).count()
         });
         let rarest =
             |recording| by_rarity.iter().position(|&class| holds(recording, class)).unwrap_or(classes.len());
-        let targets = Targets::new(self.recordings.iter().map(rarest).collect(), classes.len() + 1)?;
-        stratified_folds(&targets.with_groups(groups)?, self.folds, ctx)
+        Targets::new(self.recordings.iter().map(rarest).collect(), classes.len() + 1)?.with_groups(groups)
     }
 }
 
 pub(crate) fn classes(recordings: &[&Recording]) -> Vec<String> {
-    numbered(recordings.iter().flat_map(|recording| &recording.marks).map(|mark| mark.1.as_str())).0
+    let marks = recordings.iter().flat_map(|recording| &recording.marks).filter(|mark| mark.is_positive());
+    numbered(marks.map(|mark| mark.label.as_str())).0
 }
 
-fn quoted((span, label): &Mark) -> String {
+fn quoted(Mark { span, label, .. }: &Mark) -> String {
     format!("{:?}", (span.onset_seconds, span.offset_seconds, label))
 }
 
@@ -192,40 +220,50 @@ impl Recording {
             Input::File(path) => path.display().to_string(),
             _ => format!("recording {group}"),
         };
-        let is_bad = |(Span { onset_seconds: onset, offset_seconds: offset }, label): &&Mark| {
-            !(0.0..=*offset).contains(onset) || offset.is_infinite() || label.is_empty()
+        let is_bad = |mark: &&Mark| {
+            let Span { onset_seconds: onset, offset_seconds: offset } = mark.span;
+            let is_endless = offset.is_infinite() && mark.presence == Presence::Present;
+            !(0.0..=offset).contains(&onset) || is_endless || mark.label.is_empty()
         };
         if let Some(mark) = marks.iter().find(is_bad) {
             let remedy = "give an onset from 0, an offset that is not before it, and a label";
             return Err(Error::file(name, format!("{} is no event", quoted(mark)), remedy));
         }
-        marks.sort_by(|one, other| one.0.onset_seconds.total_cmp(&other.0.onset_seconds));
+        marks.sort_by(|one, other| one.span.onset_seconds.total_cmp(&other.span.onset_seconds));
         Ok(Self { input, name, marks, group, annotations: Vec::new() })
     }
 
     /// Takes as its marks the annotations that can be heard in `channel`.
     fn listen_to(&mut self, channel: Option<usize>) {
         if !self.annotations.is_empty() {
-            let heard = self.annotations.iter().filter(|event| event.is_on(channel));
-            self.marks = heard.map(|it| (it.span, it.label.clone())).collect();
+            let heard = self.annotations.iter().filter(|(event, _)| event.is_on(channel));
+            let mark = |(own, presence): &(Annotation, Presence)| match presence {
+                Presence::Somewhere => Mark::tag(&own.label),
+                _ => Mark::event(own.span, &own.label).with_presence(*presence).with_band_hz(own.band_hz),
+            };
+            self.marks = heard.map(mark).collect();
         }
     }
 
-    /// Its length in seconds and its sample rate.
-    pub fn measure(&self, reading: &Reading, ctx: &Context) -> Result<(f64, u32)> {
+    /// The marked events, by onset.
+    pub fn events(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| mark.presence == Presence::Present)
+    }
+
+    /// Whether it has an event or a tag of this class.
+    pub fn holds(&self, label: &str) -> bool {
+        self.marks.iter().any(|mark| mark.is_positive() && mark.label == label)
+    }
+
+    /// Its length in seconds, and the sample rate of audio.
+    pub fn measure(&self, reading: &Reading, ctx: &Context) -> Result<(f64, Option<u32>)> {
         /// Times are rounded in annotation files, and lossy codecs change a length a little.
         const SLACK_SECONDS: f64 = 0.1;
-        let Some((seconds, Some(rate_hz))) = self.input.measure(reading) else {
-            if !self.input.is_array()? {
-                Reader::new(FrontEnd::default(), reading.clone())?.for_each_block(
-                    &self.input,
-                    ctx,
-                    &mut |_| Ok(()),
-                )?;
-            }
-            return Err(Error::file(&self.name, "it is not audio", "give recordings, not arrays"));
+        let Some((seconds, rate_hz)) = self.input.measure(reading) else {
+            Reader::new(FrontEnd::default(), reading.clone())?.for_each_block(&self.input, ctx, &mut |_| Ok(()))?;
+            return Err(Error::file(&self.name, "it has no length", "give a recording or an array"));
         };
-        match self.marks.iter().find(|mark| mark.0.offset_seconds > seconds + SLACK_SECONDS) {
+        match self.events().find(|mark| mark.span.offset_seconds > seconds + SLACK_SECONDS) {
             Some(mark) => {
                 let problem = format!("it ends at {seconds:.3} s, before the event {} does", quoted(mark));
                 Err(Error::file(&self.name, problem, "give times in seconds from its start"))

@@ -4,4 +4,5 @@ pub(crate) mod confounds;
 pub(crate) mod corpus;
 pub(crate) mod events;
 pub(crate) mod inspect;
+pub(crate) mod marks;
 pub mod synthetic;

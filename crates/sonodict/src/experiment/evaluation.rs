@@ -6,7 +6,8 @@ use serde::Serialize;
 use sonodict_core::{Result, Split};
 use sonodict_linear::{Scores, calibration_error};
 use sonodict_model::Model;
-use sonodict_pipeline::{StepTrace, most_probable};
+use sonodict_core::{Context, most_probable};
+use sonodict_pipeline::StepTrace;
 use std::collections::BTreeSet;
 
 /// How well a system labels clips that it was not trained on. It serialises to what `--json` writes.
@@ -93,6 +94,15 @@ pub struct Answer {
 }
 
 impl Evaluation {
+    /// Scores a trained `model` on all of `corpus`, as one fold. It cannot tell which clips the model was trained on.
+    pub fn of_model(model: &Model, corpus: &Corpus, ctx: &Context) -> Result<Self> {
+        let (corpus, start) = (corpus.with_classes(model.classes())?, std::time::Instant::now());
+        let test = Vec::from_iter(0..corpus.len());
+        let (outcome, warnings) = ctx.recording(|ctx| Outcome::of(model.clone(), &corpus, &test, ctx))?;
+        let splits = [Split::new("test", Vec::new(), test)];
+        Ok(Self { warnings, ..Self::new(&corpus, &splits, vec![outcome], start.elapsed().as_secs_f64())? })
+    }
+
     pub(crate) fn new(
         corpus: &Corpus,
         splits: &[Split],

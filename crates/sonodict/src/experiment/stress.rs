@@ -8,7 +8,7 @@ use sonodict_core::{Clips, Context, Result, Source, Split};
 use sonodict_kernels::copied;
 use sonodict_linear::Scores;
 use sonodict_pipeline::conditions::{Condition, Noises, Powers};
-use sonodict_pipeline::most_probable;
+use sonodict_core::most_probable;
 
 /// The score of all test clips together under one change. See [`System::with_stress`](crate::System::with_stress).
 #[derive(Clone, Debug, Serialize)]

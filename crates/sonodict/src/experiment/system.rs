@@ -5,7 +5,7 @@ use crate::data::confounds;
 use crate::data::corpus::{Corpus, Spectrograms};
 use rayon::prelude::*;
 use sonodict_core::{Context, Result, Source, Split, check};
-use sonodict_model::{FrontEnd, InputSpec, Model};
+use sonodict_model::{FrontEnd, InputSpec, Model, TrainingData};
 use sonodict_pipeline::conditions::Noises;
 use sonodict_pipeline::{Fitter, MOST_TRAINING_FRAMES, Pipeline, Safeguard, SplitFit, folds};
 use std::time::Instant;
@@ -82,6 +82,7 @@ impl System {
             Fitter::new(data, ctx).with_noises(noises).on(&all(data.len())).fit(&self.pipeline)
         })?;
         let model = Model::new(fit.pipeline, classes.to_vec(), spec.front_end(front_end))?;
+        let model = model.with_training_data(amounts(data, &all(data.len()).train)?);
         Ok(model.with_recipe(self.recipe.clone()).with_warnings(warnings))
     }
 
@@ -212,7 +213,7 @@ impl System {
             .spec(&split.train)?
             .bandwidths_hz(split.train.iter().map(|&clip| bandwidths_hz[clip]));
         let model = Model::new(pipeline, classes.to_vec(), spec)?;
-        let model = model.with_recipe(self.recipe.clone());
+        let model = model.with_recipe(self.recipe.clone()).with_training_data(amounts(spectrograms, &split.train)?);
         // The score must be that of the model in use, which cuts long clips and leaves out silence.
         let predict = |&clip: &usize| {
             let whole = spectrograms.read(&[clip])?;
@@ -229,6 +230,10 @@ impl System {
         }
         Ok(Outcome { model, probabilities, novelty: novelty.unwrap_or_default() })
     }
+}
+
+fn amounts(data: &dyn Source<f32>, training: &[usize]) -> Result<TrainingData> {
+    Ok(TrainingData::new(training.len(), data.require_targets()?.select(training)?.counts()))
 }
 
 fn all(clips: usize) -> Split {

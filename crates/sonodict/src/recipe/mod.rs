@@ -12,7 +12,7 @@ mod tests;
 pub(crate) mod tune;
 
 use crate::data::corpus::{Corpus, Measures};
-use crate::experiment::{evaluation::Evaluation, system::System};
+use crate::experiment::system::System;
 use catalog::catalog;
 use document::Document;
 use serde_json::Value;
@@ -226,11 +226,16 @@ impl Recipe {
 
     /// This recipe with its rules turned into values, from the length, rate and range of `corpus`'s clips.
     pub fn adapted(&self, corpus: &Corpus) -> Result<Self> {
+        self.adapted_to(corpus.measures(), |front_end| corpus.fitted(&front_end))
+    }
+
+    /// `fit` fixes the settings of the front end that follow the sample rate.
+    pub(crate) fn adapted_to(&self, measures: Measures, fit: impl Fn(FrontEnd) -> FrontEnd) -> Result<Self> {
         self.pipeline::<f32>()?;
         let mut recipe = self.clone();
         let rules = std::mem::take(&mut recipe.document.rules);
-        recipe = rules.iter().try_fold(recipe, |recipe, rule| recipe.following(rule, corpus.measures()))?;
-        recipe.document.front_end = Some(as_table(&corpus.fitted(&recipe.front_end()?)));
+        recipe = rules.iter().try_fold(recipe, |recipe, rule| recipe.following(rule, measures))?;
+        recipe.document.front_end = Some(as_table(&fit(recipe.front_end()?)));
         Ok(recipe)
     }
 
@@ -269,16 +274,6 @@ impl Recipe {
         let pipeline = self.pipeline()?;
         let safeguards = pipeline.safeguards();
         Ok(System::new(self.front_end()?, pipeline).with_safeguards(&safeguards).described(self.to_toml()))
-    }
-
-    /// Cross-validates on the splits of `corpus`.
-    pub fn evaluate(&self, corpus: &Corpus, ctx: &Context) -> Result<Evaluation> {
-        self.system(corpus)?.evaluate(corpus, ctx)
-    }
-
-    /// Fits on all of `corpus`.
-    pub fn train(&self, corpus: &Corpus, ctx: &Context) -> Result<Model> {
-        self.system(corpus)?.train(corpus, ctx)
     }
 
     /// [`System::train_on`], for a recipe that is [adapted](Self::adapted) already: its rules are not applied.

@@ -14,6 +14,7 @@ pub(super) const RECIPES: &[(&str, &str)] = recipes![
     "thorough",
     "robust",
     "novelty",
+    "windows",
     "patches",
     "statistics",
     "pca",

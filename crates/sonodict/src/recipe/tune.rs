@@ -3,9 +3,9 @@
 use super::Recipe;
 use crate::data::corpus::{Corpus, Spectrograms};
 use crate::experiment::evaluation::Evaluation;
-use sonodict_core::{Context, Error, Result, Source, Split, Targets, check};
+use sonodict_core::{Context, Error, Result, Source, Split, Targets, check, most_probable};
 use sonodict_linear::Scores;
-use sonodict_pipeline::{Fitter, folds, most_probable};
+use sonodict_pipeline::{Fitter, folds};
 use std::time::Instant;
 
 sonodict_core::parameters! {

@@ -1,7 +1,7 @@
 //! The page of a detector's evaluation.
 
 use crate::data::events::EventCorpus;
-use crate::experiment::detector::evaluation::EventEvaluation;
+use crate::detection::detector::evaluation::EventEvaluation;
 use sonodict_core::{Context, Error, Result};
 use sonodict_linear::DetectionScores;
 use sonodict_model::{Event, short_names};
@@ -24,7 +24,7 @@ pub fn events_html(
     {
         let lacking = || Error::data("a fold's recording is missing", "give the corpus that was evaluated");
         let recording = corpus.recordings.get(index).ok_or_else(lacking)?;
-        let marked = recording.marks.iter().map(|(span, label)| Event::new(*span, label.clone(), 1.0));
+        let marked = recording.events().map(|mark| Event::new(mark.span, mark.label.clone(), 1.0));
         recordings.push(TestRecording {
             input: &recording.input,
             name: &names[index],
@@ -46,7 +46,7 @@ pub fn events_html(
         .score("Segment F1", overall.segment_f1)
         .score("Frame error", overall.frame_error)
         .score("Average precision", overall.average_precision)
-        .sections([with_scores(by_class, "Class", &classes), curves(&classes)])
+        .sections([with_scores(by_class, "Class", &classes), curves(evaluation)])
         .sections(Section::events(&recordings, model, ctx)?)
         .sections([with_scores(by_fold, "Fold", &folds)])
         .sections(model.recipe().map(Section::recipe));
@@ -66,12 +66,17 @@ fn with_scores(section: Section, heading: &str, rows: &[(&String, &DetectionScor
     section.scores(&[heading, "Events", "Precision", "Recall", "False alarms an hour", "Event F1"], rows)
 }
 
-fn curves(classes: &[(&String, &DetectionScores)]) -> Section {
+fn curves(evaluation: &EventEvaluation) -> Section {
     const MOST_CHARTS: usize = 4;
-    let chart = |classes: &[(&String, &DetectionScores)]| {
-        let empty = Chart::new("Precision", "recall").including(0.0).including(1.0);
-        classes.iter().fold(empty, |chart, (label, scores)| chart.line(label, scores.curve.iter().copied()))
+    let (kept, unfiltered) = (&evaluation.pooled.per_class, evaluation.without_thresholds.as_ref());
+    let line = |chart: Chart, &class: &usize| {
+        let curve = &unfiltered.unwrap_or(&evaluation.pooled).per_class[class].curve;
+        let threshold = unfiltered.filter(|_| kept[class].detected > 0).map(|_| (kept[class].recall, kept[class].precision));
+        chart.line(&evaluation.classes[class], curve.iter().copied()).marking(threshold)
     };
-    Section::new("Precision against recall", "As events of lower and lower confidence are counted.")
+    let chart = |classes: &[usize]| classes.iter().fold(Chart::new("Precision", "recall").including(0.0).including(1.0), line);
+    let rings = if unfiltered.is_some() { " A ring marks each class's threshold." } else { "" };
+    let classes = Vec::from_iter(0..kept.len());
+    Section::new("Precision against recall", &format!("As events of lower and lower confidence are counted.{rings}"))
         .charts(&Vec::from_iter(classes.chunks(Chart::COLOURS).take(MOST_CHARTS).map(chart)))
 }

@@ -1,11 +1,11 @@
 //! The page of a search.
 
-use crate::experiment::search::Ranking;
+use crate::detection::search::ranking::Ranking;
 use sonodict_core::{Context, Error, Result};
 use sonodict_model::{Input, short_names};
 use sonodict_report::page::{ListedHit, Page, Section};
 
-/// A page of the best 60 hits, each with its spectrogram and a player.
+/// A page of the best 60 hits, shared among the sounds, each with its spectrogram and a player.
 ///
 /// `archive` is the one that was searched. The recordings with hits are read again.
 pub fn hits_html(ranking: &Ranking, archive: &[Input], title: &str, ctx: &Context) -> Result<String> {
@@ -15,7 +15,9 @@ pub fn hits_html(ranking: &Ranking, archive: &[Input], title: &str, ctx: &Contex
         _ => format!("recording {index}"),
     })));
     let mut hits = Vec::new();
-    for hit in ranking.hits.iter().take(SHOWN) {
+    let sounds = ranking.hits.chunk_by(|one, other| one.event.label == other.event.label);
+    let each = SHOWN.div_ceil(sounds.clone().count().max(1));
+    for hit in sounds.flat_map(|hits| hits.iter().take(each)) {
         let lacking = || Error::data("a hit is in no recording", "give the archive that was searched");
         let input = archive.get(hit.recording).ok_or_else(lacking)?;
         hits.push(ListedHit { input, name: &names[hit.recording], event: &hit.event });

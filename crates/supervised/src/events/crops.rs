@@ -35,6 +35,8 @@ pub(super) struct Crop {
     pub targets: Vec<f32>,
     /// For each pair of targets, whether an event of its class is marked there or close by.
     pub heard: Vec<bool>,
+    /// The frames whose targets are not known.
+    pub unknown: Vec<usize>,
 }
 
 impl<'a> Crops<'a> {
@@ -54,6 +56,7 @@ impl<'a> Crops<'a> {
             values.clear();
             values.resize(frames * width, 0.0);
         }
+        crop.unknown.clear();
         crop.heard.clear();
         crop.heard.resize(frames * self.marks.len(), false);
         self.mix(crop, excerpt, first, random);
@@ -103,6 +106,10 @@ impl<'a> Crops<'a> {
             }
         });
 
+        for frames in &excerpt.unknown {
+            let [start, end] = [frames.start, frames.end].map(|time| (time - first as f64) as usize);
+            crop.unknown.extend(start..end.min(length));
+        }
         let targets = crop.targets.as_chunks_mut::<2>().0;
         for mark in &excerpt.marks {
             let (onset, offset) = (mark.frames.start - first as f64, mark.frames.end - first as f64);

@@ -21,6 +21,8 @@ pub struct Excerpt {
     pub powers: Vec<f32>,
     /// The events in order of onset. They may reach beyond either end.
     pub marks: Vec<FrameEvent>,
+    /// The frames in which there may or may not be an event. Nothing is learned from them.
+    pub unknown: Vec<std::ops::Range<f64>>,
     /// Whether the decoding is fitted on it, before the network has seen it.
     pub held_out: bool,
 }

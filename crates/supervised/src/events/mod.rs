@@ -8,6 +8,7 @@ mod crops;
 mod decode;
 mod excerpt;
 mod features;
+mod leveller;
 mod model;
 mod network;
 mod rules;
@@ -17,6 +18,7 @@ mod tests;
 mod train;
 
 pub use excerpt::{Excerpt, FrameEvent};
+pub use leveller::Leveller;
 pub use model::EventModel;
 pub use stream::EventStream;
 pub use train::EventTraining;

@@ -90,7 +90,7 @@ fn the_gradient_is_that_of_finite_differences_with_all_or_some_events_marked() {
         let heard = Vec::from_iter((0..200).map(|pair| pair % 3 == 0));
         let mut targets: Vec<f32> = uniform(400, 1, 4).data.into();
         (0..400).filter(|index| !heard[index / 2]).for_each(|index| targets[index] = 0.0);
-        let crop = Crop { powers: Vec::new(), targets, heard };
+        let crop = Crop { powers: Vec::new(), targets, heard, unknown: Vec::new() };
         into_gradient(&mut pass.output, &crop, partial);
         pass.backward(&network, 0.0);
 
@@ -174,7 +174,7 @@ fn excerpt(frames: usize, seed: u64) -> Excerpt {
         }
     }
     marks.sort_by(|one, other| one.frames.start.total_cmp(&other.frames.start));
-    Excerpt { powers, marks, held_out: seed == 0 }
+    Excerpt { powers, marks, unknown: Vec::new(), held_out: seed == 0 }
 }
 
 fn trained(excerpts: &[Excerpt], partial: bool) -> EventModel {
@@ -186,6 +186,7 @@ fn trained(excerpts: &[Excerpt], partial: bool) -> EventModel {
         &Context::default(),
     )
     .unwrap()
+    .0
 }
 
 fn found(model: &EventModel, powers: &[f32], piece_frames: usize) -> Vec<FrameEvent> {
@@ -244,7 +245,7 @@ fn unmarked_events_are_background_unless_the_marks_are_partial() {
 #[test]
 fn a_saved_model_is_restored_and_a_damaged_one_refused() {
     let training = EventTraining { channels: 3, updates: 2, partial: false };
-    let model = EventModel::fit(&[excerpt(200, 1)], 4, 2, training, &Context::default()).unwrap();
+    let model = EventModel::fit(&[excerpt(200, 1)], 4, 2, training, &Context::default()).unwrap().0;
     assert_eq!(EventModel::restore(&model.save().unwrap()).unwrap(), model);
     let no_threshold = [Rule { threshold: 0.0, ..model.rules[0] }; 2];
     for damaged in [

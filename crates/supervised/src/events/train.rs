@@ -1,8 +1,9 @@
 //! Minimises the cross-entropy of every score with Adam.
 
 use super::crops::{Crop, Crops};
-use super::excerpt::Excerpt;
-use super::features::Features;
+use super::decode::Decoder;
+use super::excerpt::{Excerpt, FrameEvent};
+use super::features::{Features, STEP};
 use super::model::{EventModel, outputs};
 use super::network::{Network, Pass, add};
 use super::rules;
@@ -42,13 +43,15 @@ struct Descent {
 impl EventModel {
     /// Trains without the held-out excerpts, fits the decoding to them, and then goes on training with all.
     /// A frame has `rows` powers. Some excerpt that is not held out must have a mark.
+    ///
+    /// It also gives the events that it found in each held-out excerpt before it had trained on them.
     pub fn fit(
         excerpts: &[Excerpt],
         rows: usize,
         classes: usize,
         training: EventTraining,
         ctx: &Context,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<Vec<FrameEvent>>)> {
         check::within("rows", rows, 1..=limits::BANDS)?;
         check::within("classes", classes, 1..=limits::CLASSES)?;
         check::within("channels", training.channels, 1..=4096)?;
@@ -76,8 +79,18 @@ impl EventModel {
         let score = |excerpt: &&Excerpt| scores(&features, &early, &excerpt.powers);
         let scored: Vec<_> = held_out.iter().map(|excerpt| (&excerpt.marks[..], score(excerpt))).collect();
         let rules = rules::fit(excerpts, &scored, classes);
+        let decode = |(_, scores): &(_, Vec<f32>)| {
+            let mut found = Vec::new();
+            for (class, &rule) in rules.iter().enumerate() {
+                let (mut decoder, frames) = (Decoder::new(class, rule), scores.as_chunks().0.chunks_exact(classes));
+                frames.for_each(|frame| decoder.push(frame[class], &mut found));
+                decoder.finish(&mut found);
+            }
+            found
+        };
+        let found = scored.iter().map(decode).collect();
         let network = descend(excerpts.iter().collect(), middle..training.updates)?;
-        Ok(Self { features, network, rules })
+        Ok((Self { features, network, rules }, found))
     }
 }
 
@@ -97,6 +110,8 @@ impl Descent {
             features.compute(&crop.powers, &mut pass.input);
             pass.forward(network, DROPOUT, &mut random);
             into_gradient(&mut pass.output, crop, partial);
+            let width = network.outputs / STEP;
+            crop.unknown.iter().for_each(|frame| pass.output[frame * width..][..width].fill(0.0));
             pass.backward(network, DROPOUT);
         });
         let mut gradient = std::mem::take(&mut self.batch[0].1.gradient);

@@ -19,6 +19,9 @@ sonodict_core::parameters! {
     pub struct DropSilence {
         /// How far below the loudest frame's power a frame counts as silent.
         silence_db: f64 = 60.0,
+        /// The frames that are also dropped at each end, up to a quarter of the clip. There the front end's window
+        /// reaches past the recording, which it does nowhere within a longer one.
+        edge_frames: usize = 0,
     }
 }
 sonodict_core::saved_as_settings!(DropSilence, "drop-silence", optional_serde);
@@ -54,7 +57,9 @@ impl DropSilence {
     /// The frames of one clip that are not silent.
     fn kept<T: Real>(&self, clips: &Clips<T>, index: usize) -> Vec<usize> {
         let powers: Vec<f64> = clips.clip_slice(index).chunks_exact(clips.rows()).map(mean_square).collect();
-        let least = powers.iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
-        (0..powers.len()).filter(|&frame| powers[frame] >= least).collect()
+        let edge = self.edge_frames.min(powers.len() / 4);
+        let inner = edge..powers.len() - edge;
+        let least = powers[inner.clone()].iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
+        inner.filter(|&frame| powers[frame] >= least).collect()
     }
 }

@@ -1,12 +1,11 @@
 mod tables;
 
 use crate::options::{Common, Inputs};
-use crate::{output, progress};
-use sonodict::io::{
-    EventFormat, FoundEvent, InputFile, OutputKind, is_stream, resolve_path, write_atomically,
-};
-use sonodict::{Context, Detection, Error, Event, Result, Scan};
-use std::io::{Seek, Write};
+use crate::output::Spool;
+use crate::{output, progress, round::Round, survey};
+use sonodict::io::{FoundEvent, InputFile, OutputKind, is_stream, resolve_path};
+use sonodict::survey::Activity;
+use sonodict::{Context, Detection, Error, Event, Model, Result, Scan};
 use std::path::PathBuf;
 use tables::Program;
 
@@ -26,10 +25,18 @@ pub struct Arguments {
     /// Write Audacity labels for each recording into this folder
     #[arg(long, value_name = "DIR")]
     audacity: Option<PathBuf>,
+    /// Also write the events and the recorded seconds of each site, hour and class, zeros included
+    #[arg(long, value_name = "FILE")]
+    counts: Option<PathBuf>,
+    /// Also write a self-contained page of the activity by hour and day
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    survey: survey::Options,
 }
 
 #[derive(clap::Args)]
@@ -40,9 +47,9 @@ pub(super) struct Settings {
     /// The resolution of the timeline [default: a quarter of the window]
     #[arg(long, value_name = "S")]
     step_seconds: Option<f64>,
-    /// The least probability that earns a label
-    #[arg(long, value_name = "P", default_value_t = Detection::default().threshold)]
-    threshold: f64,
+    /// The least probability that earns a label [default: the model's thresholds, or 0.3]
+    #[arg(long, value_name = "P")]
+    threshold: Option<f64>,
     /// How far below the loudest step a step counts as silence
     #[arg(long, value_name = "DB", default_value_t = Detection::default().silence_db)]
     silence_db: f64,
@@ -55,7 +62,13 @@ impl Settings {
     pub(super) fn detection(&self) -> Detection {
         let settings =
             Detection::default().window_seconds(self.window_seconds).step_seconds(self.step_seconds);
-        settings.threshold(self.threshold).silence_db(self.silence_db).most_novelty(self.most_novelty)
+        let threshold = self.threshold.unwrap_or(settings.threshold);
+        settings.threshold(threshold).silence_db(self.silence_db).most_novelty(self.most_novelty)
+    }
+
+    /// A threshold that is given takes the place of the model's own.
+    pub(super) fn apply(&self, model: Model) -> Result<Model> {
+        if self.threshold.is_some() { model.with_thresholds(Vec::new()) } else { Ok(model) }
     }
 }
 
@@ -77,10 +90,10 @@ impl Arguments {
         let plan = tables
             .iter()
             .fold(plan, |plan, (program, files)| plan.writes_for(program.kind(), paths.iter().zip(files)));
-        let outputs =
-            plan.writes(OutputKind::Timeline, &self.out).writes(OutputKind::Table, &self.csv).check()?;
+        let plan = plan.writes(OutputKind::Timeline, &self.out).writes(OutputKind::Html, &self.report);
+        let outputs = self.survey.plan(plan).writes(OutputKind::Table, self.csv.iter().chain(&self.counts)).check()?;
 
-        let model = common.model(&self.model)?;
+        let model = self.settings.apply(common.model(&self.model)?)?;
         let mut scan = Scan::new(&model, self.settings.detection());
         let journal = self.journal().filter(|_| !is_one_recording);
         if let Some(journal) = &journal {
@@ -90,36 +103,38 @@ impl Arguments {
             scan = scan.with_journal(journal);
         }
         let prints = self.csv.is_none() && tables.is_empty() && self.out.is_none();
-        if prints && !is_one_recording {
-            output::print(EventFormat::Csv.text([]))?;
+        let (table, is_counted) = (self.survey.table(), self.counts.is_some() || self.report.is_some());
+        let prints_timeline = prints && is_one_recording && table == Default::default();
+        if prints && !prints_timeline {
+            output::print(table.header())?;
         }
-        // The rows wait in a file without a name, which a kill does not leave behind.
-        let no_room = |cause| Error::io(std::env::temp_dir(), cause);
-        let mut rows = self.csv.as_ref().map(|_| tempfile::tempfile()).transpose().map_err(no_room)?;
+        let mut rows = self.csv.as_ref().map(|_| Spool::new(&table.header())).transpose()?;
+        let (mut survey, mut activity) = (self.survey.start(&paths, &model, is_counted, common)?, Activity::new(model.classes()));
         let faults = scan.run(&paths, ctx, &mut |index, events| {
-            let found = || events.iter().map(|event| found(&inputs[index], event));
             for (program, files) in &tables {
                 let format = program.format(&paths[index], common.reading().channel.or(model.channel()));
-                output::write(&outputs, &files[index], format.text(found()))?;
+                output::write(&outputs, &files[index], format.text(events.iter().map(|event| found(&inputs[index], event))))?;
             }
-            if let Some(rows) = &mut rows {
-                rows.write_all(EventFormat::Csv.rows(found()).as_bytes()).map_err(no_room)?;
-            }
+            let recording = survey.add(index, &events)?;
+            activity.add(&recording, &events);
+            let text = || String::from_iter(events.iter().map(|event| table.row(&inputs[index].name, &recording, event, None)));
+            rows.iter_mut().try_for_each(|rows| rows.add(&text()))?;
             match &self.out {
                 Some(path) => output::write(&outputs, path, timeline(&events)),
-                None if prints && is_one_recording => output::print(timeline(&events)),
-                None if prints => output::print(EventFormat::Csv.rows(found())),
+                None if prints_timeline => output::print(timeline(&events)),
+                None if prints => output::print(text()),
                 None => Ok(()),
             }
         })?;
         // A run that read nothing leaves an earlier result as it is.
-        if let Some((path, mut rows)) = self.csv.as_ref().zip(rows).filter(|_| faults.len() < paths.len()) {
-            output::write_with(&outputs, path, |draft| {
-                write_atomically(draft, |out| {
-                    out.write_all(EventFormat::Csv.text([]).as_bytes())?;
-                    rows.rewind().and_then(|()| std::io::copy(&mut rows, out)).map(drop)
-                })
-            })?;
+        if faults.len() < paths.len() {
+            if let Some((path, rows)) = self.csv.as_ref().zip(rows) {
+                rows.write(&outputs, path).map(|()| Round::forget(path))?;
+            }
+            survey.finish(&outputs, ctx)?;
+            self.counts.iter().try_for_each(|path| output::write(&outputs, path, activity.csv()))?;
+            let page = || sonodict::report::activity_html(&activity, "Activity");
+            self.report.iter().try_for_each(|path| output::write(&outputs, path, page()))?;
         }
         // With the journal, a run after the bad files are repaired reads only those.
         if let Some(journal) = journal.filter(|_| faults.is_empty()) {
@@ -149,10 +164,10 @@ impl Arguments {
     }
 }
 
-pub(super) fn found<'a>(input: &'a InputFile, event: &'a Event) -> FoundEvent<'a> {
+fn found<'a>(input: &'a InputFile, event: &'a Event) -> FoundEvent<'a> {
     FoundEvent {
         path: &input.name,
-        span: sonodict::io::Span::new(event.onset_seconds, event.offset_seconds),
+        span: event.span,
         label: &event.label,
         confidence: event.confidence,
     }

@@ -7,6 +7,7 @@ mod spectrograms;
 pub(crate) use measures::Measures;
 pub(crate) use spectrograms::Spectrograms;
 
+use super::{events::EventCorpus, marks::Mark};
 use measures::Measured;
 use sonodict_core::labels::{keep_clips, numbered};
 use sonodict_core::{Context, Error, Result, Source, Targets};
@@ -200,6 +201,27 @@ impl Corpus {
         only.warnings =
             Mutex::new(self.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..).collect());
         Ok(only.with_reading(self.reading.clone()).with_backgrounds(self.backgrounds.clone()))
+    }
+
+    /// The same clips, with their labels numbered as in a model's `classes`.
+    pub(crate) fn with_classes(&self, classes: &[String]) -> Result<Self> {
+        let number = |label: &String| {
+            let problem = format!("the model has no class `{label}`");
+            let unknown = || Error::data(problem, format!("give clips of {}", classes.join(", ")));
+            classes.iter().position(|class| class == label).ok_or_else(unknown)
+        };
+        let numbers = self.classes.iter().map(number).collect::<Result<Vec<_>>>()?;
+        let labels = self.targets.labels().iter().map(|&label| numbers[label]).collect();
+        let targets = Targets::new(labels, classes.len())?.with_groups(self.targets.groups().to_vec())?;
+        Ok(Self { targets, classes: classes.to_vec(), computed: Mutex::default(), ..self.clone() })
+    }
+
+    /// The clips as recordings whose label is a tag. It passes on the warnings of the data set.
+    pub(crate) fn tagged(&self, ctx: &Context) -> Result<EventCorpus> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..).for_each(|warning| ctx.warn(warning));
+        let tags = self.targets.labels().iter().map(|&label| vec![Mark::tag(&self.classes[label])]);
+        let corpus = EventCorpus::from_marks(self.inputs.iter().cloned().zip(tags).collect())?;
+        Ok(corpus.with_groups(self.targets.groups())?.with_reading(self.reading.clone()).with_backgrounds(self.backgrounds.clone()))
     }
 
     pub(crate) fn class_named(&self, label: &str) -> Result<usize> {

@@ -36,6 +36,9 @@ pub struct AnnotationInspection {
     pub classes: usize,
     /// The events of each class.
     pub by_class: BTreeMap<String, MarkedClass>,
+    /// The number of recordings that have each tag.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub by_tag: BTreeMap<String, usize>,
     /// The number of splits that the data states.
     pub folds: usize,
     /// The number of groups.
@@ -77,6 +80,8 @@ impl AnnotationInspection {
         for event in events.filter(|event| event.is_on(reading.channel)) {
             lengths.entry(event.label.clone()).or_default().push(event.span.seconds());
         }
+        let (mut by_tag, tags) = (BTreeMap::new(), recordings.iter().flat_map(|recording| &recording.tags));
+        tags.for_each(|tag| *by_tag.entry(tag.label.clone()).or_default() += 1);
         let mut found = Self {
             annotation_files: recordings
                 .iter()
@@ -86,7 +91,8 @@ impl AnnotationInspection {
             recordings: recordings.len(),
             events: lengths.values().map(Vec::len).sum(),
             points: lengths.values().flatten().filter(|&&seconds| seconds == 0.0).count(),
-            classes: lengths.len(),
+            classes: lengths.len() + by_tag.keys().filter(|tag| !lengths.contains_key(*tag)).count(),
+            by_tag,
             by_class: lengths.into_iter().map(|(label, lengths)| (label, MarkedClass::of(lengths))).collect(),
             folds: data.splits().len(),
             groups: recordings.iter().map(|recording| recording.group + 1).max().unwrap_or(0),

@@ -109,9 +109,9 @@ impl PowerPool {
     /// For runs of `pooled` frames, relative to their background. The frames are `hop_seconds` apart.
     pub fn new(bands: usize, pooled: usize, hop_seconds: f64) -> Self {
         /// The first estimate of the background is from this much of a recording, and from as many runs.
-        const OPENING: (f64, usize) = (4.0, 256);
+        const OPENING: (f64, usize) = (8.0, 512);
         let opening = ((OPENING.0 / hop_seconds / pooled as f64) as usize).max(OPENING.1);
-        let leveller = (sonodict_supervised::windows::knob("LEVEL", 1.0) > 0.0).then(|| Leveller::new(bands, opening));
+        let leveller = Some(Leveller::new(bands, opening));
         Self { pooled, sums: vec![0.0; bands], count: 0, leveller }
     }
 

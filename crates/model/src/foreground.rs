@@ -1,20 +1,25 @@
 //! Splits a window into what stands out and what is steady.
 
-use sonodict_supervised::windows::knob;
+/// The background is taken to reach this many times a band's lower quartile.
+const OVER_QUARTILE: f32 = 3.0;
+/// The foreground keeps this share of each magnitude, since a band of zeros would be novel itself.
+const KEPT: f32 = 0.1;
+/// The least share of the energy that counts as a foreground.
+const LEAST_SHARE: f64 = 0.2;
 
 /// The magnitudes of the foreground and of the background of `frames`, unless little stands out.
 pub(crate) fn split(frames: &[f32], bands: usize) -> Option<[Vec<f32>; 2]> {
     let background = |band: usize| {
         let mut own = Vec::from_iter(frames[band..].iter().step_by(bands).copied());
-        let quiet = (own.len() as f64 * knob("FGQ", 0.25)) as usize;
-        knob("FGOVER", 1.75) as f32 * *own.select_nth_unstable_by(quiet, f32::total_cmp).1
+        let quiet = own.len() / 4;
+        OVER_QUARTILE * *own.select_nth_unstable_by(quiet, f32::total_cmp).1
     };
-    let (levels, least) = (Vec::from_iter((0..bands).map(background)), knob("FGFLOOR", 0.02) as f32);
+    let levels = Vec::from_iter((0..bands).map(background));
     let cells = || frames.iter().zip(levels.iter().cycle());
-    let rest = |(&all, &level): (&f32, &f32)| all * (1.0 - (level / all).powi(2)).max(least * least).sqrt();
+    let rest = |(&all, &level): (&f32, &f32)| all * (1.0 - (level / all).powi(2)).max(KEPT * KEPT).sqrt();
     let foreground = Vec::from_iter(cells().map(rest));
     let [own, all] = [&foreground[..], frames].map(sonodict_kernels::length);
-    (own * own > knob("FGSHARE", 0.4) * all * all).then(|| [foreground, cells().map(|(all, level)| all.min(*level)).collect()])
+    (own * own > LEAST_SHARE * all * all).then(|| [foreground, cells().map(|(all, level)| all.min(*level)).collect()])
 }
 
 #[cfg(test)]
@@ -25,7 +30,7 @@ mod tests {
     fn a_brief_sound_is_parted_from_a_steady_one_which_alone_has_no_foreground() {
         let frames = Vec::from_iter((0..20).flat_map(|time| [1.0, if time < 5 { 4.0 } else { 0.0 }]));
         let [brief, steady] = split(&frames, 2).unwrap();
-        assert!(brief[0] < 0.1 && brief[1] == 4.0 && steady[..2] == [1.0, 0.0]);
+        assert!(brief[0] < 0.11 && brief[1] == 4.0 && steady[..2] == [1.0, 0.0]);
         assert!(split(&[1.0; 40], 2).is_none());
     }
 }

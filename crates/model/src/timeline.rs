@@ -12,6 +12,8 @@ use std::ops::Range;
 const SHARED_LENGTHS: usize = 5;
 /// How far the peaks of such windows may differ, since compression is relative to the peak: 6 dB.
 const SHARED_RANGE: f32 = 2.0;
+/// How much more novel than a window one of its parts may be, since parting a sound alters it.
+const PART_NOVELTY: f64 = 1.5;
 
 /// What is known of one step of a recording.
 #[derive(Clone, Default)]
@@ -214,7 +216,7 @@ impl Timeline {
         let mut highest = vec![0f32; classes];
         for part in (classes > 1).then(|| foreground::split(frames, model.spec.bands)).flatten().into_iter().flatten() {
             let own = model.classify(&model.spec.clip(&part)?)?;
-            if is_familiar(own.as_slice(), sonodict_supervised::windows::knob("FGNOV", 1.0)) {
+            if is_familiar(own.as_slice(), PART_NOVELTY) {
                 highest.iter_mut().zip(&own).for_each(|(highest, &own)| *highest = highest.max(own));
             }
         }

@@ -40,6 +40,9 @@ pub fn detect(
     detection.silence_db = settings.silence_db.unwrap_or(detection.silence_db);
     detection.most_novelty = settings.most_novelty.unwrap_or(detection.most_novelty);
     let (model, views) = (model.0.clone().with_reading(options.reading()), inputs::views(&recordings)?);
+    // A threshold that is given takes the place of the model's own.
+    let kept = if settings.threshold.is_some() { Vec::new() } else { model.thresholds().to_vec() };
+    let model = model.with_thresholds(kept).map_err(exception)?;
     run(py, 0, |ctx| inputs::map(&views, ctx, |input| model.detect(input, &detection, ctx).map(rows)))
 }
 

@@ -1,11 +1,11 @@
-//! Marked events, and the detectors that are trained on them.
+//! Marked events and tags, and the detectors that are trained on them.
 
 use crate::errors::{exception, json};
 use crate::inputs::{self, Options, Recording, View};
 use crate::model::Model;
 use crate::run::run;
 use pyo3::prelude::*;
-use sonodict::io::{AnnotatedRecording, AnnotationOptions, Annotations};
+use sonodict::io::{AnnotatedRecording, AnnotationOptions, Annotations, Span};
 use sonodict::{Context, Detector, Result};
 use std::path::{Path, PathBuf};
 
@@ -43,8 +43,20 @@ pub fn read_annotations(py: Python, path: PathBuf, names: Columns) -> PyResult<V
     run(py, 0, |ctx| Ok(open(&path, names, ctx)?.recordings().iter().map(listed).collect()))
 }
 
-fn detector(settings: &[(String, String)]) -> Result<Detector> {
-    settings.iter().try_fold(Detector::default(), |detector, (key, value)| detector.set(key, value))
+/// `sonodict._events.Training`.
+#[derive(FromPyObject)]
+pub struct Training {
+    recipe: String,
+    settings: Vec<(String, String)>,
+    precision: Option<f64>,
+    seed: u64,
+}
+
+impl Training {
+    fn detector(&self) -> PyResult<Detector> {
+        let detector = Detector::default().recipe(crate::recipes::parse(&self.recipe)?).precision(self.precision);
+        self.settings.iter().try_fold(detector, |detector, (key, value)| detector.set(key, value)).map_err(exception)
+    }
 }
 
 #[pyclass(frozen, module = "sonodict._native")]
@@ -55,13 +67,17 @@ impl EventCorpus {
     #[new]
     fn new(
         recordings: Vec<Recording>,
-        marks: Vec<Vec<Mark>>,
+        marks: Vec<(Vec<Mark>, Vec<String>)>,
         groups: Vec<usize>,
         partial: bool,
         options: Options,
     ) -> PyResult<Self> {
-        let marked = inputs::views(&recordings)?.iter().map(View::to_input).zip(marks).collect();
-        let corpus = sonodict::EventCorpus::new(marked).and_then(|corpus| corpus.with_groups(&groups));
+        let known = |(events, tags): (Vec<Mark>, Vec<String>)| {
+            let events = events.into_iter().map(|(onset, offset, label)| sonodict::Mark::event(Span::new(onset, offset), label));
+            events.chain(tags.into_iter().map(sonodict::Mark::tag)).collect()
+        };
+        let marked = inputs::views(&recordings)?.iter().map(View::to_input).zip(marks.into_iter().map(known)).collect();
+        let corpus = sonodict::EventCorpus::from_marks(marked).and_then(|corpus| corpus.with_groups(&groups));
         Ok(Self(corpus.map_err(exception)?.with_partial(partial).with_reading(options.reading())))
     }
 
@@ -72,22 +88,22 @@ impl EventCorpus {
         Ok(Self(corpus.with_partial(partial).with_reading(options.reading())))
     }
 
-    fn train(&self, py: Python, settings: Vec<(String, String)>, seed: u64) -> PyResult<Model> {
-        run(py, seed, |ctx| detector(&settings)?.train(&self.0, ctx).map(Model))
+    fn with_backgrounds(&self, recordings: Vec<Recording>) -> PyResult<Self> {
+        Ok(Self(self.0.clone().with_backgrounds(inputs::views(&recordings)?.iter().map(View::to_input).collect())))
     }
 
-    fn evaluate(
-        &self,
-        py: Python,
-        settings: Vec<(String, String)>,
-        tolerances: &str,
-        folds: Option<usize>,
-        seed: u64,
-    ) -> PyResult<String> {
-        let tolerances = json(serde_json::from_str(tolerances))?;
+    fn train(&self, py: Python, training: Training) -> PyResult<Model> {
+        let detector = training.detector()?;
+        run(py, training.seed, |ctx| detector.train(&self.0, ctx).map(Model))
+    }
+
+    fn evaluate(&self, py: Python, training: Training, tolerances: &str, folds: Option<usize>) -> PyResult<String> {
+        let (detector, tolerances) = (training.detector()?, json(serde_json::from_str(tolerances))?);
         let refolded = folds.map(|folds| self.0.clone().with_folds(folds));
         let corpus = refolded.as_ref().unwrap_or(&self.0);
-        let evaluation = run(py, seed, |ctx| detector(&settings)?.evaluate(corpus, &tolerances, ctx))?;
-        json(serde_json::to_string(&evaluation))
+        json(run(py, training.seed, |ctx| match corpus.has_events() {
+            true => detector.evaluate(corpus, &tolerances, ctx).map(|scores| serde_json::to_string(&scores)),
+            false => detector.evaluate_tags(corpus, ctx).map(|scores| serde_json::to_string(&scores)),
+        })?)
     }
 }

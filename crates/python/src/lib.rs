@@ -19,6 +19,7 @@ mod nmf;
 mod recipes;
 mod run;
 mod search;
+mod survey;
 
 #[pyo3::pymodule]
 mod _native {
@@ -43,7 +44,9 @@ mod _native {
     #[pymodule_export]
     use crate::recipes::{old_defaults, open_recipe, recipe_names, recipe_version, set_keys};
     #[pymodule_export]
-    use crate::search::{scan, search};
+    use crate::search::{discover, scan, search};
+    #[pymodule_export]
+    use crate::survey::write_survey;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -87,6 +87,14 @@ impl Model {
         self.0.is_detector()
     }
 
+    fn thresholds(&self) -> Vec<f32> {
+        self.0.thresholds().to_vec()
+    }
+
+    fn bands(&self) -> Vec<Option<(f64, f64)>> {
+        (0..self.0.classes().len()).map(|class| self.0.band_hz(class)).collect()
+    }
+
     fn channel(&self) -> Option<usize> {
         self.0.channel()
     }

@@ -1,17 +1,19 @@
-//! Search by example.
+//! Search by example, and discovery.
 
 use crate::errors::json;
 use crate::inputs::{self, Options, Recording, View};
 use crate::model::Model;
+use crate::recipes;
 use crate::run::{run, run_with_caller};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use sonodict::io::model::{from_bytes, to_bytes};
-use sonodict::{Examples, Hit, Input, Result, Search};
+use sonodict::io::{Span, Verdict};
+use sonodict::{Discovery, Examples, Hit, Input, Mark, Result, Search};
 use std::path::PathBuf;
 
-/// The place of a recording, an onset and an offset in it, and whether that is the sound.
-type Verdict = (usize, f64, f64, bool);
+/// The place of a recording, an onset and an offset in it, the label if it has one, and whether it is that sound.
+type Judged = (usize, f64, f64, Option<String>, bool);
 /// The place of a recording, and an event in it.
 type Row = (usize, f64, f64, String, f32);
 
@@ -20,8 +22,15 @@ type Row = (usize, f64, f64, String, f32);
 pub struct Query<'py> {
     path: Option<PathBuf>,
     clips: Vec<Recording<'py>>,
+    /// That of each clip, or none.
+    labels: Vec<String>,
     label: Option<String>,
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<Judged>,
+    recipe: String,
+}
+
+fn row(Hit { recording, event, .. }: Hit) -> Row {
+    (recording, event.onset_seconds, event.offset_seconds, event.label, event.confidence)
 }
 
 /// `spread` takes an order for [`scan`], and gives the first recording and the result of each part of the archive.
@@ -35,8 +44,8 @@ pub fn search(
     seed: u64,
     spread: Option<Py<PyAny>>,
 ) -> PyResult<(Vec<Row>, Model)> {
-    let (Query { path, clips, label, verdicts }, search) =
-        (query, json(serde_json::from_str::<Search>(settings))?);
+    let Query { path, clips, labels, label, verdicts, recipe } = query;
+    let search = json(serde_json::from_str::<Search>(settings))?.recipe(recipes::parse(&recipe)?);
     let (clips, archive) = (inputs::views(&clips)?, inputs::views(&archive)?);
     run_with_caller(py, seed, |ctx, caller| {
         let archive: Vec<Input> = archive.iter().map(View::to_input).collect();
@@ -46,15 +55,20 @@ pub fn search(
             Some(path) => Examples::open(path, label.as_deref(), &annotations, ctx)?,
             None => Examples::new(label.as_deref().unwrap_or("event")),
         };
-        examples = clips.iter().map(View::to_input).fold(examples, Examples::with_clip);
-        for (index, recording) in archive.iter().enumerate() {
-            let [right, wrong] = [true, false].map(|side| {
-                let own = verdicts.iter().filter(|verdict| (verdict.0, verdict.3) == (index, side));
-                Vec::from_iter(own.map(|verdict| (verdict.1, verdict.2)))
-            });
-            if right.len() + wrong.len() > 0 {
-                examples = examples.with_ranges(recording.clone(), &right, &wrong)?;
-            }
+        for (at, clip) in clips.iter().map(View::to_input).enumerate() {
+            examples = match labels.get(at) {
+                Some(label) => examples.with_clip_of(label, clip),
+                None => examples.with_clip(clip),
+            };
+        }
+        // The one sound of a search may have had another name in the last round.
+        let mut named = verdicts.iter().filter_map(|verdict| verdict.3.as_ref());
+        let is_one = named.next().is_none_or(|first| named.all(|other| other == first));
+        let is_renamed = is_one && (examples.labels().len() == 1 || label.is_some());
+        for (recording, onset, offset, own, is_right) in verdicts {
+            let label = own.filter(|_| !is_renamed).unwrap_or_else(|| examples.label().into());
+            let verdict = if is_right { Verdict::Right } else { Verdict::Wrong };
+            examples = examples.with_mark(archive[recording].clone(), Mark::event(Span::new(onset, offset), label), Some(verdict))?;
         }
         let reading = options.reading();
         let ranking = match spread {
@@ -69,9 +83,6 @@ pub fn search(
             }
         };
         ranking.faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
-        let row = |Hit { recording, event, .. }| {
-            (recording, event.onset_seconds, event.offset_seconds, event.label, event.confidence)
-        };
         Ok((ranking.hits.into_iter().map(row).collect(), Model(ranking.model)))
     })
 }
@@ -83,5 +94,16 @@ pub fn scan(py: Python, order: &[u8], recordings: Vec<Recording>, options: Optio
     run(py, 0, |ctx| {
         let recordings = Vec::from_iter(views.iter().map(View::to_input));
         to_bytes(&Search::scan_part(&from_bytes(order)?, &recordings, &options.reading(), ctx)?)
+    })
+}
+
+#[pyfunction]
+pub fn discover(py: Python, archive: Vec<Recording>, recipe: &str, settings: &str, options: Options, seed: u64) -> PyResult<Vec<Row>> {
+    let discovery = json(serde_json::from_str::<Discovery>(settings))?.recipe(recipes::parse(recipe)?);
+    let archive = inputs::views(&archive)?;
+    run(py, seed, |ctx| {
+        let groups = discovery.run(&Vec::from_iter(archive.iter().map(View::to_input)), &options.reading(), ctx)?;
+        groups.faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
+        Ok(groups.members.into_iter().map(row).collect())
     })
 }

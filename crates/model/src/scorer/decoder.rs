@@ -5,7 +5,7 @@ use super::parts::{Decoding, Scorer, ceiling_of_novelty};
 use crate::detector::Candidate;
 use rayon::prelude::*;
 use sonodict_core::{Result, Span};
-use sonodict_supervised::windows::{Window, knob};
+use sonodict_supervised::windows::{Window};
 use std::ops::Range;
 
 /// The log odds of every class in digital silence.
@@ -43,7 +43,7 @@ pub struct Decoder {
 
 /// A peak has no higher window within this many.
 fn separation(scorer: &Scorer, seconds: f64) -> usize {
-    ((seconds / scorer.encoder.step_seconds()).ceil() as usize).saturating_sub(1).max(knob("SEP", 2.0) as usize)
+    ((seconds / scorer.encoder.step_seconds()).ceil() as usize).saturating_sub(1).max(2)
 }
 
 impl Decoder {

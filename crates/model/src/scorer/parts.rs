@@ -4,7 +4,7 @@ use super::encoder::Encoder;
 use crate::detector::Boundaries;
 use serde::{Deserialize, Serialize};
 use sonodict_pipeline::safeguards::VectorNovelty;
-use sonodict_supervised::windows::{Head, Profile, Window, knob};
+use sonodict_supervised::windows::{Head, Profile, Window};
 use std::sync::Arc;
 
 /// How a class's scores become events.
@@ -60,8 +60,10 @@ impl Scorer {
     /// The highest log odds that `score` can earn. Training may have had no sound that scores between the background
     /// and the class, and a calibration would then be sure of any that does.
     pub(super) fn ceiling(&self, class: usize, score: f32) -> f32 {
+        /// The share of the usual score at which the odds can be even.
+        const EVEN: f32 = 0.68;
         match self.classes[class].usual_score {
-            usual @ 0.02.. => knob("GATES", 8.0) as f32 * (score / usual - knob("GATE", 0.63) as f32),
+            usual @ 0.02.. => 8.0 * (score / usual - EVEN),
             _ => f32::MAX,
         }
     }

@@ -11,8 +11,9 @@ from ._events import EventDetector, read_annotations
 from ._matrices import NMF, KernelNMF, KernelPCA, SparseNMF
 from ._native import VERSION, recipe_names
 from ._novelty import NoveltyDetector
-from ._search import Hit, Ranking, search
+from ._search import Hit, Ranking, discover, search
 from ._spectrograms import ConvNMF, Tucker2
+from ._survey import write_survey
 from ._task_driven import TaskDrivenClassifier
 from ._warnings import SonodictWarning
 
@@ -37,7 +38,9 @@ __all__ = [
     "cqt",
     "cqt_frequencies",
     "detect",
+    "discover",
     "read_annotations",
     "recipe_names",
     "search",
+    "write_survey",
 ]

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 use sonodict_core::{Context, Error, Result};
 use sonodict_model::scorer::Encoder;
 use sonodict_model::{Input, Reading};
-use sonodict_supervised::windows::knob;
 
 /// The blocks of made-up sounds that the encoder is learned from.
 const SCENES: usize = 64;
@@ -61,7 +60,7 @@ impl<'a> Archive<'a> {
     /// Only features that are not magnitudes need the archive's own `pieces`.
     pub fn encoder(&self, pieces: &[Piece], ctx: &Context) -> Result<Encoder> {
         let own = Vec::from_iter(pieces.iter().map(|piece| &piece.frames[..]));
-        if !are_magnitudes(own.iter().copied()) || knob("OWNDICT", 0.0) > 0.0 {
+        if !are_magnitudes(own.iter().copied()) {
             return self.frames.encoder(&own, None, ctx);
         }
         let scenes = self.frames.scenes(&[], SCENES, ctx)?;

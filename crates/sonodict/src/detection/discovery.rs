@@ -13,7 +13,7 @@ use sonodict_factorize::{KMeans, Pca};
 use sonodict_kernels::{normalize, normalize_columns, product, view, whitener};
 use sonodict_model::scorer::Decoding;
 use sonodict_model::{Event, Input, Reading};
-use sonodict_supervised::windows::{Direction, Window, knob};
+use sonodict_supervised::windows::{Direction, Window};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -81,7 +81,7 @@ impl Discovery {
             return Ok(Groups { members: Vec::new(), faults });
         }
         let points = points(&Vec::from_iter(sounds.iter().map(|sound| &sound.2)), ctx)?;
-        let clustering = KMeans::default().atoms(self.groups.min(sounds.len().div_ceil(2))).spherical(true).restarts(knob("RESTARTS", 4.0) as usize);
+        let clustering = KMeans::default().atoms(self.groups.min(sounds.len().div_ceil(2))).spherical(true).restarts(4);
         let centres = clustering.fit(&Clips::from_columns(points.clone())?, ctx)?.model.centres().clone();
         let mut groups = vec![Vec::new(); centres.ncols()];
         for (at, likeness) in product(view(&centres).transpose(), view(&points)).column_iter().enumerate() {
@@ -109,9 +109,9 @@ impl Discovery {
 fn sounds(archive: &[Input], index: &Index, ctx: &Context) -> Result<(Vec<Placed>, Vec<Error>)> {
     let (sounds, done, seed) = (Lowest::new(WINDOWS), AtomicUsize::new(0), ctx.random(12).bits());
     let visit = |(recording, input): (usize, &Input)| {
-        let (mut random, mut numbers, least) = (Random::new(seed, recording as u64), 0.., knob("CONTRAST", LEAST_CONTRAST_DB.into()) as f32);
+        let (mut random, mut numbers) = (Random::new(seed, recording as u64), 0..);
         let pass = index.read(input, ctx, &mut |windows, _| {
-            for (window, number) in windows.iter().zip(&mut numbers).filter(|own| own.0.contrast_db() >= least) {
+            for (window, number) in windows.iter().zip(&mut numbers).filter(|own| own.0.contrast_db() >= LEAST_CONTRAST_DB) {
                 sounds.offer((random.bits(), recording), 1, || (recording, number, window.clone()));
             }
             Ok(())
@@ -127,7 +127,7 @@ fn sounds(archive: &[Input], index: &Index, ctx: &Context) -> Result<(Vec<Placed
 /// A unit vector for each window, on the leading principal axes. Each axis is divided by the root of its deviation.
 fn points(windows: &[&Window], ctx: &Context) -> Result<DMatrix<f32>> {
     let (vectors, mut random) = (Direction::fit(windows)?.of(windows), ctx.random(13));
-    let axes = (knob("AXES", AXES as f64) as usize).min(vectors.nrows()).min(windows.len().div_ceil(4));
+    let axes = AXES.min(vectors.nrows()).min(windows.len().div_ceil(4));
     // Subspace iteration finds a space that holds those axes, at a small part of the cost of all.
     let mut points = DMatrix::from_fn(axes + axes / 4, windows.len(), |_, _| random.normal::<f32>());
     for _ in 0..3 {
@@ -144,7 +144,7 @@ fn points(windows: &[&Window], ctx: &Context) -> Result<DMatrix<f32>> {
     let principal = Pca::default().atoms(Some(axes)).fit(&points, ctx)?.model;
     let (mut points, variances) = (principal.transform(&points)?.into_matrix(), principal.variances());
     for (mut row, variance) in points.row_iter_mut().zip(variances) {
-        row *= (variance + 1e-3 * variances[0] + 1e-30).powf(-knob("WHITEN", 0.25)) as f32;
+        row *= (variance + 1e-3 * variances[0] + 1e-30).powf(-0.25) as f32;
     }
     normalize_columns(&mut points);
     Ok(points)

@@ -8,14 +8,14 @@ use sonodict_core::{Clips, Context, DMatrix, Error, Fit, Labelled, Random, Resul
 use sonodict_model::scorer::Encoder;
 use sonodict_model::{Input, InputSpec, Reader, Reading};
 use sonodict_pipeline::FittedPipeline;
-use sonodict_supervised::windows::{Synthesizer, Window, knob};
+use sonodict_supervised::windows::{Synthesizer, Window};
 
 /// The frames from one window to the next, unless their length is given.
 const STEP_FRAMES: usize = 24;
 /// Pieces come from this much of the start of a recording.
 const PIECES_FROM_SECONDS: f64 = 600.0;
 /// The blocks of made-up sounds that a head learns to reject.
-const DECOY_BLOCKS: usize = 60;
+const DECOY_BLOCKS: usize = 150;
 
 /// The length of a recording in seconds, and the sample rate of audio.
 pub(super) type Measure = (f64, Option<u32>);
@@ -130,7 +130,7 @@ impl Frames {
         let (synthesizer, seed) = (Synthesizer::new(self.spec.bands, &self.spec.axes, white.as_ref()), ctx.random(6).bits());
         let scene = |index: usize| {
             let (mut random, frames) = (Random::new(seed, index as u64), self.grid.block_frames());
-            let mut powers = match (index % knob("DECOYREAL", 2.0) as usize != 0 && !backgrounds.is_empty()).then(|| random.below(backgrounds.len())) {
+            let mut powers = match (index % 2 == 1 && !backgrounds.is_empty()).then(|| random.below(backgrounds.len())) {
                 Some(at) => powers(backgrounds[at], self.spec.bands, frames, &mut random),
                 None => synthesizer.background(frames, &mut random),
             };
@@ -142,7 +142,7 @@ impl Frames {
 
     /// The windows of each block of made-up sounds. There are none if `sample` is not magnitudes.
     pub fn decoys(&self, encoder: &Encoder, sample: &[Piece], backgrounds: &[&[f32]], ctx: &Context) -> Result<Vec<Vec<Window>>> {
-        let count = if are_magnitudes(sample.iter().map(|piece| &piece.frames[..])) { knob("DECOYS", DECOY_BLOCKS as f64) as usize } else { 0 };
+        let count = if are_magnitudes(sample.iter().map(|piece| &piece.frames[..])) { DECOY_BLOCKS } else { 0 };
         let encode = |scene: &Vec<f32>| encoder.encode(scene, Encoder::MARGIN_FRAMES, Encoder::BLOCK_WINDOWS);
         self.scenes(backgrounds, count, &ctx.fork(7))?.par_iter().map(encode).collect()
     }

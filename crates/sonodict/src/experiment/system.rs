@@ -233,7 +233,7 @@ impl System {
 }
 
 fn amounts(data: &dyn Source<f32>, training: &[usize]) -> Result<TrainingData> {
-    Ok(TrainingData::new(training.len(), data.require_targets()?.select(training)?.counts()))
+    Ok(TrainingData::new(training.len(), data.targets().map(|all| all.select(training)).transpose()?.map(|own| own.counts()).unwrap_or_default()))
 }
 
 fn all(clips: usize) -> Split {

@@ -6,10 +6,9 @@ use std::collections::VecDeque;
 const BLOCK: usize = 64;
 /// The blocks that the background is estimated from. A steady sound stays above it for most of that time.
 const MEMORY: usize = 256;
-/// The background is this quantile of their levels.
-const QUIET: f64 = 0.2;
-/// It is no further than this under the loudest of them, since a gated recording has none: 50 dB.
-const RANGE: f32 = 1e-5;
+/// Quantiles of their levels, each with the least ratio of the background to it. The first is the background as a
+/// rule. The second stands in for it in dense sound, and the third in a gated recording, which have none.
+const LEAST: [(f64, f32); 3] = [(0.2, 1.0), (0.9, 0.05), (1.0, 1e-5)];
 
 /// Divides a stream of frames of powers by the level of its background. How the frames are cut into pieces changes
 /// no result.
@@ -53,7 +52,8 @@ impl Leveller {
     fn background(&self) -> f32 {
         let mut heard = Vec::from_iter(self.levels.iter().copied().filter(|level| level.is_normal()));
         heard.sort_by(f32::total_cmp);
-        heard.last().map_or(1.0, |loudest| heard[(QUIET * heard.len() as f64) as usize].max(RANGE * loudest))
+        let least = |&(share, ratio): &(f64, f32)| heard.get((share * heard.len() as f64) as usize).or(heard.last()).map(|it| ratio * it);
+        LEAST.iter().filter_map(least).reduce(f32::max).unwrap_or(1.0)
     }
 }
 
@@ -81,6 +81,6 @@ mod tests {
         let whole = levelled(1.0, 9999);
         assert_eq!((whole.len(), &levelled(1.0, 37)), (powers.len(), &whole));
         assert!(levelled(1e-4, 100).iter().zip(&whole).all(|(quiet, loud)| (quiet / loud - 1.0).abs() < 1e-4));
-        assert!(whole[15_000] > 40.0 && whole[19_000] < 2.0);
+        assert!(whole[15_000] > 9.0 && whole[19_000] < 2.0);
     }
 }

@@ -33,7 +33,7 @@ pub struct Background {
     direction: Direction,
     /// The factor of the normal equations, or with fewer windows than features that of their inner products.
     factor: Cholesky,
-    /// In that case the windows, each times the root of its weight over the ridge; and the ridge.
+    /// In that case the windows, each over the root of the ridge; and the ridge.
     span: Option<(DMatrix<f32>, f32)>,
 }
 
@@ -47,14 +47,13 @@ impl Background {
         let direction = Direction::fit(&windows[..archive.len().max(ENOUGH).min(windows.len())])?;
         check_width(&direction)?;
         windows.iter().try_for_each(|window| check::rows(window.width(), direction.width()))?;
-        let (rows, weights) = (direction.width() + 1, [vec![1.0; archive.len()], vec![super::knob("DECOYW", 2.0) as f32; decoys.len()]].concat());
+        let rows = direction.width() + 1;
         let (mut matrix, added, span) = if 2 * windows.len() < rows {
-            let mut vectors = direction.of(&windows);
-            vectors.column_iter_mut().zip(&weights).for_each(|(mut own, weight)| own *= (weight / ridge as f32).sqrt());
+            let vectors = direction.of(&windows) / (ridge as f32).sqrt();
             (gram(&vectors, ctx)?, 1.0, Some((vectors, ridge as f32)))
         } else {
             let vectors = |chunk: &[usize]| direction.of(&Vec::from_iter(chunk.iter().map(|&at| windows[at])));
-            (scatter(&Vec::from_iter(0..windows.len()), &weights, rows, vectors, ctx)?.cast(), ridge, None)
+            (scatter(&Vec::from_iter(0..windows.len()), &vec![1.0; windows.len()], rows, vectors, ctx)?.cast(), ridge, None)
         };
         (0..matrix.nrows()).for_each(|at| matrix[(at, at)] += added);
         Ok(Self { direction, factor: Cholesky::new(matrix).ok_or_else(not_finite)?, span })

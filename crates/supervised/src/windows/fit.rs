@@ -95,16 +95,15 @@ impl HeadFit {
             (loss, *smoothing, pooled)
         };
         let attempts: Vec<_> = SMOOTHINGS.par_iter().map(attempt).collect();
-        let (_, mut smoothing, mut pooled) = attempts.iter().fold(attempts[0], |best, own| if own.0 < best.0 { *own } else { best });
-        if super::knob("SMOOTH", -1.0) >= 0.0 { (_, smoothing, pooled) = attempts[super::knob("SMOOTH", 0.0) as usize]; }
+        let (_, smoothing, pooled) = attempts.iter().fold(attempts[0], |best, own| if own.0 < best.0 { *own } else { best });
         let held_out = problem.smoothed(&raw, smoothing);
         let of_class = |class: usize| {
             let observations = problem.observations(class, &held_out);
-            let calibration = pooled.refitted(&observations, [super::knob("CALA", 1.0) as f32, super::knob("CALB", 0.5) as f32]).0;
+            let calibration = pooled.refitted(&observations, [1.0, 0.5]).0;
             let confidence = |own: &Observation<2>| sigmoid(calibration.intercept + calibration.slope * own.inputs[1]);
             let trials = Vec::from_iter(observations.iter().map(|own| (confidence(own), own.is_right)));
             let right = observations.iter().filter(|own| own.is_right).map(|own| Calibration::score(own.inputs));
-            (calibration, quantile(right.collect(), super::knob("USUAL", 0.25)).max(0.0), trials)
+            (calibration, quantile(right.collect(), 0.25).max(0.0), trials)
         };
         let by_class: Vec<_> = (0..classes).into_par_iter().map(of_class).collect();
         let (calibrations, usual_scores, trials) = by_class.into_iter().collect();
@@ -178,8 +177,8 @@ impl<'a> Problem<'a> {
         for at in [Truth::InRecording, Truth::Unmarked, Truth::Unknown].map(having).concat() {
             let share = (scores[(class, at)] - low) / (high - low);
             let is_unmarked = self.truths[(class, at)] == Truth::Unmarked;
-            let least = if is_unmarked { 0.5 } else { super::knob("LEAST", 0.15) as f32 };
-            self.targets[(class, at)] = if share < least { 0.0 } else { (super::knob("BOOST", 1.5) as f32 * share).min(1.0) };
+            let least = if is_unmarked { 0.5 } else { 0.15 };
+            self.targets[(class, at)] = if share < least { 0.0 } else { (1.5 * share).min(1.0) };
         }
     }
 

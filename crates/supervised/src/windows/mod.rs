@@ -32,8 +32,3 @@ pub use sound::Sound;
 pub use stretch::Stretch;
 pub use synthesizer::Synthesizer;
 pub use window::{Profile, Window};
-
-/// TEMPORARY
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}

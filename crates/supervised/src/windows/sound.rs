@@ -50,8 +50,8 @@ impl Sound {
     pub fn add_to(&self, background: &mut [f32], window: Range<usize>, random: &mut Random) {
         let mut between = |low: f32, high: f32| low + (high - low) * random.uniform::<f32>();
         let (rows, room) = (self.spectrum.len(), window.len() as f32);
-        let snr_db = between(super::knob("SNRLO", SNR_DB[0].into()) as f32, SNR_DB[1]);
-        let shift = (between(-1.0, 1.0) * between(super::knob("SHIFTLO", 0.5) as f32, 1.0) * SHIFT * rows as f32).round() as isize;
+        let snr_db = between(SNR_DB[0], SNR_DB[1]);
+        let shift = (between(-1.0, 1.0) * between(0.5, 1.0) * SHIFT * rows as f32).round() as isize;
         let (pace, tilt_db) = ((between(-1.0, 1.0) * LOG_PACE).exp(), between(-1.0, 1.0) * TILT_DB);
         let (length, mut before) = (self.frames() as f32 / pace, between(0.0, self.levels.iter().sum()));
         let anchor = self.levels.iter().take_while(|&&level| {

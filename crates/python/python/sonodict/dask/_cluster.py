@@ -127,7 +127,7 @@ class Cluster:
         futures = [submit(self.client, _tasks.detect, shared, run, reading, settings) for run in runs]
         return [events for part in self.client.gather(futures) for events in part]
 
-    def search(self, examples: Recordings | None, X: Recordings, **options: Any) -> Ranking:
+    def search(self, examples: _search.Examples, X: Recordings, **options: Any) -> Ranking:
         """`sonodict.search` with the same `options`, and its pass along the archive mapped over the files.
 
         The client reads the examples, and a sample of the archive for its background.

@@ -46,7 +46,7 @@ sonodict_core::parameters! {
         /// The length of a window, by default 48 frames of the recipe's front end.
         window_seconds: Option<f64> = None,
         /// How far the head's weights are held back, in windows' worth.
-        ridge: f64 = 1.5,
+        ridge: f64 = 0.8,
         /// The share of each class's events that should be right. It sets the model's thresholds.
         #[builder(into)]
         precision: Option<f64> = None,

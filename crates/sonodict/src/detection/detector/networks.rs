@@ -12,7 +12,7 @@ use sonodict_model::detector::{Boundaries, Candidate, Finder, TimeScale};
 use sonodict_model::scorer::{Decoding, History, Scorer};
 use sonodict_model::{FrontEnd, Reader, Reading};
 use sonodict_supervised::events::{EventModel, EventTraining};
-use sonodict_supervised::windows::{HeadFit, Observation, Smoothing, Stretch, fit_logistic, knob, sigmoid};
+use sonodict_supervised::windows::{HeadFit, Observation, Smoothing, Stretch, fit_logistic, sigmoid};
 use sonodict_tfr::Mel;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -80,8 +80,7 @@ pub(super) fn add(
 
     let (mut trained, mut held_out, mut names_by_head) = (Vec::new(), Vec::new(), false);
     for (index, (scale, placed)) in scales.iter().zip(excerpts).enumerate() {
-        let is_shared = crowding(scale, lessons, scorer) < knob("CROWDED", CROWDED);
-        if knob("SAY", 0.0) > 0.0 { eprintln!("scale {} x{} classes {} crowding {}", hop, scale.pooled, scale.classes.len(), crowding(scale, lessons, scorer)); }
+        let is_shared = crowding(scale, lessons, scorer) < CROWDED;
         let (places, mut excerpts): (Vec<_>, Vec<_>) = placed.into_iter().map(|Placed { recording, first, excerpt }| ((recording, first), excerpt)).unzip();
         excerpts.iter_mut().flat_map(|excerpt| &mut excerpt.marks).filter(|_| is_shared).for_each(|mark| mark.class = 0);
         let frames = excerpts.iter().map(|excerpt| excerpt.powers.len() / settings.bands).sum::<usize>();
@@ -108,7 +107,6 @@ pub(super) fn add(
     let boundaries = Boundaries::new(front_end, trained, labels.len())?;
     let prior = if names_by_head { NAMED_BY_HEAD } else { NAMED_BY_NETWORK };
     let weights = fit_naming(scorer, &boundaries, &held_out, histories, lessons, prior, trials);
-    if knob("SAY", 0.0) > 0.0 { eprintln!("naming {weights:?} from {} smoothing {:?}", held_out.len(), scorer.head.smoothing); }
     scorer.boundaries = Some((boundaries, weights));
     Ok(settings.hop_seconds(Some(hop * finest.pooled as f64)).fmax_hz(Some(fmax_hz)))
 }

@@ -62,7 +62,7 @@ pub(super) fn choose(
     while let Some(&first) = rest.first() {
         let members;
         (members, rest) = rest
-            .split_at(rest.partition_point(|&class| doublings(class) <= doublings(first) + sonodict_supervised::windows::knob("DOUBLINGS", SHARED_DOUBLINGS.into()) as u32));
+            .split_at(rest.partition_point(|&class| doublings(class) <= doublings(first) + SHARED_DOUBLINGS));
         let short_seconds = members.iter().map(|&class| shorts[class]).collect();
         scales.push(Scale {
             pooled: pooled << (doublings(first) - least),

@@ -1,7 +1,9 @@
 //! Search by example.
 
+mod cut;
 pub(crate) mod examples;
 mod learn;
+mod lessons;
 pub(crate) mod ranking;
 mod sample;
 mod scan;
@@ -20,6 +22,7 @@ use scan::{Tally, scan};
 use sonodict_core::{Context, Error, Result, Save, Settings, State, check};
 use sonodict_model::scorer::{Decoding, Scorer};
 use sonodict_model::{Input, Model, Reading, TrainingData, registry};
+use sonodict_supervised::windows::sigmoid;
 use std::collections::HashMap;
 
 /// The least archive that shows what the sound is not, in lengths of the sound.
@@ -117,8 +120,7 @@ impl Search {
         let archive = Archive::new(archive, &choice, reading)?;
         let sample = Sample::of(&archive, reading, ctx)?;
         let learned = learn::learn(examples, &labels, self.length_seconds, (&archive.frames, &sample), ctx)?;
-        let lengths = learned.scorer.classes.iter().map(|it| if let Decoding::Peaks(seconds) = it.decoding { seconds } else { 0.0 });
-        let (total, enough) = (archive.seconds(), ENOUGH_BACKGROUND * lengths.fold(0.0, f64::max));
+        let (total, enough) = (archive.seconds(), enough_seconds(&learned.scorer));
         if total < enough {
             ctx.warn(format!(
                 "{total:.0} s are too little to learn the background from, so the ranking may be poor; search {enough:.0} s or more at once"
@@ -167,10 +169,11 @@ impl PreparedSearch<'_> {
         let room = self.room();
         let Self { search, examples, labels, archive, reading, sample, learned } = self;
         let Learned { mut scorer, trials, confirmed } = learned;
+        let scarcity = (archive.seconds() / enough_seconds(&scorer)).ln().clamp(-1.5, 0.0) as f32;
         for ((tally, calibration), trials) in tallies.iter_mut().zip(&mut scorer.head.calibrations).zip(&trials) {
-            let shift = commonness(tally) * 10.0 / (10.0 + (trials.len() as f32).powi(2));
-            calibration.intercept += shift;
             tally.keep_best(room);
+            let shift = commonness(tally, scarcity) * 10.0 / (10.0 + (trials.len() as f32).powi(2));
+            calibration.intercept += shift;
             tally.best.iter_mut().for_each(|(_, found)| found.log_odds += shift);
         }
         let count = |label: &String, wanted: fn(&Known) -> bool| {
@@ -187,10 +190,23 @@ impl PreparedSearch<'_> {
     }
 }
 
-/// What the share of likely peaks adds to the log odds of each: a lone one in a long archive is more often chance than
-/// one of many. Verdicts take its place.
-fn commonness(tally: &Tally) -> f32 {
-    /// The share at which it adds nothing.
-    const USUAL: f32 = 0.02;
-    (0.7 * ((tally.likely as f32 + 0.5) / (tally.peaks as f32 + 50.0) / USUAL).ln()).clamp(-2.0, 2.0)
+fn enough_seconds(scorer: &Scorer) -> f64 {
+    let lengths = scorer.classes.iter().map(|it| if let Decoding::Peaks(seconds) = it.decoding { seconds } else { 0.0 });
+    ENOUGH_BACKGROUND * lengths.fold(1e-3, f64::max)
+}
+
+/// What the share of the peaks that are the sound adds to the log odds of each: a lone one in a long archive is more
+/// often chance than one of many. It is found by expectation and maximisation. Verdicts take its place.
+///
+/// `scarcity` is what too short an archive takes away.
+fn commonness(tally: &Tally, scarcity: f32) -> f32 {
+    /// The odds of the share at which it adds nothing, and the peaks with half that share that it starts from.
+    const USUAL: f32 = 0.05;
+    const PRIOR_PEAKS: f32 = 25.0;
+    let best = &tally.best[..tally.best.len().min(SPARE_PEAKS)];
+    (0..20).fold(scarcity, |shift, _| {
+        let expected = best.iter().map(|(_, found)| sigmoid(found.log_odds + shift)).sum::<f32>();
+        let share = (expected + PRIOR_PEAKS * USUAL / 2.0) / (tally.peaks as f32 + PRIOR_PEAKS);
+        scarcity + (share / (1.0 - share) / USUAL).ln().clamp(-1.0, 4.0)
+    })
 }

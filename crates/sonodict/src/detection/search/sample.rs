@@ -9,14 +9,14 @@ use sonodict_core::{Context, Random, Restore, Result, Save, State, Tensor, Value
 use sonodict_io::CacheKey;
 use sonodict_model::scorer::Encoder;
 use sonodict_model::{Reading, registry};
-use sonodict_supervised::windows::{Background, Window, knob};
+use sonodict_supervised::windows::{Background, Window};
 use std::collections::HashMap;
 
 /// The windows that stand for the archive. They come from this many files and this much sound, if there is as much.
 const WINDOWS: usize = 8192;
 const FILES: usize = 16;
 const SECONDS: f64 = 3600.0;
-const RIDGE: f64 = 5.0;
+const RIDGE: f64 = 3.0;
 
 pub(super) struct Sample {
     pub index: Index,
@@ -65,7 +65,7 @@ impl Sample {
         let encoded = files.par_iter().filter_map(encode).collect();
         let mut windows = ctx.check_cancelled().map(|()| windows.into_values())?;
         let decoys = frames.decoys(&index.encoder, &pieces, &Vec::from_iter(pieces.iter().map(|it| &it.frames[..])), ctx)?;
-        let background = Background::fit(&Vec::from_iter(&windows), &Vec::from_iter(decoys.iter().flatten()), knob("SRIDGE", RIDGE), ctx)?;
+        let background = Background::fit(&Vec::from_iter(&windows), &Vec::from_iter(decoys.iter().flatten()), RIDGE, ctx)?;
         windows.truncate(FAMILIAR_WINDOWS);
         let pieces = pieces.into_iter().map(|piece| piece.frames).collect();
         let sample = Self { index, background, pieces, familiar: windows, encoded };

@@ -17,15 +17,13 @@ pub(super) struct Tally {
     /// The highest, each with its recording.
     pub best: Vec<(usize, Found)>,
     pub peaks: usize,
-    /// Those with even odds or better.
-    pub likely: usize,
 }
 
 impl Tally {
     /// Adds `other`, whose recordings are counted from `first`.
     pub fn add(&mut self, other: Self, first: usize, room: usize) {
         self.best.extend(other.best.into_iter().map(|(recording, found)| (first + recording, found)));
-        (self.peaks, self.likely) = (self.peaks + other.peaks, self.likely + other.likely);
+        self.peaks += other.peaks;
         if self.best.len() / 2 > room {
             self.keep_best(room);
         }
@@ -56,8 +54,7 @@ pub(super) fn scan(
         let (mut decoder, mut tallies) = (Decoder::new(scorer, 0.0), empty());
         let mut push = |windows: &[Window], end: Option<f64>| {
             for found in decoder.push(scorer, windows, end)? {
-                let peak = Tally { best: vec![(0, found)], peaks: 1, likely: usize::from(found.log_odds >= 0.0) };
-                tallies[found.class].add(peak, 0, room);
+                tallies[found.class].add(Tally { best: vec![(0, found)], peaks: 1 }, 0, room);
             }
             Ok(())
         };

@@ -4,7 +4,9 @@ use crate::progress;
 use clap::Args;
 use sonodict::io::{AnnotationOptions, Annotations, Cache, Columns, Dataset, expand_inputs};
 use sonodict::io::{OutputPlan, Outputs, resolve_path};
-use sonodict::{Context, Corpus, Detector, Error, EventCorpus, Input, Model, Reading, Recipe, Result, Tuning};
+use sonodict::{
+    Context, Corpus, Detector, Error, EventCorpus, Input, Model, Reading, Recipe, Result, Tuning,
+};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -95,7 +97,11 @@ impl RecipeChoice {
 
     /// For windows along a recording, whose default recipe is `windows`.
     pub fn for_windows(&self) -> Result<Recipe> {
-        self.changes.apply(if self.is_default() { Recipe::named("windows") } else { Recipe::open(&self.recipe) }?)
+        self.changes.apply(if self.is_default() {
+            Recipe::named("windows")
+        } else {
+            Recipe::open(&self.recipe)
+        }?)
     }
 
     /// What learns from tags and marks.
@@ -115,8 +121,10 @@ pub struct Precision {
 
 /// Refuses the first of these options that was given.
 pub fn only_for_clips(options: &[(&str, bool)]) -> Result<()> {
-    let (problem, remedy) =
-        ("it is for clips with one label each, and the data has marks or tags", "leave it out, or add --clips");
+    let (problem, remedy) = (
+        "it is for clips with one label each, and the data has marks or tags",
+        "leave it out, or add --clips",
+    );
     options
         .iter()
         .find(|(_, given)| *given)
@@ -245,12 +253,16 @@ impl Data {
     }
 
     fn backgrounds(&self) -> Result<Vec<Input>> {
-        Ok(expand_inputs(&self.background, &Columns::default())?.into_iter().map(|file| file.path.into()).collect())
+        Ok(expand_inputs(&self.background, &Columns::default())?
+            .into_iter()
+            .map(|file| file.path.into())
+            .collect())
     }
 
     /// Opens the data, to score a `model` on.
     pub fn for_model(&self, model: &Model, common: &Common, ctx: &Context) -> Result<Corpus> {
-        let mut corpus = Corpus::from_dataset(&Dataset::open(&self.path, &self.columns.columns())?)?.with_reading(common.reading());
+        let mut corpus = Corpus::from_dataset(&Dataset::open(&self.path, &self.columns.columns())?)?
+            .with_reading(common.reading());
         if self.skip_bad {
             let skipped = corpus.skip_unreadable(&model.front_end().cloned().unwrap_or_default(), ctx)?;
             skipped.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
@@ -273,7 +285,8 @@ impl Data {
             true => Corpus::open_one_class(path, &self.columns.columns()),
             false => Corpus::from_dataset(&Dataset::open(path, &self.columns.columns())?),
         };
-        let mut corpus = open(&self.path)?.with_reading(common.reading()).with_backgrounds(self.backgrounds()?);
+        let mut corpus =
+            open(&self.path)?.with_reading(common.reading()).with_backgrounds(self.backgrounds()?);
         if let Some(test) = &splitting.test {
             corpus = corpus.with_test(open(test)?)?;
         } else if let Some(folds) = splitting.folds {
@@ -322,7 +335,9 @@ impl Data {
         let outputs = plan.reads(self.paths()).reads(inputs).check()?;
         sets().flat_map(Annotations::warnings).for_each(|warning| ctx.warn(warning));
 
-        let mut corpus = EventCorpus::from_annotations(annotations).with_reading(common.reading()).with_backgrounds(self.backgrounds()?);
+        let mut corpus = EventCorpus::from_annotations(annotations)
+            .with_reading(common.reading())
+            .with_backgrounds(self.backgrounds()?);
         if let Some(test) = &test {
             corpus = corpus.with_test(EventCorpus::from_annotations(test))?;
         } else if let Some(folds) = splitting.folds {
@@ -354,7 +369,8 @@ impl Inputs {
 
     /// The folders of the manifests, from which the paths in a table of their hits start.
     pub fn folders(&self) -> Vec<PathBuf> {
-        let manifests = self.paths.iter().map(|path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        let manifests =
+            self.paths.iter().map(|path| if path.is_dir() { path } else { path.parent().unwrap_or(path) });
         let mut folders = Vec::from_iter(manifests.map(resolve_path));
         folders.dedup();
         folders

@@ -56,7 +56,9 @@ impl Spool {
 
     pub fn write(mut self, outputs: &Outputs, path: &Path) -> Result<()> {
         write_with(outputs, path, |draft| {
-            write_atomically(draft, |out| self.0.rewind().and_then(|()| std::io::copy(&mut self.0, out)).map(drop))
+            write_atomically(draft, |out| {
+                self.0.rewind().and_then(|()| std::io::copy(&mut self.0, out)).map(drop)
+            })
         })
     }
 }

@@ -31,7 +31,8 @@ pub struct Round {
 impl Round {
     /// That of the `search` that is running.
     pub fn of_search(examples: &Examples, folders: Vec<PathBuf>, channel: Option<usize>) -> Self {
-        let (mut given, mut arguments) = (std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()), Vec::new());
+        let (mut given, mut arguments) =
+            (std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()), Vec::new());
         while let Some(argument) = given.next() {
             match argument.split_once('=').map_or(argument.as_str(), |(name, _)| name) {
                 "--verdicts" | "--csv" if !argument.contains('=') => drop(given.next()),
@@ -50,7 +51,8 @@ impl Round {
 
     /// That of a command which went over `inputs` without examples.
     pub fn over(inputs: &[PathBuf], mut folders: Vec<PathBuf>, channel: Option<usize>) -> Self {
-        let (folder, inputs) = (resolve_path(Path::new(".")), inputs.iter().map(|path| path.to_string_lossy().into()));
+        let (folder, inputs) =
+            (resolve_path(Path::new(".")), inputs.iter().map(|path| path.to_string_lossy().into()));
         folders.insert(0, folder.clone());
         let arguments = inputs.chain(channel.map(|channel| format!("--channel={channel}"))).collect();
         Self { folder, folders, channel, examples: Vec::new(), arguments, has_examples: false }
@@ -80,12 +82,20 @@ impl Round {
     pub fn next(&self, csv: &Path) -> String {
         let csv = resolve_path(csv);
         let stem = csv.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = stem.rsplit_once("-round").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(&*stem, |own| own.0);
-        let next = (2..).map(|round| csv.with_file_name(format!("{stem}-round{round}.csv"))).find(|path| !path.exists());
-        let [csv, next] = [&csv, &next.unwrap_or_default()].map(|path| match path.strip_prefix(&self.folder) {
-            Ok(within) if within.to_string_lossy().starts_with('-') => Path::new(".").join(within).display().to_string(),
-            within => within.unwrap_or(path).display().to_string(),
-        });
+        let stem = stem
+            .rsplit_once("-round")
+            .filter(|(_, number)| number.parse::<u32>().is_ok())
+            .map_or(&*stem, |own| own.0);
+        let next = (2..)
+            .map(|round| csv.with_file_name(format!("{stem}-round{round}.csv")))
+            .find(|path| !path.exists());
+        let [csv, next] =
+            [&csv, &next.unwrap_or_default()].map(|path| match path.strip_prefix(&self.folder) {
+                Ok(within) if within.to_string_lossy().starts_with('-') => {
+                    Path::new(".").join(within).display().to_string()
+                }
+                within => within.unwrap_or(path).display().to_string(),
+            });
         let arguments = self.arguments.iter().map(String::as_str);
         let words: Vec<&str> = match self.has_examples {
             true => arguments.chain(["--verdicts", &csv]).collect(),

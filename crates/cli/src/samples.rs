@@ -8,7 +8,7 @@ use std::path::Path;
 
 const CLIPS_PER_CLASS: usize = 10;
 
-/// Writes `sounds/CLASS/N.wav`, `new.wav`, `mix.wav`, `archive/N.wav`, and `marked/N.wav` with its labels.
+/// Writes `sounds/CLASS/N.wav`, `new.wav`, `mix.wav`, `archive/SITE_DAY_TIME.wav`, and `marked/N.wav` with its labels.
 pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
     let (sounds, classes) = (Sounds::default(), Sounds::CLASSES.len());
     let clip = |class: &str, number: usize| {
@@ -27,7 +27,9 @@ pub fn write(folder: &Path, common: &Common, seed: u64) -> Result<()> {
 
     // Each long recording has two bells among other sounds, over a hum.
     let (mut labels, mut number) = (Vec::new(), CLIPS_PER_CLASS);
-    for name in ["marked/0", "marked/1", "marked/2", "archive/0", "archive/1"] {
+    for name in
+        ["marked/0", "marked/1", "marked/2", "archive/OAK_20240531_215950", "archive/POND_20240531_220000"]
+    {
         let (mut samples, mut marks) = (Vec::new(), String::new());
         for class in ["hum", "bell", "hum", "chirp", "hum", "siren", "hum", "bell", "hum"] {
             number += 1;

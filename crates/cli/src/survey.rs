@@ -34,14 +34,25 @@ impl Options {
     }
 
     /// For the events that `model` finds in `recordings`. `is_counted` says that their lengths and times are wanted.
-    pub fn start<'a>(&'a self, recordings: &'a [PathBuf], model: &'a Model, is_counted: bool, common: &'a Common) -> Result<Survey<'a>> {
+    pub fn start<'a>(
+        &'a self,
+        recordings: &'a [PathBuf],
+        model: &'a Model,
+        is_counted: bool,
+        common: &'a Common,
+    ) -> Result<Survey<'a>> {
         Ok(Survey {
             options: self,
             recordings,
             model,
             common,
             is_measured: is_counted || self.clock || self.bands || self.raven_table.is_some(),
-            raven: self.raven_table.as_ref().map(|_| Spool::new(RavenTable::HEADER)).transpose()?.map(|rows| (RavenTable::default(), rows)),
+            raven: self
+                .raven_table
+                .as_ref()
+                .map(|_| Spool::new(RavenTable::HEADER))
+                .transpose()?
+                .map(|rows| (RavenTable::default(), rows)),
             excerpts: self.excerpts.as_ref().map(|folder| Excerpts::new(folder, recordings)),
             undated: Vec::new(),
             is_dated: is_counted || self.clock,
@@ -78,7 +89,8 @@ impl Survey<'_> {
         if let Some(excerpts) = self.excerpts.as_ref().filter(|_| !events.is_empty()) {
             excerpts.write(index, events, self.model.reader(), self.common.plan().reads(self.recordings))?;
         }
-        self.undated.extend((self.is_dated && recording.origin.start.is_none()).then(|| recording.path.clone()));
+        self.undated
+            .extend((self.is_dated && recording.origin.start.is_none()).then(|| recording.path.clone()));
         Ok(recording)
     }
 
@@ -90,6 +102,8 @@ impl Survey<'_> {
                 first.display()
             ));
         }
-        self.raven.zip(self.options.raven_table.as_ref()).map_or(Ok(()), |((_, rows), path)| rows.write(outputs, path))
+        self.raven
+            .zip(self.options.raven_table.as_ref())
+            .map_or(Ok(()), |((_, rows), path)| rows.write(outputs, path))
     }
 }

@@ -99,12 +99,20 @@ pub fn events(evaluation: &EventEvaluation) -> String {
 
 /// The scores of tags by class and by fold, and the headline.
 pub fn tags(evaluation: &TagEvaluation) -> String {
-    let line = |name: &str, it: &RankingScores| [row(name, &[it.auc, it.average_precision]), vec![it.support.to_string()]].concat();
+    let line = |name: &str, it: &RankingScores| {
+        [row(name, &[it.auc, it.average_precision]), vec![it.support.to_string()]].concat()
+    };
     let classes = evaluation.classes.iter().zip(&evaluation.per_class);
     let untested = |name: &str| [name, "-", "-", "-"].map(String::from).into();
     [
-        table(&["class", "AUC", "AP", "tags"], classes.map(|(name, own)| own.as_ref().map_or_else(|| untested(name), |own| line(name, own)))),
-        table(&["fold", "AUC", "AP", "tags"], evaluation.folds.iter().map(|(name, scores)| line(name, scores))),
+        table(
+            &["class", "AUC", "AP", "tags"],
+            classes.map(|(name, own)| own.as_ref().map_or_else(|| untested(name), |own| line(name, own))),
+        ),
+        table(
+            &["fold", "AUC", "AP", "tags"],
+            evaluation.folds.iter().map(|(name, scores)| line(name, scores)),
+        ),
         format!("AUC {:.3}   average precision {:.3}\n", evaluation.auc, evaluation.average_precision),
     ]
     .join("\n")

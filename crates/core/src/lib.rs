@@ -83,8 +83,8 @@ pub mod prelude {
 
 pub use piece::Piece;
 pub use prelude::*;
-pub use roles::most_probable;
 pub use random::Random;
+pub use roles::most_probable;
 pub use splits::Split;
 pub use stopping::{Budget, Stopping};
 #[cfg(feature = "serde")]

@@ -150,7 +150,8 @@ impl Cache {
 
     /// The matrix and the warnings under `key`, if they are there and intact.
     pub fn get<T: Real>(&self, key: &CacheKey) -> Option<(DMatrix<T>, Vec<String>)> {
-        self.read(key).map(|((rows, columns), values, warnings)| (DMatrix::from_vec(rows, columns, values), warnings))
+        self.read(key)
+            .map(|((rows, columns), values, warnings)| (DMatrix::from_vec(rows, columns, values), warnings))
     }
 
     /// As [`get`](Self::get), for what [`put_bytes`](Self::put_bytes) kept.
@@ -194,7 +195,13 @@ impl Cache {
         self.write(key, (bytes.len(), 1), bytes, warnings);
     }
 
-    fn write<T: Pod>(&self, key: &CacheKey, (rows, columns): (usize, usize), values: &[T], warnings: &[String]) {
+    fn write<T: Pod>(
+        &self,
+        key: &CacheKey,
+        (rows, columns): (usize, usize),
+        values: &[T],
+        warnings: &[String],
+    ) {
         if !key.is_current() {
             return;
         }

@@ -17,7 +17,10 @@ impl ClockTime {
     #[must_use]
     pub fn after(self, seconds: f64) -> Self {
         let later = TimeDelta::try_milliseconds((1000.0 * seconds).round() as i64);
-        Self { local: later.and_then(|later| self.local.checked_add_signed(later)).unwrap_or(self.local), ..self }
+        Self {
+            local: later.and_then(|later| self.local.checked_add_signed(later)).unwrap_or(self.local),
+            ..self
+        }
     }
 
     /// The seconds since its hour began.
@@ -64,7 +67,8 @@ impl Origin {
     pub fn of(recording: &Path) -> Self {
         let [guano, list] = [b"guan", b"LIST"].map(|name| chunk(recording, name).unwrap_or_default());
         let stem = recording.file_stem().unwrap_or_default().to_string_lossy();
-        let (sites, starts): (Vec<_>, Vec<_>) = [of_guano(&guano), of_audiomoth(&list), of_name(&stem)].into_iter().unzip();
+        let (sites, starts): (Vec<_>, Vec<_>) =
+            [of_guano(&guano), of_audiomoth(&list), of_name(&stem)].into_iter().unzip();
         let folder = || {
             let whole = std::path::absolute(recording).ok()?;
             let real = whole.parent()?.canonicalize().unwrap_or_default();
@@ -80,7 +84,9 @@ fn chunk(path: &Path, name: &[u8; 4]) -> Option<String> {
     const MOST_CHUNKS: usize = 64;
     const MOST_BYTES: u64 = 1 << 20;
     let (mut file, mut header) = (path.is_file().then(|| File::open(path).ok())??, [0; 12]);
-    file.read_exact(&mut header).ok().filter(|()| header.starts_with(b"RIFF") && header.ends_with(b"WAVE"))?;
+    file.read_exact(&mut header)
+        .ok()
+        .filter(|()| header.starts_with(b"RIFF") && header.ends_with(b"WAVE"))?;
     for _ in 0..MOST_CHUNKS {
         file.read_exact(&mut header[..8]).ok()?;
         let (length, mut bytes) = (u32::from_le_bytes(header.as_chunks().0[1]), Vec::new());
@@ -101,7 +107,8 @@ fn if_set(local: NaiveDateTime, utc_offset_seconds: Option<i32>) -> Option<Clock
 fn of_guano(text: &str) -> Noted {
     let field = |name: &str| {
         let fields = text.lines().filter_map(|line| line.split_once(':'));
-        let mut values = fields.filter(|(key, _)| key.trim() == name).map(|it| it.1.trim_matches(['\0', ' ', '\t']));
+        let mut values =
+            fields.filter(|(key, _)| key.trim() == name).map(|it| it.1.trim_matches(['\0', ' ', '\t']));
         values.find(|value| !value.is_empty())
     };
     let start = field("Timestamp").map(|text| text.replacen(' ', "T", 1)).and_then(|text| {
@@ -117,7 +124,12 @@ fn utc_offset(zone: &str) -> Option<i32> {
         (sign, rest) if rest.split(':').next()?.len() == 1 => format!("{sign}0{rest}"),
         _ => zone.trim().into(),
     };
-    Some(DateTime::parse_from_str(&format!("2000-01-01 00:00 {padded}"), "%F %R %#z").ok()?.offset().local_minus_utc())
+    Some(
+        DateTime::parse_from_str(&format!("2000-01-01 00:00 {padded}"), "%F %R %#z")
+            .ok()?
+            .offset()
+            .local_minus_utc(),
+    )
 }
 
 /// `Recorded at 22:00:00 31/05/2024 (UTC+2) by AudioMoth 24E144085F256A11 at ...`, or `during deployment ID`.
@@ -133,7 +145,8 @@ fn of_audiomoth(text: &str) -> Noted {
 
 /// `[SITE_]20240531_220000`, perhaps with Song Meter's channels in between, or SoundTrap's `SERIAL.240531220000`.
 fn of_name(stem: &str) -> Noted {
-    let is_digits = |text: &str, count: usize| text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_digits =
+        |text: &str, count: usize| text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit());
     let parsed = |text: &str| if_set(NaiveDateTime::parse_from_str(text, "%Y%m%d%H%M%S").ok()?, None);
     if let Some((serial, time)) = stem.split_once('.')
         && is_digits(time, 12)
@@ -149,7 +162,8 @@ fn of_name(stem: &str) -> Noted {
     });
     let Some((at, start)) = start else { return (None, None) };
     let prefix = parts[..at].join("_");
-    let site = ["_0+1", "__0_", "__1_"].iter().find_map(|channels| prefix.strip_suffix(channels)).unwrap_or(&prefix);
+    let site =
+        ["_0+1", "__0_", "__1_"].iter().find_map(|channels| prefix.strip_suffix(channels)).unwrap_or(&prefix);
     (Some(site.trim_end_matches('_').into()), Some(start))
 }
 
@@ -158,7 +172,8 @@ mod tests {
     use super::*;
 
     fn origin(name: &str, chunks: &[(&[u8; 4], &str)]) -> (String, Option<String>) {
-        let (folder, mut bytes) = (tempfile::tempdir().unwrap(), b"RIFF\0\0\0\0WAVEdata\x03\0\0\0abc\0".to_vec());
+        let (folder, mut bytes) =
+            (tempfile::tempdir().unwrap(), b"RIFF\0\0\0\0WAVEdata\x03\0\0\0abc\0".to_vec());
         for (name, text) in chunks {
             let padding = vec![0; text.len() % 2];
             bytes.extend([&name[..], &(text.len() as u32).to_le_bytes(), text.as_bytes(), &padding].concat());
@@ -187,12 +202,20 @@ mod tests {
 
     #[test]
     fn guano_wins_over_the_header_and_that_over_the_name() {
-        let header = |zone| format!("INFOICMT....Recorded at 23:59:58 30/06/2024 (UTC{zone}) by AudioMoth 24E1 at medium gain");
+        let header = |zone| {
+            format!(
+                "INFOICMT....Recorded at 23:59:58 30/06/2024 (UTC{zone}) by AudioMoth 24E1 at medium gain"
+            )
+        };
         for (zone, offset) in [("", "+00:00"), ("+1", "+01:00"), ("-3:30", "-03:30"), ("+10", "+10:00")] {
             let expected = ("24E1".into(), Some(format!("2024-06-30T23:59:58{offset}")));
             assert_eq!(origin("A_20200101_000000.WAV", &[(b"LIST", &header(zone))]), expected);
         }
-        for (stamp, start) in [("2023-04-05 06:07:08.25-05:00", "08.250-05:00"), ("2023-04-05T06:07:08Z", "08+00:00"), ("2023-04-05T06:07:08", "08")] {
+        for (stamp, start) in [
+            ("2023-04-05 06:07:08.25-05:00", "08.250-05:00"),
+            ("2023-04-05T06:07:08Z", "08+00:00"),
+            ("2023-04-05T06:07:08", "08"),
+        ] {
             let guano = format!("GUANO|Version: 1.0\nSerial: 7\nSite Name: Mill Lane\nTimestamp: {stamp}\n");
             let expected = ("Mill Lane".into(), Some(format!("2023-04-05T06:07:{start}")));
             assert_eq!(origin("a.wav", &[(b"LIST", &header("")), (b"guan", &guano)]), expected);

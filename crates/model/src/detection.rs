@@ -44,8 +44,15 @@ impl Model {
         Ok(events)
     }
 
-    fn detect_by_scores(&self, scorer: &Scorer, input: &Input, threshold: f64, ctx: &Context) -> Result<Vec<Event>> {
-        let (mut stream, mut monitor, mut events) = (ScoreStream::new(scorer, threshold), self.monitor(), Vec::new());
+    fn detect_by_scores(
+        &self,
+        scorer: &Scorer,
+        input: &Input,
+        threshold: f64,
+        ctx: &Context,
+    ) -> Result<Vec<Event>> {
+        let (mut stream, mut monitor, mut events) =
+            (ScoreStream::new(scorer, threshold), self.monitor(), Vec::new());
         if let Some((boundaries, _)) = &scorer.boundaries {
             stream.decoder.propose(self.candidates(boundaries, input, ctx)?);
         }
@@ -66,7 +73,8 @@ impl Model {
 
     fn candidates(&self, boundaries: &Boundaries, input: &Input, ctx: &Context) -> Result<Vec<Candidate>> {
         if input.is_array()? {
-            return Err(input.blame(Error::data("it is an array, and this detector takes audio", "give the recording")));
+            return Err(input
+                .blame(Error::data("it is an array, and this detector takes audio", "give the recording")));
         }
         let (mut stream, mut found) = (BoundaryStream::new(boundaries), Vec::new());
         let mut monitor = self.scorer.is_none().then(|| self.monitor());
@@ -93,8 +101,11 @@ impl Model {
     /// Keeps the events that reach `threshold` and that of their class, by onset and then by label.
     pub fn keep_confident(&self, events: &mut Vec<Event>, threshold: f64) {
         let own = |event: &Event| self.thresholds.iter().zip(&self.classes).find(|own| *own.1 == event.label);
-        events.retain(|it| f64::from(it.confidence) >= threshold && own(it).is_none_or(|own| it.confidence >= *own.0));
-        events.sort_by(|a, b| a.onset_seconds.total_cmp(&b.onset_seconds).then_with(|| a.label.cmp(&b.label)));
+        events.retain(|it| {
+            f64::from(it.confidence) >= threshold && own(it).is_none_or(|own| it.confidence >= *own.0)
+        });
+        events
+            .sort_by(|a, b| a.onset_seconds.total_cmp(&b.onset_seconds).then_with(|| a.label.cmp(&b.label)));
     }
 }
 

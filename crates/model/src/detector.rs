@@ -109,7 +109,7 @@ impl PowerPool {
     /// For runs of `pooled` frames, relative to their background. The frames are `hop_seconds` apart.
     pub fn new(bands: usize, pooled: usize, hop_seconds: f64) -> Self {
         /// The first estimate of the background is from this much of a recording, and from as many runs.
-        const OPENING: (f64, usize) = (8.0, 512);
+        const OPENING: (f64, usize) = (2.0, 128);
         let opening = ((OPENING.0 / hop_seconds / pooled as f64) as usize).max(OPENING.1);
         let leveller = Some(Leveller::new(bands, opening));
         Self { pooled, sums: vec![0.0; bands], count: 0, leveller }
@@ -192,15 +192,19 @@ impl Boundaries {
     }
 
     pub(crate) fn save(&self) -> Result<State> {
-        self.scales.iter().try_fold(State::new(KIND), |state, TimeScale { pooled, classes, is_levelled, finder }| {
-            let part = finder.save()?.with("pooled", pooled).with("classes", classes);
-            Ok(state.with_part(part.with("levelled", is_levelled)))
-        })
+        self.scales.iter().try_fold(
+            State::new(KIND),
+            |state, TimeScale { pooled, classes, is_levelled, finder }| {
+                let part = finder.save()?.with("pooled", pooled).with("classes", classes);
+                Ok(state.with_part(part.with("levelled", is_levelled)))
+            },
+        )
     }
 
     pub(crate) fn restore(state: &State, front_end: Option<FrontEnd>, classes: usize) -> Result<Self> {
         let restore = |part: &State| {
-            let (pooled, classes, is_levelled) = (part.get("pooled")?, part.get("classes")?, part.get("levelled")?);
+            let (pooled, classes, is_levelled) =
+                (part.get("pooled")?, part.get("classes")?, part.get("levelled")?);
             Ok(TimeScale { pooled, classes, is_levelled, finder: Finder::restore(part)? })
         };
         let front_end = front_end.ok_or_else(|| state.damaged("it has no front end"))?;
@@ -232,12 +236,18 @@ impl BoundaryStream {
     }
 
     /// The events that `magnitudes` complete.
-    pub fn push(&mut self, boundaries: &Boundaries, magnitudes: &[f32], last: bool) -> Result<Vec<Candidate>> {
+    pub fn push(
+        &mut self,
+        boundaries: &Boundaries,
+        magnitudes: &[f32],
+        last: bool,
+    ) -> Result<Vec<Candidate>> {
         self.frames += (magnitudes.len() / boundaries.bands) as u64;
         let (end, mut found) = (self.frames.saturating_sub(1) as f64, Vec::new());
         for (at, (scale, (pool, stream))) in boundaries.scales.iter().zip(&mut self.scales).enumerate() {
             let seconds = |time: f64| {
-                (time * scale.pooled as f64 + PowerPool::centre(scale.pooled)).clamp(0.0, end) * boundaries.hop_seconds
+                (time * scale.pooled as f64 + PowerPool::centre(scale.pooled)).clamp(0.0, end)
+                    * boundaries.hop_seconds
             };
             for event in scale.finder.push(stream, &pool.push(magnitudes, last), last)? {
                 let span = Span::new(seconds(event.frames.start), seconds(event.frames.end));

@@ -4,9 +4,9 @@ use crate::gallery::Neighbour;
 use crate::input::Input;
 use crate::model::{Model, Prediction};
 use crate::{tags::best_windows, windows::windows};
+use sonodict_core::most_probable;
 use sonodict_core::{Clips, Context, DMatrix, Error, Result};
 use sonodict_pipeline::attribution::Pass;
-use sonodict_core::most_probable;
 use sonodict_tfr::Stft;
 use std::ops::Range;
 
@@ -58,17 +58,16 @@ impl Model {
         let mut strongest: Option<(f32, Range<usize>, Pass)> = None;
         let (pipeline, output, windows) = match self.scorer() {
             Some(scorer) => {
-                let pipeline = self.pipeline.with_head(scorer.head.direction.clone(), scorer.head.classifier(class));
+                let pipeline =
+                    self.pipeline.with_head(scorer.head.direction.clone(), scorer.head.classifier(class));
                 (pipeline, 0, best_windows(scorer, &frames, class)?)
             }
             None => (self.pipeline.clone(), class, windows(self.windowing(), &frames)?),
         };
         for window in windows {
             ctx.check_cancelled()?;
-            let pass = Pass::new(
-                &pipeline,
-                self.spec.clip(&frames[window.start * bands..window.end * bands])?,
-            )?;
+            let pass =
+                Pass::new(&pipeline, self.spec.clip(&frames[window.start * bands..window.end * bands])?)?;
             let own = smoothed(&pass.evidence(output).map_err(|error| input.blame(error))?);
             evidence.columns_range_mut(window.clone()).copy_from(&own);
             if strongest.as_ref().is_none_or(|(most, ..)| own.sum() > *most) {

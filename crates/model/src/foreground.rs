@@ -19,7 +19,8 @@ pub(crate) fn split(frames: &[f32], bands: usize) -> Option<[Vec<f32>; 2]> {
     let rest = |(&all, &level): (&f32, &f32)| all * (1.0 - (level / all).powi(2)).max(KEPT * KEPT).sqrt();
     let foreground = Vec::from_iter(cells().map(rest));
     let [own, all] = [&foreground[..], frames].map(sonodict_kernels::length);
-    (own * own > LEAST_SHARE * all * all).then(|| [foreground, cells().map(|(all, level)| all.min(*level)).collect()])
+    (own * own > LEAST_SHARE * all * all)
+        .then(|| [foreground, cells().map(|(all, level)| all.min(*level)).collect()])
 }
 
 #[cfg(test)]

@@ -128,7 +128,8 @@ impl Predictor {
     fn advance(&mut self, end: bool) -> Result<()> {
         let Self { model, held, work, networks, watch, found, .. } = self;
         let boundaries = model.scorer().and_then(|scorer| scorer.boundaries.as_ref());
-        if let (Some((finders, _, held)), Some((own, _)), Work::Scores(scores)) = (networks, boundaries, &mut *work)
+        if let (Some((finders, _, held)), Some((own, _)), Work::Scores(scores)) =
+            (networks, boundaries, &mut *work)
             && (end || held.len() >= finders.wanted(own))
         {
             scores.decoder.propose(finders.push(own, held, end)?);
@@ -144,7 +145,11 @@ impl Predictor {
         held.reserve(work.wanted(model));
         // A predictor that is only asked for a verdict must not gather events without end.
         let is_wanted = model.is_detector() || watch.is_some();
-        outcome.map(|events| found.extend(events.into_iter().filter(|it| is_wanted && f64::from(it.confidence) >= self.threshold)))
+        outcome.map(|events| {
+            found.extend(
+                events.into_iter().filter(|it| is_wanted && f64::from(it.confidence) >= self.threshold),
+            )
+        })
     }
 
     /// The verdict on the latest window of the training length, or `None` before the first frame. A silent
@@ -152,7 +157,9 @@ impl Predictor {
     pub fn latest(&self) -> Result<Option<Prediction>> {
         let (model, bands) = (&self.model, self.model.spec.bands);
         if let (Work::Scores(ScoreStream { decoder, .. }), Some(scorer)) = (&self.work, model.scorer()) {
-            return Ok(decoder.latest().map(|latest| model.verdict_of_scores(scorer, latest, decoder.novelty())));
+            return Ok(decoder
+                .latest()
+                .map(|latest| model.verdict_of_scores(scorer, latest, decoder.novelty())));
         }
         let Work::Verdict(average, recent) = &self.work else { return Err(no_verdict(model)) };
         let recent = [&recent[..], &self.held].concat();
@@ -189,7 +196,11 @@ impl Predictor {
     /// [`finish_events`](Self::finish_events), a detector's are the events of [`Model::detect`].
     pub fn events(&mut self) -> Result<Vec<Event>> {
         if !self.model.is_detector() && self.watch.is_none() {
-            return Err(Error::setting("model", "it labels clips, and is no detector", "call `detecting` first"));
+            return Err(Error::setting(
+                "model",
+                "it labels clips, and is no detector",
+                "call `detecting` first",
+            ));
         }
         self.model.keep_confident(&mut self.found, self.threshold);
         Ok(std::mem::take(&mut self.found))

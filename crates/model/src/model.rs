@@ -8,10 +8,10 @@ use crate::training::TrainingData;
 use crate::windows::{Average, Windowing};
 use crate::{front_end::FrontEnd, gallery::Gallery, monitor::Monitor, reader::Reader};
 use serde::Serialize;
+use sonodict_core::most_probable;
 use sonodict_core::{Clips, Context, DMatrix, Error, Featurizer, Result, Source, check};
 use sonodict_pipeline::safeguards::{HIGHEST_NOVELTY, Safeguards};
 use sonodict_pipeline::{Classification, FittedPipeline};
-use sonodict_core::most_probable;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -114,11 +114,15 @@ impl Model {
 
     /// A model whose `scorer` scores these `classes` along input of this `spec`.
     pub fn of_scorer(scorer: Scorer, classes: Vec<String>, spec: InputSpec) -> Result<Self> {
-        let (mut model, encoder) = (Self::of_parts(scorer.encoder.pipeline.clone(), classes, spec)?, &scorer.encoder);
+        let (mut model, encoder) =
+            (Self::of_parts(scorer.encoder.pipeline.clone(), classes, spec)?, &scorer.encoder);
         check::rows(scorer.classes.len(), model.classes.len())?;
         check::rows(scorer.head.calibrations.len(), model.classes.len())?;
         if (encoder.bands, &encoder.axes) != (model.spec.bands, &model.spec.axes) {
-            return Err(Error::shape("the scorer takes other frames", "give the input that it was trained on"));
+            return Err(Error::shape(
+                "the scorer takes other frames",
+                "give the input that it was trained on",
+            ));
         }
         // One window shows whether its parts belong together, and whether its steps take values below zero.
         check::size(encoder.bands, encoder.block_frames())?;
@@ -207,7 +211,8 @@ impl Model {
     /// Fails, with the remedy, for a detector or search of model format 2, which finds only events.
     pub fn require_clips(&self) -> Result<()> {
         let remedy = "use `detect`, or train it again";
-        let fault = || Error::setting("model", "it finds events, and does not label whole recordings", remedy);
+        let fault =
+            || Error::setting("model", "it finds events, and does not label whole recordings", remedy);
         if self.stored_detector.is_some() { Err(fault()) } else { Ok(()) }
     }
 
@@ -314,7 +319,8 @@ impl Model {
     pub(crate) fn predict_showing(&self, input: &Input, ctx: &Context, see: See) -> Result<Prediction> {
         let ((verdict, narrow), mut warnings) = ctx.recording(|ctx| {
             let Some(scorer) = self.scorer() else {
-                let (mean, narrow) = self.average(input, ctx, see, self.windowing(), |window| self.classify(window))?;
+                let (mean, narrow) =
+                    self.average(input, ctx, see, self.windowing(), |window| self.classify(window))?;
                 return Ok((self.verdict(mean.ok()), narrow));
             };
             let (mut stream, mut monitor) = (ScoreStream::new(scorer, 1.0), self.monitor());
@@ -323,7 +329,10 @@ impl Model {
                 see(block).and_then(|()| stream.push(scorer, block, false)).map(drop)
             })?;
             let decoder = stream.finish(scorer, &[]).map_err(|error| input.blame(error))?;
-            Ok((self.verdict_of_scores(scorer, decoder.highest(), decoder.novelty()), self.warn_of(monitor, input, ctx)))
+            Ok((
+                self.verdict_of_scores(scorer, decoder.highest(), decoder.novelty()),
+                self.warn_of(monitor, input, ctx),
+            ))
         })?;
         let unsent = narrow.filter(|warning| !warnings.contains(warning));
         warnings.extend(unsent);
@@ -379,7 +388,9 @@ impl Model {
 
     /// Whether the model's answer for `spectrogram` is just its pipeline's: it cuts no windows and trims no silence.
     pub fn takes_whole(&self, spectrogram: &Clips) -> bool {
-        self.scorer.is_none() && spectrogram.rows() == self.spec.bands && self.windowing().takes_whole(spectrogram.as_slice())
+        self.scorer.is_none()
+            && spectrogram.rows() == self.spec.bands
+            && self.windowing().takes_whole(spectrogram.as_slice())
     }
 
     pub(crate) fn windowing(&self) -> Windowing<'_> {

@@ -81,10 +81,12 @@ impl Model {
         }
         let (spec, classes): (InputSpec, Vec<String>) = (state.get("input")?, state.get("classes")?);
         let model = if state.part(0)?.kind == Scorer::KIND {
-            Self::of_scorer(Scorer::restore(state.part(0)?, registry)?, classes, spec).map_err(|why| state.damaged(why))?
+            Self::of_scorer(Scorer::restore(state.part(0)?, registry)?, classes, spec)
+                .map_err(|why| state.damaged(why))?
         } else if state.part(0)?.kind == detector::KIND {
             let boundaries = Boundaries::restore(state.part(0)?, spec.front_end.clone(), classes.len())?;
-            let model = Self::of_parts(FittedPipeline::default(), classes, spec).map_err(|why| state.damaged(why))?;
+            let model =
+                Self::of_parts(FittedPipeline::default(), classes, spec).map_err(|why| state.damaged(why))?;
             Self { stored_detector: Some(boundaries.into()), ..model }
         } else {
             let gallery = state.parts.get(2).map(|part| Gallery::restore(part, classes.len())).transpose()?;

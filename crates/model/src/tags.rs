@@ -21,8 +21,10 @@ impl Model {
             let best = most_probable(&probabilities);
             (self.classes[best].clone(), probabilities[best])
         } else {
-            let is_given = |class: &usize| probabilities[*class] >= self.thresholds.get(*class).map_or(0.5, |own| *own);
-            let tags = Vec::from_iter((0..probabilities.len()).filter(is_given).map(|class| &*self.classes[class]));
+            let is_given =
+                |class: &usize| probabilities[*class] >= self.thresholds.get(*class).map_or(0.5, |own| *own);
+            let tags =
+                Vec::from_iter((0..probabilities.len()).filter(is_given).map(|class| &*self.classes[class]));
             let right = |(class, own): (usize, &f32)| if is_given(&class) { *own } else { 1.0 - own };
             (tags.join(TAG_SEPARATOR), probabilities.iter().enumerate().map(right).product())
         };
@@ -30,7 +32,6 @@ impl Model {
         Prediction { label, confidence, probabilities, novelty, warnings: Vec::new() }
     }
 }
-
 
 /// The frames of the windows that score highest for `class` and do not overlap.
 pub(crate) fn best_windows(scorer: &Scorer, frames: &[f32], class: usize) -> Result<Vec<Range<usize>>> {

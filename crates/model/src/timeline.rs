@@ -49,8 +49,10 @@ impl Step {
             return (true, Vec::new());
         }
         let sums = if is_novel { &self.familiar[..] } else { votes };
-        let (best, reaches) = (most_probable(sums), |own: f32| own > 0.0 && f64::from(own) >= settings.threshold);
-        let is_heard = |class: &usize| reaches(if *class == best { sums[best] / windows } else { self.least[*class] });
+        let (best, reaches) =
+            (most_probable(sums), |own: f32| own > 0.0 && f64::from(own) >= settings.threshold);
+        let is_heard =
+            |class: &usize| reaches(if *class == best { sums[best] / windows } else { self.least[*class] });
         let confidence = |class: usize| (sums[class] / windows).max(self.least[class]).min(1.0);
         (is_novel, (0..sums.len()).filter(is_heard).map(|class| (class, confidence(class))).collect())
     }
@@ -200,7 +202,10 @@ impl Timeline {
         let ranges = Vec::from_iter(frames().map(|own| own.start - start..own.end - start));
         let columns = model.classify_windows(&stretch, &ranges)?;
         let of_window = |(column, own): (&[f32], &Range<usize>)| {
-            Ok([column.to_vec(), self.familiar(model, column, &self.waiting[own.start * bands..own.end * bands])?])
+            Ok([
+                column.to_vec(),
+                self.familiar(model, column, &self.waiting[own.start * bands..own.end * bands])?,
+            ])
         };
         columns.as_slice().chunks(columns.nrows()).zip(frames()).map(of_window).collect()
     }
@@ -209,12 +214,15 @@ impl Timeline {
     /// ambience or beside another, so a novel window gets those of its foreground and background, if they are familiar.
     fn familiar(&self, model: &Model, column: &[f32], frames: &[f32]) -> Result<Vec<f32>> {
         let classes = model.classes.len();
-        let is_familiar = |column: &[f32], by: f64| f64::from(column[classes]) <= by * self.settings.most_novelty;
+        let is_familiar =
+            |column: &[f32], by: f64| f64::from(column[classes]) <= by * self.settings.most_novelty;
         if is_familiar(column, 1.0) {
             return Ok(column[..classes].to_vec());
         }
         let mut highest = vec![0f32; classes];
-        for part in (classes > 1).then(|| foreground::split(frames, model.spec.bands)).flatten().into_iter().flatten() {
+        for part in
+            (classes > 1).then(|| foreground::split(frames, model.spec.bands)).flatten().into_iter().flatten()
+        {
             let own = model.classify(&model.spec.clip(&part)?)?;
             if is_familiar(own.as_slice(), PART_NOVELTY) {
                 highest.iter_mut().zip(&own).for_each(|(highest, &own)| *highest = highest.max(own));
@@ -240,7 +248,8 @@ impl Timeline {
         let (mut events, count) =
             (Vec::new(), if end { self.steps.len() } else { self.next - self.labelled });
         for (number, step) in (self.labelled..).zip(self.steps.drain(..count)) {
-            let (is_novel, heard) = if is_silent(&step) { Default::default() } else { step.verdict(settings) };
+            let (is_novel, heard) =
+                if is_silent(&step) { Default::default() } else { step.verdict(settings) };
             self.has_novel_steps |= is_novel;
             let is_over = |open: &mut Event| heard.iter().all(|own| model.classes[own.0] != open.label);
             events.extend(self.open.extract_if(.., is_over));
@@ -248,7 +257,8 @@ impl Timeline {
                 let (label, step) = (&model.classes[class], Span::new(time(number), time(number + 1)));
                 match self.open.iter_mut().find(|open| open.label == *label) {
                     Some(open) => {
-                        (open.span.offset_seconds, open.confidence) = (step.offset_seconds, open.confidence.max(confidence));
+                        (open.span.offset_seconds, open.confidence) =
+                            (step.offset_seconds, open.confidence.max(confidence));
                     }
                     None => self.open.push(Event::new(step, label.clone(), confidence)),
                 }

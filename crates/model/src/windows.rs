@@ -96,7 +96,9 @@ impl Average {
         Ok(match self.sounds.take() {
             Some(mean) => {
                 let mut mean = Vec::from_iter(mean.into_iter().map(|value| value as f32));
-                if let Some(novelty) = mean.last_mut().filter(|_| windowing.ends_in_anomaly && self.anomaly.1 > 1) {
+                if let Some(novelty) =
+                    mean.last_mut().filter(|_| windowing.ends_in_anomaly && self.anomaly.1 > 1)
+                {
                     *novelty = novelty.max(among_many(self.anomaly.0, self.anomaly.1));
                 }
                 Ok(mean)

@@ -54,8 +54,12 @@ pub struct Training {
 
 impl Training {
     fn detector(&self) -> PyResult<Detector> {
-        let detector = Detector::default().recipe(crate::recipes::parse(&self.recipe)?).precision(self.precision);
-        self.settings.iter().try_fold(detector, |detector, (key, value)| detector.set(key, value)).map_err(exception)
+        let detector =
+            Detector::default().recipe(crate::recipes::parse(&self.recipe)?).precision(self.precision);
+        self.settings
+            .iter()
+            .try_fold(detector, |detector, (key, value)| detector.set(key, value))
+            .map_err(exception)
     }
 }
 
@@ -73,10 +77,16 @@ impl EventCorpus {
         options: Options,
     ) -> PyResult<Self> {
         let known = |(events, tags): (Vec<Mark>, Vec<String>)| {
-            let events = events.into_iter().map(|(onset, offset, label)| sonodict::Mark::event(Span::new(onset, offset), label));
+            let events = events
+                .into_iter()
+                .map(|(onset, offset, label)| sonodict::Mark::event(Span::new(onset, offset), label));
             events.chain(tags.into_iter().map(sonodict::Mark::tag)).collect()
         };
-        let marked = inputs::views(&recordings)?.iter().map(View::to_input).zip(marks.into_iter().map(known)).collect();
+        let marked = inputs::views(&recordings)?
+            .iter()
+            .map(View::to_input)
+            .zip(marks.into_iter().map(known))
+            .collect();
         let corpus = sonodict::EventCorpus::from_marks(marked).and_then(|corpus| corpus.with_groups(&groups));
         Ok(Self(corpus.map_err(exception)?.with_partial(partial).with_reading(options.reading())))
     }
@@ -89,7 +99,9 @@ impl EventCorpus {
     }
 
     fn with_backgrounds(&self, recordings: Vec<Recording>) -> PyResult<Self> {
-        Ok(Self(self.0.clone().with_backgrounds(inputs::views(&recordings)?.iter().map(View::to_input).collect())))
+        Ok(Self(
+            self.0.clone().with_backgrounds(inputs::views(&recordings)?.iter().map(View::to_input).collect()),
+        ))
     }
 
     fn train(&self, py: Python, training: Training) -> PyResult<Model> {
@@ -97,7 +109,13 @@ impl EventCorpus {
         run(py, training.seed, |ctx| detector.train(&self.0, ctx).map(Model))
     }
 
-    fn evaluate(&self, py: Python, training: Training, tolerances: &str, folds: Option<usize>) -> PyResult<String> {
+    fn evaluate(
+        &self,
+        py: Python,
+        training: Training,
+        tolerances: &str,
+        folds: Option<usize>,
+    ) -> PyResult<String> {
         let (detector, tolerances) = (training.detector()?, json(serde_json::from_str(tolerances))?);
         let refolded = folds.map(|folds| self.0.clone().with_folds(folds));
         let corpus = refolded.as_ref().unwrap_or(&self.0);

@@ -68,7 +68,11 @@ pub fn search(
         for (recording, onset, offset, own, is_right) in verdicts {
             let label = own.filter(|_| !is_renamed).unwrap_or_else(|| examples.label().into());
             let verdict = if is_right { Verdict::Right } else { Verdict::Wrong };
-            examples = examples.with_mark(archive[recording].clone(), Mark::event(Span::new(onset, offset), label), Some(verdict))?;
+            examples = examples.with_mark(
+                archive[recording].clone(),
+                Mark::event(Span::new(onset, offset), label),
+                Some(verdict),
+            )?;
         }
         let reading = options.reading();
         let ranking = match spread {
@@ -98,11 +102,19 @@ pub fn scan(py: Python, order: &[u8], recordings: Vec<Recording>, options: Optio
 }
 
 #[pyfunction]
-pub fn discover(py: Python, archive: Vec<Recording>, recipe: &str, settings: &str, options: Options, seed: u64) -> PyResult<Vec<Row>> {
+pub fn discover(
+    py: Python,
+    archive: Vec<Recording>,
+    recipe: &str,
+    settings: &str,
+    options: Options,
+    seed: u64,
+) -> PyResult<Vec<Row>> {
     let discovery = json(serde_json::from_str::<Discovery>(settings))?.recipe(recipes::parse(recipe)?);
     let archive = inputs::views(&archive)?;
     run(py, seed, |ctx| {
-        let groups = discovery.run(&Vec::from_iter(archive.iter().map(View::to_input)), &options.reading(), ctx)?;
+        let groups =
+            discovery.run(&Vec::from_iter(archive.iter().map(View::to_input)), &options.reading(), ctx)?;
         groups.faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
         Ok(groups.members.into_iter().map(row).collect())
     })

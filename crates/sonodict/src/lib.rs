@@ -35,14 +35,14 @@ pub mod survey;
 
 pub use data::events::EventCorpus;
 pub use data::inspect::annotations::{AnnotationInspection, MarkedClass};
-pub use data::{corpus::Corpus, inspect::Inspection, synthetic};
-pub use experiment::anomalies::{AnomalyEvaluation, NoveltyAnswer};
 pub use data::marks::{Mark, Presence};
+pub use data::{corpus::Corpus, inspect::Inspection, synthetic};
 pub use detection::detector::evaluation::{EventEvaluation, EventFold};
 pub use detection::detector::{Detector, tags::TagEvaluation};
 pub use detection::discovery::{Discovery, Groups};
 pub use detection::search::ranking::{Hit, Ranking};
 pub use detection::search::{PreparedSearch, Search, examples::Examples};
+pub use experiment::anomalies::{AnomalyEvaluation, NoveltyAnswer};
 pub use experiment::evaluation::{Answer, Evaluation, FoldScores};
 pub use experiment::scan::Scan;
 pub use experiment::{comparison::Standing, stress::StressScore, system::System};

@@ -37,7 +37,8 @@ impl Arguments {
         match &self.csv {
             Some(path) => {
                 output::write(&outputs, path, text)?;
-                Round::over(&self.inputs.paths, self.inputs.folders(), common.reading().channel).write(path)?;
+                Round::over(&self.inputs.paths, self.inputs.folders(), common.reading().channel)
+                    .write(path)?;
             }
             None => output::print(text)?,
         }

@@ -1,4 +1,6 @@
-use crate::options::{Common, Data, EventOptions, Precision, RecipeChoice, Saving, Search, Splitting, only_for_clips};
+use crate::options::{
+    Common, Data, EventOptions, Precision, RecipeChoice, Saving, Search, Splitting, only_for_clips,
+};
 use crate::{output, tables};
 use serde_json::{Value, json};
 use sonodict::io::{Annotations, OutputKind, OutputPlan, Outputs};
@@ -157,10 +159,17 @@ impl Arguments {
             ("stress", self.stress),
             ("learning-curve", self.learning_curve.is_some()),
         ])?;
-        let (detector, model) = (self.recipe.detector()?.precision(self.precision.precision), self.model.as_ref());
-        let plan = self.reports.plan(common).writes(OutputKind::Model, &self.out).reads(model).reads([&self.recipe.recipe]);
+        let (detector, model) =
+            (self.recipe.detector()?.precision(self.precision.precision), self.model.as_ref());
+        let plan = self
+            .reports
+            .plan(common)
+            .writes(OutputKind::Model, &self.out)
+            .reads(model)
+            .reads([&self.recipe.recipe]);
         let model = model.map(|path| common.model(path)).transpose()?;
-        let (corpus, outputs) = self.data.load_events(annotations, &self.events, &self.splitting, plan, common, ctx)?;
+        let (corpus, outputs) =
+            self.data.load_events(annotations, &self.events, &self.splitting, plan, common, ctx)?;
         let (in_data, name) = (|error: Error| error.in_file(&self.data.path), last_name(&self.data.path));
         let (first, json, page, text) = if corpus.has_events() {
             let scores = match &model {
@@ -168,7 +177,11 @@ impl Arguments {
                 None => detector.evaluate(&corpus, &self.hits.tolerances(), ctx),
             };
             let (scores, title) = (scores.map_err(in_data)?, format!("Events in {name}"));
-            let page = self.reports.report.as_ref().map(|_| sonodict::report::events_html(&scores, &corpus, &title, ctx));
+            let page = self
+                .reports
+                .report
+                .as_ref()
+                .map(|_| sonodict::report::events_html(&scores, &corpus, &title, ctx));
             (scores.model().clone(), json!(scores), page, tables::events(&scores))
         } else {
             let scores = match &model {
@@ -185,7 +198,11 @@ impl Arguments {
             None => {}
         }
         self.reports.json.iter().try_for_each(|path| output::write_json(&outputs, path, &json))?;
-        self.reports.report.iter().zip(page).try_for_each(|(path, page)| output::write(&outputs, path, page?))?;
+        self.reports
+            .report
+            .iter()
+            .zip(page)
+            .try_for_each(|(path, page)| output::write(&outputs, path, page?))?;
         output::print(text)
     }
 
@@ -194,7 +211,8 @@ impl Arguments {
         let outputs = self.reports.plan(common).reads([path, &self.data.path]).check()?;
         let model = common.model(path)?;
         let corpus = self.data.for_model(&model, common, ctx)?;
-        let evaluation = Evaluation::of_model(&model, &corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
+        let evaluation =
+            Evaluation::of_model(&model, &corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
         let title = format!("{} on {}", last_name(path), last_name(&self.data.path));
         self.reports.write(&outputs, &evaluation, None, &corpus, &title, ctx)?;
         output::print(tables::evaluation(&evaluation))
@@ -257,7 +275,9 @@ impl Arguments {
             Some(path) if self.splitting.test.is_some() && self.precision.precision.is_none() => {
                 self.saving.save(evaluation.model().clone(), path)?
             }
-            Some(path) => self.saving.save(recipe.train_for_precision(&corpus, self.precision.precision, ctx)?, path)?,
+            Some(path) => {
+                self.saving.save(recipe.train_for_precision(&corpus, self.precision.precision, ctx)?, path)?
+            }
             None => {}
         }
         let title = format!("{} on {}", last_name(&self.recipe.recipe), last_name(&self.data.path));

@@ -46,11 +46,18 @@ fn held(model: &Model) -> String {
 fn card(model: &Model) -> String {
     let (classes, data) = (model.classes(), model.training_data());
     let kind = if model.is_detector() { "detector" } else { "classifier" };
-    let mut text = format!("A sonodict {kind} of {} {}", classes.len(), if classes.len() == 1 { "class" } else { "classes" });
+    let mut text = format!(
+        "A sonodict {kind} of {} {}",
+        classes.len(),
+        if classes.len() == 1 { "class" } else { "classes" }
+    );
     if let Some(data) = data {
         let length = data.seconds.map(|seconds| format!(" ({:.1} min)", seconds / 60.0)).unwrap_or_default();
         text += &format!(", trained by version {} on {} recordings{length}", data.version, data.recordings);
-        text += &data.precision.map(|precision| format!(", with thresholds for a precision of {precision}")).unwrap_or_default();
+        text += &data
+            .precision
+            .map(|precision| format!(", with thresholds for a precision of {precision}"))
+            .unwrap_or_default();
     }
     let row = |class: usize| {
         let verdicts = data.and_then(|data| data.verdicts.get(class));
@@ -63,10 +70,19 @@ fn card(model: &Model) -> String {
             model.thresholds().get(class).map(|threshold| format!("{threshold:.3}")),
         ]
     };
-    let (rows, header) = (Vec::from_iter((0..classes.len()).map(row)), ["class", "examples", "judged right", "judged wrong", "band (Hz)", "threshold"]);
-    let shown = Vec::from_iter((0..header.len()).filter(|&column| rows.iter().any(|row| row[column].is_some())));
-    let cells = |row: &[Option<String>; 6]| shown.iter().map(|&column| row[column].clone().unwrap_or("-".into())).collect();
-    format!("{text}.\n\n{}", tables::table(&Vec::from_iter(shown.iter().map(|&column| header[column])), rows.iter().map(cells)))
+    let (rows, header) = (
+        Vec::from_iter((0..classes.len()).map(row)),
+        ["class", "examples", "judged right", "judged wrong", "band (Hz)", "threshold"],
+    );
+    let shown =
+        Vec::from_iter((0..header.len()).filter(|&column| rows.iter().any(|row| row[column].is_some())));
+    let cells = |row: &[Option<String>; 6]| {
+        shown.iter().map(|&column| row[column].clone().unwrap_or("-".into())).collect()
+    };
+    format!(
+        "{text}.\n\n{}",
+        tables::table(&Vec::from_iter(shown.iter().map(|&column| header[column])), rows.iter().map(cells))
+    )
 }
 
 impl Arguments {

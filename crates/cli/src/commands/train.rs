@@ -1,4 +1,6 @@
-use crate::options::{Common, Data, EventOptions, Precision, RecipeChoice, Saving, Splitting, only_for_clips};
+use crate::options::{
+    Common, Data, EventOptions, Precision, RecipeChoice, Saving, Splitting, only_for_clips,
+};
 use crate::progress;
 use sonodict::{Context, Result, io::Annotations, io::CheckpointFolder, io::OutputKind};
 use std::path::PathBuf;
@@ -31,8 +33,10 @@ pub struct Arguments {
 impl Arguments {
     fn run_on_events(self, annotations: &Annotations, common: &Common, ctx: &Context) -> Result<()> {
         only_for_clips(&[("checkpoints", self.checkpoints.is_some())])?;
-        let (detector, plan) =
-            (self.recipe.detector()?.precision(self.precision.precision), common.plan().reads([&self.recipe.recipe]).writes(OutputKind::Model, [&self.out]));
+        let (detector, plan) = (
+            self.recipe.detector()?.precision(self.precision.precision),
+            common.plan().reads([&self.recipe.recipe]).writes(OutputKind::Model, [&self.out]),
+        );
         let (corpus, _) =
             self.data.load_events(annotations, &self.events, &Splitting::default(), plan, common, ctx)?;
         let model = detector.train(&corpus, ctx).map_err(|error| error.in_file(&self.data.path))?;
@@ -59,7 +63,9 @@ impl Arguments {
         }
         let corpus =
             self.data.to_train_on(self.data.load(&Splitting::default(), &recipe, common, &ctx)?)?;
-        let model = recipe.train_for_precision(&corpus, self.precision.precision, &ctx).map_err(|error| error.in_file(&self.data.path))?;
+        let model = recipe
+            .train_for_precision(&corpus, self.precision.precision, &ctx)
+            .map_err(|error| error.in_file(&self.data.path))?;
         self.saving.save(model, &self.out)?;
         let (clips, classes) = (corpus.len(), corpus.classes().len());
         progress::note(&format!(

@@ -4,7 +4,9 @@ mod archives;
 mod listening;
 mod overwriting;
 mod privacy;
+mod reviews;
 mod searches;
+mod tags;
 mod walkthroughs;
 
 use std::fs;

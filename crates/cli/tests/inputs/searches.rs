@@ -13,7 +13,10 @@ fn archive() -> Desk {
 
 /// The label and the rounded onset of the first three hits, by onset.
 fn best(csv: &str) -> Vec<(String, u32)> {
-    assert!(csv.starts_with("path,onset,offset,label,confidence\ntapes/night.wav,"), "{csv}");
+    assert!(
+        csv.starts_with("path,onset,offset,label,confidence") && csv.contains("\ntapes/night.wav,"),
+        "{csv}"
+    );
     let cells = csv.lines().skip(1).take(3).map(|row| Vec::from_iter(row.split(',')));
     let mut hits =
         Vec::from_iter(cells.map(|row| (row[3].into(), row[1].parse::<f64>().unwrap().round() as u32)));
@@ -37,7 +40,9 @@ fn examples_are_a_clip_a_folder_a_class_or_marked_ranges() {
     ] {
         assert_eq!(best(&desk.run(&format!("search {examples} tapes"), 0).0), highs(label), "{examples}");
     }
-    assert_mentions(&desk.run("search set tapes", 2).1, &["`high`", "`low`"]);
+    assert_mentions(&desk.run("search set tapes --label middle", 2).1, &["`high`", "`low`"]);
+    let both = desk.run("search set tapes --top 3", 0).0;
+    assert_eq!((best(&both), both.matches(",low,").count()), (highs("high").to_vec(), 3));
     assert_mentions(&desk.run("search set/high tapes --csv tapes/night.txt", 1).1, &["--force"]);
 }
 
@@ -68,11 +73,18 @@ fn verdicts_go_back_in_and_the_result_is_a_model() {
     let rejected = hits.lines().last().unwrap().rsplit_once(',').unwrap().0;
     for examples in ["set/high --verdicts hits.csv", "hits.csv"] {
         let again = desk.run(&format!("search {examples} tapes/night.wav --out model"), 0).0;
-        assert!(best(&again) == highs("high") && !again.contains(rejected), "{again}");
+        assert!(
+            best(&again) == highs("high") && again.ends_with(&format!("{rejected},0,wrong\n")),
+            "{again}"
+        );
         assert_eq!(desk.run("detect model tapes/night.wav", 0).0.lines().count(), 3);
     }
     assert_mentions(&desk.run("search set/high tapes --csv hits.csv", 1).1, &["--force"]);
     assert_mentions(&desk.run("inspect hits.csv", 0).1, &["`verdict`"]);
-    judge(["verdict", "right", "perhaps", "", ""]);
-    assert_mentions(&desk.run("search set/high tapes --verdicts hits.csv", 1).1, &["line 3", "perhaps"]);
+    judge(["verdict", "right", "beep", "", ""]);
+    for _ in 0..2 {
+        desk.run("search set/high tapes/night.wav --verdicts hits.csv --csv again.csv", 0);
+    }
+    assert_mentions(&fs::read_to_string(desk.path("again.csv")).unwrap(), &[",beep,", ",high,0,beep\n"]);
+    assert_mentions(&desk.run("search set/high tapes/night.wav --csv again.csv", 1).1, &["verdicts"]);
 }

@@ -176,7 +176,11 @@ fn overrun(recording: &AnnotatedRecording) -> Option<Error> {
 /// Labels may differ in case alone if they are free text, or symbols such as those for syllables.
 fn check_labels(recordings: &[AnnotatedRecording], is_free_text: bool) -> Result<Vec<String>> {
     let events = recordings.iter().flat_map(|recording| {
-        recording.events.iter().chain(&recording.tags).map(|event| (event.label.as_str(), (event.line, recording.source.as_path())))
+        recording
+            .events
+            .iter()
+            .chain(&recording.tags)
+            .map(|event| (event.label.as_str(), (event.line, recording.source.as_path())))
     });
     let describe = |(line, source): (usize, &Path)| format!(" ({}, line {line})", source.display());
     let is_symbol = |label: &str| label.chars().filter(|letter| letter.is_alphabetic()).count() <= 2;
@@ -193,14 +197,26 @@ struct Gathered {
 }
 
 impl Gathered {
-    fn add(&mut self, Mark { mut listing, span, channels, role, band_hz, .. }: Mark, source: &Path) -> Result<()> {
+    fn add(
+        &mut self,
+        Mark { mut listing, span, channels, role, band_hz, .. }: Mark,
+        source: &Path,
+    ) -> Result<()> {
         let mut label = std::mem::take(&mut listing.label);
         let Listing { path, name, fold, group, line, .. } = &listing;
         let index = *self.by_path.entry(path.clone()).or_insert(self.recordings.len());
         if index == self.recordings.len() {
             let (path, name, source) = (path.clone(), name.clone(), source.into());
             let (events, tags, unknown) = Default::default();
-            self.recordings.push(AnnotatedRecording { path, name, events, tags, unknown, group: index, source });
+            self.recordings.push(AnnotatedRecording {
+                path,
+                name,
+                events,
+                tags,
+                unknown,
+                group: index,
+                source,
+            });
             self.listings.push(listing.clone());
         }
         let (recording, first) = (&mut self.recordings[index], &self.listings[index]);

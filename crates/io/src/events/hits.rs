@@ -110,8 +110,14 @@ impl HitTable {
     /// Reads one. A recording is looked for as those of annotations are, and then in `folders`.
     pub fn open(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self> {
         let (path, options) = (path.as_ref(), AnnotationOptions::default());
-        let bytes = path.is_file().then(|| std::fs::read(path)).transpose().map_err(|cause| Error::io(path, cause))?;
-        let no_hits = || Error::file(path, "it is no table of hits", "give the CSV of `search`, `detect` or `discover`");
+        let bytes = path
+            .is_file()
+            .then(|| std::fs::read(path))
+            .transpose()
+            .map_err(|cause| Error::io(path, cause))?;
+        let no_hits = || {
+            Error::file(path, "it is no table of hits", "give the CSV of `search`, `detect` or `discover`")
+        };
         let table = Table::find(&read_table(path)?, &options).ok_or_else(no_hits)?;
         let mut sheet = tabular::sheet(&table, &options).map_err(|error| error.in_file(path))?;
         for mark in sheet.marks.iter_mut().filter(|_| sheet.names_recordings) {
@@ -128,7 +134,11 @@ impl HitTable {
         for mark in sheet.marks {
             let (Some(span), Some(row)) = (mark.span, by_line.get(&mark.listing.line)) else { continue };
             if row.cell(verdicts).contains(char::REPLACEMENT_CHARACTER) {
-                sheet.faults.push(fault(row.line, "the verdict is in another encoding than UTF-8", SAVE_AS_UTF8));
+                sheet.faults.push(fault(
+                    row.line,
+                    "the verdict is in another encoding than UTF-8",
+                    SAVE_AS_UTF8,
+                ));
             }
             let mut label = mark.listing.label;
             compose_accents(&mut label);
@@ -136,7 +146,12 @@ impl HitTable {
                 path: mark.listing.path,
                 name: mark.listing.name,
                 span,
-                confidence: row.cell(confidences).replacen(',', ".", 1).parse().ok().filter(|own: &f32| own.is_finite()),
+                confidence: row
+                    .cell(confidences)
+                    .replacen(',', ".", 1)
+                    .parse()
+                    .ok()
+                    .filter(|own: &f32| own.is_finite()),
                 band_hz: mark.band_hz,
                 verdict: Verdict::parse(row.cell(verdicts), &label),
                 label,
@@ -159,7 +174,14 @@ impl HitTable {
             Some(_) => {
                 let (text, _, _) = encoding_rs::UTF_8.decode(&self.bytes);
                 let is_utf_8 = self.bytes.starts_with(BOM);
-                [BOM, &self.edited(if is_utf_8 { &self.bytes[BOM.len()..] } else { text.as_bytes() }, verdicts)?].concat()
+                [
+                    BOM,
+                    &self.edited(
+                        if is_utf_8 { &self.bytes[BOM.len()..] } else { text.as_bytes() },
+                        verdicts,
+                    )?,
+                ]
+                .concat()
             }
             None => self.edited(&self.bytes, verdicts)?,
         };
@@ -171,26 +193,39 @@ impl HitTable {
 
     fn edited(&self, text: &[u8], verdicts: &HashMap<usize, Option<Verdict>>) -> Result<Vec<u8>> {
         let Table { delimiter, line, header, body, .. } = &self.table;
-        let (known, failed) = (self.table.place(COLUMN), |cause| Error::file(&self.path, cause, "save it as CSV again"));
+        let (known, failed) =
+            (self.table.place(COLUMN), |cause| Error::file(&self.path, cause, "save it as CSV again"));
         let (place, ends_line) = (known.unwrap_or(header.len()), |at: &usize| match text[*at] {
             b'\r' => text.get(at + 1) != Some(&b'\n'),
             byte => byte == b'\n',
         });
-        let starts = Vec::from_iter([0].into_iter().chain((0..text.len()).filter(ends_line).map(|at| at + 1)));
-        let cell = |line: usize| verdicts.get(&line).map(|verdict| verdict.as_ref().map_or("", Verdict::text));
-        let cells = body.iter().filter_map(|row| Some((row.line, cell(row.line).or(known.is_none().then_some(""))?)));
+        let starts =
+            Vec::from_iter([0].into_iter().chain((0..text.len()).filter(ends_line).map(|at| at + 1)));
+        let cell =
+            |line: usize| verdicts.get(&line).map(|verdict| verdict.as_ref().map_or("", Verdict::text));
+        let cells =
+            body.iter().filter_map(|row| Some((row.line, cell(row.line).or(known.is_none().then_some(""))?)));
         let (mut edited, mut done) = (Vec::new(), 0);
         for (line, cell) in known.is_none().then_some((*line, COLUMN)).into_iter().chain(cells) {
             let start = starts.get(line - 1).map_or(text.len(), |&start| start.max(done));
             let mut reader = csv::ReaderBuilder::new();
-            let mut reader = reader.delimiter(*delimiter).has_headers(false).buffer_capacity(256).from_reader(&text[start..]);
+            let mut reader = reader
+                .delimiter(*delimiter)
+                .has_headers(false)
+                .buffer_capacity(256)
+                .from_reader(&text[start..]);
             let mut record = csv::ByteRecord::new();
             reader.read_byte_record(&mut record).map_err(failed)?;
             let (cell, mut cells) = (guarded(cell), Vec::from_iter(&record));
             cells.resize(cells.len().max(place + 1), b"");
             cells[place] = cell.as_bytes();
             edited.extend_from_slice(&text[done..start]);
-            csv::WriterBuilder::new().delimiter(*delimiter).buffer_capacity(256).from_writer(&mut edited).write_record(cells).map_err(failed)?;
+            csv::WriterBuilder::new()
+                .delimiter(*delimiter)
+                .buffer_capacity(256)
+                .from_writer(&mut edited)
+                .write_record(cells)
+                .map_err(failed)?;
             // The row keeps its own line ending.
             edited.pop();
             let row = &text[start..start + reader.position().byte() as usize];
@@ -208,7 +243,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("hits.csv");
         std::fs::write(&path, bytes).unwrap();
-        HitTable::open(&path, &[]).unwrap().write_verdicts(&HashMap::from([(line, verdict.clone())])).unwrap();
+        HitTable::open(&path, &[])
+            .unwrap()
+            .write_verdicts(&HashMap::from([(line, verdict.clone())]))
+            .unwrap();
         let again = HitTable::open(&path, &[]).unwrap();
         assert_eq!(again.rows().iter().find(|row| row.line == line).unwrap().verdict, verdict);
         std::fs::read(&path).unwrap()
@@ -217,10 +255,17 @@ mod tests {
     #[test]
     fn a_verdict_changes_one_cell_of_a_table_as_a_spreadsheet_saves_it() {
         let plain = b"path,onset,offset,label,note\na.wav,1,2,owl,\"far,\nfaint\"\nb.wav,3,4,owl\n";
-        let added = b"path,onset,offset,label,note,verdict\na.wav,1,2,owl,\"far,\nfaint\",\nb.wav,3,4,owl,,wrong\n";
+        let added =
+            b"path,onset,offset,label,note,verdict\na.wav,1,2,owl,\"far,\nfaint\",\nb.wav,3,4,owl,,wrong\n";
         assert_eq!(judged(plain, 4, Some(Verdict::Wrong)), added);
         let saved = |cell: &str| {
-            [BOM, b"Path;Onset;Offset;Label;Verdict;Note\r\na.wav;1,5;2;owl;", cell.as_bytes(), b";caf\xE9\r\n"].concat()
+            [
+                BOM,
+                b"Path;Onset;Offset;Label;Verdict;Note\r\na.wav;1,5;2;owl;",
+                cell.as_bytes(),
+                b";caf\xE9\r\n",
+            ]
+            .concat()
         };
         assert_eq!(judged(&saved("yes"), 2, Some(Verdict::Label("=fox".into()))), saved("'=fox"));
         assert_eq!(judged(&saved("yes"), 2, None), saved(""));

@@ -98,10 +98,13 @@ fn parse(text: &str, path: &Path, options: &AnnotationOptions) -> Result<Content
 fn tags(text: &str, path: &Path, options: &AnnotationOptions) -> Result<Option<Sheet>> {
     let (usual, tagged) = (&options.columns, options.columns.clone().label(TAGS));
     let is_header = |row: Row| {
-        let has_labels = |columns: &Columns| columns.locate(&row.cells).is_some_and(|it| it.cells[1].is_some());
+        let has_labels =
+            |columns: &Columns| columns.locate(&row.cells).is_some_and(|it| it.cells[1].is_some());
         has_labels(&tagged) && !has_labels(usual)
     };
-    if usual.label.is_some() || !DELIMITERS.into_iter().any(|by| rows(text, by).take(HEADER_ROWS).any(is_header)) {
+    if usual.label.is_some()
+        || !DELIMITERS.into_iter().any(|by| rows(text, by).take(HEADER_ROWS).any(is_header))
+    {
         return Ok(None);
     }
     let mut sheet = Sheet { names_recordings: true, ..Sheet::default() };

@@ -117,7 +117,8 @@ impl<'a> Places<'a> {
         let fold = table.column(&names.fold, &["fold"])?;
         let group = table.column(&names.group, &["group"])?.or(published_group);
         let tags = table.place(TAGS).filter(|_| names.label.is_none() && table.place("label").is_some());
-        let taken = [path, fold, group, tags].into_iter().flatten().chain(table.times().map(|column| column.place));
+        let taken =
+            [path, fold, group, tags].into_iter().flatten().chain(table.times().map(|column| column.place));
         let labels = table.labels(&names.label, &Vec::from_iter(taken), warnings)?;
 
         let verdicts = table.place("verdict").filter(|&at| table.is_filled(at));
@@ -149,7 +150,9 @@ impl<'a> Places<'a> {
             folders: folders.into_iter().flatten().filter(|_| file.is_some() && file == path).collect(),
             labels,
             tags,
-            band: BANDS.iter().find_map(|(low, high, hz)| Some(([table.place(low)?, table.place(high)?], *hz))),
+            band: BANDS
+                .iter()
+                .find_map(|(low, high, hz)| Some(([table.place(low)?, table.place(high)?], *hz))),
             fold,
             group,
             channel: table.place("channel").and_then(|at| Some((at, first_channel(table, at, warnings)?))),

@@ -76,4 +76,3 @@ pub(super) fn band(cells: [&str; 2], hz: f64) -> Option<(f64, f64)> {
     let [low, high] = cells.map(|cell| cell.trim().replacen(',', ".", 1).parse::<f64>().ok());
     Some((hz * low?, hz * high?)).filter(|&(low, high)| (0.0..high).contains(&low) && high.is_finite())
 }
-

@@ -190,7 +190,10 @@ impl Output {
         }
         let hash = hash(&file).ok();
         let problem = match versions.iter().rfind(|version| Some(&version.hash) == hash.as_ref()) {
-            ours if self.kind == OutputKind::Table && !(self.has_verdicts && ours.is_some()) && has_verdicts(&file) => {
+            ours if self.kind == OutputKind::Table
+                && !(self.has_verdicts && ours.is_some())
+                && has_verdicts(&file) =>
+            {
                 "it holds somebody's verdicts"
             }
             None if versions.is_empty() => {

@@ -25,14 +25,22 @@ impl RankingScores {
             (right, wrong) = (right + holding, wrong + tie.len() as f64 - holding);
             precisions += holding * right / (right + wrong);
         }
-        (right * wrong > 0.0).then(|| Self { auc: area / (right * wrong), average_precision: precisions / right, support: right as usize })
+        (right * wrong > 0.0).then(|| Self {
+            auc: area / (right * wrong),
+            average_precision: precisions / right,
+            support: right as usize,
+        })
     }
 
     /// The means of several, with their cases added up.
     pub fn mean(all: &[Self]) -> Option<Self> {
         let mean = |of: fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
         let support = all.iter().map(|own| own.support).sum();
-        (!all.is_empty()).then(|| Self { auc: mean(|own| own.auc), average_precision: mean(|own| own.average_precision), support })
+        (!all.is_empty()).then(|| Self {
+            auc: mean(|own| own.auc),
+            average_precision: mean(|own| own.average_precision),
+            support,
+        })
     }
 }
 
@@ -42,7 +50,8 @@ mod tests {
 
     #[test]
     fn the_scores_are_those_counted_by_hand_with_a_tie() {
-        let scores = RankingScores::new([(0.9, true), (0.5, false), (0.5, true), (0.7, false), (0.1, false)]).unwrap();
+        let scores =
+            RankingScores::new([(0.9, true), (0.5, false), (0.5, true), (0.7, false), (0.1, false)]).unwrap();
         assert_eq!((scores.auc, scores.average_precision, scores.support), (4.5 / 6.0, 0.75, 2));
         assert_eq!(RankingScores::new([(0.9, true)]), None);
     }

@@ -150,15 +150,19 @@ impl Reader {
         // Gives whether any excerpt goes on after this block, which starts at sample `first`.
         let mut take = |block: &[f32], first: usize, rate_hz: u32, is_last: bool| {
             let place = |time: f64| ((time * f64::from(rate_hz)) as usize).saturating_sub(first);
-            while let Some(at) = waiting.pop_if(|at| is_last || place(seconds[*at].onset_seconds) <= block.len()) {
+            while let Some(at) =
+                waiting.pop_if(|at| is_last || place(seconds[*at].onset_seconds) <= block.len())
+            {
                 open.push((at, Vec::new()));
             }
             for (at, samples) in &mut open {
-                let within = place(seconds[*at].onset_seconds)..place(seconds[*at].offset_seconds).min(block.len());
+                let within =
+                    place(seconds[*at].onset_seconds)..place(seconds[*at].offset_seconds).min(block.len());
                 samples.extend(block.get(within).unwrap_or_default());
                 check::size(1, samples.len()).map_err(|error| input.blame(error))?;
             }
-            let whole = open.extract_if(.., |(at, _)| is_last || place(seconds[*at].offset_seconds) <= block.len());
+            let whole =
+                open.extract_if(.., |(at, _)| is_last || place(seconds[*at].offset_seconds) <= block.len());
             whole.into_iter().try_for_each(|(at, samples)| visit(at, Audio::new(samples, rate_hz)))?;
             Ok(!waiting.is_empty() || !open.is_empty())
         };

@@ -5,7 +5,7 @@ use super::parts::{Decoding, Scorer, ceiling_of_novelty};
 use crate::detector::Candidate;
 use rayon::prelude::*;
 use sonodict_core::{Result, Span};
-use sonodict_supervised::windows::{Window};
+use sonodict_supervised::windows::Window;
 use std::ops::Range;
 
 /// The log odds of every class in digital silence.
@@ -98,25 +98,36 @@ impl Decoder {
             self.history.push(window, scores, novelty);
         }
         let (count, reach) = (self.history.held().end, scorer.head.smoothing.reach);
-        let (ready, mut found) = (if end.is_some() { count } else { count.saturating_sub(reach) }, Vec::new());
+        let (ready, mut found) =
+            (if end.is_some() { count } else { count.saturating_sub(reach) }, Vec::new());
         let mut kept = KEPT_WINDOWS;
         for (class, own) in scorer.classes.iter().enumerate() {
-            let ahead = if let Decoding::Peaks(seconds) = own.decoding { separation(scorer, seconds) } else { 0 };
+            let ahead =
+                if let Decoding::Peaks(seconds) = own.decoding { separation(scorer, seconds) } else { 0 };
             kept = kept.max(2 * (ahead + reach + 1));
-            for index in self.progress[class].0..if end.is_some() { ready } else { ready.saturating_sub(ahead) } {
+            for index in
+                self.progress[class].0..if end.is_some() { ready } else { ready.saturating_sub(ahead) }
+            {
                 let log_odds = self.log_odds(scorer, index, class);
                 (self.highest[class], self.latest[class]) = (self.highest[class].max(log_odds), log_odds);
                 self.progress[class].0 = index + 1;
                 found.extend(match own.decoding {
-                    Decoding::Runs => self.extend_run(scorer, class, index, log_odds, end.filter(|_| index + 1 == count)),
+                    Decoding::Runs => {
+                        self.extend_run(scorer, class, index, log_odds, end.filter(|_| index + 1 == count))
+                    }
                     Decoding::Peaks(seconds) => self
                         .is_peak(class, index, index.saturating_sub(ahead)..count.min(index + ahead + 1))
-                        .then(|| Found { span: self.hit(scorer, class, index, seconds, end), class, log_odds }),
+                        .then(|| Found {
+                            span: self.hit(scorer, class, index, seconds, end),
+                            class,
+                            log_odds,
+                        }),
                     Decoding::Network(..) => None,
                 });
             }
         }
-        let is_ready = |own: &mut Candidate| end.is_some() || scorer.encoder.windows_over(own.span).end <= ready;
+        let is_ready =
+            |own: &mut Candidate| end.is_some() || scorer.encoder.windows_over(own.span).end <= ready;
         while let Some(candidate) = self.waiting.pop_if(is_ready) {
             found.extend(self.named(scorer, &candidate));
         }
@@ -125,7 +136,8 @@ impl Decoder {
     }
 
     fn log_odds(&self, scorer: &Scorer, index: usize, class: usize) -> f32 {
-        let (window, log_odds) = (self.history.window(index), scorer.log_odds(class, self.history.score(index, class)));
+        let (window, log_odds) =
+            (self.history.window(index), scorer.log_odds(class, self.history.score(index, class)));
         match scorer.classes[class].decoding {
             _ if window.levels.is_silent() => SILENCE,
             Decoding::Peaks(_) => log_odds,
@@ -134,8 +146,17 @@ impl Decoder {
     }
 
     /// A window stands for its middle half, and the first and the last reach the ends of the recording.
-    fn extend_run(&mut self, scorer: &Scorer, class: usize, index: usize, log_odds: f32, end: Option<f64>) -> Option<Found> {
-        let start = |index: usize| if index == 0 { 0.0 } else { (index as f64 + 0.5) * scorer.encoder.step_seconds() };
+    fn extend_run(
+        &mut self,
+        scorer: &Scorer,
+        class: usize,
+        index: usize,
+        log_odds: f32,
+        end: Option<f64>,
+    ) -> Option<Found> {
+        let start = |index: usize| {
+            if index == 0 { 0.0 } else { (index as f64 + 0.5) * scorer.encoder.step_seconds() }
+        };
         let (open, is_in) = (&mut self.progress[class].1, log_odds >= self.least);
         if is_in {
             let (_, highest) = open.get_or_insert((index, log_odds));
@@ -171,7 +192,8 @@ impl Decoder {
     fn named(&self, scorer: &Scorer, candidate: &Candidate) -> Vec<Found> {
         let Some((boundaries, weights)) = &scorer.boundaries else { return Vec::new() };
         let namings = self.history.namings(scorer, candidate, boundaries.classes_of(candidate));
-        let found = |it: &Naming| Found { span: candidate.span, class: it.class, log_odds: it.log_odds(weights) };
+        let found =
+            |it: &Naming| Found { span: candidate.span, class: it.class, log_odds: it.log_odds(weights) };
         let mut found = Vec::from_iter(namings.iter().map(found));
         let best = found.iter().map(|own| own.log_odds).fold(f32::MIN, f32::max);
         found.retain(|own| own.log_odds >= best.min(0.0));

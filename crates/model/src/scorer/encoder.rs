@@ -16,6 +16,8 @@ pub struct Encoder {
     pub pipeline: FittedPipeline,
     /// The frames from one window to the next.
     pub step_frames: usize,
+    /// The windows in a block, a divisor of [`BLOCK_WINDOWS`](Self::BLOCK_WINDOWS). Fewer take longer, and come sooner.
+    pub block_windows: usize,
     /// The rows of a frame.
     pub bands: usize,
     /// What the frames stand for.
@@ -23,7 +25,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// The windows in a block.
+    /// The most windows in a block.
     pub const BLOCK_WINDOWS: usize = 10;
     /// The frames on each side of a block that go through the steps with it.
     pub const MARGIN_FRAMES: usize = 12;
@@ -40,18 +42,20 @@ impl Encoder {
 
     /// The windows that meet `span`, if the recording has as many.
     pub fn windows_over(&self, span: Span) -> Range<usize> {
-        let [first, last] = [span.onset_seconds, span.offset_seconds].map(|time| (time / self.step_seconds()) as usize);
+        let [first, last] =
+            [span.onset_seconds, span.offset_seconds].map(|time| (time / self.step_seconds()) as usize);
         first.saturating_sub(1)..last.saturating_add(1)
     }
 
     /// The [cells](Window::CELLS) of window `index` that meet `span`.
     pub fn cells(&self, index: usize, span: Span) -> Range<usize> {
         let window = self.span(index);
-        let cell = |time: f64| ((time - window.onset_seconds) / window.seconds() * Window::CELLS as f64) as usize;
+        let cell =
+            |time: f64| ((time - window.onset_seconds) / window.seconds() * Window::CELLS as f64) as usize;
         cell(span.onset_seconds)..cell(span.offset_seconds).min(Window::CELLS - 1) + 1
     }
 
-    /// The frames of a block with its margins.
+    /// The frames of the longest block with its margins.
     pub fn block_frames(&self) -> usize {
         (Self::BLOCK_WINDOWS + 1) * self.step_frames + 2 * Self::MARGIN_FRAMES
     }
@@ -81,7 +85,7 @@ pub struct WindowStream {
 }
 
 impl WindowStream {
-    /// A stream that passes over the first `blocks`.
+    /// A stream that passes over so many of the longest `blocks`.
     pub fn after(blocks: usize) -> Self {
         Self { next: blocks * Encoder::BLOCK_WINDOWS, ..Self::default() }
     }
@@ -93,26 +97,26 @@ impl WindowStream {
 
     /// How many more values, in whole frames, complete a block.
     pub fn wanted(&self, encoder: &Encoder) -> usize {
-        let end = self.next * encoder.step_frames + encoder.block_frames() - Encoder::MARGIN_FRAMES;
+        let end = (self.next + encoder.block_windows + 1) * encoder.step_frames + Encoder::MARGIN_FRAMES;
         end.saturating_sub(self.frames(encoder)) * encoder.bands
     }
 
     /// Takes the next whole frames, which may be the `last`, and gives the windows of the blocks that are complete.
     pub fn push(&mut self, encoder: &Encoder, frames: &[f32], last: bool) -> Result<Vec<Window>> {
-        const BLOCK: usize = Encoder::BLOCK_WINDOWS;
+        let block = encoder.block_windows;
         self.waiting.extend_from_slice(frames);
         let (total, step, bands) = (self.frames(encoder), encoder.step_frames, encoder.bands);
         let end = match last {
             true => total.div_ceil(step).saturating_sub(1).max(total.min(1)),
-            false => total.saturating_sub(step + Encoder::MARGIN_FRAMES) / step / BLOCK * BLOCK,
+            false => total.saturating_sub(step + Encoder::MARGIN_FRAMES) / step / block * block,
         };
         let encode = |first: usize| {
             let from = (first * step).saturating_sub(Encoder::MARGIN_FRAMES);
-            let to = total.min((first + BLOCK + 1) * step + Encoder::MARGIN_FRAMES);
+            let to = total.min((first + block + 1) * step + Encoder::MARGIN_FRAMES);
             let frames = &self.waiting[(from - self.start) * bands..(to - self.start) * bands];
-            encoder.encode(frames, first * step - from, BLOCK.min(end - first))
+            encoder.encode(frames, first * step - from, block.min(end - first))
         };
-        let firsts = Vec::from_iter((self.next..end).step_by(BLOCK));
+        let firsts = Vec::from_iter((self.next..end).step_by(block));
         let blocks: Vec<Result<_>> = firsts.into_par_iter().map(encode).collect();
         self.next = self.next.max(end);
         let start = (self.next * step).saturating_sub(Encoder::MARGIN_FRAMES).min(total);

@@ -105,12 +105,16 @@ impl History {
         if windows.iter().all(|&(index, _)| self.window(index).levels.is_silent()) {
             return Vec::new();
         }
-        let mean = |of: &dyn Fn(usize) -> f32| windows.iter().map(|&(index, share)| share * of(index)).sum::<f32>();
-        let scores = Vec::from_iter((0..scorer.classes.len()).map(|class| mean(&|index| self.score(index, class))));
-        let log_odds = |class: usize| scorer.head.calibrations[class].log_odds(scores[class]).clamp(-10.0, 6.0);
+        let mean =
+            |of: &dyn Fn(usize) -> f32| windows.iter().map(|&(index, share)| share * of(index)).sum::<f32>();
+        let scores =
+            Vec::from_iter((0..scorer.classes.len()).map(|class| mean(&|index| self.score(index, class))));
+        let log_odds =
+            |class: usize| scorer.head.calibrations[class].log_odds(scores[class]).clamp(-10.0, 6.0);
         let best = (0..scores.len()).map(log_odds).fold(f32::MIN, f32::max);
         // A network with an output for each class has named the event, and the scores say only if it is any of them.
-        let of_any = (0..scores.len()).map(|class| scorer.ceiling(class, scores[class])).fold(f32::MIN, f32::max);
+        let of_any =
+            (0..scores.len()).map(|class| scorer.ceiling(class, scores[class])).fold(f32::MIN, f32::max);
         let of_novelty = ceiling_of_novelty(mean(&|index| self.window(index).novelty));
         let (profile, score) = (self.profile(scorer, candidate.span), candidate.score.clamp(0.01, 0.99));
 
@@ -125,7 +129,14 @@ impl History {
             let network = (score / (1.0 - score)).ln();
             Some(Naming {
                 class,
-                inputs: [1.0, log_odds(class), log_odds(class) - best, network, agreement - 1.0, oddness.min(4.0)],
+                inputs: [
+                    1.0,
+                    log_odds(class),
+                    log_odds(class) - best,
+                    network,
+                    agreement - 1.0,
+                    oddness.min(4.0),
+                ],
                 ceiling: of_novelty.min(if is_named { of_any } else { scorer.ceiling(class, scores[class]) }),
             })
         };

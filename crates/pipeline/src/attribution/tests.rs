@@ -1,8 +1,8 @@
 use super::*;
 use crate::chain::Fusion;
-use sonodict_core::most_probable;
 use crate::steps::Pipeline;
 use sonodict_core::Random;
+use sonodict_core::most_probable;
 use sonodict_core::{
     Classifier, Context, DMatrixView, Fit, Fitted, Labelled, Pool, Pooling, Save, Source, Targets,
 };

@@ -271,7 +271,8 @@ impl VectorNovelty {
         }
         let sketch = Sketch::new(vectors.nrows(), vectors.ncols());
         let exemplars = Exemplars::new(sketch.of(vectors.as_slice()));
-        let distances = exemplars.log_distances(&exemplars.sketches, |one, other| groups[one] != groups[other]);
+        let distances =
+            exemplars.log_distances(&exemplars.sketches, |one, other| groups[one] != groups[other]);
         let held_out = distances.into_iter().map(|log_distance| Measures { log_distance, shortfall: 0.0 });
         Novelty::new(sketch, exemplars, Vec::new(), None, &Vec::from_iter(held_out)).map(Self)
     }

@@ -29,11 +29,22 @@ fn draw(Calendar { title, days }: &Calendar) -> Markup {
     let colour = |rate: f64| of_level((255.0 * (rate / most.max(f64::MIN_POSITIVE)).sqrt()) as u8);
     // A browser blurs an image that it stretches, so each cell has many pixels.
     let columns = days.len() * (width as usize).div_ceil(days.len());
-    let pixel = |at: usize| days[at % columns * days.len() / columns].1[at / columns / HOUR_PIXELS].map_or(rgb(GRID), colour);
+    let pixel = |at: usize| {
+        days[at % columns * days.len() / columns].1[at / columns / HOUR_PIXELS].map_or(rgb(GRID), colour)
+    };
     let mut canvas = Canvas::new(364.0, height + 26.0);
-    canvas.image((left, top), (width, height), Image::of_colours((0..columns * 24 * HOUR_PIXELS).map(pixel).collect(), columns));
+    canvas.image(
+        (left, top),
+        (width, height),
+        Image::of_colours((0..columns * 24 * HOUR_PIXELS).map(pixel).collect(), columns),
+    );
     for hour in (0..=24).step_by(6) {
-        canvas.text((left - 6.0, top + (hour * HOUR_PIXELS) as f64 + 4.0), Anchor::End, Style::Note, &format!("{hour:02}:00"));
+        canvas.text(
+            (left - 6.0, top + (hour * HOUR_PIXELS) as f64 + 4.0),
+            Anchor::End,
+            Style::Note,
+            &format!("{hour:02}:00"),
+        );
     }
     canvas.text((left, top + height + 15.0), Anchor::Start, Style::Note, &days[0].0);
     if let [_, .., (last, _)] = &days[..] {

@@ -71,15 +71,21 @@ impl Chart {
     pub fn line_with_spread(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64, f64)>) -> Self {
         let finite =
             |&(x, y, spread): &(f64, f64, f64)| x.is_finite() && (y.abs() + spread.abs()).is_finite();
-        self.lines
-            .push(Line { name: shorten(name, 40), points: points.into_iter().filter(finite).collect(), mark: None });
+        self.lines.push(Line {
+            name: shorten(name, 40),
+            points: points.into_iter().filter(finite).collect(),
+            mark: None,
+        });
         self
     }
 
     /// Draws a ring around one `(x, y)` point, in the colour of the line that was added last.
     #[must_use]
     pub fn marking(mut self, point: Option<(f64, f64)>) -> Self {
-        self.lines.last_mut().into_iter().for_each(|line| line.mark = point.filter(|(x, y)| (x + y).is_finite()));
+        self.lines
+            .last_mut()
+            .into_iter()
+            .for_each(|line| line.mark = point.filter(|(x, y)| (x + y).is_finite()));
         self
     }
 

@@ -161,7 +161,8 @@ impl EventCorpus {
 
     /// Leaves out the recordings that cannot be read to their end, and returns what is wrong with each.
     pub fn skip_unreadable(&mut self, ctx: &Context) -> Result<Vec<Error>> {
-        let reader = Reader::new(FrontEnd::from(Mel::default().bands(1)), self.reading.clone().cache(None))?.signed(true);
+        let reader = Reader::new(FrontEnd::from(Mel::default().bands(1)), self.reading.clone().cache(None))?
+            .signed(true);
         let read =
             |recording: &Recording| reader.for_each_block(&recording.input, ctx, &mut |_| Ok(())).err();
         let faults: Vec<Option<Error>> = self.recordings.par_iter().map(read).collect();
@@ -192,7 +193,8 @@ impl EventCorpus {
 
     /// The group of each recording, and the rarest class that it holds.
     pub(crate) fn targets(&self) -> Result<Targets> {
-        let (classes, groups) = (self.classes(), self.recordings.iter().map(|recording| recording.group).collect());
+        let (classes, groups) =
+            (self.classes(), self.recordings.iter().map(|recording| recording.group).collect());
         let holds = |recording: &Recording, class: usize| recording.holds(&classes[class]);
         let mut by_rarity: Vec<usize> = (0..classes.len()).collect();
         by_rarity.sort_by_cached_key(|&class| {
@@ -260,7 +262,11 @@ impl Recording {
         /// Times are rounded in annotation files, and lossy codecs change a length a little.
         const SLACK_SECONDS: f64 = 0.1;
         let Some((seconds, rate_hz)) = self.input.measure(reading) else {
-            Reader::new(FrontEnd::default(), reading.clone())?.for_each_block(&self.input, ctx, &mut |_| Ok(()))?;
+            Reader::new(FrontEnd::default(), reading.clone())?.for_each_block(
+                &self.input,
+                ctx,
+                &mut |_| Ok(()),
+            )?;
             return Err(Error::file(&self.name, "it has no length", "give a recording or an array"));
         };
         match self.events().find(|mark| mark.span.offset_seconds > seconds + SLACK_SECONDS) {

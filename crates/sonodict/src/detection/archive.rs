@@ -22,10 +22,17 @@ pub(super) struct Archive<'a> {
 
 impl<'a> Archive<'a> {
     pub fn new(inputs: &'a [Input], choice: &Choice, reading: &Reading) -> Result<Self> {
-        let measures: Vec<_> = inputs.par_iter().map(|input| input.measure(reading).unwrap_or((0.0, None))).collect();
-        let arrays = Vec::from_iter(inputs.iter().zip(&measures).filter(|(_, own)| own.0 > 0.0 && own.1.is_none()));
-        let array = arrays.first().filter(|_| arrays.len() > measures.iter().filter(|own| own.1.is_some()).count());
-        Ok(Self { inputs, frames: Frames::new(choice, &measures, array.map(|own| own.0), reading)?, measures })
+        let measures: Vec<_> =
+            inputs.par_iter().map(|input| input.measure(reading).unwrap_or((0.0, None))).collect();
+        let arrays =
+            Vec::from_iter(inputs.iter().zip(&measures).filter(|(_, own)| own.0 > 0.0 && own.1.is_none()));
+        let array =
+            arrays.first().filter(|_| arrays.len() > measures.iter().filter(|own| own.1.is_some()).count());
+        Ok(Self {
+            inputs,
+            frames: Frames::new(choice, &measures, array.map(|own| own.0), reading)?,
+            measures,
+        })
     }
 
     pub fn seconds(&self) -> f64 {
@@ -46,11 +53,17 @@ impl<'a> Archive<'a> {
 
     /// Random blocks. If no recording has any, the error names the bad files.
     pub fn pieces(&self, ctx: &Context) -> Result<Vec<Piece>> {
-        let files = self.sample(4, PIECES_SECONDS, ctx).into_iter().take(PIECES).map(|file| (file, &self.inputs[file]));
+        let files = self
+            .sample(4, PIECES_SECONDS, ctx)
+            .into_iter()
+            .take(PIECES)
+            .map(|file| (file, &self.inputs[file]));
         let pieces = self.frames.pieces(&Vec::from_iter(files), PIECES, ctx)?;
         if pieces.is_empty() {
             let Frames { reader, spec, .. } = &self.frames;
-            all_of(self.inputs.iter().map(|input| read(reader, spec, input, ctx, &mut |_| Ok(()))).collect())?;
+            all_of(
+                self.inputs.iter().map(|input| read(reader, spec, input, ctx, &mut |_| Ok(()))).collect(),
+            )?;
             return Err(Error::data("there is no recording to search", "give at least one"));
         }
         Ok(pieces)

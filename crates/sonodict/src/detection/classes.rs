@@ -34,23 +34,31 @@ pub(super) fn sound_class(
         profile.iter_mut().zip(own).for_each(|(sum, share)| *sum += share);
     }
     let (parts, bands_hz) = (profile.len(), axes.frequencies_hz.as_deref().unwrap_or_default());
-    let edge_hz = |part: usize| bands_hz.get((part * bands_hz.len() / parts).min(bands_hz.len().max(1) - 1)).copied();
+    let edge_hz =
+        |part: usize| bands_hz.get((part * bands_hz.len() / parts).min(bands_hz.len().max(1) - 1)).copied();
     let edges_hz = |parts: std::ops::Range<usize>| {
-        let below = (parts.start * bands_hz.len() / profile.len()).checked_sub(1).map_or(0.0, |band| bands_hz[band]);
+        let below =
+            (parts.start * bands_hz.len() / profile.len()).checked_sub(1).map_or(0.0, |band| bands_hz[band]);
         edge_hz(parts.end).map(|high| (below.round(), high.round()))
     };
     let best = most_probable(&profile);
     let is_out = |share: &f32| *share < 0.25 * profile[best];
     let first = profile[..best].iter().rposition(is_out).map_or(0, |part| part + 1);
     let found = edges_hz(first..profile[best..].iter().position(is_out).map_or(parts, |part| best + part));
-    let is_marked = |part: usize| marked.zip(edges_hz(part..part + 1)).is_none_or(|(own, it)| own.0 < it.1 && it.0 < own.1);
+    let is_marked = |part: usize| {
+        marked.zip(edges_hz(part..part + 1)).is_none_or(|(own, it)| own.0 < it.1 && it.0 < own.1)
+    };
     let mut profile = std::array::from_fn(|part| if is_marked(part) { profile[part] } else { 0.0 });
     normalize(&mut profile);
     SoundClass { decoding, usual_score: 0.0, profile, band_hz: marked.or(found) }
 }
 
 /// The novelty that compares with a random choice of `windows`, each with its group.
-pub(super) fn novelty(direction: &Direction, windows: &[(&Window, usize)], ctx: &Context) -> Option<Arc<VectorNovelty>> {
+pub(super) fn novelty(
+    direction: &Direction,
+    windows: &[(&Window, usize)],
+    ctx: &Context,
+) -> Option<Arc<VectorNovelty>> {
     let chosen = ctx.random(8).sample(windows.len(), FAMILIAR_WINDOWS);
     let (windows, groups): (Vec<&Window>, Vec<usize>) = chosen.into_iter().map(|at| windows[at]).unzip();
     VectorNovelty::fit(&direction.of(&windows), &groups).map(Arc::new)

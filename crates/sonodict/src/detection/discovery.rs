@@ -8,7 +8,9 @@ use super::lowest::Lowest;
 use super::search::ranking::Hit;
 use crate::recipe::Recipe;
 use rayon::prelude::*;
-use sonodict_core::{Clips, Context, DMatrix, Error, Fit, Random, Result, Settings, Span, Stage, check, most_probable};
+use sonodict_core::{
+    Clips, Context, DMatrix, Error, Fit, Random, Result, Settings, Span, Stage, check, most_probable,
+};
 use sonodict_factorize::{KMeans, Pca};
 use sonodict_kernels::{normalize, normalize_columns, product, view, whitener};
 use sonodict_model::scorer::Decoding;
@@ -71,7 +73,12 @@ impl Discovery {
     /// Groups the sounds of `archive`, and goes on past its bad files.
     pub fn run(&self, archive: &[Input], reading: &Reading, ctx: &Context) -> Result<Groups> {
         self.check()?;
-        let choice = Choice { recipe: self.recipe.as_ref(), fmin_hz: self.fmin_hz, fmax_hz: self.fmax_hz, window_seconds: None };
+        let choice = Choice {
+            recipe: self.recipe.as_ref(),
+            fmin_hz: self.fmin_hz,
+            fmax_hz: self.fmax_hz,
+            window_seconds: None,
+        };
         let archive = Archive::new(archive, &choice, reading)?;
         let (encoder, spec) = (archive.encoder(&archive.pieces(ctx)?, ctx)?, &archive.frames.spec);
         let index = Index::new(encoder, spec, reading, Keys::new(spec, reading))?;
@@ -81,7 +88,8 @@ impl Discovery {
             return Ok(Groups { members: Vec::new(), faults });
         }
         let points = points(&Vec::from_iter(sounds.iter().map(|sound| &sound.2)), ctx)?;
-        let clustering = KMeans::default().atoms(self.groups.min(sounds.len().div_ceil(2))).spherical(true).restarts(4);
+        let clustering =
+            KMeans::default().atoms(self.groups.min(sounds.len().div_ceil(2))).spherical(true).restarts(4);
         let centres = clustering.fit(&Clips::from_columns(points.clone())?, ctx)?.model.centres().clone();
         let mut groups = vec![Vec::new(); centres.ncols()];
         for (at, likeness) in product(view(&centres).transpose(), view(&points)).column_iter().enumerate() {
@@ -111,7 +119,9 @@ fn sounds(archive: &[Input], index: &Index, ctx: &Context) -> Result<(Vec<Placed
     let visit = |(recording, input): (usize, &Input)| {
         let (mut random, mut numbers) = (Random::new(seed, recording as u64), 0..);
         let pass = index.read(input, ctx, &mut |windows, _| {
-            for (window, number) in windows.iter().zip(&mut numbers).filter(|own| own.0.contrast_db() >= LEAST_CONTRAST_DB) {
+            for (window, number) in
+                windows.iter().zip(&mut numbers).filter(|own| own.0.contrast_db() >= LEAST_CONTRAST_DB)
+            {
                 sounds.offer((random.bits(), recording), 1, || (recording, number, window.clone()));
             }
             Ok(())
@@ -135,7 +145,8 @@ fn points(windows: &[&Window], ctx: &Context) -> Result<DMatrix<f32>> {
         let mut gram = product(view(&basis).transpose(), view(&basis)).cast::<f64>();
         let jitter = 1e-6 * gram.trace() + 1e-30;
         (0..gram.nrows()).for_each(|at| gram[(at, at)] += jitter);
-        let whitener = whitener(&gram).ok_or_else(|| Error::data("the windows are not finite", "check the recordings"))?;
+        let whitener = whitener(&gram)
+            .ok_or_else(|| Error::data("the windows are not finite", "check the recordings"))?;
         let basis = product(view(&basis), view(&whitener.map(|entry| entry as f32)).transpose());
         points = product(view(&basis).transpose(), view(&vectors));
         ctx.check_cancelled()?;
@@ -151,7 +162,12 @@ fn points(windows: &[&Window], ctx: &Context) -> Result<DMatrix<f32>> {
 }
 
 /// The `top` members that are most like those of the other recordings, with that likeness. No two overlap.
-fn typical<'a>(members: &[usize], sounds: &'a [Placed], points: &DMatrix<f32>, top: usize) -> Vec<(f32, &'a Placed)> {
+fn typical<'a>(
+    members: &[usize],
+    sounds: &'a [Placed],
+    points: &DMatrix<f32>,
+    top: usize,
+) -> Vec<(f32, &'a Placed)> {
     let mut sums = HashMap::new();
     for &at in members {
         *sums.entry(sounds[at].0).or_insert_with(|| 0.0 * points.column(at)) += points.column(at);
@@ -162,10 +178,13 @@ fn typical<'a>(members: &[usize], sounds: &'a [Placed], points: &DMatrix<f32>, t
         normalize(others.as_mut_slice());
         (others.dot(&points.column(at)), &sounds[at])
     };
-    let (mut ranked, mut chosen) = (Vec::from_iter(members.iter().map(likeness)), Vec::<(f32, &Placed)>::new());
+    let (mut ranked, mut chosen) =
+        (Vec::from_iter(members.iter().map(likeness)), Vec::<(f32, &Placed)>::new());
     ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
     for (likeness, sound) in ranked {
-        if chosen.len() < top && chosen.iter().all(|(_, other)| other.0 != sound.0 || other.1.abs_diff(sound.1) > 1) {
+        if chosen.len() < top
+            && chosen.iter().all(|(_, other)| other.0 != sound.0 || other.1.abs_diff(sound.1) > 1)
+        {
             chosen.push((likeness, sound));
         }
     }

@@ -30,7 +30,8 @@ pub(super) struct Choice<'a> {
 
 /// The highest sample rate that a tenth of the sound reaches, so that a few files at a low rate limit only themselves.
 pub(super) fn usual_rate_hz(measures: &[Measure]) -> Option<u32> {
-    let mut audio = Vec::from_iter(measures.iter().filter_map(|&(seconds, rate_hz)| Some((rate_hz?, seconds))));
+    let mut audio =
+        Vec::from_iter(measures.iter().filter_map(|&(seconds, rate_hz)| Some((rate_hz?, seconds))));
     audio.sort_by_key(|own| std::cmp::Reverse(own.0));
     let mut wanted = 0.1 * audio.iter().map(|own| own.1).sum::<f64>();
     let is_enough = |own: &&(u32, f64)| {
@@ -58,7 +59,12 @@ pub(super) struct Frames {
 
 impl Frames {
     /// For recordings with these `measures`. If most are arrays, `array` is one of them.
-    pub fn new(choice: &Choice, measures: &[Measure], array: Option<&Input>, reading: &Reading) -> Result<Self> {
+    pub fn new(
+        choice: &Choice,
+        measures: &[Measure],
+        array: Option<&Input>,
+        reading: &Reading,
+    ) -> Result<Self> {
         let mut recipe = choice.recipe.cloned().map_or_else(|| Recipe::named("windows"), Ok)?;
         for (key, hz) in [("front-end.fmin", choice.fmin_hz), ("front-end.fmax", choice.fmax_hz)] {
             recipe = hz.map_or(Ok(recipe.clone()), |hz| recipe.set(key, &format!("{hz:?}")))?;
@@ -73,7 +79,9 @@ impl Frames {
         let bands = array.and_then(Input::array_shape).map(|shape| shape.0);
         let bands = bands.or(axes.frequencies_hz.as_ref().map(Vec::len)).unwrap_or(1);
         // Steps that merge or stride over up to four frames then meet the windows' edges.
-        let step = |seconds: f64| Some(axes.frames(seconds / 2.0)).map(|own| if own < 4 { own } else { own / 4 * 4 });
+        let step = |seconds: f64| {
+            Some(axes.frames(seconds / 2.0)).map(|own| if own < 4 { own } else { own / 4 * 4 })
+        };
         let step_frames = choice.window_seconds.and_then(step).unwrap_or(STEP_FRAMES);
         check::within("window-seconds", step_frames, 1..=1 << 14)?;
         let mut rates_hz = Vec::from_iter(measures.iter().filter_map(|measure| measure.1));
@@ -81,7 +89,18 @@ impl Frames {
         rates_hz.dedup();
         let spec = InputSpec::new(bands, axes.clone(), 2 * step_frames).rates_hz(rates_hz);
         let spec = spec.front_end(array.is_none().then_some(front_end)).channel(reading.channel);
-        Ok(Self { recipe, reader, spec, grid: Encoder { pipeline: FittedPipeline::default(), step_frames, bands, axes } })
+        Ok(Self {
+            recipe,
+            reader,
+            spec,
+            grid: Encoder {
+                pipeline: FittedPipeline::default(),
+                step_frames,
+                block_windows: Encoder::BLOCK_WINDOWS,
+                bands,
+                axes,
+            },
+        })
     }
 
     /// Up to `count` random blocks of the `recordings`, each with its number. Bad files are passed over.
@@ -89,7 +108,8 @@ impl Frames {
         let (pieces, bands, length) = (Lowest::new(count), self.spec.bands, self.grid.block_frames());
         let (most, seed) = (self.spec.axes.frames(PIECES_FROM_SECONDS).max(length), ctx.random(3).bits());
         recordings.par_iter().for_each(|&(recording, input)| {
-            let (mut random, mut waiting, mut first_frame) = (Random::new(seed, recording as u64), Vec::new(), 0);
+            let (mut random, mut waiting, mut first_frame) =
+                (Random::new(seed, recording as u64), Vec::new(), 0);
             let mut offer = |frames: &[f32], first_frame: usize| {
                 let piece = || Piece { recording, first_frame, frames: frames.to_vec() };
                 pieces.offer((random.bits(), recording), 1, piece);
@@ -104,7 +124,8 @@ impl Frames {
                 waiting = whole.remainder().to_vec();
                 Ok(())
             });
-            if read.is_ok() && !waiting.is_empty() && (first_frame == 0 || 2 * waiting.len() > length * bands) {
+            if read.is_ok() && !waiting.is_empty() && (first_frame == 0 || 2 * waiting.len() > length * bands)
+            {
                 offer(&waiting, first_frame);
             }
         });
@@ -127,13 +148,15 @@ impl Frames {
     /// Blocks of made-up sounds. Every second one lies over one of `backgrounds`, if there are any.
     pub fn scenes(&self, backgrounds: &[&[f32]], count: usize, ctx: &Context) -> Result<Vec<Vec<f32>>> {
         let white = self.spec.front_end.as_ref().map(|front_end| front_end.white_noise()).transpose()?;
-        let (synthesizer, seed) = (Synthesizer::new(self.spec.bands, &self.spec.axes, white.as_ref()), ctx.random(6).bits());
+        let (synthesizer, seed) =
+            (Synthesizer::new(self.spec.bands, &self.spec.axes, white.as_ref()), ctx.random(6).bits());
         let scene = |index: usize| {
             let (mut random, frames) = (Random::new(seed, index as u64), self.grid.block_frames());
-            let mut powers = match (index % 2 == 1 && !backgrounds.is_empty()).then(|| random.below(backgrounds.len())) {
-                Some(at) => powers(backgrounds[at], self.spec.bands, frames, &mut random),
-                None => synthesizer.background(frames, &mut random),
-            };
+            let mut powers =
+                match (index % 2 == 1 && !backgrounds.is_empty()).then(|| random.below(backgrounds.len())) {
+                    Some(at) => powers(backgrounds[at], self.spec.bands, frames, &mut random),
+                    None => synthesizer.background(frames, &mut random),
+                };
             synthesizer.add_scene(&mut powers, 2 * self.grid.step_frames, &mut random);
             magnitudes(powers)
         };
@@ -141,21 +164,38 @@ impl Frames {
     }
 
     /// The windows of each block of made-up sounds. There are none if `sample` is not magnitudes.
-    pub fn decoys(&self, encoder: &Encoder, sample: &[Piece], backgrounds: &[&[f32]], ctx: &Context) -> Result<Vec<Vec<Window>>> {
-        let count = if are_magnitudes(sample.iter().map(|piece| &piece.frames[..])) { DECOY_BLOCKS } else { 0 };
-        let encode = |scene: &Vec<f32>| encoder.encode(scene, Encoder::MARGIN_FRAMES, Encoder::BLOCK_WINDOWS);
+    pub fn decoys(
+        &self,
+        encoder: &Encoder,
+        sample: &[Piece],
+        backgrounds: &[&[f32]],
+        ctx: &Context,
+    ) -> Result<Vec<Vec<Window>>> {
+        let count =
+            if are_magnitudes(sample.iter().map(|piece| &piece.frames[..])) { DECOY_BLOCKS } else { 0 };
+        let encode = |scene: &Vec<f32>| {
+            let Encoder { step_frames, block_windows, bands, .. } = *encoder;
+            let values = ((block_windows + 1) * step_frames + 2 * Encoder::MARGIN_FRAMES) * bands;
+            let blocks = scene.windows(values).step_by(block_windows * step_frames * bands);
+            Ok(blocks
+                .map(|block| encoder.encode(block, Encoder::MARGIN_FRAMES, block_windows))
+                .collect::<Result<Vec<_>>>()?
+                .concat())
+        };
         self.scenes(backgrounds, count, &ctx.fork(7))?.par_iter().map(encode).collect()
     }
 
     /// What a model of these frames takes, with the bandwidth of the narrowest of `sample`.
     pub fn spec_of<'a>(&self, sample: impl Iterator<Item = &'a [f32]>) -> InputSpec {
-        let bandwidth_hz = |frames: &[f32]| self.spec.bandwidth_of(&Vec::from_iter(frames.iter().map(|x| x * x)));
+        let bandwidth_hz =
+            |frames: &[f32]| self.spec.bandwidth_of(&Vec::from_iter(frames.iter().map(|x| x * x)));
         self.spec.clone().bandwidths_hz(sample.map(bandwidth_hz))
     }
 
     /// The text that a model keeps: its `settings` as comments, over its recipe.
     pub fn described(&self, settings: &impl serde::Serialize) -> Option<String> {
-        let comments = String::from_iter(toml::to_string(settings).ok()?.lines().map(|line| format!("# {line}\n")));
+        let comments =
+            String::from_iter(toml::to_string(settings).ok()?.lines().map(|line| format!("# {line}\n")));
         Some(comments + &self.recipe.to_toml())
     }
 }
@@ -173,7 +213,10 @@ pub(super) fn read(
     }
     reader.for_each_block(input, ctx, &mut |block| {
         check::rows(block.nrows(), spec.bands)?;
-        block.as_slice().chunks(spec.bands << 12).try_for_each(|frames| ctx.check_cancelled().and_then(|()| visit(frames)))
+        block
+            .as_slice()
+            .chunks(spec.bands << 12)
+            .try_for_each(|frames| ctx.check_cancelled().and_then(|()| visit(frames)))
     })
 }
 

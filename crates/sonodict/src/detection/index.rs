@@ -27,7 +27,8 @@ pub(super) struct Keys {
 
 impl Keys {
     pub fn new(spec: &InputSpec, reading: &Reading) -> Self {
-        let settings = format!("index {VERSION} {:?} {:?} {:?}", spec.front_end, spec.axes.hop_seconds, reading.channel);
+        let settings =
+            format!("index {VERSION} {:?} {:?} {:?}", spec.front_end, spec.axes.hop_seconds, reading.channel);
         Self { cache: reading.cache.clone(), settings, known: Mutex::default() }
     }
 
@@ -56,8 +57,11 @@ pub(super) struct Index {
 impl Index {
     pub fn new(encoder: Encoder, spec: &InputSpec, reading: &Reading, keys: Keys) -> Result<Self> {
         let state = encoder.save().ok().filter(|state| Encoder::restore(state, &registry()).is_ok());
-        let fingerprint = state.and_then(|state| format::to_bytes(&state).ok()).map(|bytes| blake3::hash(&bytes).to_string());
-        let reader = Reader::new(spec.front_end.clone().unwrap_or_default(), reading.clone().cache(None))?.signed(true);
+        let fingerprint = state
+            .and_then(|state| format::to_bytes(&state).ok())
+            .map(|bytes| blake3::hash(&bytes).to_string());
+        let reader = Reader::new(spec.front_end.clone().unwrap_or_default(), reading.clone().cache(None))?
+            .signed(true);
         Ok(Self { encoder, keys, spec: spec.clone(), reader, fingerprint })
     }
 
@@ -68,7 +72,9 @@ impl Index {
     /// Gives `visit` the windows of `input`: from the cache as far as it has them, and then from the recording.
     pub fn read(&self, input: &Input, ctx: &Context, visit: Visit) -> Result<()> {
         let place = self.keys.cache.as_ref().zip(self.keys.of(input)).zip(self.fingerprint.as_ref());
-        let key = |part: usize| place.as_ref().map(|((cache, key), own)| (*cache, key.derived(&format!("{own} {part}"))));
+        let key = |part: usize| {
+            place.as_ref().map(|((cache, key), own)| (*cache, key.derived(&format!("{own} {part}"))))
+        };
         let mut parts = 0;
         while let Some((bytes, warnings)) = key(parts).and_then(|(cache, key)| cache.get_bytes(&key))
             && let Some((windows, end)) = unpacked(&bytes)
@@ -90,19 +96,29 @@ impl Index {
             read(&self.reader, &self.spec, input, ctx, &mut |frames| {
                 waiting.extend(stream.push(&self.encoder, frames, false)?);
                 while waiting.len() > PART_BLOCKS * Encoder::BLOCK_WINDOWS {
-                    pass_on(&Vec::from_iter(waiting.drain(..PART_BLOCKS * Encoder::BLOCK_WINDOWS)), None, &[])?;
+                    pass_on(
+                        &Vec::from_iter(waiting.drain(..PART_BLOCKS * Encoder::BLOCK_WINDOWS)),
+                        None,
+                        &[],
+                    )?;
                 }
                 Ok(())
             })
         })?;
         waiting.extend(stream.push(&self.encoder, &[], true).map_err(|error| input.blame(error))?);
-        pass_on(&waiting, Some(stream.frames(&self.encoder) as f64 * self.encoder.axes.hop_seconds), &warnings)
+        pass_on(
+            &waiting,
+            Some(stream.frames(&self.encoder) as f64 * self.encoder.axes.hop_seconds),
+            &warnings,
+        )
     }
 }
 
 /// The width of the windows, the recording's length or -1, and the windows.
 pub(super) fn packed(windows: &[Window], end: Option<f64>) -> Vec<u8> {
-    let mut bytes = [(windows.first().map_or(0, Window::width) as u64).to_le_bytes(), end.unwrap_or(-1.0).to_le_bytes()].concat();
+    let mut bytes =
+        [(windows.first().map_or(0, Window::width) as u64).to_le_bytes(), end.unwrap_or(-1.0).to_le_bytes()]
+            .concat();
     windows.iter().for_each(|window| window.write(&mut bytes));
     bytes
 }
@@ -110,5 +126,8 @@ pub(super) fn packed(windows: &[Window], end: Option<f64>) -> Vec<u8> {
 pub(super) fn unpacked(bytes: &[u8]) -> Option<(Vec<Window>, Option<f64>)> {
     let (width, rest) = bytes.split_first_chunk()?;
     let (end, rest) = rest.split_first_chunk()?;
-    Some((Window::read_all(rest, u64::from_le_bytes(*width) as usize), Some(f64::from_le_bytes(*end)).filter(|&end| end >= 0.0)))
+    Some((
+        Window::read_all(rest, u64::from_le_bytes(*width) as usize),
+        Some(f64::from_le_bytes(*end)).filter(|&end| end >= 0.0),
+    ))
 }

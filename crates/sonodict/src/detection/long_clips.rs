@@ -16,7 +16,8 @@ impl Recipe {
     /// somewhere in its clip, and learn as a [`Detector`] does from tags. The default recipe, unchanged, does so
     /// where the median clip lasts a minute or more.
     pub fn looks_within(&self, corpus: &Corpus) -> bool {
-        corpus.measures().clip_seconds >= Some(LONG_SECONDS) && Self::named("default").is_ok_and(|own| own == *self)
+        corpus.measures().clip_seconds >= Some(LONG_SECONDS)
+            && Self::named("default").is_ok_and(|own| own == *self)
     }
 
     /// Cross-validates on the splits of `corpus`.
@@ -26,7 +27,8 @@ impl Recipe {
             return system.evaluate(corpus, ctx);
         }
         let (mut evaluation, warnings) = ctx.recording(|ctx| {
-            let (start, tagged, splits) = (std::time::Instant::now(), corpus.tagged(ctx)?, corpus.splits(ctx)?);
+            let (start, tagged, splits) =
+                (std::time::Instant::now(), corpus.tagged(ctx)?, corpus.splits(ctx)?);
             let mut outcomes = Vec::new();
             for split in &splits {
                 ctx.progress("folds", outcomes.len(), splits.len())?;
@@ -47,12 +49,22 @@ impl Recipe {
 
     /// As [`train`](Self::train), with a [threshold](Model::thresholds) for each class at which the share `precision`
     /// of its events should be right.
-    pub fn train_for_precision(&self, corpus: &Corpus, precision: Option<f64>, ctx: &Context) -> Result<Model> {
+    pub fn train_for_precision(
+        &self,
+        corpus: &Corpus,
+        precision: Option<f64>,
+        ctx: &Context,
+    ) -> Result<Model> {
         let system = thresholds::check_precision(precision).and_then(|()| self.system(corpus))?;
         let (model, warnings) = ctx.recording(|ctx| match self.looks_within(corpus) {
             true => {
                 let everything = Vec::from_iter(0..corpus.len());
-                Detector::default().precision(precision).train_on(&corpus.tagged(ctx)?, &everything, true, ctx)
+                Detector::default().precision(precision).train_on(
+                    &corpus.tagged(ctx)?,
+                    &everything,
+                    true,
+                    ctx,
+                )
             }
             false => thresholds::store(system.train(corpus, ctx)?, &[], precision, ctx),
         })?;

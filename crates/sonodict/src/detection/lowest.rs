@@ -51,7 +51,10 @@ mod tests {
         for seed in 0..20 {
             let lowest = Lowest::new(10);
             let sizes = [3, 3, 3, 5, 1, 1];
-            sonodict_core::Random::new(seed, 0).permutation(6).into_iter().for_each(|at| lowest.offer(at, sizes[at], || at));
+            sonodict_core::Random::new(seed, 0)
+                .permutation(6)
+                .into_iter()
+                .for_each(|at| lowest.offer(at, sizes[at], || at));
             assert_eq!(lowest.into_values(), [0, 1, 2]);
         }
     }

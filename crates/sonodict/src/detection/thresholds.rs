@@ -24,6 +24,7 @@ fn threshold(trials: &[(f32, bool)], precision: f64) -> Option<f32> {
 }
 
 /// The lowest confidence down to which the share that was right and the mean confidence reach `precision` on average.
+/// A few lucky trials do not take it much below the confidence over which evenly spread ones have that mean.
 fn expected(mut trials: Vec<(f32, bool)>, precision: f64) -> Option<f32> {
     const FEWEST: usize = 10;
     trials.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -31,13 +32,20 @@ fn expected(mut trials: Vec<(f32, bool)>, precision: f64) -> Option<f32> {
         *sum += f64::from(confidence).midpoint(is_right.into());
         Some((confidence, count >= FEWEST && *sum >= precision * count as f64))
     });
-    means.filter(|own| own.1).last().map(|own| own.0.max(Detection::default().threshold as f32))
+    means.filter(|own| own.1).last().map(|own| {
+        own.0.max((precision - 1.25 * (1.0 - precision)).max(Detection::default().threshold) as f32)
+    })
 }
 
 /// Stores a threshold for each class from its `trials`: events that the model had not learned from, each with its
 /// confidence and whether it was right. Where they are too few, it relies on those of all classes or else on the
 /// confidence, and says so.
-pub(super) fn store(model: Model, trials: &[Vec<(f32, bool)>], precision: Option<f64>, ctx: &Context) -> Result<Model> {
+pub(super) fn store(
+    model: Model,
+    trials: &[Vec<(f32, bool)>],
+    precision: Option<f64>,
+    ctx: &Context,
+) -> Result<Model> {
     const NAMED: usize = 12;
     let Some(precision) = precision else { return Ok(model) };
     let (mut thresholds, mut thin) = (Vec::new(), Vec::new());
@@ -46,13 +54,17 @@ pub(super) fn store(model: Model, trials: &[Vec<(f32, bool)>], precision: Option
         let trials = trials.get(class).map_or(&[][..], Vec::as_slice);
         thresholds.push(threshold(trials, precision).unwrap_or_else(|| {
             thin.push(format!("`{label}`"));
-            let wrong = Vec::from_iter(trials.iter().filter(|trial| !trial.1 && trial.0 >= pooled).map(|trial| trial.0.next_up()));
-            let is_met = wrong.len() as f64 <= (1.0 - precision) * trials.iter().filter(|trial| trial.0 >= pooled).count() as f64;
+            let wrong = Vec::from_iter(
+                trials.iter().filter(|trial| !trial.1 && trial.0 >= pooled).map(|trial| trial.0.next_up()),
+            );
+            let is_met = wrong.len() as f64
+                <= (1.0 - precision) * trials.iter().filter(|trial| trial.0 >= pooled).count() as f64;
             wrong.into_iter().filter(|_| !is_met).fold(pooled, f32::max).min(1.0)
         }));
     }
     if !thin.is_empty() {
-        let more = if thin.len() > NAMED { format!(" and {} more", thin.len() - NAMED) } else { String::new() };
+        let more =
+            if thin.len() > NAMED { format!(" and {} more", thin.len() - NAMED) } else { String::new() };
         ctx.warn(format!(
             "the evidence is too thin to show a precision of {precision} for {}{more}, so the threshold there is {pooled:.2}, or above every wrong event; mark or judge more of them",
             thin[..thin.len().min(NAMED)].join(", ")

@@ -3,10 +3,10 @@
 use super::{outcome::Outcome, stress::StressScore};
 use crate::data::corpus::Corpus;
 use serde::Serialize;
+use sonodict_core::{Context, most_probable};
 use sonodict_core::{Result, Split};
 use sonodict_linear::{Scores, calibration_error};
 use sonodict_model::Model;
-use sonodict_core::{Context, most_probable};
 use sonodict_pipeline::StepTrace;
 use std::collections::BTreeSet;
 

@@ -4,11 +4,11 @@ use super::outcome::Outcome;
 use crate::data::corpus::Spectrograms;
 use rayon::prelude::*;
 use serde::Serialize;
+use sonodict_core::most_probable;
 use sonodict_core::{Clips, Context, Result, Source, Split};
 use sonodict_kernels::copied;
 use sonodict_linear::Scores;
 use sonodict_pipeline::conditions::{Condition, Noises, Powers};
-use sonodict_core::most_probable;
 
 /// The score of all test clips together under one change. See [`System::with_stress`](crate::System::with_stress).
 #[derive(Clone, Debug, Serialize)]

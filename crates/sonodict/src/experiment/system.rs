@@ -213,7 +213,8 @@ impl System {
             .spec(&split.train)?
             .bandwidths_hz(split.train.iter().map(|&clip| bandwidths_hz[clip]));
         let model = Model::new(pipeline, classes.to_vec(), spec)?;
-        let model = model.with_recipe(self.recipe.clone()).with_training_data(amounts(spectrograms, &split.train)?);
+        let model =
+            model.with_recipe(self.recipe.clone()).with_training_data(amounts(spectrograms, &split.train)?);
         // The score must be that of the model in use, which cuts long clips and leaves out silence.
         let predict = |&clip: &usize| {
             let whole = spectrograms.read(&[clip])?;
@@ -233,7 +234,14 @@ impl System {
 }
 
 fn amounts(data: &dyn Source<f32>, training: &[usize]) -> Result<TrainingData> {
-    Ok(TrainingData::new(training.len(), data.targets().map(|all| all.select(training)).transpose()?.map(|own| own.counts()).unwrap_or_default()))
+    Ok(TrainingData::new(
+        training.len(),
+        data.targets()
+            .map(|all| all.select(training))
+            .transpose()?
+            .map(|own| own.counts())
+            .unwrap_or_default(),
+    ))
 }
 
 fn all(clips: usize) -> Split {

@@ -71,12 +71,19 @@ fn curves(evaluation: &EventEvaluation) -> Section {
     let (kept, unfiltered) = (&evaluation.pooled.per_class, evaluation.without_thresholds.as_ref());
     let line = |chart: Chart, &class: &usize| {
         let curve = &unfiltered.unwrap_or(&evaluation.pooled).per_class[class].curve;
-        let threshold = unfiltered.filter(|_| kept[class].detected > 0).map(|_| (kept[class].recall, kept[class].precision));
+        let threshold = unfiltered
+            .filter(|_| kept[class].detected > 0)
+            .map(|_| (kept[class].recall, kept[class].precision));
         chart.line(&evaluation.classes[class], curve.iter().copied()).marking(threshold)
     };
-    let chart = |classes: &[usize]| classes.iter().fold(Chart::new("Precision", "recall").including(0.0).including(1.0), line);
+    let chart = |classes: &[usize]| {
+        classes.iter().fold(Chart::new("Precision", "recall").including(0.0).including(1.0), line)
+    };
     let rings = if unfiltered.is_some() { " A ring marks each class's threshold." } else { "" };
     let classes = Vec::from_iter(0..kept.len());
-    Section::new("Precision against recall", &format!("As events of lower and lower confidence are counted.{rings}"))
-        .charts(&Vec::from_iter(classes.chunks(Chart::COLOURS).take(MOST_CHARTS).map(chart)))
+    Section::new(
+        "Precision against recall",
+        &format!("As events of lower and lower confidence are counted.{rings}"),
+    )
+    .charts(&Vec::from_iter(classes.chunks(Chart::COLOURS).take(MOST_CHARTS).map(chart)))
 }

@@ -33,13 +33,21 @@ impl Activity {
         let (site, start) = (&recording.origin.site, recording.origin.start);
         let past = start.map_or(0.0, ClockTime::seconds_into_hour);
         let length = if start.is_some() { 3600.0 } else { f64::MAX };
-        let mut hours = Vec::from_iter((0..((past + recording.seconds) / length).ceil().max(1.0) as usize).map(|hour| {
-            let (from, to) = (hour as f64 * length, (hour + 1) as f64 * length);
-            Hour { recorded_seconds: to.min(past + recording.seconds) - from.max(past), events: vec![0; self.classes.len()] }
-        }));
+        let mut hours =
+            Vec::from_iter((0..((past + recording.seconds) / length).ceil().max(1.0) as usize).map(|hour| {
+                let (from, to) = (hour as f64 * length, (hour + 1) as f64 * length);
+                Hour {
+                    recorded_seconds: to.min(past + recording.seconds) - from.max(past),
+                    events: vec![0; self.classes.len()],
+                }
+            }));
         for event in events {
             let hour = (((past + event.onset_seconds) / length) as usize).min(hours.len() - 1);
-            self.classes.iter().position(|own| *own == event.label).into_iter().for_each(|class| hours[hour].events[class] += 1);
+            self.classes
+                .iter()
+                .position(|own| *own == event.label)
+                .into_iter()
+                .for_each(|class| hours[hour].events[class] += 1);
         }
         for (later, own) in hours.into_iter().enumerate() {
             let when = start.map(|start| start.whole_hour().after(3600.0 * later as f64));

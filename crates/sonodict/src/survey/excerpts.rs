@@ -35,11 +35,18 @@ impl<'a> Excerpts<'a> {
     ) -> Result<()> {
         let (mut paths, mut spans, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
         for Event { span, label, .. } in events {
-            let [start, end] = [span.onset_seconds, span.offset_seconds].map(|time| (1000.0 * time).round() as u64);
-            let path = self.folder.join(folder_name(label)).join(format!("{}_{start}_{end}.wav", self.stems[recording]));
+            let [start, end] =
+                [span.onset_seconds, span.offset_seconds].map(|time| (1000.0 * time).round() as u64);
+            let path = self
+                .folder
+                .join(folder_name(label))
+                .join(format!("{}_{start}_{end}.wav", self.stems[recording]));
             if taken.insert(path.clone()) {
                 paths.push(path);
-                spans.push(Span::new((span.onset_seconds - PADDING_SECONDS).max(0.0), span.offset_seconds + PADDING_SECONDS));
+                spans.push(Span::new(
+                    (span.onset_seconds - PADDING_SECONDS).max(0.0),
+                    span.offset_seconds + PADDING_SECONDS,
+                ));
             }
         }
         if paths.is_empty() {
@@ -56,7 +63,10 @@ impl<'a> Excerpts<'a> {
 fn folder_name(label: &str) -> String {
     let escaped = |(at, letter): (usize, char)| {
         let is_at_an_end = at == 0 || at + 1 == label.len();
-        match letter.is_ascii_control() || r#"/\:*?"<>|%"#.contains(letter) || (is_at_an_end && ". ".contains(letter)) {
+        match letter.is_ascii_control()
+            || r#"/\:*?"<>|%"#.contains(letter)
+            || (is_at_an_end && ". ".contains(letter))
+        {
             true => format!("%{:02X}", u32::from(letter)),
             false => letter.into(),
         }
@@ -70,6 +80,9 @@ mod tests {
 
     #[test]
     fn a_label_stays_one_visible_folder() {
-        assert_eq!(["Mésange bleue", "../up", "a/b", ".."].map(folder_name), ["Mésange bleue", "%2E.%2Fup", "a%2Fb", "%2E%2E"]);
+        assert_eq!(
+            ["Mésange bleue", "../up", "a/b", ".."].map(folder_name),
+            ["Mésange bleue", "%2E.%2Fup", "a%2Fb", "%2E%2E"]
+        );
     }
 }

@@ -68,7 +68,9 @@ impl Review {
         let listed: HashMap<usize, &HitRow> = self.hits().collect();
         for Ruling { hit, before, after } in rulings {
             let row = listed.get(hit).filter(|row| row.verdict == *before || row.verdict == *after);
-            let changed = || Error::file(&self.path, "the hit was changed or removed in it meanwhile", "look at it again");
+            let changed = || {
+                Error::file(&self.path, "the hit was changed or removed in it meanwhile", "look at it again")
+            };
             verdicts.insert(row.ok_or_else(changed)?.line, after.clone());
         }
         table.write_verdicts(&verdicts)?;
@@ -78,7 +80,8 @@ impl Review {
 
     fn read(&mut self) -> Result<HitTable> {
         let table = HitTable::open(&self.path, &self.folders)?;
-        let (mut unclaimed, second) = (HashMap::<_, Vec<usize>>::new(), |row: &HitRow| row.span.onset_seconds as i64);
+        let (mut unclaimed, second) =
+            (HashMap::<_, Vec<usize>>::new(), |row: &HitRow| row.span.onset_seconds as i64);
         for (number, row) in self.known.iter().enumerate() {
             unclaimed.entry((row.name.clone(), second(row))).or_default().push(number);
         }

@@ -19,21 +19,25 @@ sonodict_core::parameters! {
 impl EventTable {
     /// Its first line.
     pub fn header(&self) -> String {
-        let asked = [(self.clock, ",site,start"), (self.bands, ",low_hz,high_hz"), (self.verdicts, ",verdict")];
+        let asked =
+            [(self.clock, ",site,start"), (self.bands, ",low_hz,high_hz"), (self.verdicts, ",verdict")];
         let added = String::from_iter(asked.iter().filter(|own| own.0).map(|own| own.1));
         format!("{}{added}\n", EventFormat::Csv.text([]).trim_end())
     }
 
     /// The line of an `event` in a `recording`, which the table calls `name`.
     pub fn row(&self, name: &str, recording: &Recording, event: &Event, verdict: Option<&Verdict>) -> String {
-        let found = FoundEvent { path: name, span: event.span, label: &event.label, confidence: event.confidence };
+        let found =
+            FoundEvent { path: name, span: event.span, label: &event.label, confidence: event.confidence };
         let mut cells = vec![EventFormat::Csv.rows([found]).trim_end().to_owned()];
         if self.clock {
             let start = recording.origin.start.map(|start| start.after(event.onset_seconds).to_string());
             cells.extend([csv_cell(&recording.origin.site).into(), start.unwrap_or_default()]);
         }
         if self.bands {
-            cells.push(recording.band_hz(event.band_hz).map_or(",".into(), |(low, high)| format!("{low},{high}")));
+            cells.push(
+                recording.band_hz(event.band_hz).map_or(",".into(), |(low, high)| format!("{low},{high}")),
+            );
         }
         if self.verdicts {
             cells.push(csv_cell(verdict.map_or("", Verdict::text)).into());
@@ -57,7 +61,8 @@ impl RavenTable {
     /// The lines of the `events` in the next `recording`. Raven opens a table's recordings by their whole paths.
     pub fn rows<'a>(&mut self, recording: &Recording, events: impl IntoIterator<Item = &'a Event>) -> String {
         let path = std::path::absolute(&recording.path).unwrap_or_else(|_| recording.path.clone());
-        let (path, channel, mut rows) = (raven_cell(&path.to_string_lossy()), recording.channel + 1, String::new());
+        let (path, channel, mut rows) =
+            (raven_cell(&path.to_string_lossy()), recording.channel + 1, String::new());
         for Event { span, label, confidence, band_hz, .. } in events {
             self.selections += 1;
             let (low, high) = recording.band_hz(*band_hz).unwrap_or_default();

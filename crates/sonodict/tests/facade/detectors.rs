@@ -2,7 +2,9 @@
 
 use crate::listening;
 use sonodict::linear::Tolerances;
-use sonodict::{Context, Detection, Detector, Event, EventCorpus, Input, Model};
+use sonodict::{
+    Context, Detection, Detector, Event, EventCorpus, EventEvaluation, Input, Model, Recipe, TagEvaluation,
+};
 use sonodict_core::Random;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -38,7 +40,7 @@ fn corpus(sounds: &[Sound], seconds: f64, tapes: u64) -> EventCorpus {
 }
 
 fn small() -> Detector {
-    Detector::default().bands(12).channels(12).updates(Some(200))
+    Detector::default().recipe(crate::small_windows()).bands(12).channels(12).updates(Some(200))
 }
 
 static MODEL: LazyLock<Model> =
@@ -88,11 +90,11 @@ fn live_events_are_those_of_the_whole_recording() {
     for (piece, pushed) in samples.chunks(123).zip(1..) {
         predictor.push(piece).unwrap();
         for event in predictor.events().unwrap() {
-            assert!(f64::from(123 * pushed) / 8000.0 - event.offset_seconds < 0.4, "{event:?} is late");
+            assert!(f64::from(123 * pushed) / 8000.0 - event.offset_seconds < 2.3, "{event:?} is late");
             live.push(event);
         }
     }
-    assert!(predictor.latest().is_err());
+    assert!(live.len() > 8);
     live.extend(predictor.finish_events().unwrap());
     live.sort_by(|one, other| one.onset_seconds.total_cmp(&other.onset_seconds));
     assert_eq!(live, detected(&MODEL, &samples, 8000));
@@ -152,7 +154,7 @@ fn a_detector_warns_of_a_dead_microphone_and_of_missing_bands_while_it_listens()
 #[test]
 fn what_a_detector_cannot_do_is_refused_or_warned_of() {
     let ((ctx, warnings), silence) = (listening(), Input::samples(vec![0.0; 8000], 8000));
-    assert!(MODEL.predict(&silence, &ctx).unwrap_err().to_string().contains("`detect`"));
+    assert_eq!(MODEL.predict(&silence, &ctx).unwrap().label, "");
     assert!(crate::trained("statistics").0.predictor(8000).unwrap().events().is_err());
     for (onset, offset, words) in [(0.2, 0.4, "no sound"), (3.0, 4.0, "ends at"), (0.5, 4.0, "ends at")] {
         let corpus = EventCorpus::new(vec![(silence.clone(), vec![(onset, offset, "a".into())])]).unwrap();
@@ -160,11 +162,115 @@ fn what_a_detector_cannot_do_is_refused_or_warned_of() {
     }
     let alone = small().evaluate(&corpus(&BEEPS, 1.0, 1), &Tolerances::default(), &ctx);
     assert!(alone.unwrap_err().to_string().contains("only one recording"));
-    for (key, value) in [("atoms", "3"), ("bands", "0"), ("updates", "many")] {
+    for (key, value) in [("atom", "3"), ("ridge", "0"), ("bands", "0"), ("updates", "many")] {
         assert!(Detector::default().set(key, value).unwrap_err().to_string().contains(key));
     }
     MODEL
         .detect(&Input::samples(tape(&BEEPS[1..], 1.0, 3000, 0).0, 3000), &Detection::default(), &ctx)
         .unwrap();
     assert!(warnings.0.lock().unwrap().contains("fmax"));
+}
+
+#[test]
+fn the_gain_changes_no_event_and_each_carries_its_band() {
+    let samples = tape(&BEEPS, 6.0, 8000, 9).0;
+    let [loud, quiet] =
+        [1.0, 0.01].map(|gain| detected(&MODEL, &Vec::from_iter(samples.iter().map(|x| gain * x)), 8000));
+    assert_eq!(loud.len(), quiet.len());
+    for (loud, quiet) in loud.iter().zip(&quiet) {
+        assert!(
+            (loud.onset_seconds - quiet.onset_seconds).abs() < 1e-3
+                && (loud.confidence - quiet.confidence).abs() < 0.02
+        );
+        let ((low, high), hz) = (loud.band_hz.unwrap(), if loud.label == "high" { 2000.0 } else { 500.0 });
+        assert!(low < hz && hz < high && high - low < 1200.0, "{loud:?}");
+    }
+}
+
+#[test]
+fn thresholds_are_stored_and_a_saved_model_is_scored_without_training() {
+    let ((ctx, warnings), corpus) = (listening(), corpus(&BEEPS, 5.0, 4));
+    let model =
+        Model::from_bytes(&small().precision(0.999).train(&corpus, &ctx).unwrap().to_bytes().unwrap())
+            .unwrap();
+    assert!(model.thresholds().len() == 2 && warnings.0.lock().unwrap().contains("too thin"));
+    let model = model.with_thresholds(vec![1.0, 0.5]).unwrap();
+    let scores = EventEvaluation::of_model(&model, &corpus, &Tolerances::default(), &ctx).unwrap();
+    assert_eq!(Vec::from_iter(scores.pooled.per_class.iter().map(|class| class.detected)), [0, 28]);
+    assert_eq!(scores.without_thresholds.unwrap().overall.detected, 68);
+}
+
+const CALLS: [Sound; 3] =
+    [("high", 2000.0, 0.2, 2.0), ("low", 500.0, 0.3, 3.0), ("middle", 1100.0, 0.2, 1.5)];
+
+/// Each of the eight sets of calls, so many times, with only their names.
+fn tagged(seeds: std::ops::Range<u64>) -> EventCorpus {
+    let clip = |seed: u64| {
+        let sounds = Vec::from_iter((0..3).filter(|bit| seed >> bit & 1 == 1).map(|bit| CALLS[bit]));
+        (
+            Input::samples(tape(&sounds, 3.0, 8000, seed).0, 8000),
+            sounds.iter().map(|sound| sonodict::Mark::tag(sound.0)).collect(),
+        )
+    };
+    EventCorpus::from_marks(seeds.map(clip).collect()).unwrap()
+}
+
+#[test]
+fn tags_alone_give_tags_times_and_explanations() {
+    let ctx = Context::default();
+    let model = small().train(&tagged(0..32), &ctx).unwrap();
+    let scores = TagEvaluation::of_model(&model, &tagged(32..48), &ctx).unwrap();
+    assert!(scores.auc > 0.98 && scores.average_precision > 0.98, "{scores:?}");
+    let both = Input::samples(tape(&CALLS[..2], 3.0, 8000, 99).0, 8000);
+    assert_eq!(model.predict(&both, &ctx).unwrap().label, "high;low");
+    let explanation = model.explain(&both, Some("high"), &ctx).unwrap();
+    let band = sonodict_core::most_probable(explanation.evidence.column_sum().as_slice());
+    let hz = model.front_end().unwrap().axes().unwrap().frequencies_hz.unwrap()[band];
+    assert!((1600.0..2400.0).contains(&hz), "{hz}");
+
+    let quiet = |seed| tape(&[], 9.0, 8000, seed).0;
+    let events = detected(&model, &[quiet(1), tape(&CALLS[2..], 3.0, 8000, 99).0, quiet(2)].concat(), 8000);
+    assert!(
+        !events.is_empty()
+            && events
+                .iter()
+                .all(|it| it.label == "middle" && it.onset_seconds > 7.5 && it.offset_seconds < 13.5),
+        "{events:?}"
+    );
+}
+
+#[test]
+fn a_label_for_a_long_recording_is_learned_from_its_rare_calls() {
+    let long = |class: usize, seed: u64| {
+        Input::samples(tape(&[(CALLS[class].0, CALLS[class].1, 0.3, 20.0)], 60.0, 8000, seed).0, 8000)
+    };
+    let clips = Vec::from_iter((0..6).map(|at| long(at % 2, at as u64)));
+    let (corpus, ctx) =
+        (sonodict::Corpus::new(clips, &["high", "low"].repeat(3)).unwrap(), Context::default());
+    let model = Recipe::named("default").unwrap().train(&corpus, &ctx).unwrap();
+    assert_eq!([0, 1].map(|class| model.predict(&long(class, 9), &ctx).unwrap().label), ["high", "low"]);
+    let events = model.detect(&long(1, 9), &Detection::default(), &ctx).unwrap();
+    assert!(
+        events.len() == 3 && events.iter().all(|it| it.label == "low" && it.seconds() < 3.0),
+        "{events:?}"
+    );
+}
+
+#[test]
+fn features_below_zero_are_learned_from() {
+    let array = |seed: u64| {
+        let mut random = Random::new(seed, 0);
+        let value = |row: usize, frame: usize| {
+            random.normal::<f32>() - if row == 2 && (100..130).contains(&frame) { 4.0 } else { 0.0 }
+        };
+        Input::Spectrogram(sonodict::DMatrix::from_fn(6, 300, value))
+    };
+    let corpus =
+        EventCorpus::new((0..6).map(|seed| (array(seed), vec![(6.0, 7.8, "dip".into())])).collect()).unwrap();
+    let pooling =
+        Recipe::from_toml("version = 2\nsteps = [{ kind = \"pool\" }, { kind = \"logistic\" }]").unwrap();
+    let ctx = Context::default();
+    let model = Detector::default().recipe(pooling).window_seconds(Some(1.0)).train(&corpus, &ctx).unwrap();
+    let events = model.detect(&array(9), &Detection::default().threshold(0.5), &ctx).unwrap();
+    assert!(events.len() == 1 && (events[0].middle_seconds() - 6.9).abs() < 0.5, "{events:?}");
 }

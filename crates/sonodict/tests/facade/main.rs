@@ -12,6 +12,7 @@ mod recipes;
 mod reports;
 mod searches;
 mod stored;
+mod surveys;
 
 use sonodict::synthetic::Sounds;
 use sonodict::{Context, Corpus, Model, Observer, Recipe};
@@ -25,6 +26,13 @@ fn sounds(clips_per_class: usize) -> Sounds {
 fn trained(recipe: &str) -> (Model, Corpus) {
     let corpus = sounds(8).corpus(0).unwrap();
     (Recipe::named(recipe).unwrap().train(&corpus, &Context::default()).unwrap(), corpus)
+}
+
+/// The recipe of detectors and searches, with a fraction of its features.
+fn small_windows() -> Recipe {
+    Recipe::named("windows")
+        .and_then(|it| it.set("atoms", "12")?.set("patches", "2000")?.set("placed.regions", "8"))
+        .unwrap()
 }
 
 /// Writes a WAV file of 32-bit floats.

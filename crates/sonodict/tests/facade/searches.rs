@@ -1,7 +1,10 @@
 //! Search by example.
 
 use crate::{listening, wav};
-use sonodict::{Context, Detection, Event, Examples, Input, Model, Ranking, Reading, Search};
+use sonodict::io::{Cache, Span, Verdict};
+use sonodict::{
+    Context, Detection, Discovery, Event, Examples, Input, Mark, Model, Ranking, Reading, Search,
+};
 use sonodict_core::Random;
 use std::f64::consts::TAU;
 use std::path::Path;
@@ -39,7 +42,11 @@ fn one_example() -> Examples {
 }
 
 fn searched(examples: &Examples, archive: &[Input]) -> Ranking {
-    Search::default().top(20).run(examples, archive, &Reading::default(), &Context::default()).unwrap()
+    Search::default()
+        .recipe(crate::small_windows())
+        .top(20)
+        .run(examples, archive, &Reading::default(), &Context::default())
+        .unwrap()
 }
 
 static FOUND: LazyLock<Ranking> = LazyLock::new(|| searched(&one_example(), &[audio(night(0))]));
@@ -95,7 +102,7 @@ fn the_model_of_a_search_detects_live_and_after_saving() {
         predictor.push(piece).unwrap();
         live.extend(predictor.events().unwrap());
     }
-    assert_eq!((live, predictor.finish_events().unwrap()), (events, vec![]));
+    assert!(live.len() >= 5 && [live, predictor.finish_events().unwrap()].concat() == events);
 
     // The file is `FOUND.model` as it was first saved.
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/search.sonodict");
@@ -146,4 +153,76 @@ fn what_cannot_be_searched_is_refused() {
         assert!(error.contains(words), "{error}");
     }
     assert!(Examples::new("up").with_ranges(sound[0].clone(), &[(2.0, 1.0)], &[]).is_err());
+}
+
+#[test]
+fn several_sounds_are_sought_at_once_and_judged_hits_keep_their_times() {
+    let (archive, examples) =
+        ([audio(night(1))], one_example().with_clip_of("down", audio(sweep(OTHERS[0], 1.0))));
+    let first = searched(&examples, &archive);
+    let of = |ranking: &Ranking, label: &str| {
+        Vec::from_iter(ranking.hits.iter().filter(|hit| hit.event.label == label).cloned())
+    };
+    assert_eq!(starts(of(&first, "up")[..6].iter().map(|hit| &hit.event)), RISES);
+    assert_eq!(starts(of(&first, "down")[..6].iter().map(|hit| &hit.event)), RISES.map(|start| start + 2));
+
+    let verdicts = [(0, Verdict::Right), (1, Verdict::Unsure), (9, Verdict::Wrong)]
+        .map(|(rank, verdict)| (of(&first, "up")[rank].event.span, verdict));
+    let judge = |all: Examples, (span, verdict): &(Span, Verdict)| {
+        all.with_mark(archive[0].clone(), Mark::event(*span, "up"), Some(verdict.clone()))
+    };
+    let again = searched(&verdicts.iter().try_fold(examples, judge).unwrap(), &archive);
+    let listed = again.hits.iter().filter_map(|hit| Some((hit.event.span, hit.verdict.clone()?)));
+    assert_eq!(
+        Vec::from_iter(listed.chain(again.set_aside.iter().map(|own| (own.1.span, own.2.clone())))),
+        verdicts
+    );
+}
+
+#[test]
+fn the_index_changes_no_hit_and_follows_a_changed_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["a.wav", "b.wav"].map(|name| folder.path().join(name));
+    let archive = paths.iter().zip(0..).map(|(path, seed)| wav(path, &[night(seed)], RATE_HZ).into());
+    let (archive, cached) = (
+        Vec::from_iter(archive),
+        Reading::default().cache(Some(Cache::new(folder.path().join("cache"), 1 << 30))),
+    );
+    let search = Search::default().recipe(crate::small_windows());
+    let hits = || search.run(&one_example(), &archive, &cached, &Context::default()).unwrap().hits;
+    let plain =
+        || search.run(&one_example(), &archive, &Reading::default(), &Context::default()).unwrap().hits;
+    let before = plain();
+    assert!(hits() == before && hits() == before);
+    wav(&paths[1], &[night(7)[4000..].to_vec()], RATE_HZ);
+    let after = hits();
+    assert!(after != before && after == plain());
+}
+
+#[test]
+fn a_dropout_or_an_archive_without_the_sound_gives_no_confident_hit() {
+    let mut samples = Vec::from_iter((3..9).flat_map(|seed| night(seed)[16_000..70_000].to_vec()));
+    samples[100_000..104_000].fill(0.0);
+    let best = &searched(&one_example(), &[audio(samples)]).hits[0];
+    assert!(best.event.confidence < 0.3, "{best:?}");
+}
+
+#[test]
+fn discovery_spends_its_groups_on_sounds_and_each_holds_one_kind() {
+    let mut random = Random::new(0, 0);
+    let archive = [
+        night(0),
+        night(1),
+        Vec::from_iter((0..80_000).map(|_| random.uniform::<f32>() - 0.5)),
+        vec![0.0; 80_000],
+    ]
+    .map(audio);
+    let discovery = Discovery::default().recipe(crate::small_windows()).groups(8).top(3);
+    let members = discovery.run(&archive, &Reading::default(), &Context::default()).unwrap().members;
+    assert!(members.iter().all(|hit| hit.recording < 2));
+    let kind = |hit: &sonodict::Hit| (hit.event.middle_seconds() / 2.0 - 0.125) as usize % 4;
+    let pure = members
+        .chunk_by(|one, other| one.event.label == other.event.label)
+        .filter(|own| own.iter().all(|hit| kind(hit) == kind(&own[0])));
+    assert_eq!(std::collections::BTreeSet::from_iter(pure.map(|own| kind(&own[0]))).len(), 4, "{members:?}");
 }

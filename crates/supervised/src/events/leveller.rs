@@ -52,7 +52,9 @@ impl Leveller {
     fn background(&self) -> f32 {
         let mut heard = Vec::from_iter(self.levels.iter().copied().filter(|level| level.is_normal()));
         heard.sort_by(f32::total_cmp);
-        let least = |&(share, ratio): &(f64, f32)| heard.get((share * heard.len() as f64) as usize).or(heard.last()).map(|it| ratio * it);
+        let least = |&(share, ratio): &(f64, f32)| {
+            heard.get((share * heard.len() as f64) as usize).or(heard.last()).map(|it| ratio * it)
+        };
         LEAST.iter().filter_map(least).reduce(f32::max).unwrap_or(1.0)
     }
 }
@@ -74,13 +76,17 @@ mod tests {
         let loudness = |at: usize| if (4000..16_000).contains(&at) { 100.0 } else { 1.0 };
         let powers = Vec::from_iter((0..20_004).map(|at| loudness(at) * (0.5 + random.uniform::<f32>())));
         let levelled = |gain: f32, piece: usize| {
-            let (mut leveller, scaled) = (Leveller::new(4, 200), Vec::from_iter(powers.iter().map(|x| gain * x)));
-            let given = Vec::from_iter(scaled.chunks(4 * piece).flat_map(|piece| leveller.push(piece, false)));
+            let (mut leveller, scaled) =
+                (Leveller::new(4, 200), Vec::from_iter(powers.iter().map(|x| gain * x)));
+            let given =
+                Vec::from_iter(scaled.chunks(4 * piece).flat_map(|piece| leveller.push(piece, false)));
             [given, leveller.push(&[], true)].concat()
         };
         let whole = levelled(1.0, 9999);
         assert_eq!((whole.len(), &levelled(1.0, 37)), (powers.len(), &whole));
-        assert!(levelled(1e-4, 100).iter().zip(&whole).all(|(quiet, loud)| (quiet / loud - 1.0).abs() < 1e-4));
+        assert!(
+            levelled(1e-4, 100).iter().zip(&whole).all(|(quiet, loud)| (quiet / loud - 1.0).abs() < 1e-4)
+        );
         assert!(whole[15_000] > 9.0 && whole[19_000] < 2.0);
     }
 }

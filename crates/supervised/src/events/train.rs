@@ -82,7 +82,8 @@ impl EventModel {
         let decode = |(_, scores): &(_, Vec<f32>)| {
             let mut found = Vec::new();
             for (class, &rule) in rules.iter().enumerate() {
-                let (mut decoder, frames) = (Decoder::new(class, rule), scores.as_chunks().0.chunks_exact(classes));
+                let (mut decoder, frames) =
+                    (Decoder::new(class, rule), scores.as_chunks().0.chunks_exact(classes));
                 frames.for_each(|frame| decoder.push(frame[class], &mut found));
                 decoder.finish(&mut found);
             }

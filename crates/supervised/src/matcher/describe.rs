@@ -16,8 +16,7 @@ const WINDOW_STEPS: usize = 8;
 const WINDOW_FRAMES: usize = 96;
 
 /// The length of the windows that a matcher scores, and the step from one to the next.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct WindowGrid {
     /// The values in a frame.
     pub(super) rows: usize,

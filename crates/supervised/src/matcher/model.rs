@@ -26,8 +26,10 @@ impl Matcher {
     }
 
     pub(super) fn score(&self, features: &[f32]) -> f32 {
-        let standardized = features.iter().zip(&self.centre).zip(&self.scales).map(|((x, mean), by)| (x - mean) * by);
-        let add = |(along, squares): (f32, f32), (x, weight): (f32, &f32)| (along + x * weight, squares + x * x);
+        let standardized =
+            features.iter().zip(&self.centre).zip(&self.scales).map(|((x, mean), by)| (x - mean) * by);
+        let add =
+            |(along, squares): (f32, f32), (x, weight): (f32, &f32)| (along + x * weight, squares + x * x);
         let (along, squares) = standardized.zip(&self.weights).fold((0.0, 0.0), add);
         self.bias + if squares > 0.0 { along / squares.sqrt() } else { 0.0 }
     }

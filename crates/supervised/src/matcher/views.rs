@@ -12,8 +12,7 @@ pub(super) const PATCH_REACH: usize = 16;
 /// The frames on each side that an activation depends on.
 pub(super) const REACH: usize = NEARBY + PATCH_REACH;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Scale {
     /// The logarithm of the magnitude, over a floor this many dB down.
@@ -22,8 +21,7 @@ pub(super) enum Scale {
     Root(f32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct View {
     /// The frames that are averaged into one.
     pub merged: usize,

@@ -6,9 +6,9 @@
 use super::direction::Direction;
 use super::ridge::{check_width, not_finite, scatter};
 use super::window::Window;
-use sonodict_core::{Context, DMatrix, Restore, Result, Save, check};
 #[cfg(feature = "serde")]
 use sonodict_core::State;
+use sonodict_core::{Context, DMatrix, Restore, Result, Save, check};
 use sonodict_kernels::parallel::*;
 use sonodict_kernels::{Cholesky, product, view};
 use sonodict_linear::gram;
@@ -52,8 +52,14 @@ impl Background {
             let vectors = direction.of(&windows) / (ridge as f32).sqrt();
             (gram(&vectors, ctx)?, 1.0, Some((vectors, ridge as f32)))
         } else {
-            let vectors = |chunk: &[usize]| direction.of(&Vec::from_iter(chunk.iter().map(|&at| windows[at])));
-            (scatter(&Vec::from_iter(0..windows.len()), &vec![1.0; windows.len()], rows, vectors, ctx)?.cast(), ridge, None)
+            let vectors =
+                |chunk: &[usize]| direction.of(&Vec::from_iter(chunk.iter().map(|&at| windows[at])));
+            (
+                scatter(&Vec::from_iter(0..windows.len()), &vec![1.0; windows.len()], rows, vectors, ctx)?
+                    .cast(),
+                ridge,
+                None,
+            )
         };
         (0..matrix.nrows()).for_each(|at| matrix[(at, at)] += added);
         Ok(Self { direction, factor: Cholesky::new(matrix).ok_or_else(not_finite)?, span })
@@ -68,7 +74,11 @@ impl Background {
     fn solve(&self, vectors: &DMatrix<f32>) -> DMatrix<f32> {
         let solve = |sides: &DMatrix<f32>| {
             let part = |own: &[f32]| {
-                let own = DMatrix::from_iterator(sides.nrows(), own.len() / sides.nrows(), own.iter().map(|&x| x.into()));
+                let own = DMatrix::from_iterator(
+                    sides.nrows(),
+                    own.len() / sides.nrows(),
+                    own.iter().map(|&x| x.into()),
+                );
                 Vec::from_iter(self.factor.solve(own).iter().map(|&x| x as f32))
             };
             let parts: Vec<_> = sides.as_slice().par_chunks(64 * sides.nrows()).map(part).collect();
@@ -87,7 +97,8 @@ impl Background {
             check::rows(example.window.width(), self.direction.width())?;
             check::positive("weight", example.weight.into())?;
         }
-        let (count, vectors) = (examples.len(), self.direction.of(&Vec::from_iter(examples.iter().map(|it| &it.window))));
+        let (count, vectors) =
+            (examples.len(), self.direction.of(&Vec::from_iter(examples.iter().map(|it| &it.window))));
         let solved = self.solve(&vectors);
         let mut kernel = product(view(&vectors).transpose(), view(&solved)).cast::<f64>();
         (0..count).for_each(|at| kernel[(at, at)] += f64::from(examples[at].weight).recip());
@@ -96,9 +107,13 @@ impl Background {
         let duals = product(view(&inverse), view(&targets));
 
         let (mut groups, mut held_out) = (BTreeMap::<_, Vec<usize>>::new(), vec![0.0; count]);
-        examples.iter().enumerate().for_each(|(at, example)| groups.entry(example.group).or_default().push(at));
+        examples
+            .iter()
+            .enumerate()
+            .for_each(|(at, example)| groups.entry(example.group).or_default().push(at));
         for members in groups.values() {
-            let own = Cholesky::new(inverse.select_rows(members).select_columns(members)).ok_or_else(not_finite)?;
+            let own =
+                Cholesky::new(inverse.select_rows(members).select_columns(members)).ok_or_else(not_finite)?;
             let errors = own.solve(duals.select_rows(members));
             members.iter().zip(&errors).for_each(|(&at, error)| held_out[at] = (targets[at] - error) as f32);
         }
@@ -110,7 +125,8 @@ impl Save for Background {
     #[cfg(feature = "serde")]
     fn save(&self) -> Result<State> {
         let factor = self.factor.factor();
-        let lower = (0..factor.ncols()).flat_map(|at| &factor.as_slice()[at * (factor.nrows() + 1)..][..factor.nrows() - at]);
+        let lower = (0..factor.ncols())
+            .flat_map(|at| &factor.as_slice()[at * (factor.nrows() + 1)..][..factor.nrows() - at]);
         let state = State::new(Self::KIND).with_vector("factor", &Vec::from_iter(lower.copied()));
         Ok(self.direction.saved_in(match &self.span {
             Some((windows, ridge)) => state.with("ridge", ridge).with_matrix("windows", windows),
@@ -125,7 +141,8 @@ impl Restore for Background {
     #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let (direction, lower) = (Direction::restore_from(state)?, state.vector::<f64>("factor")?);
-        let span = state.get::<Option<f32>>("ridge")?.map(|ridge| state.matrix("windows").map(|it| (it, ridge)));
+        let span =
+            state.get::<Option<f32>>("ridge")?.map(|ridge| state.matrix("windows").map(|it| (it, ridge)));
         let span: Option<(DMatrix<f32>, f32)> = span.transpose()?;
         let size = span.as_ref().map_or(direction.width() + 1, |(windows, _)| windows.ncols());
         state.check_shapes(span.iter().all(|(windows, _)| windows.nrows() == direction.width() + 1))?;

@@ -26,7 +26,8 @@ pub fn fit_logistic<const N: usize>(
     means: [f32; N],
     deviations: [f32; N],
 ) -> ([f32; N], f64) {
-    let (means, precisions) = (means.map(f64::from), deviations.map(|deviation| f64::from(deviation).powi(-2)));
+    let (means, precisions) =
+        (means.map(f64::from), deviations.map(|deviation| f64::from(deviation).powi(-2)));
     let expand = |at: &[f64; N]| {
         let mut gradient: [f64; N] = std::array::from_fn(|i| precisions[i] * (at[i] - means[i]));
         let mut loss: f64 = (0..N).map(|i| 0.5 * gradient[i] * (at[i] - means[i])).sum();
@@ -48,10 +49,14 @@ pub fn fit_logistic<const N: usize>(
     };
     let (mut at, mut here) = (means, expand(&means));
     for _ in 0..50 {
-        let Some(factor) = Cholesky::new(DMatrix::from_column_slice(N, N, here.2.as_flattened())) else { break };
+        let Some(factor) = Cholesky::new(DMatrix::from_column_slice(N, N, here.2.as_flattened())) else {
+            break;
+        };
         let step = factor.solve(DMatrix::from_column_slice(N, 1, &here.1));
-        let shorter = (0..20).map(|halvings| std::array::from_fn(|i| at[i] - step[i] * 0.5f64.powi(halvings)));
-        let Some((next, there)) = shorter.map(|next| (next, expand(&next))).find(|it| it.1.0 <= here.0) else {
+        let shorter =
+            (0..20).map(|halvings| std::array::from_fn(|i| at[i] - step[i] * 0.5f64.powi(halvings)));
+        let Some((next, there)) = shorter.map(|next| (next, expand(&next))).find(|it| it.1.0 <= here.0)
+        else {
             break;
         };
         let gain = here.0 - there.0;

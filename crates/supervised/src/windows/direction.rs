@@ -27,12 +27,15 @@ impl Direction {
         let (mut sums, mut squares) = (vec![0.0; width], vec![0.0; width]);
         vectorized!(|| {
             for window in windows {
-                for ((sum, square), x) in sums.iter_mut().zip(&mut squares).zip(window.features().map(f64::from)) {
+                for ((sum, square), x) in
+                    sums.iter_mut().zip(&mut squares).zip(window.features().map(f64::from))
+                {
                     (*sum, *square) = (*sum + x, *square + x * x);
                 }
             }
         });
-        let deviation = |(sum, square): (&f64, &f64)| (square / count - (sum / count).powi(2)).max(0.0).sqrt();
+        let deviation =
+            |(sum, square): (&f64, &f64)| (square / count - (sum / count).powi(2)).max(0.0).sqrt();
         let deviations = Vec::from_iter(sums.iter().zip(&squares).map(deviation));
         let floor = FLOOR * deviations.iter().sum::<f64>() / width as f64 + 1e-12;
         Ok(Self {
@@ -63,13 +66,17 @@ impl Direction {
     #[cfg(feature = "serde")]
     pub(super) fn restore_from(state: &State) -> Result<Self> {
         let (centre, scales) = (state.vector("centre")?, state.vector("scales")?);
-        state.check_shapes(!centre.is_empty() && centre.len() == scales.len()).map(|()| Self { centre, scales })
+        state
+            .check_shapes(!centre.is_empty() && centre.len() == scales.len())
+            .map(|()| Self { centre, scales })
     }
 
     fn write(&self, features: impl Iterator<Item = f32>, column: &mut [f32]) {
         let column = &mut column[..self.width()];
         vectorized!(|| {
-            for (((out, x), mean), scale) in column.iter_mut().zip(features).zip(&self.centre).zip(&self.scales) {
+            for (((out, x), mean), scale) in
+                column.iter_mut().zip(features).zip(&self.centre).zip(&self.scales)
+            {
                 *out = ((x - mean) * scale).clamp(-1e12, 1e12);
             }
         });

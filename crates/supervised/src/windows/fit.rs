@@ -90,19 +90,29 @@ impl HeadFit {
 
         let attempt = |smoothing: &Smoothing| {
             let held_out = problem.smoothed(&raw, *smoothing);
-            let observations = Vec::from_iter((0..classes).map(|class| problem.observations(class, &held_out)));
+            let observations =
+                Vec::from_iter((0..classes).map(|class| problem.observations(class, &held_out)));
             let (pooled, loss) = PRIOR.refitted(&observations.concat(), [3.0, 2.0]);
             (loss, *smoothing, pooled)
         };
-        let attempts: Vec<_> = SMOOTHINGS.par_iter().map(attempt).collect();
-        let (_, smoothing, pooled) = attempts.iter().fold(attempts[0], |best, own| if own.0 < best.0 { *own } else { best });
+        // A marked event is named as soon as it is over, so it cannot wait for many later windows.
+        let tried = if stretches.iter().all(|stretch| stretch.present.is_empty()) {
+            &SMOOTHINGS
+        } else {
+            &SMOOTHINGS[..2]
+        };
+        let attempts: Vec<_> = tried.par_iter().map(attempt).collect();
+        let (_, smoothing, pooled) =
+            attempts.iter().fold(attempts[0], |best, own| if own.0 < best.0 { *own } else { best });
         let held_out = problem.smoothed(&raw, smoothing);
         let of_class = |class: usize| {
             let observations = problem.observations(class, &held_out);
             let calibration = pooled.refitted(&observations, [1.0, 0.5]).0;
-            let confidence = |own: &Observation<2>| sigmoid(calibration.intercept + calibration.slope * own.inputs[1]);
+            let confidence =
+                |own: &Observation<2>| sigmoid(calibration.intercept + calibration.slope * own.inputs[1]);
             let trials = Vec::from_iter(observations.iter().map(|own| (confidence(own), own.is_right)));
-            let right = observations.iter().filter(|own| own.is_right).map(|own| Calibration::score(own.inputs));
+            let right =
+                observations.iter().filter(|own| own.is_right).map(|own| Calibration::score(own.inputs));
             (calibration, quantile(right.collect(), 0.25).max(0.0), trials)
         };
         let by_class: Vec<_> = (0..classes).into_par_iter().map(of_class).collect();
@@ -126,10 +136,15 @@ impl<'a> Problem<'a> {
         let (mut targets, mut spans) = (DMatrix::zeros(classes, windows.len()), Vec::<Range<usize>>::new());
         let mut contrasts: BTreeMap<usize, Vec<f32>> = BTreeMap::new();
         for stretch in stretches.iter().filter(|stretch| stretch.is_long && !stretch.somewhere.is_empty()) {
-            contrasts.entry(stretch.recording).or_default().extend(stretch.windows.iter().map(Window::contrast_db));
+            contrasts
+                .entry(stretch.recording)
+                .or_default()
+                .extend(stretch.windows.iter().map(Window::contrast_db));
         }
         let ranges = BTreeMap::from_iter(
-            contrasts.into_iter().map(|(recording, own)| (recording, [0.5, 1.0].map(|at| quantile(own.clone(), at)))),
+            contrasts
+                .into_iter()
+                .map(|(recording, own)| (recording, [0.5, 1.0].map(|at| quantile(own.clone(), at)))),
         );
         for stretch in stretches {
             let first = spans.last().map_or(0, |span| span.end);
@@ -158,7 +173,9 @@ impl<'a> Problem<'a> {
 
     /// Replaces the targets of `class` that are not known by what the held-out `scores` say.
     fn impute(&mut self, class: usize, scores: &DMatrix<f32>) {
-        let having = |truth: Truth| Vec::from_iter((0..self.windows.len()).filter(|&at| self.truths[(class, at)] == truth));
+        let having = |truth: Truth| {
+            Vec::from_iter((0..self.windows.len()).filter(|&at| self.truths[(class, at)] == truth))
+        };
         let scores_of = |windows: &[usize]| Vec::from_iter(windows.iter().map(|&at| scores[(class, at)]));
         let mut marked = having(Truth::Marked);
         marked.retain(|&at| self.targets[(class, at)] >= 0.5);
@@ -169,7 +186,8 @@ impl<'a> Problem<'a> {
                 *best = best.max(scores[(class, at)]);
             }
         }
-        let high = quantile(if marked.is_empty() { best.into_values().collect() } else { scores_of(&marked) }, 0.5);
+        let high =
+            quantile(if marked.is_empty() { best.into_values().collect() } else { scores_of(&marked) }, 0.5);
         let low = quantile(scores_of(&having(Truth::Absent)), 0.99).max(0.0);
         if high <= low {
             return;
@@ -202,7 +220,8 @@ impl<'a> Problem<'a> {
         if in_fold.into_iter().filter(|&is_in| is_in).count() < 2 {
             return Vec::new();
         }
-        let (has_marks, mut observations) = (self.truths.row(class).iter().any(|&it| it == Truth::Marked), Vec::new());
+        let (has_marks, mut observations) =
+            (self.truths.row(class).iter().any(|&it| it == Truth::Marked), Vec::new());
         for (stretch, span) in self.stretches.iter().zip(&self.spans) {
             let length = match (has_marks && !stretch.somewhere.contains(&class), stretch.is_long) {
                 (true, _) => 1,
@@ -218,7 +237,8 @@ impl<'a> Problem<'a> {
                     Truth::Unknown => false,
                 };
                 if clip.clone().all(is_sure) {
-                    let inputs = Calibration::inputs(clip.map(|at| scores[(class, at)]).fold(f32::MIN, f32::max));
+                    let inputs =
+                        Calibration::inputs(clip.map(|at| scores[(class, at)]).fold(f32::MIN, f32::max));
                     observations.push(Observation { inputs, is_right, weight: 1.0 + stretch.left_out });
                 }
             }

@@ -3,9 +3,9 @@
 use super::calibration::{Calibration, sigmoid};
 use super::direction::Direction;
 use super::window::Window;
-use sonodict_core::{Classifier, DMatrix, DMatrixView, Restore, Result, Save, check};
 #[cfg(feature = "serde")]
 use sonodict_core::State;
+use sonodict_core::{Classifier, DMatrix, DMatrixView, Restore, Result, Save, check};
 use sonodict_kernels::{gemm, view, view_mut};
 
 /// How a window's score takes in those around it.
@@ -53,7 +53,10 @@ impl Head {
 
     /// One class against its absence, on the output of the direction as a stage. It is for explanations.
     pub fn classifier(&self, class: usize) -> impl Classifier<f32> + use<> {
-        OneClass { weights: self.weights.column(class).as_slice().to_vec(), calibration: self.calibrations[class] }
+        OneClass {
+            weights: self.weights.column(class).as_slice().to_vec(),
+            calibration: self.calibrations[class],
+        }
     }
 }
 
@@ -100,7 +103,8 @@ impl Restore for Head {
     #[cfg(feature = "serde")]
     fn restore(state: &State) -> Result<Self> {
         let (direction, weights) = (Direction::restore_from(state)?, state.matrix("weights")?);
-        let (smoothing, calibrations): (Smoothing, Vec<_>) = (state.get("smoothing")?, state.get("calibrations")?);
+        let (smoothing, calibrations): (Smoothing, Vec<_>) =
+            (state.get("smoothing")?, state.get("calibrations")?);
         state.check_shapes(weights.shape() == (direction.width() + 1, calibrations.len()))?;
         state.check_shapes(smoothing.reach <= 64 && (0.0..=1.0).contains(&smoothing.share))?;
         Ok(Self { direction, weights, smoothing, calibrations })

@@ -68,16 +68,22 @@ impl<'a> FoldedRidge<'a> {
         check_width(direction)?;
         let span = (windows.len() <= direction.width()).then(|| {
             let products: DMatrix<f64> = gram(&direction.of(windows), ctx)?;
-            Cholesky::new(products + JITTER * DMatrix::identity(windows.len(), windows.len())).ok_or_else(not_finite)
+            Cholesky::new(products + JITTER * DMatrix::identity(windows.len(), windows.len()))
+                .ok_or_else(not_finite)
         });
         let members = std::array::from_fn(|fold| (0..folds.len()).filter(|&at| folds[at] == fold).collect());
-        let mut this = Self { windows, direction, weights, members, span: span.transpose()?, factors: Vec::new() };
-        let of_fold = |members: &Vec<usize>| scatter(members, weights, this.rows(), |at| this.vectors(at), ctx);
+        let mut this =
+            Self { windows, direction, weights, members, span: span.transpose()?, factors: Vec::new() };
+        let of_fold =
+            |members: &Vec<usize>| scatter(members, weights, this.rows(), |at| this.vectors(at), ctx);
         let scatters = this.members.iter().map(of_fold).collect::<Result<Vec<_>>>()?;
         let factor = |left_out: usize| {
             let mut sum = DMatrix::from_diagonal_element(this.rows(), this.rows(), ridge);
             for (_, own) in scatters.iter().enumerate().filter(|(fold, _)| *fold != left_out) {
-                sum.as_mut_slice().iter_mut().zip(own.as_slice()).for_each(|(sum, &own)| *sum += f64::from(own));
+                sum.as_mut_slice()
+                    .iter_mut()
+                    .zip(own.as_slice())
+                    .for_each(|(sum, &own)| *sum += f64::from(own));
             }
             ctx.check_cancelled().and_then(|()| Cholesky::new(sum).ok_or_else(not_finite))
         };
@@ -91,7 +97,9 @@ impl<'a> FoldedRidge<'a> {
 
     fn vectors(&self, chunk: &[usize]) -> DMatrix<f32> {
         match &self.span {
-            Some(span) => DMatrix::from_fn(self.rows(), chunk.len(), |row, at| span.factor()[(chunk[at], row)] as f32),
+            Some(span) => {
+                DMatrix::from_fn(self.rows(), chunk.len(), |row, at| span.factor()[(chunk[at], row)] as f32)
+            }
             None => self.direction.of(&Vec::from_iter(chunk.iter().map(|&at| self.windows[at]))),
         }
     }
@@ -109,7 +117,8 @@ impl<'a> FoldedRidge<'a> {
         };
         let sides = Vec::from_iter(self.members.iter().map(side));
         let all = sides.iter().fold(zeros(), |sum, side| sum + side);
-        let solve = |fold: usize| self.factors[fold].solve(sides.get(fold).map_or(all.clone(), |own| &all - own));
+        let solve =
+            |fold: usize| self.factors[fold].solve(sides.get(fold).map_or(all.clone(), |own| &all - own));
         let solutions: Vec<DMatrix<f64>> = (0..FOLDS + 1).into_par_iter().map(solve).collect();
         let mut held_out = DMatrix::zeros(classes, self.windows.len());
         for (members, solution) in self.members.iter().zip(&solutions) {

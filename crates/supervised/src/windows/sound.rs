@@ -32,7 +32,8 @@ impl Sound {
         let is_heard = |level: &f32| loudest.is_normal() && *level > SILENT * loudest;
         let kept = levels.iter().position(is_heard)?..levels.iter().rposition(is_heard)? + 1;
         let relative = |values: &[f32]| Vec::from_iter(values.iter().map(|value| value / loudest));
-        let (powers, levels) = (relative(&powers[kept.start * rows..kept.end * rows]), relative(&levels[kept]));
+        let (powers, levels) =
+            (relative(&powers[kept.start * rows..kept.end * rows]), relative(&levels[kept]));
         let (mut spectrum, total) = (vec![0.0; rows], levels.iter().sum::<f32>());
         for (frame, level) in powers.chunks_exact(rows).zip(&levels) {
             spectrum.iter_mut().zip(frame).for_each(|(mean, power)| *mean += level / total * power);

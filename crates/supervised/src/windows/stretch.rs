@@ -32,11 +32,17 @@ pub struct Stretch {
 
 impl Stretch {
     pub(super) fn check(&self, classes: usize) -> Result<()> {
-        let marked = self.present.iter().map(|&(window, class, _)| (window, class)).chain(self.unknown.clone());
+        let marked =
+            self.present.iter().map(|&(window, class, _)| (window, class)).chain(self.unknown.clone());
         let mut named = marked.chain(self.somewhere.iter().map(|&class| (0, class)));
-        if self.windows.is_empty() || named.any(|(window, class)| window >= self.windows.len() || class >= classes) {
+        if self.windows.is_empty()
+            || named.any(|(window, class)| window >= self.windows.len() || class >= classes)
+        {
             let remedy = format!("name only windows that it has, and classes below {classes}");
-            return Err(Error::shape(format!("a stretch of recording {} is not whole", self.recording), remedy));
+            return Err(Error::shape(
+                format!("a stretch of recording {} is not whole", self.recording),
+                remedy,
+            ));
         }
         Ok(())
     }
@@ -52,7 +58,9 @@ pub(super) fn folds(stretches: &[Stretch], classes: usize, ctx: &Context) -> Vec
         let (windows, amounts) = groups.entry(stretch.group).or_default();
         *windows += stretch.windows.len();
         let marked = stretch.present.iter().map(|&(_, class, _)| (class, 1));
-        for (class, amount) in marked.chain(stretch.somewhere.iter().map(|&class| (class, stretch.windows.len()))) {
+        for (class, amount) in
+            marked.chain(stretch.somewhere.iter().map(|&class| (class, stretch.windows.len())))
+        {
             *amounts.entry(class).or_default() += amount;
             totals[class] += amount;
         }
@@ -68,7 +76,8 @@ pub(super) fn folds(stretches: &[Stretch], classes: usize, ctx: &Context) -> Vec
         let (windows, amounts) = &groups[&group];
         let has_most = amounts.iter().any(|(&class, amount)| 3 * amount > 2 * totals[class]);
         let is_cut = has_most && (are_few || *windows >= LONG_WINDOWS);
-        turns.insert(group, (turn, if is_cut { (windows / 8).clamp(2, LONG_WINDOWS) } else { usize::MAX }, 0));
+        turns
+            .insert(group, (turn, if is_cut { (windows / 8).clamp(2, LONG_WINDOWS) } else { usize::MAX }, 0));
     }
     let mut folds = Vec::new();
     for stretch in stretches {

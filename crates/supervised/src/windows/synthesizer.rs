@@ -26,8 +26,10 @@ fn log_between(random: &mut Random, low: f32, high: f32) -> f32 {
 impl Synthesizer {
     /// For `bands` on these `axes`. `white` is the front end's spectrogram of white noise, if there is a front end.
     pub fn new(bands: usize, axes: &Axes, white: Option<&Clips>) -> Self {
-        let known = axes.frequencies_hz.as_ref().filter(|hz| hz.len() == bands && hz.is_sorted_by(|a, b| a < b));
-        let hz = |band: usize| known.map_or(40.0 * 400f32.powf(band as f32 / bands as f32), |hz| hz[band] as f32);
+        let known =
+            axes.frequencies_hz.as_ref().filter(|hz| hz.len() == bands && hz.is_sorted_by(|a, b| a < b));
+        let hz =
+            |band: usize| known.map_or(40.0 * 400f32.powf(band as f32 / bands as f32), |hz| hz[band] as f32);
         let mut random = Random::new(0, 0);
         let mut texture: Vec<f32> = match white.filter(|white| white.rows() == bands) {
             Some(white) => white.as_slice().iter().map(|magnitude| magnitude * magnitude).collect(),
@@ -43,7 +45,8 @@ impl Synthesizer {
 
     /// Steady noise of a random colour.
     pub fn background(&self, frames: usize, random: &mut Random) -> Vec<f32> {
-        let ripples_db: [f32; 5] = std::array::from_fn(|order| 8.0 / (order + 1) as f32 * random.normal::<f32>());
+        let ripples_db: [f32; 5] =
+            std::array::from_fn(|order| 8.0 / (order + 1) as f32 * random.normal::<f32>());
         let (bands, tilt_db) = (self.bands_hz.len(), between(random, -25.0, 5.0));
         let gain = |band: usize| {
             let place = band as f32 / bands as f32;
@@ -56,7 +59,11 @@ impl Synthesizer {
     fn noise(&self, gains: &[f32], frames: usize, random: &mut Random) -> Vec<f32> {
         let first = random.below(self.texture.len() / gains.len()) * gains.len();
         let texture = self.texture[first..].iter().chain(self.texture.iter().cycle());
-        texture.zip(gains.iter().cycle()).map(|(power, gain)| power * gain).take(frames * gains.len()).collect()
+        texture
+            .zip(gains.iter().cycle())
+            .map(|(power, gain)| power * gain)
+            .take(frames * gains.len())
+            .collect()
     }
 
     /// Adds a sound for about every `spacing` frames to the powers `background`. One time in eight it instead silences
@@ -79,17 +86,24 @@ impl Synthesizer {
     fn sound(&self, random: &mut Random) -> Option<Sound> {
         let (bands, length) = (self.bands_hz.len(), log_between(random, 1.0, 60.0));
         let (attack, decay) = (log_between(random, 0.02, 0.5), between(random, -4.0, 6.0).max(0.0));
-        let envelope = |part: f32| (part / attack).min((1.0 - part) / 0.1).clamp(0.0, 1.0) * (-decay * part).exp();
-        let syllable = if random.below(10) < 7 { self.tones(length, envelope, random) } else { self.burst(length, envelope, random) };
+        let envelope =
+            |part: f32| (part / attack).min((1.0 - part) / 0.1).clamp(0.0, 1.0) * (-decay * part).exp();
+        let syllable = if random.below(10) < 7 {
+            self.tones(length, envelope, random)
+        } else {
+            self.burst(length, envelope, random)
+        };
         let period = length * log_between(random, 1.1, 3.0) + 1.0;
-        let repeats = if random.below(3) == 0 { 1 } else { 1 + (between(random, 0.0, 60.0) / period) as usize };
+        let repeats =
+            if random.below(3) == 0 { 1 } else { 1 + (between(random, 0.0, 60.0) / period) as usize };
         let mut powers = vec![0.0; ((repeats as f32 * period) as usize + 16) * bands];
         for repeat in 0..repeats {
             let (first, gain) = ((repeat as f32 * period) as usize * bands, log_between(random, 0.5, 1.0));
             powers[first..].iter_mut().zip(&syllable).for_each(|(sum, power)| *sum += gain * power);
         }
         let (echo, fading) = (log_between(random, 1e-3, 0.3), between(random, 0.3, 0.8));
-        let (texture, mut tails) = (self.noise(&vec![echo; bands], powers.len() / bands, random), vec![0.0; bands]);
+        let (texture, mut tails) =
+            (self.noise(&vec![echo; bands], powers.len() / bands, random), vec![0.0; bands]);
         for (at, (power, share)) in powers.iter_mut().zip(texture).enumerate() {
             let tail = &mut tails[at % bands];
             (*power, *tail) = (*power + share * *tail, (fading * *tail + *power).max(1e-20));
@@ -114,7 +128,8 @@ impl Synthesizer {
         /// A tone is drawn at this many instants in each frame, so that a fast sweep leaves a streak.
         const INSTANTS: usize = 6;
         let (bands, kind) = (self.bands_hz.len(), random.below(5));
-        let pitch = self.bands_hz[(between(random, 0.03, if kind < 2 { 0.95 } else { 0.6 }) * bands as f32) as usize];
+        let pitch =
+            self.bands_hz[(between(random, 0.03, if kind < 2 { 0.95 } else { 0.6 }) * bands as f32) as usize];
         let (count, fall) = (if kind < 2 { 1 } else { 2 + random.below(14) }, between(random, 0.0, 3.0));
         let partial = |order: usize| {
             let ratio = if kind == 4 && order > 1 { log_between(random, 1.1, 8.0) } else { order as f32 };
@@ -127,7 +142,8 @@ impl Synthesizer {
         let mut powers = vec![0.0; (length as usize + 2) * bands];
         for time in (0..(length * INSTANTS as f32) as usize).map(|at| (at as f32 + 0.5) / INSTANTS as f32) {
             let part = time / length - 0.5;
-            let hz = pitch * (glide * part + bend * part * part + shake * (TAU * shakes_a_frame * time).sin()).exp();
+            let hz = pitch
+                * (glide * part + bend * part * part + shake * (TAU * shakes_a_frame * time).sin()).exp();
             let (later, level) = ((0.5 * PI * time.fract()).sin().powi(2), envelope(part + 0.5).powi(2));
             for &(ratio, power) in &partials {
                 for (band, share) in self.bands_of(ratio * hz) {

@@ -29,7 +29,8 @@ impl Window {
 
     /// From its `features`, and its `magnitudes` in frames of `rows`. A whole window has `frames` of them.
     pub fn new(features: &[f32], magnitudes: &[f32], rows: usize, frames: usize) -> Self {
-        let (low, high) = features.iter().fold((f32::MAX, f32::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+        let (low, high) =
+            features.iter().fold((f32::MAX, f32::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         let step = (high / 255.0 - low / 255.0).max(f32::MIN_POSITIVE);
         let codes = features.iter().map(|x| ((x - low) / step + 0.5) as u8).collect();
         Self { scale: [low, step], levels: levels(magnitudes, rows.max(1), frames), codes }
@@ -107,7 +108,9 @@ impl Window {
 }
 
 fn levels(magnitudes: &[f32], rows: usize, frames: usize) -> [[u8; CELLS]; BANDS] {
-    let part = |at: usize, parts: usize, all: usize| at * all / parts..((at + 1) * all / parts).max(at * all / parts + 1);
+    let part = |at: usize, parts: usize, all: usize| {
+        at * all / parts..((at + 1) * all / parts).max(at * all / parts + 1)
+    };
     let (mut powers, mut sums) = ([[0f64; CELLS]; BANDS], vec![0f64; rows]);
     vectorized!(|| {
         for cell in 0..CELLS {

@@ -59,7 +59,8 @@ impl DropSilence {
         let powers: Vec<f64> = clips.clip_slice(index).chunks_exact(clips.rows()).map(mean_square).collect();
         let edge = self.edge_frames.min(powers.len() / 4);
         let inner = edge..powers.len() - edge;
-        let least = powers[inner.clone()].iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
+        let least =
+            powers[inner.clone()].iter().copied().fold(0.0, f64::max) * 10f64.powf(-self.silence_db / 10.0);
         inner.filter(|&frame| powers[frame] >= least).collect()
     }
 }

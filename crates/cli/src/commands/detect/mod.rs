@@ -91,7 +91,8 @@ impl Arguments {
             .iter()
             .fold(plan, |plan, (program, files)| plan.writes_for(program.kind(), paths.iter().zip(files)));
         let plan = plan.writes(OutputKind::Timeline, &self.out).writes(OutputKind::Html, &self.report);
-        let outputs = self.survey.plan(plan).writes(OutputKind::Table, self.csv.iter().chain(&self.counts)).check()?;
+        let outputs =
+            self.survey.plan(plan).writes(OutputKind::Table, self.csv.iter().chain(&self.counts)).check()?;
 
         let model = self.settings.apply(common.model(&self.model)?)?;
         let mut scan = Scan::new(&model, self.settings.detection());
@@ -109,15 +110,24 @@ impl Arguments {
             output::print(table.header())?;
         }
         let mut rows = self.csv.as_ref().map(|_| Spool::new(&table.header())).transpose()?;
-        let (mut survey, mut activity) = (self.survey.start(&paths, &model, is_counted, common)?, Activity::new(model.classes()));
+        let (mut survey, mut activity) =
+            (self.survey.start(&paths, &model, is_counted, common)?, Activity::new(model.classes()));
         let faults = scan.run(&paths, ctx, &mut |index, events| {
             for (program, files) in &tables {
                 let format = program.format(&paths[index], common.reading().channel.or(model.channel()));
-                output::write(&outputs, &files[index], format.text(events.iter().map(|event| found(&inputs[index], event))))?;
+                output::write(
+                    &outputs,
+                    &files[index],
+                    format.text(events.iter().map(|event| found(&inputs[index], event))),
+                )?;
             }
             let recording = survey.add(index, &events)?;
             activity.add(&recording, &events);
-            let text = || String::from_iter(events.iter().map(|event| table.row(&inputs[index].name, &recording, event, None)));
+            let text = || {
+                String::from_iter(
+                    events.iter().map(|event| table.row(&inputs[index].name, &recording, event, None)),
+                )
+            };
             rows.iter_mut().try_for_each(|rows| rows.add(&text()))?;
             match &self.out {
                 Some(path) => output::write(&outputs, path, timeline(&events)),
@@ -165,12 +175,7 @@ impl Arguments {
 }
 
 fn found<'a>(input: &'a InputFile, event: &'a Event) -> FoundEvent<'a> {
-    FoundEvent {
-        path: &input.name,
-        span: event.span,
-        label: &event.label,
-        confidence: event.confidence,
-    }
+    FoundEvent { path: &input.name, span: event.span, label: &event.label, confidence: event.confidence }
 }
 
 pub(super) fn timeline(events: &[Event]) -> String {

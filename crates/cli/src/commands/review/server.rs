@@ -43,7 +43,8 @@ type Answer = Result<Json<Value>, (StatusCode, String)>;
 impl Site {
     pub fn new(review: Review, reader: Reader, round: Round, csv: &Path, port: u16) -> Result<Self> {
         let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|cause| Error::data(format!("no random token can be made ({cause})"), "try again"))?;
+        getrandom::fill(&mut bytes)
+            .map_err(|cause| Error::data(format!("no random token can be made ({cause})"), "try again"))?;
         let token = format!("{:032x}", u128::from_le_bytes(bytes));
         Ok(Self { review: Mutex::new(review), reader, round, csv: csv.into(), port, token })
     }
@@ -55,13 +56,23 @@ impl Site {
     /// Serves until the process ends.
     pub fn serve(self, listener: std::net::TcpListener) -> std::io::Result<()> {
         let site = Arc::new(self);
-        let file = |kind: &'static str, text: &'static str| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
+        let file = |kind: &'static str, text: &'static str| {
+            get(move || async move { ([(header::CONTENT_TYPE, kind)], text) })
+        };
         let routes = Router::new()
-            .route("/", get(|site: Shared| async move { Html(include_str!("page/index.html").replace("TOKEN", &site.token)) }))
+            .route(
+                "/",
+                get(|site: Shared| async move {
+                    Html(include_str!("page/index.html").replace("TOKEN", &site.token))
+                }),
+            )
             .route("/review.js", file("text/javascript; charset=utf-8", include_str!("page/review.js")))
             .route("/review.css", file("text/css; charset=utf-8", include_str!("page/review.css")))
             .route("/hits", get(|site: Shared| answer(site, Self::hits)))
-            .route("/closeup", get(|site: Shared, Query(asked)| answer(site, move |site| site.closeup(asked))))
+            .route(
+                "/closeup",
+                get(|site: Shared, Query(asked)| answer(site, move |site| site.closeup(asked))),
+            )
             .route("/verdicts", post(|site: Shared, Json(given)| answer(site, move |site| site.judge(given))))
             .layer(DefaultBodyLimit::max(16 << 20))
             .layer(from_fn_with_state(site.clone(), guard))
@@ -92,12 +103,16 @@ impl Site {
 
     /// A request names a hit or an example by its number, and never a file or a time.
     fn closeup(&self, Asked { hit, example, width }: Asked) -> Result<Option<Value>> {
-        let hit = hit.and_then(|id| self.review().hit(id).map(|hit| (hit.path.clone(), Some(hit.span), hit.band_hz)));
-        let example = example.and_then(|at| self.round.examples.get(at)).map(|own| (own.path.clone(), own.span, own.band_hz));
+        let hit = hit
+            .and_then(|id| self.review().hit(id).map(|hit| (hit.path.clone(), Some(hit.span), hit.band_hz)));
+        let example = example
+            .and_then(|at| self.round.examples.get(at))
+            .map(|own| (own.path.clone(), own.span, own.band_hz));
         let Some((path, span, band_hz)) = hit.or(example) else { return Ok(None) };
         let input = sonodict::Input::from(path);
         let whole = || Span::new(0.0, input.measure(self.reader.reading()).map_or(0.0, |own| own.0));
-        let Closeup { svg, wav, slowing, .. } = Closeup::new(&self.reader, &input, span.unwrap_or_else(whole), band_hz, width)?;
+        let Closeup { svg, wav, slowing, .. } =
+            Closeup::new(&self.reader, &input, span.unwrap_or_else(whole), band_hz, width)?;
         Ok(Some(json!({"svg": svg, "wav": BASE64_STANDARD.encode(wav), "slowing": slowing})))
     }
 
@@ -109,7 +124,9 @@ impl Site {
             Some(Ruling { hit: *id, before, after })
         };
         let Some(rulings) = given.iter().map(ruling).collect::<Option<Vec<_>>>() else { return Ok(None) };
-        review.judge(&rulings).map(|()| Some(json!(Vec::from_iter(rulings.iter().map(|ruling| &ruling.after)))))
+        review
+            .judge(&rulings)
+            .map(|()| Some(json!(Vec::from_iter(rulings.iter().map(|ruling| &ruling.after)))))
     }
 }
 
@@ -128,7 +145,10 @@ struct Given {
 }
 
 /// Runs `job`, which reads or writes files and gives `None` for an unknown number, beside the server's thread.
-async fn answer(State(site): Shared, job: impl FnOnce(&Site) -> Result<Option<Value>> + Send + 'static) -> Answer {
+async fn answer(
+    State(site): Shared,
+    job: impl FnOnce(&Site) -> Result<Option<Value>> + Send + 'static,
+) -> Answer {
     match tokio::task::spawn_blocking(move || job(&site)).await {
         Ok(Ok(Some(value))) => Ok(Json(value)),
         Ok(Ok(None)) => Err((StatusCode::NOT_FOUND, "there is no such hit".into())),
@@ -142,13 +162,17 @@ async fn guard(State(site): Shared, request: Request, next: Next) -> Response {
     let is_ours = |value: &HeaderValue, scheme: &str| {
         ["127.0.0.1", "localhost"].iter().any(|host| *value == format!("{scheme}{host}:{}", site.port))
     };
-    let token = request.uri().query().unwrap_or_default().split('&').find_map(|pair| pair.strip_prefix("token="));
+    let token =
+        request.uri().query().unwrap_or_default().split('&').find_map(|pair| pair.strip_prefix("token="));
     let is_allowed = request.headers().get(header::HOST).is_some_and(|host| is_ours(host, ""))
         && request.headers().get(header::ORIGIN).is_none_or(|origin| is_ours(origin, "http://"))
-        && token.is_some_and(|token| constant_time_eq::constant_time_eq(token.as_bytes(), site.token.as_bytes()));
+        && token
+            .is_some_and(|token| constant_time_eq::constant_time_eq(token.as_bytes(), site.token.as_bytes()));
     let mut response = match is_allowed {
         true => next.run(request).await,
-        false => (StatusCode::FORBIDDEN, "Open the whole address that `sonodict review` printed.").into_response(),
+        false => {
+            (StatusCode::FORBIDDEN, "Open the whole address that `sonodict review` printed.").into_response()
+        }
     };
     response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
     response

@@ -218,10 +218,17 @@ impl Corpus {
 
     /// The clips as recordings whose label is a tag. It passes on the warnings of the data set.
     pub(crate) fn tagged(&self, ctx: &Context) -> Result<EventCorpus> {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).drain(..).for_each(|warning| ctx.warn(warning));
+        self.warnings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .drain(..)
+            .for_each(|warning| ctx.warn(warning));
         let tags = self.targets.labels().iter().map(|&label| vec![Mark::tag(&self.classes[label])]);
         let corpus = EventCorpus::from_marks(self.inputs.iter().cloned().zip(tags).collect())?;
-        Ok(corpus.with_groups(self.targets.groups())?.with_reading(self.reading.clone()).with_backgrounds(self.backgrounds.clone()))
+        Ok(corpus
+            .with_groups(self.targets.groups())?
+            .with_reading(self.reading.clone())
+            .with_backgrounds(self.backgrounds.clone()))
     }
 
     pub(crate) fn class_named(&self, label: &str) -> Result<usize> {

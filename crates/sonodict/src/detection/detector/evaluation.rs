@@ -51,9 +51,15 @@ pub struct EventFold {
 impl EventEvaluation {
     /// Scores a trained `model` of any kind on all of `corpus`, as one fold. It cannot tell which recordings the model
     /// was trained on.
-    pub fn of_model(model: &Model, corpus: &EventCorpus, tolerances: &Tolerances, ctx: &Context) -> Result<Self> {
+    pub fn of_model(
+        model: &Model,
+        corpus: &EventCorpus,
+        tolerances: &Tolerances,
+        ctx: &Context,
+    ) -> Result<Self> {
         let given = |_: &Split, _: &Context| Ok(model.clone());
-        let (evaluation, warnings) = ctx.recording(|ctx| score(corpus, &all_tested(corpus), tolerances, &given, ctx))?;
+        let (evaluation, warnings) =
+            ctx.recording(|ctx| score(corpus, &all_tested(corpus), tolerances, &given, ctx))?;
         Ok(Self { warnings, ..evaluation })
     }
 
@@ -65,9 +71,15 @@ impl EventEvaluation {
 
 impl Detector {
     /// Trains and scores on each split of `corpus`: the official ones, or else five folds of recordings.
-    pub fn evaluate(&self, corpus: &EventCorpus, tolerances: &Tolerances, ctx: &Context) -> Result<EventEvaluation> {
+    pub fn evaluate(
+        &self,
+        corpus: &EventCorpus,
+        tolerances: &Tolerances,
+        ctx: &Context,
+    ) -> Result<EventEvaluation> {
         let train = |split: &Split, ctx: &Context| self.train_on(corpus, &split.train, false, ctx);
-        let (evaluation, warnings) = ctx.recording(|ctx| score(corpus, &corpus.splits(ctx)?, tolerances, &train, ctx))?;
+        let (evaluation, warnings) =
+            ctx.recording(|ctx| score(corpus, &corpus.splits(ctx)?, tolerances, &train, ctx))?;
         Ok(EventEvaluation { warnings, ..evaluation })
     }
 }
@@ -80,27 +92,43 @@ pub(super) fn all_tested(corpus: &EventCorpus) -> [Split; 1] {
     [Split::new("test", Vec::new(), (0..corpus.recordings.len()).collect())]
 }
 
-fn score(corpus: &EventCorpus, splits: &[Split], tolerances: &Tolerances, model_of: ModelOf, ctx: &Context) -> Result<EventEvaluation> {
+fn score(
+    corpus: &EventCorpus,
+    splits: &[Split],
+    tolerances: &Tolerances,
+    model_of: ModelOf,
+    ctx: &Context,
+) -> Result<EventEvaluation> {
     let mut classes = corpus.classes();
     // These fail now, and not after a fold's training.
     EventScores::new(&[], classes.len(), tolerances)?;
-    let measures = all_of(corpus.recordings.par_iter().map(|recording| recording.measure(&corpus.reading, ctx)).collect())?;
+    let measures = all_of(
+        corpus.recordings.par_iter().map(|recording| recording.measure(&corpus.reading, ctx)).collect(),
+    )?;
     if corpus.partial {
         ctx.warn("only some events are marked, and the others count as false alarms when they are found: trust only the recall");
     }
     let (mut folds, mut pooled, mut unfiltered, mut first) = (Vec::new(), Vec::new(), Vec::new(), None);
     for split in splits.iter().filter(|split| !split.test.is_empty()) {
         ctx.progress("folds", folds.len(), splits.len())?;
-        let (model, test) = (model_of(split, ctx)?, Vec::from_iter(split.test.iter().map(|&at| &corpus.recordings[at])));
-        if let Some(mark) = test.iter().flat_map(|it| it.events()).find(|mark| !model.classes().contains(&mark.label)) {
-            ctx.warn(format!("fold {} has no `{}` to train on, so it misses all that it is tested on", split.name, mark.label));
+        let (model, test) =
+            (model_of(split, ctx)?, Vec::from_iter(split.test.iter().map(|&at| &corpus.recordings[at])));
+        if let Some(mark) =
+            test.iter().flat_map(|it| it.events()).find(|mark| !model.classes().contains(&mark.label))
+        {
+            ctx.warn(format!(
+                "fold {} has no `{}` to train on, so it misses all that it is tested on",
+                split.name, mark.label
+            ));
         }
         classes.extend(Vec::from_iter(model.classes().iter().filter(|own| !classes.contains(own)).cloned()));
         let plain = model.clone().with_thresholds(Vec::new())?;
         let detect = |recording: &&Recording| plain.detect(&recording.input, &Detection::default(), ctx);
         let mut found = all_of(test.par_iter().map(detect).collect())?;
         let timelines = |found: &[Vec<Event>]| {
-            let of_recording = |(&at, found): (&usize, &Vec<Event>)| timelines(&corpus.recordings[at], measures[at].0, found, &classes);
+            let of_recording = |(&at, found): (&usize, &Vec<Event>)| {
+                timelines(&corpus.recordings[at], measures[at].0, found, &classes)
+            };
             Vec::from_iter(split.test.iter().zip(found).map(of_recording))
         };
         unfiltered.extend(timelines(&found));
@@ -121,20 +149,32 @@ fn score(corpus: &EventCorpus, splits: &[Split], tolerances: &Tolerances, model_
     let scores = |timelines: &[Timelines]| EventScores::new(timelines, classes.len(), tolerances);
     let without_thresholds = (!model.thresholds().is_empty()).then(|| scores(&unfiltered)).transpose()?;
     let (pooled, tolerances) = (scores(&pooled)?, tolerances.clone());
-    Ok(EventEvaluation { warnings: Vec::new(), classes, tolerances, pooled, without_thresholds, folds, model })
+    Ok(EventEvaluation {
+        warnings: Vec::new(),
+        classes,
+        tolerances,
+        pooled,
+        without_thresholds,
+        folds,
+        model,
+    })
 }
 
 /// An event that was found where its class may or may not be counts for nothing.
 fn timelines(recording: &Recording, seconds: f64, found: &[Event], classes: &[String]) -> Timelines {
-    let numbered = |span: Span, label: &String, confidence: f32| {
-        ClassEvent { span, class: classes.iter().position(|class| class == label).unwrap_or(classes.len()), confidence }
+    let numbered = |span: Span, label: &String, confidence: f32| ClassEvent {
+        span,
+        class: classes.iter().position(|class| class == label).unwrap_or(classes.len()),
+        confidence,
     };
     let is_open = |mark: &&Mark| match mark.presence {
         Presence::Somewhere => !recording.events().any(|event| event.label == mark.label),
         presence => presence == Presence::Unknown,
     };
     let open = Vec::from_iter(recording.marks.iter().filter(is_open));
-    let counted = found.iter().filter(|event| !open.iter().any(|mark| mark.label == event.label && mark.meets(event.span)));
+    let counted = found
+        .iter()
+        .filter(|event| !open.iter().any(|mark| mark.label == event.label && mark.meets(event.span)));
     Timelines {
         seconds,
         truth: recording.events().map(|mark| numbered(mark.span, &mark.label, 1.0)).collect(),

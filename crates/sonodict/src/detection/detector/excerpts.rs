@@ -46,8 +46,9 @@ impl Selection {
         width: usize,
         ctx: &Context,
     ) -> Self {
-        let [marks, unknown] = [Presence::Present, Presence::Unknown]
-            .map(|presence| Vec::from_iter(recordings.iter().map(|own| scale.marks(own, presence, labels, hop))));
+        let [marks, unknown] = [Presence::Present, Presence::Unknown].map(|presence| {
+            Vec::from_iter(recordings.iter().map(|own| scale.marks(own, presence, labels, hop)))
+        });
         let (room, mut random) = (KEPT_VALUES / width, ctx.random(1));
         let length = |(recording, piece): Piece| frames[recording].saturating_sub(piece * PIECE).min(PIECE);
         let mut by_class = vec![BTreeSet::new(); scale.classes.len()];
@@ -167,11 +168,20 @@ impl Gatherer<'_> {
         let marked = |(first, mut excerpt): (usize, Excerpt)| {
             let (start, frames) = (first as f64, (excerpt.powers.len() / self.bands) as f64);
             let within = |marks: &[FrameEvent]| {
-                let moved = |mark: &FrameEvent| FrameEvent { frames: mark.frames.start - start..mark.frames.end - start, ..*mark };
-                Vec::from_iter(marks.iter().map(moved).filter(|mark| mark.frames.end > 0.0 && mark.frames.start < frames))
+                let moved = |mark: &FrameEvent| FrameEvent {
+                    frames: mark.frames.start - start..mark.frames.end - start,
+                    ..*mark
+                };
+                Vec::from_iter(
+                    marks
+                        .iter()
+                        .map(moved)
+                        .filter(|mark| mark.frames.end > 0.0 && mark.frames.start < frames),
+                )
             };
             excerpt.marks = within(&self.selection.marks[self.recording]);
-            excerpt.unknown = within(&self.selection.unknown[self.recording]).into_iter().map(|it| it.frames).collect();
+            excerpt.unknown =
+                within(&self.selection.unknown[self.recording]).into_iter().map(|it| it.frames).collect();
             excerpt.powers.shrink_to_fit();
             Placed { recording: self.recording, first, excerpt }
         };
@@ -228,8 +238,8 @@ pub(super) fn read(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::detection::detector::scales::choose;
     use crate::data::marks::Mark;
+    use crate::detection::detector::scales::choose;
     use sonodict_core::Span;
 
     fn select(recordings: &[Recording], frames: usize) -> Selection {

@@ -71,7 +71,8 @@ sonodict_core::parameters! {
 impl Settings for Detector {
     fn check(&self) -> Result<()> {
         self.hop_seconds.map_or(Ok(()), |hop| check::within("hop-seconds", hop, 0.0005..=10.0))?;
-        self.window_seconds.map_or(Ok(()), |seconds| check::within("window-seconds", seconds, 0.001..=600.0))?;
+        self.window_seconds
+            .map_or(Ok(()), |seconds| check::within("window-seconds", seconds, 0.001..=600.0))?;
         check::within("ridge", self.ridge, 1e-3..=1e6).and(thresholds::check_precision(self.precision))?;
         check::within("bands", self.bands, 1..=512)?;
         check::within("channels", self.channels, 1..=1024)?;
@@ -91,7 +92,8 @@ impl Detector {
             settings[key] = value;
             serde_json::from_value::<Self>(settings)
         });
-        let changed = changed.map_err(|_| Error::setting(key, format!("it cannot be set to `{value}`"), "give a number"))?;
+        let changed = changed
+            .map_err(|_| Error::setting(key, format!("it cannot be set to `{value}`"), "give a number"))?;
         changed.check().map(|()| changed.recipe(self.recipe))
     }
 
@@ -107,27 +109,43 @@ impl Detector {
     }
 
     /// Trains on the recordings `chosen`, each of which has exactly one class if `is_exclusive`.
-    pub(super) fn train_on(&self, corpus: &EventCorpus, chosen: &[usize], is_exclusive: bool, ctx: &Context) -> Result<Model> {
+    pub(super) fn train_on(
+        &self,
+        corpus: &EventCorpus,
+        chosen: &[usize],
+        is_exclusive: bool,
+        ctx: &Context,
+    ) -> Result<Model> {
         self.check()?;
         let first_free = corpus.recordings.iter().map(|recording| recording.group + 1).max().unwrap_or(0);
         let background = |(input, group): (&Input, usize)| Recording::new(input.clone(), Vec::new(), group);
-        let backgrounds = corpus.backgrounds.iter().zip(first_free..).map(background).collect::<Result<Vec<_>>>()?;
-        let recordings = Vec::from_iter(chosen.iter().map(|&index| &corpus.recordings[index]).chain(&backgrounds));
+        let backgrounds =
+            corpus.backgrounds.iter().zip(first_free..).map(background).collect::<Result<Vec<_>>>()?;
+        let recordings =
+            Vec::from_iter(chosen.iter().map(|&index| &corpus.recordings[index]).chain(&backgrounds));
         let labels = classes(&recordings);
         if labels.is_empty() {
             return Err(Error::data("no event is marked in the recordings to train on", "mark or tag some"));
         }
-        let measures = all_of(recordings.par_iter().map(|recording| recording.measure(&corpus.reading, ctx)).collect())?;
-        let frames = self.frames(&recordings, &measures, corpus)?;
+        let measures =
+            all_of(recordings.par_iter().map(|recording| recording.measure(&corpus.reading, ctx)).collect())?;
+        let mut frames = self.frames(&recordings, &measures, corpus)?;
+        if recordings.iter().any(|recording| recording.events().next().is_some()) {
+            // A detector of events may listen live, where each event waits for the end of its block.
+            frames.grid.block_windows = 2;
+        }
         let partial = if corpus.partial { chosen.len() } else { 0 };
         let lessons = Lessons { recordings: &recordings, measures: &measures, labels: &labels, partial };
         let (encoder, spec, stretches) = lessons.read(&frames, ctx)?;
 
         let fit = HeadFit::new(&stretches, labels.len(), self.ridge, ctx)?;
         let real = stretches.iter().filter(|stretch| stretch.recording < recordings.len());
-        let familiar = Vec::from_iter(real.flat_map(|stretch| &stretch.windows).zip(fit.folds.iter().copied()));
+        let familiar =
+            Vec::from_iter(real.flat_map(|stretch| &stretch.windows).zip(fit.folds.iter().copied()));
         let mut scorer = Scorer {
-            classes: (0..labels.len()).map(|class| describe(class, &lessons, &frames, &stretches, &fit)).collect(),
+            classes: (0..labels.len())
+                .map(|class| describe(class, &lessons, &frames, &stretches, &fit))
+                .collect(),
             novelty: novelty(&fit.head.direction, &familiar, ctx),
             head: fit.head.clone(),
             encoder,
@@ -137,10 +155,24 @@ impl Detector {
         let (mut trials, histories) = (fit.trials.clone(), networks::histories(&scorer, stretches, &fit));
         let mut resolved = self.clone().window_seconds(Some(2.0 * scorer.encoder.step_seconds()));
         if spec.front_end.is_some() {
-            resolved = networks::add(resolved, &mut scorer, &lessons, &histories, &mut trials, &corpus.reading, ctx)?;
+            resolved = networks::add(
+                resolved,
+                &mut scorer,
+                &lessons,
+                &histories,
+                &mut trials,
+                &corpus.reading,
+                ctx,
+            )?;
         }
 
-        let count = |label: &String| recordings.iter().flat_map(|it| &it.marks).filter(|it| it.is_positive() && it.label == *label).count();
+        let count = |label: &String| {
+            recordings
+                .iter()
+                .flat_map(|it| &it.marks)
+                .filter(|it| it.is_positive() && it.label == *label)
+                .count()
+        };
         let mut training = TrainingData::new(recordings.len(), labels.iter().map(count).collect());
         training.seconds = Some(measures.iter().map(|measure| measure.0).sum());
         let model = Model::of_scorer(scorer, labels.clone(), spec)?.with_training_data(training);
@@ -148,15 +180,31 @@ impl Detector {
         thresholds::store(model, &trials, self.precision, ctx)
     }
 
-    fn frames(&self, recordings: &[&Recording], measures: &[Measure], corpus: &EventCorpus) -> Result<Frames> {
+    fn frames(
+        &self,
+        recordings: &[&Recording],
+        measures: &[Measure],
+        corpus: &EventCorpus,
+    ) -> Result<Frames> {
         let (recipe, fmin_hz) = (self.recipe.as_ref(), Some(self.fmin_hz).filter(|&hz| hz != 0.0));
         let choice = Choice { recipe, fmin_hz, fmax_hz: self.fmax_hz, window_seconds: self.window_seconds };
-        Frames::new(&choice, measures, measures[0].1.is_none().then_some(&recordings[0].input), &corpus.reading)
+        Frames::new(
+            &choice,
+            measures,
+            measures[0].1.is_none().then_some(&recordings[0].input),
+            &corpus.reading,
+        )
     }
 }
 
 /// Where a class lies in frequency: in its marks, or else in the windows that held out score highest for it.
-fn describe(class: usize, lessons: &Lessons, frames: &Frames, stretches: &[Stretch], fit: &HeadFit) -> SoundClass {
+fn describe(
+    class: usize,
+    lessons: &Lessons,
+    frames: &Frames,
+    stretches: &[Stretch],
+    fit: &HeadFit,
+) -> SoundClass {
     let (label, grid) = (&lessons.labels[class], &frames.grid);
     let marks_of = |recording: usize| {
         let recording = lessons.recordings.get(recording).into_iter();
@@ -176,8 +224,12 @@ fn describe(class: usize, lessons: &Lessons, frames: &Frames, stretches: &[Stret
         let windows = stretches.iter().flat_map(|stretch| &stretch.windows).enumerate();
         let mut held = Vec::from_iter(windows.filter(|(at, _)| fit.targets[(class, *at)] >= 0.5));
         held.sort_by(|one, other| fit.held_out[(class, other.0)].total_cmp(&fit.held_out[(class, one.0)]));
-        foregrounds.extend(held.iter().take(held.len().div_ceil(3)).map(|own| own.1.foreground(0..Window::CELLS)));
+        foregrounds
+            .extend(held.iter().take(held.len().div_ceil(3)).map(|own| own.1.foreground(0..Window::CELLS)));
     }
     let marked = marked_band_hz((0..lessons.recordings.len()).flat_map(marks_of), &grid.axes);
-    SoundClass { usual_score: fit.usual_scores[class], ..sound_class(Decoding::Runs, foregrounds.into_iter(), marked, &grid.axes) }
+    SoundClass {
+        usual_score: fit.usual_scores[class],
+        ..sound_class(Decoding::Runs, foregrounds.into_iter(), marked, &grid.axes)
+    }
 }

@@ -34,7 +34,11 @@ pub(super) fn histories(scorer: &Scorer, stretches: Vec<Stretch>, fit: &HeadFit)
     let mut columns = fit.held_out.as_slice().chunks(scorer.classes.len());
     let history = |stretch: Stretch| {
         let mut history = History::new(stretch.first, Smoothing::default());
-        stretch.windows.iter().zip(&mut columns).for_each(|(window, scores)| history.push(window, scores.to_vec(), 0.0));
+        stretch
+            .windows
+            .iter()
+            .zip(&mut columns)
+            .for_each(|(window, scores)| history.push(window, scores.to_vec(), 0.0));
         ((stretch.recording, stretch.first), history)
     };
     stretches.into_iter().map(history).collect()
@@ -53,47 +57,65 @@ pub(super) fn add(
 ) -> Result<Detector> {
     let Lessons { recordings, measures, labels, .. } = *lessons;
     let (hop, scales) = scales::choose(recordings, labels, settings.hop_seconds);
-    let (Some(finest), Some(rate_hz)) = (scales.first(), usual_rate_hz(measures)) else { return Ok(settings) };
+    let (Some(finest), Some(rate_hz)) = (scales.first(), usual_rate_hz(measures)) else {
+        return Ok(settings);
+    };
     let fmax_hz = settings.fmax_hz.unwrap_or(f64::from(rate_hz) / 2.0);
-    let mel = Mel::default().bands(settings.bands).fmin_hz(settings.fmin_hz).fmax_hz(fmax_hz).hop_seconds(hop);
+    let mel =
+        Mel::default().bands(settings.bands).fmin_hz(settings.fmin_hz).fmax_hz(fmax_hz).hop_seconds(hop);
     let front_end = FrontEnd::from(mel.window_seconds(Some(SHORTEST_WINDOW_SECONDS.max(2.0 * hop))));
     let is_partial = lessons.partial > 0;
     let select = |scale: &Scale| {
         // A recording with only a tag of one of the classes has events that are not marked.
         let is_usable = |recording: &Recording| {
-            let is_only_tagged = |label: &String| recording.holds(label) && !recording.events().any(|it| it.label == *label);
+            let is_only_tagged =
+                |label: &String| recording.holds(label) && !recording.events().any(|it| it.label == *label);
             !scale.classes.iter().any(|&class| is_only_tagged(&labels[class]))
         };
         let frames = |(recording, measure): (&&Recording, &(f64, _))| {
             if is_usable(recording) { (measure.0 / hop / scale.pooled as f64).ceil() as usize } else { 0 }
         };
         let frames = Vec::from_iter(recordings.iter().zip(measures).map(frames));
-        let mut selection = Selection::new(recordings, labels, &frames, scale, hop, settings.bands * scales.len(), ctx);
+        let mut selection =
+            Selection::new(recordings, labels, &frames, scale, hop, settings.bands * scales.len(), ctx);
         // Where a find may be an unmarked event, held-out recordings cannot tell a good rule from a bad one.
         if !is_partial {
             selection.hold_out(recordings, ctx);
         }
         selection
     };
-    let (selections, reader) = (Vec::from_iter(scales.iter().map(select)), Reader::new(front_end.clone(), reading.clone())?);
+    let (selections, reader) =
+        (Vec::from_iter(scales.iter().map(select)), Reader::new(front_end.clone(), reading.clone())?);
     let excerpts = excerpts::read(recordings, &selections, &reader, settings.bands, hop, ctx)?;
 
     let (mut trained, mut held_out, mut names_by_head) = (Vec::new(), Vec::new(), false);
     for (index, (scale, placed)) in scales.iter().zip(excerpts).enumerate() {
         let is_shared = crowding(scale, lessons, scorer) < CROWDED;
-        let (places, mut excerpts): (Vec<_>, Vec<_>) = placed.into_iter().map(|Placed { recording, first, excerpt }| ((recording, first), excerpt)).unzip();
-        excerpts.iter_mut().flat_map(|excerpt| &mut excerpt.marks).filter(|_| is_shared).for_each(|mark| mark.class = 0);
+        let (places, mut excerpts): (Vec<_>, Vec<_>) = placed
+            .into_iter()
+            .map(|Placed { recording, first, excerpt }| ((recording, first), excerpt))
+            .unzip();
+        excerpts
+            .iter_mut()
+            .flat_map(|excerpt| &mut excerpt.marks)
+            .filter(|_| is_shared)
+            .for_each(|mark| mark.class = 0);
         let frames = excerpts.iter().map(|excerpt| excerpt.powers.len() / settings.bands).sum::<usize>();
         let updates = settings.updates.unwrap_or((frames / 48).clamp(800, 4000));
         let training = EventTraining { channels: settings.channels, updates, partial: is_partial };
         let outputs = if is_shared { 1 } else { scale.classes.len() };
-        let (network, found) = EventModel::fit(&excerpts, settings.bands, outputs, training, &ctx.fork(index as u64))?;
+        let (network, found) =
+            EventModel::fit(&excerpts, settings.bands, outputs, training, &ctx.fork(index as u64))?;
         let places = places.into_iter().zip(&excerpts).filter(|(_, excerpt)| excerpt.held_out);
         for (((recording, first), _), events) in places.zip(found) {
             for event in events {
-                let [onset, offset] = [event.frames.start, event.frames.end].map(|at| scale.seconds(first as f64 + at, hop));
+                let [onset, offset] =
+                    [event.frames.start, event.frames.end].map(|at| scale.seconds(first as f64 + at, hop));
                 let span = Span::new(onset, offset);
-                held_out.push((recording, Candidate { span, score: event.confidence, scale: index, output: event.class }));
+                held_out.push((
+                    recording,
+                    Candidate { span, score: event.confidence, scale: index, output: event.class },
+                ));
             }
         }
         names_by_head |= outputs < scale.classes.len();
@@ -138,14 +160,24 @@ fn fit_naming(
     for (recording, candidate) in held_out {
         let window = scorer.encoder.windows_over(candidate.span).start;
         let history = histories.range((*recording, 0)..=(*recording, window)).next_back();
-        let Some((_, history)) = history.filter(|(_, history)| history.held().contains(&window)) else { continue };
-        let met = Vec::from_iter(lessons.recordings[*recording].marks.iter().filter(|mark| mark.meets(candidate.span)));
-        let has = |class: usize, presence| met.iter().any(|it| it.presence == presence && it.label == lessons.labels[class]);
+        let Some((_, history)) = history.filter(|(_, history)| history.held().contains(&window)) else {
+            continue;
+        };
+        let met = Vec::from_iter(
+            lessons.recordings[*recording].marks.iter().filter(|mark| mark.meets(candidate.span)),
+        );
+        let has = |class: usize, presence| {
+            met.iter().any(|it| it.presence == presence && it.label == lessons.labels[class])
+        };
         let namings = history.namings(scorer, candidate, boundaries.classes_of(candidate)).into_iter();
         let known = namings.filter(|naming| !has(naming.class, Presence::Unknown));
         cases.push(Vec::from_iter(known.map(|naming| (has(naming.class, Presence::Present), naming))));
     }
-    let observations = cases.iter().flatten().map(|(is_right, it)| Observation { inputs: it.inputs, is_right: *is_right, weight: 1.0 });
+    let observations = cases.iter().flatten().map(|(is_right, it)| Observation {
+        inputs: it.inputs,
+        is_right: *is_right,
+        weight: 1.0,
+    });
     let weights = fit_logistic(&Vec::from_iter(observations), prior, DEVIATIONS).0;
     for namings in &cases {
         let best = namings.iter().map(|own| own.1.log_odds(&weights)).fold(f32::MIN, f32::max);

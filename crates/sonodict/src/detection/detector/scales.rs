@@ -34,7 +34,8 @@ pub(super) fn choose(
     finest: Option<f64>,
 ) -> (f64, Vec<Scale>) {
     let lengths = |class: &String| {
-        let marks = recordings.iter().flat_map(|recording| recording.events()).filter(|mark| mark.label == *class);
+        let marks =
+            recordings.iter().flat_map(|recording| recording.events()).filter(|mark| mark.label == *class);
         let mut lengths = Vec::from_iter(marks.map(|mark| mark.span.seconds()));
         let is_marked = !lengths.is_empty();
         lengths.retain(|&length| length > 0.0);
@@ -86,7 +87,13 @@ impl Scale {
     }
 
     /// The marks of this scale's classes that have this `presence`, in its frames. A point becomes a short event.
-    pub fn marks(&self, recording: &Recording, presence: Presence, classes: &[String], hop: f64) -> Vec<FrameEvent> {
+    pub fn marks(
+        &self,
+        recording: &Recording,
+        presence: Presence,
+        classes: &[String],
+        hop: f64,
+    ) -> Vec<FrameEvent> {
         let time = |seconds: f64| (seconds / hop - PowerPool::centre(self.pooled)) / self.pooled as f64;
         let spans = recording.marks.iter().filter(|mark| mark.presence == presence).filter_map(|mark| {
             let (span, class) = (mark.span, self.place_of(&mark.label, classes)?);

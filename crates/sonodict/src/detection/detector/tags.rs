@@ -52,8 +52,12 @@ impl TagEvaluation {
         let ((), warnings) = ctx.recording(|ctx| {
             for (done, split) in splits.iter().enumerate().filter(|(_, split)| !split.test.is_empty()) {
                 ctx.progress("folds", done, splits.len())?;
-                let (model, test) = (model_of(split, ctx)?, Vec::from_iter(split.test.iter().map(|&at| &corpus.recordings[at])));
-                let probabilities = all_of(test.par_iter().map(|own| probabilities(&model, &own.input, ctx)).collect())?;
+                let (model, test) = (
+                    model_of(split, ctx)?,
+                    Vec::from_iter(split.test.iter().map(|&at| &corpus.recordings[at])),
+                );
+                let probabilities =
+                    all_of(test.par_iter().map(|own| probabilities(&model, &own.input, ctx)).collect())?;
                 let of_class = |label: &String| {
                     let row = model.classes().iter().position(|class| class == label);
                     let given = probabilities.iter().map(|all| row.map_or(0.0, |row| all[row]));
@@ -69,8 +73,10 @@ impl TagEvaluation {
         })?;
         let per_class = Vec::from_iter(by_class.iter().map(|scores| RankingScores::mean(scores)));
         let overall = RankingScores::mean(&Vec::from_iter(per_class.iter().flatten().copied()));
-        let untested = || Error::data("no class is tested on recordings with it and without it", "add some of both");
-        let (RankingScores { auc, average_precision, .. }, model) = overall.zip(first).ok_or_else(untested)?;
+        let untested =
+            || Error::data("no class is tested on recordings with it and without it", "add some of both");
+        let (RankingScores { auc, average_precision, .. }, model) =
+            overall.zip(first).ok_or_else(untested)?;
         Ok(Self { auc, average_precision, classes, per_class, folds, warnings, model })
     }
 }
@@ -81,26 +87,35 @@ fn probabilities(model: &Model, input: &Input, ctx: &Context) -> Result<Vec<f32>
         return Ok(model.predict(input, ctx)?.probabilities);
     }
     let events = model.detect(input, &Detection::default().threshold(0.0), ctx)?;
-    let highest = |label: &String| events.iter().filter(|it| it.label == *label).map(|it| it.confidence).fold(0.0, f32::max);
+    let highest = |label: &String| {
+        events.iter().filter(|it| it.label == *label).map(|it| it.confidence).fold(0.0, f32::max)
+    };
     Ok(model.classes().iter().map(highest).collect())
 }
 
 impl Detector {
     /// Trains on each split of `corpus`, and scores the tags of its test recordings. A marked event counts as a tag.
     pub fn evaluate_tags(&self, corpus: &EventCorpus, ctx: &Context) -> Result<TagEvaluation> {
-        TagEvaluation::new(corpus, &corpus.splits(ctx)?, &|split, ctx| self.train_on(corpus, &split.train, false, ctx), ctx)
+        TagEvaluation::new(
+            corpus,
+            &corpus.splits(ctx)?,
+            &|split, ctx| self.train_on(corpus, &split.train, false, ctx),
+            ctx,
+        )
     }
 
     /// Searches the settings of its recipe on inner folds of `corpus`. A trial's score on a fold is the mean average
     /// precision of its tags, and no network is trained.
     pub fn tune(&self, tuning: &Tuning, corpus: &EventCorpus, ctx: &Context) -> Result<Tuned> {
-        let (start, mut tagged, everything) = (Instant::now(), corpus.clone(), Vec::from_iter(0..corpus.recordings.len()));
+        let (start, mut tagged, everything) =
+            (Instant::now(), corpus.clone(), Vec::from_iter(0..corpus.recordings.len()));
         for recording in &mut tagged.recordings {
             let events = recording.marks.iter_mut().filter(|mark| mark.presence == Presence::Present);
             events.for_each(|mark| *mark = Mark::tag(&mark.label));
         }
         let mut score = |recipes: &[&Recipe], split: &Split| {
-            let in_time = recipes.iter().take_while(|_| start.elapsed().as_secs_f64() < tuning.budget_seconds);
+            let in_time =
+                recipes.iter().take_while(|_| start.elapsed().as_secs_f64() < tuning.budget_seconds);
             let score = |recipe: &&Recipe| {
                 let trial = self.clone().recipe((*recipe).clone()).precision(None);
                 let train = |split: &Split, ctx: &Context| trial.train_on(&tagged, &split.train, false, ctx);

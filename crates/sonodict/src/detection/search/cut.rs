@@ -29,16 +29,25 @@ impl Cut {
         let own = own.start.min(frames)..own.end.min(frames);
         let floor = |band: usize| {
             let mut all = Vec::from_iter(powers[band..].iter().step_by(bands).copied());
-            *all.select_nth_unstable_by((frames as f64 * FLOOR[usize::from(own.len() < frames)]) as usize, f32::total_cmp).1
+            *all.select_nth_unstable_by(
+                (frames as f64 * FLOOR[usize::from(own.len() < frames)]) as usize,
+                f32::total_cmp,
+            )
+            .1
         };
-        let floor = powers[own.start * bands..own.end * bands].iter().any(|power| power.is_normal()).then(|| (0..bands).map(floor).collect())?;
+        let floor = powers[own.start * bands..own.end * bands]
+            .iter()
+            .any(|power| power.is_normal())
+            .then(|| (0..bands).map(floor).collect())?;
         Some(Self { powers, bands, own, floor })
     }
 
     /// Leaves nothing but the background outside the `kept` bands.
     pub fn within(mut self, kept: &Range<usize>) -> Self {
         let cells = self.powers.iter_mut().zip(self.floor.iter().enumerate().cycle());
-        cells.filter(|(_, (band, _))| !kept.contains(band)).for_each(|(power, (_, floor))| *power = power.min(NOISE * floor));
+        cells
+            .filter(|(_, (band, _))| !kept.contains(band))
+            .for_each(|(power, (_, floor))| *power = power.min(NOISE * floor));
         self
     }
 
@@ -57,7 +66,9 @@ impl Cut {
         let cells = || self.frames().flat_map(|frame| frame.iter().zip(&self.floor).enumerate());
         let standing_out = cells().filter(|(_, (power, floor))| **power > 10.0 * NOISE * **floor).count();
         let noise = if 200 * standing_out > self.own.len() * self.bands { NOISE } else { 0.0 };
-        let power = |(band, (power, floor)): (usize, (&f32, &f32))| if kept.contains(&band) { (power - noise * floor).max(0.0) } else { 0.0 };
+        let power = |(band, (power, floor)): (usize, (&f32, &f32))| {
+            if kept.contains(&band) { (power - noise * floor).max(0.0) } else { 0.0 }
+        };
         Sound::new(&Vec::from_iter(cells().map(power)), self.bands)
     }
 
@@ -65,12 +76,17 @@ impl Cut {
     pub fn variant(&self, encoder: &Encoder, mut random: Random) -> Result<Window> {
         let (bands, window, frames) = (self.bands, 2 * encoder.step_frames, self.powers.len() / self.bands);
         let first = self.place(window, &mut random).min(frames.saturating_sub(window));
-        let block = first.saturating_sub(Encoder::MARGIN_FRAMES)..frames.min(first + window + Encoder::MARGIN_FRAMES);
+        let block =
+            first.saturating_sub(Encoder::MARGIN_FRAMES)..frames.min(first + window + Encoder::MARGIN_FRAMES);
         let shift = 2.0 * random.uniform::<f32>() - 1.0;
-        let places = Vec::from_iter((0..bands).map(|band| (band as f32 + shift).clamp(0.0, (bands - 1) as f32)));
-        let shifted = self.powers[block.start * bands..block.end * bands].chunks_exact(bands).flat_map(|frame| {
-            places.iter().map(|&at| (1.0 - at.fract()) * frame[at as usize] + at.fract() * frame[at.ceil() as usize])
-        });
+        let places =
+            Vec::from_iter((0..bands).map(|band| (band as f32 + shift).clamp(0.0, (bands - 1) as f32)));
+        let shifted =
+            self.powers[block.start * bands..block.end * bands].chunks_exact(bands).flat_map(|frame| {
+                places.iter().map(|&at| {
+                    (1.0 - at.fract()) * frame[at as usize] + at.fract() * frame[at.ceil() as usize]
+                })
+            });
         Ok(encoder.encode(&magnitudes(shifted.collect()), first - block.start, 1)?.remove(0))
     }
 
@@ -79,7 +95,9 @@ impl Cut {
         if let Some(spare) = window.checked_sub(self.own.len()) {
             return self.own.start.saturating_sub(random.below(spare + 1));
         }
-        let level = |frame: &[f32]| frame.iter().zip(&self.floor).map(|(power, floor)| (power - floor).max(0.0)).sum::<f32>();
+        let level = |frame: &[f32]| {
+            frame.iter().zip(&self.floor).map(|(power, floor)| (power - floor).max(0.0)).sum::<f32>()
+        };
         let mut before = random.uniform::<f32>() * self.frames().map(level).sum::<f32>();
         let passed = self.frames().take_while(|frame| {
             before -= level(frame);
@@ -91,7 +109,12 @@ impl Cut {
 }
 
 /// A window that holds `sound` on one of the `backgrounds`.
-pub(super) fn mixture(sound: &Sound, backgrounds: &[Vec<f32>], encoder: &Encoder, mut random: Random) -> Result<Window> {
+pub(super) fn mixture(
+    sound: &Sound,
+    backgrounds: &[Vec<f32>],
+    encoder: &Encoder,
+    mut random: Random,
+) -> Result<Window> {
     let window = Encoder::MARGIN_FRAMES..Encoder::MARGIN_FRAMES + 2 * encoder.step_frames;
     let background = &backgrounds[random.below(backgrounds.len())];
     let mut powers = powers(background, encoder.bands, window.start + window.end, &mut random);

@@ -62,12 +62,24 @@ impl Examples {
     /// Where the data has several labels, `label` chooses one, and without it all are sought. Where it has none,
     /// `label` names the sound, and the default is the name of the file or folder. Hits with a column `verdict` are
     /// read as [`with_verdicts`](Self::with_verdicts) reads them.
-    pub fn open(path: impl AsRef<Path>, label: Option<&str>, options: &AnnotationOptions, ctx: &Context) -> Result<Self> {
+    pub fn open(
+        path: impl AsRef<Path>,
+        label: Option<&str>,
+        options: &AnnotationOptions,
+        ctx: &Context,
+    ) -> Result<Self> {
         let path = path.as_ref();
-        let Some(annotations) = Annotations::open(path, options)? else { return Self::of_clips(path, label, options) };
-        let hits = (path.is_file() && options.tier.is_none()).then(|| HitTable::open(path, &[]).ok()).flatten();
-        if let Some(rows) = hits.as_ref().map(HitTable::rows).filter(|rows| rows.iter().any(|row| row.verdict.is_some())) {
-            let named = rows.iter().filter_map(|row| if let Some(Verdict::Label(own)) = &row.verdict { Some(own) } else { None });
+        let Some(annotations) = Annotations::open(path, options)? else {
+            return Self::of_clips(path, label, options);
+        };
+        let hits =
+            (path.is_file() && options.tier.is_none()).then(|| HitTable::open(path, &[]).ok()).flatten();
+        if let Some(rows) =
+            hits.as_ref().map(HitTable::rows).filter(|rows| rows.iter().any(|row| row.verdict.is_some()))
+        {
+            let named = rows.iter().filter_map(|row| {
+                if let Some(Verdict::Label(own)) = &row.verdict { Some(own) } else { None }
+            });
             let mut labels = Vec::from_iter(annotations.classes().iter().chain(named).cloned());
             labels.dedup();
             return Self::choosing(path, &labels, label)?.with_verdicts(path);
@@ -75,7 +87,8 @@ impl Examples {
         let mut examples = Self::choosing(path, annotations.classes(), label)?;
         annotations.warnings().iter().for_each(|warning| ctx.warn(warning));
         for recording in annotations.recordings() {
-            let events = recording.events.iter().map(|it| Mark::event(it.span, &it.label).with_band_hz(it.band_hz));
+            let events =
+                recording.events.iter().map(|it| Mark::event(it.span, &it.label).with_band_hz(it.band_hz));
             let tags = recording.tags.iter().map(|tag| Mark::event(Mark::WHOLE, &tag.label));
             for mark in events.chain(tags) {
                 examples.add_chosen(recording.path.clone().into(), mark);
@@ -89,7 +102,10 @@ impl Examples {
         if let Some(data) = Dataset::open_if_labelled(path, &options.columns)? {
             let mut examples = Self::choosing(path, data.classes(), label)?;
             for clip in data.entries() {
-                examples.add_chosen(clip.path.clone().into(), Mark::event(Mark::WHOLE, &data.classes()[clip.class]));
+                examples.add_chosen(
+                    clip.path.clone().into(),
+                    Mark::event(Mark::WHOLE, &data.classes()[clip.class]),
+                );
             }
             return Ok(examples);
         }
@@ -106,11 +122,13 @@ impl Examples {
             ([], _) => Err(Error::file(path, "nothing is marked in it", "mark an example")),
             ([first, ..], None) => Ok(Self::new(first)),
             (_, Some(wanted)) if labels == [EMPTY] || labels.iter().any(|label| label == wanted) => {
-                let others = labels.iter().filter(|label| labels.len() > 1 && *label != wanted).cloned().collect();
+                let others =
+                    labels.iter().filter(|label| labels.len() > 1 && *label != wanted).cloned().collect();
                 Ok(Self { passed_over: Some(others), ..Self::new(wanted) })
             }
             (_, Some(wanted)) => {
-                let listed = Vec::from_iter(labels.iter().take(20).map(|label| format!("`{label}`"))).join(", ");
+                let listed =
+                    Vec::from_iter(labels.iter().take(20).map(|label| format!("`{label}`"))).join(", ");
                 let problem = format!("{} has no examples of `{wanted}`", path.display());
                 Err(Error::setting("label", problem, format!("choose one of its labels, such as {listed}")))
             }
@@ -141,7 +159,12 @@ impl Examples {
 
     /// Adds onsets and offsets in seconds: the `right` ones hold the sound, and the `wrong` ones do not. A
     /// verdict replaces an earlier one on the same range.
-    pub fn with_ranges(mut self, recording: Input, right: &[(f64, f64)], wrong: &[(f64, f64)]) -> Result<Self> {
+    pub fn with_ranges(
+        mut self,
+        recording: Input,
+        right: &[(f64, f64)],
+        wrong: &[(f64, f64)],
+    ) -> Result<Self> {
         for (ranges, verdict) in [(right, None), (wrong, Some(Verdict::Wrong))] {
             for &(onset, offset) in ranges {
                 let mark = Mark::event(Span::new(onset, offset), &self.label);
@@ -160,7 +183,11 @@ impl Examples {
         }
         if let Some(Verdict::Label(label)) = &verdict {
             let known = self.labels().into_iter().find(|known| known.to_lowercase() == label.to_lowercase());
-            self.add(recording.clone(), Mark::event(mark.span, known.unwrap_or(label.clone())), Some(Verdict::Right));
+            self.add(
+                recording.clone(),
+                Mark::event(mark.span, known.unwrap_or(label.clone())),
+                Some(Verdict::Right),
+            );
         }
         let presence = match verdict {
             None => mark.presence,
@@ -185,7 +212,11 @@ impl Examples {
         let table = HitTable::open(path, &self.folders)?;
         let judged = Vec::from_iter(table.rows().iter().filter(|row| row.verdict.is_some()));
         let Some(HitRow { label: first, .. }) = judged.first() else {
-            return Err(Error::file(path, "no hit in it has a verdict", "write `right` or `wrong` in a column `verdict`"));
+            return Err(Error::file(
+                path,
+                "no hit in it has a verdict",
+                "write `right` or `wrong` in a column `verdict`",
+            ));
         };
         // The one sound of a file may have had another name in the last round.
         let is_renamed = known.len() <= 1
@@ -201,14 +232,18 @@ impl Examples {
 
     /// The first of its [`labels`](Self::labels).
     pub fn label(&self) -> &str {
-        let mut sought = self.known().filter(|(_, known)| known.mark.is_positive() && self.is_sought(&known.mark.label));
+        let mut sought =
+            self.known().filter(|(_, known)| known.mark.is_positive() && self.is_sought(&known.mark.label));
         let is_own = sought.clone().any(|(_, known)| known.mark.label == self.label);
         sought.next().filter(|_| !is_own).map_or(&self.label, |(_, known)| &known.mark.label)
     }
 
     /// The sounds that are sought: those with an example or a right hit.
     pub fn labels(&self) -> Vec<String> {
-        let marks = self.known().map(|(_, known)| &known.mark).filter(|it| it.is_positive() && self.is_sought(&it.label));
+        let marks = self
+            .known()
+            .map(|(_, known)| &known.mark)
+            .filter(|it| it.is_positive() && self.is_sought(&it.label));
         sonodict_core::labels::numbered(marks.map(|mark| mark.label.as_str())).0
     }
 
@@ -238,7 +273,10 @@ impl Examples {
 
     /// All that is known, each with the place of its recording.
     pub(super) fn known(&self) -> impl Iterator<Item = (usize, &Known)> + Clone {
-        self.recordings.iter().enumerate().flat_map(|(at, own)| own.known.iter().map(move |known| (at, known)))
+        self.recordings
+            .iter()
+            .enumerate()
+            .flat_map(|(at, own)| own.known.iter().map(move |known| (at, known)))
     }
 
     /// Which of the recordings `input` is, however its path is spelled.
@@ -260,7 +298,9 @@ impl Examples {
         let known = &mut self.recordings[index].known;
         known.retain(|Known { mark: earlier, .. }| {
             let (own, its) = (mark.span, earlier.span);
-            earlier.label != mark.label || !is_close(own.onset_seconds, its.onset_seconds) || !is_close(own.offset_seconds, its.offset_seconds)
+            earlier.label != mark.label
+                || !is_close(own.onset_seconds, its.onset_seconds)
+                || !is_close(own.offset_seconds, its.offset_seconds)
         });
         known.push(Known { mark, verdict });
     }

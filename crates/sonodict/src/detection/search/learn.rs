@@ -49,8 +49,12 @@ pub(super) fn learn<'a>(
     ctx: &Context,
 ) -> Result<Learned<'a>> {
     let lessons = lessons(examples, labels, frames, sample, ctx)?;
-    let of_class = |label: &String| Vec::from_iter(lessons.iter().filter(|lesson| lesson.known.mark.label == *label));
-    let fit = |label: &String| fit_class(&of_class(label), length_seconds, sample, ctx).and_then(|it| ctx.check_cancelled().map(|()| it));
+    let of_class =
+        |label: &String| Vec::from_iter(lessons.iter().filter(|lesson| lesson.known.mark.label == *label));
+    let fit = |label: &String| {
+        fit_class(&of_class(label), length_seconds, sample, ctx)
+            .and_then(|it| ctx.check_cancelled().map(|()| it))
+    };
     let classes = labels.par_iter().map(fit).collect::<Result<Vec<Class>>>()?;
     let direction = sample.background.direction().clone();
     let weights = Vec::from_iter(classes.iter().flat_map(|class| class.weights.iter().copied()));
@@ -69,7 +73,8 @@ pub(super) fn learn<'a>(
     for (class, label) in labels.iter().enumerate() {
         for lesson in of_class(label).into_iter().filter(|own| own.known.is_confirmed()) {
             let scores = lesson.windows.iter().map(|(_, window)| Ok(scorer.head.scores(window)?[class]));
-            confirmed.push((lesson.known, scores.collect::<Result<Vec<f32>>>()?.into_iter().fold(0.0, f32::max)));
+            confirmed
+                .push((lesson.known, scores.collect::<Result<Vec<f32>>>()?.into_iter().fold(0.0, f32::max)));
         }
     }
     Ok(Learned { scorer, trials: classes.into_iter().map(|class| class.trials).collect(), confirmed })
@@ -88,19 +93,31 @@ fn made_windows(lesson: &Lesson, varied: usize, sample: &Sample, seed: u64) -> R
     (0..(all / varied).clamp(2, most)).into_par_iter().map(make).collect()
 }
 
-fn fit_class(lessons: &[&Lesson], length_seconds: Option<f64>, sample: &Sample, ctx: &Context) -> Result<Class> {
+fn fit_class(
+    lessons: &[&Lesson],
+    length_seconds: Option<f64>,
+    sample: &Sample,
+    ctx: &Context,
+) -> Result<Class> {
     let (encoder, mut seeds) = (&sample.index.encoder, ctx.random(11));
     let right = Vec::from_iter(lessons.iter().filter(|lesson| lesson.known.mark.is_positive()));
     let varied = lessons.iter().filter(|lesson| lesson.cut.is_some()).count();
     // Marks in one recording share its background, so they flatter each other.
     let by_recording = right.iter().any(|lesson| lesson.recording != right[0].recording);
     let (mut examples, mut spans, mut foregrounds) = (Vec::new(), Vec::new(), Vec::new());
-    for (number, lesson @ Lesson { known: Known { mark, verdict }, recording, windows, .. }) in lessons.iter().enumerate() {
+    for (number, lesson @ Lesson { known: Known { mark, verdict }, recording, windows, .. }) in
+        lessons.iter().enumerate()
+    {
         let (is_right, first) = (mark.is_positive(), examples.len());
         let group = if by_recording && verdict.is_none() { lessons.len() + recording } else { number };
         let weight = WEIGHTS[1 + usize::from(verdict.is_some())];
         examples.extend(windows.iter().map(|own| Example { window: own.1.clone(), is_right, weight, group }));
-        foregrounds.extend(windows.iter().filter(|_| is_right).map(|(at, own)| own.foreground(encoder.cells(*at, mark.span))));
+        foregrounds.extend(
+            windows
+                .iter()
+                .filter(|_| is_right)
+                .map(|(at, own)| own.foreground(encoder.cells(*at, mark.span))),
+        );
         for window in made_windows(lesson, varied, sample, seeds.bits())? {
             foregrounds.extend(windows.is_empty().then(|| window.foreground(0..Window::CELLS)));
             // A lone example has nothing but its other windows to be held out from.
@@ -113,17 +130,31 @@ fn fit_class(lessons: &[&Lesson], length_seconds: Option<f64>, sample: &Sample, 
 
     // A mark scores as its best window does, and a clip as the median of those that were made of it.
     let score = |(own, made): (Range<usize>, Range<usize>)| {
-        let [own, made] = [own, made].map(|range| Vec::from_iter(held_out[range].iter().map(|&it| f64::from(it))));
-        if own.is_empty() { (!made.is_empty()).then(|| quantile(made, 0.5)) } else { Some(quantile(own, 1.0)) }
+        let [own, made] =
+            [own, made].map(|range| Vec::from_iter(held_out[range].iter().map(|&it| f64::from(it))));
+        if own.is_empty() {
+            (!made.is_empty()).then(|| quantile(made, 0.5))
+        } else {
+            Some(quantile(own, 1.0))
+        }
     };
-    let scores = Vec::from_iter(lessons.iter().zip(spans).filter_map(|(lesson, span)| Some((lesson.known, score(span)?))));
-    let usual = quantile(scores.iter().filter(|own| own.0.mark.is_positive()).map(|own| own.1).collect(), 0.5);
+    let scores = Vec::from_iter(
+        lessons.iter().zip(spans).filter_map(|(lesson, span)| Some((lesson.known, score(span)?))),
+    );
+    let usual =
+        quantile(scores.iter().filter(|own| own.0.mark.is_positive()).map(|own| own.1).collect(), 0.5);
     let even = (usual * if right.len() == 1 { LONE } else { 1.0 }).clamp(EVEN[0], EVEN[1]);
-    let judged = Vec::from_iter(scores.iter().filter(|own| own.0.verdict.is_some()).map(|&(known, score)| {
-        Observation { inputs: Calibration::inputs(score as f32), is_right: known.mark.is_positive(), weight: 1.0 }
-    }));
+    let judged =
+        Vec::from_iter(scores.iter().filter(|own| own.0.verdict.is_some()).map(|&(known, score)| {
+            Observation {
+                inputs: Calibration::inputs(score as f32),
+                is_right: known.mark.is_positive(),
+                weight: 1.0,
+            }
+        }));
     let calibration = Calibration::through(even as f32, STEEPNESS).refitted(&judged, [2.0, 1.0]).0;
-    let confidence = |own: &Observation<2>| sigmoid(calibration.intercept + calibration.slope * own.inputs[1]);
+    let confidence =
+        |own: &Observation<2>| sigmoid(calibration.intercept + calibration.slope * own.inputs[1]);
 
     let seconds = |lesson: &&&Lesson| match &lesson.cut {
         _ if !lesson.known.mark.is_whole() => lesson.known.mark.span.seconds(),
@@ -136,5 +167,10 @@ fn fit_class(lessons: &[&Lesson], length_seconds: Option<f64>, sample: &Sample, 
     let decoding = Decoding::Peaks(length_seconds.unwrap_or(quantile(lengths, 0.5).min(3600.0)));
     let marked = marked_band_hz(right.iter().map(|lesson| &lesson.known.mark), &encoder.axes);
     let description = sound_class(decoding, foregrounds.into_iter(), marked, &encoder.axes);
-    Ok(Class { weights, calibration, description, trials: judged.iter().map(|own| (confidence(own), own.is_right)).collect() })
+    Ok(Class {
+        weights,
+        calibration,
+        description,
+        trials: judged.iter().map(|own| (confidence(own), own.is_right)).collect(),
+    })
 }

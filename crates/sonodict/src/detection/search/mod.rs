@@ -79,11 +79,18 @@ impl Settings for Search {
 
 impl Search {
     /// Searches `archive`, and goes on past its bad files.
-    pub fn run(&self, examples: &Examples, archive: &[Input], reading: &Reading, ctx: &Context) -> Result<Ranking> {
+    pub fn run(
+        &self,
+        examples: &Examples,
+        archive: &[Input],
+        reading: &Reading,
+        ctx: &Context,
+    ) -> Result<Ranking> {
         let (ranking, warnings) = ctx.recording(|ctx| {
             let prepared = self.prepare(examples, archive, reading, ctx)?;
             let PreparedSearch { learned, sample, .. } = &prepared;
-            let (tallies, faults) = scan(&learned.scorer, &sample.index, (archive, &sample.encoded), prepared.room(), ctx)?;
+            let (tallies, faults) =
+                scan(&learned.scorer, &sample.index, (archive, &sample.encoded), prepared.room(), ctx)?;
             Ok(Ranking { faults, ..prepared.rank(tallies, ctx)? })
         })?;
         Ok(Ranking { model: ranking.model.with_warnings(warnings), ..ranking })
@@ -93,7 +100,8 @@ impl Search {
     pub fn scan_part(order: &State, recordings: &[Input], reading: &Reading, ctx: &Context) -> Result<State> {
         let (scorer, spec) = (Scorer::restore(order.part(0)?, &registry())?, order.get("input")?);
         let index = Index::new(scorer.encoder.clone(), &spec, reading, Keys::new(&spec, reading))?;
-        let (tallies, faults) = scan(&scorer, &index, (recordings, &HashMap::new()), order.get("room")?, ctx)?;
+        let (tallies, faults) =
+            scan(&scorer, &index, (recordings, &HashMap::new()), order.get("room")?, ctx)?;
         faults.iter().for_each(|fault| ctx.warn(format!("skipped {fault}")));
         Ok(State::new("peaks").with("tallies", &tallies))
     }
@@ -109,14 +117,25 @@ impl Search {
         self.check()?;
         let labels = examples.labels();
         if labels.is_empty() {
-            return Err(Error::data("there is no example of the sound", "give a clip or a range that holds it"));
+            return Err(Error::data(
+                "there is no example of the sound",
+                "give a clip or a range that holds it",
+            ));
         }
         let is_given = |label: &&String| examples.given().any(|(_, mark)| mark.label == **label);
-        if let Some(label) = labels.iter().find(|label| !is_given(label)).filter(|_| labels.iter().any(|it| is_given(&it))) {
+        if let Some(label) =
+            labels.iter().find(|label| !is_given(label)).filter(|_| labels.iter().any(|it| is_given(&it)))
+        {
             ctx.warn(format!("`{label}` has verdicts and no example, and is sought as a sound of its own"));
         }
-        let window_seconds = self.length_seconds.filter(|&seconds| seconds < 0.5).map(|seconds| (2.0 * seconds).max(0.16));
-        let choice = Choice { recipe: self.recipe.as_ref(), fmin_hz: self.fmin_hz, fmax_hz: self.fmax_hz, window_seconds };
+        let window_seconds =
+            self.length_seconds.filter(|&seconds| seconds < 0.5).map(|seconds| (2.0 * seconds).max(0.16));
+        let choice = Choice {
+            recipe: self.recipe.as_ref(),
+            fmin_hz: self.fmin_hz,
+            fmax_hz: self.fmax_hz,
+            window_seconds,
+        };
         let archive = Archive::new(archive, &choice, reading)?;
         let sample = Sample::of(&archive, reading, ctx)?;
         let learned = learn::learn(examples, &labels, self.length_seconds, (&archive.frames, &sample), ctx)?;
@@ -153,8 +172,13 @@ impl PreparedSearch<'_> {
         let mut tallies = vec![Tally::default(); self.labels.len()];
         for (first, part) in parts {
             let own: Vec<Tally> = part.get("tallies")?;
-            let mut peaks = own.iter().enumerate().flat_map(|(class, tally)| tally.best.iter().map(move |it| (class, it)));
-            let fits = peaks.all(|(class, it)| it.1.class == class && first.saturating_add(it.0) < self.archive.inputs.len());
+            let mut peaks = own
+                .iter()
+                .enumerate()
+                .flat_map(|(class, tally)| tally.best.iter().map(move |it| (class, it)));
+            let fits = peaks.all(|(class, it)| {
+                it.1.class == class && first.saturating_add(it.0) < self.archive.inputs.len()
+            });
             part.check_shapes(fits && own.len() == tallies.len())?;
             tallies.iter_mut().zip(own).for_each(|(all, own)| all.add(own, *first, self.room()));
         }
@@ -170,7 +194,9 @@ impl PreparedSearch<'_> {
         let Self { search, examples, labels, archive, reading, sample, learned } = self;
         let Learned { mut scorer, trials, confirmed } = learned;
         let scarcity = (archive.seconds() / enough_seconds(&scorer)).ln().clamp(-1.5, 0.0) as f32;
-        for ((tally, calibration), trials) in tallies.iter_mut().zip(&mut scorer.head.calibrations).zip(&trials) {
+        for ((tally, calibration), trials) in
+            tallies.iter_mut().zip(&mut scorer.head.calibrations).zip(&trials)
+        {
             tally.keep_best(room);
             let shift = commonness(tally, scarcity) * 10.0 / (10.0 + (trials.len() as f32).powi(2));
             calibration.intercept += shift;
@@ -179,11 +205,23 @@ impl PreparedSearch<'_> {
         let count = |label: &String, wanted: fn(&Known) -> bool| {
             examples.known().filter(|(_, known)| known.mark.label == *label && wanted(known)).count()
         };
-        let mut training = TrainingData::new(archive.inputs.len(), labels.iter().map(|it| count(it, |own| own.verdict.is_none())).collect());
-        let verdicts = |label| (count(label, Known::is_confirmed), count(label, |own| own.mark.presence == Presence::Absent));
-        (training.seconds, training.verdicts) = (Some(archive.seconds()), labels.iter().filter(|_| examples.has_verdicts()).map(verdicts).collect());
+        let mut training = TrainingData::new(
+            archive.inputs.len(),
+            labels.iter().map(|it| count(it, |own| own.verdict.is_none())).collect(),
+        );
+        let verdicts = |label| {
+            (count(label, Known::is_confirmed), count(label, |own| own.mark.presence == Presence::Absent))
+        };
+        (training.seconds, training.verdicts) = (
+            Some(archive.seconds()),
+            labels.iter().filter(|_| examples.has_verdicts()).map(verdicts).collect(),
+        );
         let settings = archive.frames.described(&search.clone().top(Search::default().top));
-        let model = Model::of_scorer(scorer, labels, archive.frames.spec_of(sample.pieces.iter().map(Vec::as_slice)))?;
+        let model = Model::of_scorer(
+            scorer,
+            labels,
+            archive.frames.spec_of(sample.pieces.iter().map(Vec::as_slice)),
+        )?;
         let model = model.with_recipe(settings).with_training_data(training).with_reading(reading.clone());
         let model = thresholds::store(model, &trials, search.precision, ctx)?;
         Ok(Ranking::new(model, &tallies, (examples, &confirmed), archive.inputs, search.top, ctx))
@@ -191,7 +229,10 @@ impl PreparedSearch<'_> {
 }
 
 fn enough_seconds(scorer: &Scorer) -> f64 {
-    let lengths = scorer.classes.iter().map(|it| if let Decoding::Peaks(seconds) = it.decoding { seconds } else { 0.0 });
+    let lengths = scorer
+        .classes
+        .iter()
+        .map(|it| if let Decoding::Peaks(seconds) = it.decoding { seconds } else { 0.0 });
     ENOUGH_BACKGROUND * lengths.fold(1e-3, f64::max)
 }
 

@@ -1,5 +1,6 @@
 //! What a search learns from the archive alone. It is kept in the cache for the next search.
 
+use super::scan::Encoded;
 use crate::detection::archive::Archive;
 use crate::detection::classes::FAMILIAR_WINDOWS;
 use crate::detection::index::{Index, Keys, packed, unpacked};
@@ -26,20 +27,27 @@ pub(super) struct Sample {
     /// A few of the windows, for novelty.
     pub familiar: Vec<Window>,
     /// The windows and the length of recordings that have just been encoded, so that the scan need not do it again.
-    pub encoded: HashMap<usize, (Vec<Window>, f64)>,
+    pub encoded: Encoded,
 }
 
 impl Sample {
     pub fn of(archive: &Archive, reading: &Reading, ctx: &Context) -> Result<Self> {
         let (files, frames) = (archive.sample(FILES, SECONDS, ctx), &archive.frames);
         let keys = Keys::new(&frames.spec, reading);
-        let of_files: Option<Vec<CacheKey>> = files.par_iter().map(|&file| keys.of(&archive.inputs[file])).collect();
+        let of_files: Option<Vec<CacheKey>> =
+            files.par_iter().map(|&file| keys.of(&archive.inputs[file])).collect();
         let place = of_files.as_ref().and_then(|all| {
             let contents = Vec::from_iter(files.iter().zip(all).map(|(file, key)| (file, key.fingerprint())));
-            let settings = format!("sample {} {} {} {contents:?}", ctx.seed(), frames.grid.step_frames, frames.recipe.to_toml());
+            let settings = format!(
+                "sample {} {} {} {contents:?}",
+                ctx.seed(),
+                frames.grid.step_frames,
+                frames.recipe.to_toml()
+            );
             Some((keys.cache.clone()?, all.first()?.derived(&settings)))
         });
-        let stored = place.as_ref().and_then(|(cache, key)| format::from_bytes(&cache.get_bytes(key)?.0).ok());
+        let stored =
+            place.as_ref().and_then(|(cache, key)| format::from_bytes(&cache.get_bytes(key)?.0).ok());
         if let Some((encoder, background, pieces, familiar)) = stored.and_then(|state| restore(&state).ok()) {
             let index = Index::new(encoder, &frames.spec, reading, keys)?;
             return Ok(Self { index, background, pieces, familiar, encoded: HashMap::new() });
@@ -64,8 +72,14 @@ impl Sample {
         };
         let encoded = files.par_iter().filter_map(encode).collect();
         let mut windows = ctx.check_cancelled().map(|()| windows.into_values())?;
-        let decoys = frames.decoys(&index.encoder, &pieces, &Vec::from_iter(pieces.iter().map(|it| &it.frames[..])), ctx)?;
-        let background = Background::fit(&Vec::from_iter(&windows), &Vec::from_iter(decoys.iter().flatten()), RIDGE, ctx)?;
+        let decoys = frames.decoys(
+            &index.encoder,
+            &pieces,
+            &Vec::from_iter(pieces.iter().map(|it| &it.frames[..])),
+            ctx,
+        )?;
+        let background =
+            Background::fit(&Vec::from_iter(&windows), &Vec::from_iter(decoys.iter().flatten()), RIDGE, ctx)?;
         windows.truncate(FAMILIAR_WINDOWS);
         let pieces = pieces.into_iter().map(|piece| piece.frames).collect();
         let sample = Self { index, background, pieces, familiar: windows, encoded };
@@ -78,9 +92,11 @@ impl Sample {
     }
 
     fn save(&self) -> Result<State> {
-        let state = State::new("sample").with_part(self.index.encoder.save()?).with_part(self.background.save()?);
+        let state =
+            State::new("sample").with_part(self.index.encoder.save()?).with_part(self.background.save()?);
         let state = state.with_indices("lengths", &Vec::from_iter(self.pieces.iter().map(Vec::len)));
-        let (mut state, familiar) = (state.with_vector("pieces", &self.pieces.concat()), packed(&self.familiar, None));
+        let (mut state, familiar) =
+            (state.with_vector("pieces", &self.pieces.concat()), packed(&self.familiar, None));
         state.tensors.insert("familiar".into(), Tensor::new(familiar.len(), 1, Values::U8(familiar))?);
         Ok(state)
     }
@@ -90,8 +106,14 @@ type Stored = (Encoder, Background, Vec<Vec<f32>>, Vec<Window>);
 
 fn restore(state: &State) -> Result<Stored> {
     let mut values = state.vector("pieces")?.into_iter();
-    let pieces = state.indices("lengths")?.into_iter().map(|length| values.by_ref().take(length).collect()).collect();
+    let pieces =
+        state.indices("lengths")?.into_iter().map(|length| values.by_ref().take(length).collect()).collect();
     let familiar = state.tensors.get("familiar").and_then(|own| unpacked(own.values().as_bytes()));
     let familiar = familiar.ok_or_else(|| state.damaged("it has no windows"))?.0;
-    Ok((Encoder::restore(state.part(0)?, &registry())?, Background::restore(state.part(1)?)?, pieces, familiar))
+    Ok((
+        Encoder::restore(state.part(0)?, &registry())?,
+        Background::restore(state.part(1)?)?,
+        pieces,
+        familiar,
+    ))
 }

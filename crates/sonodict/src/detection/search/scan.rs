@@ -11,6 +11,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+/// The windows and the length of some recordings, by their place in the archive.
+pub(super) type Encoded = HashMap<usize, (Vec<Window>, f64)>;
+
 /// The peaks of one class in some recordings.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
@@ -44,7 +47,7 @@ impl Tally {
 pub(super) fn scan(
     scorer: &Scorer,
     index: &Index,
-    (archive, encoded): (&[Input], &HashMap<usize, (Vec<Window>, f64)>),
+    (archive, encoded): (&[Input], &Encoded),
     room: usize,
     ctx: &Context,
 ) -> Result<(Vec<Tally>, Vec<Error>)> {

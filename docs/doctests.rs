@@ -35,3 +35,7 @@ struct Classifiers;
 #[cfg(doctest)]
 #[doc = include_str!("methods/tdl.md")]
 struct TaskDriven;
+
+#[cfg(doctest)]
+#[doc = include_str!("surveys.md")]
+struct Surveys;

@@ -8,7 +8,7 @@ const SILENT: f32 = 1e-4;
 /// How far a sound lies above the background, in its own bands.
 const SNR_DB: [f32; 2] = [3.0, 30.0];
 /// The largest changes of its pitch, as a share of all bands, of its pace and of its colour.
-const SHIFT: f32 = 0.04;
+const SHIFT: f32 = 0.07;
 const LOG_PACE: f32 = 0.15;
 const TILT_DB: f32 = 6.0;
 
@@ -52,7 +52,7 @@ impl Sound {
         let mut between = |low: f32, high: f32| low + (high - low) * random.uniform::<f32>();
         let (rows, room) = (self.spectrum.len(), window.len() as f32);
         let snr_db = between(SNR_DB[0], SNR_DB[1]);
-        let shift = (between(-1.0, 1.0) * between(0.5, 1.0) * SHIFT * rows as f32).round() as isize;
+        let shift = (between(-1.0, 1.0) * between(0.2, 1.0) * SHIFT * rows as f32).round() as isize;
         let (pace, tilt_db) = ((between(-1.0, 1.0) * LOG_PACE).exp(), between(-1.0, 1.0) * TILT_DB);
         let (length, mut before) = (self.frames() as f32 / pace, between(0.0, self.levels.iter().sum()));
         let anchor = self.levels.iter().take_while(|&&level| {

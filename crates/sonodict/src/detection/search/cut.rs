@@ -3,6 +3,7 @@
 use crate::detection::frames::{magnitudes, powers};
 use sonodict_core::{Random, Result};
 use sonodict_model::scorer::Encoder;
+use sonodict_pipeline::safeguards::quantile;
 use sonodict_supervised::windows::{Sound, Window};
 use std::ops::Range;
 
@@ -57,7 +58,10 @@ impl Cut {
 
     /// Whether it has next to no background, so that it needs one from the archive.
     pub fn is_clean(&self) -> bool {
-        let least = CLEAN * self.floor.iter().sum::<f32>();
+        // A steady tone is its own floor, but leaves most bands empty.
+        let broad =
+            self.bands as f32 * quantile(self.floor.iter().map(|&floor| floor.into()).collect(), 0.7) as f32;
+        let least = CLEAN * self.floor.iter().sum::<f32>().min(CLEAN * broad);
         self.frames().any(|frame| frame.iter().sum::<f32>() > least)
     }
 

@@ -19,7 +19,7 @@ const VARIANTS: [usize; 2] = [120, 12];
 /// The weights of a window that was made, of a marked one and of a judged one. A window of the archive has 1.
 const WEIGHTS: [f32; 3] = [4.0, 10.0, 30.0];
 /// Before any verdict, the odds are even at the median score of a held-out example, within this range.
-const EVEN: [f64; 2] = [0.25, 0.75];
+const EVEN: [f64; 2] = [0.25, 0.62];
 const STEEPNESS: f32 = 4.0;
 /// What a new occurrence reaches of the score of a lone example's own windows.
 const LONE: f64 = 0.6;

@@ -40,7 +40,7 @@ impl Step {
     }
 
     /// Whether it is novel, and its classes with their confidence. Where one sound follows another the windows
-    /// disagree, so a second class needs them all.
+    /// disagree, so a second class needs them all. Two that share one probability are a doubt, so it needs over a half.
     fn verdict(&self, settings: &Detection) -> (bool, Vec<(usize, f32)>) {
         let Some((novelty, votes)) = self.votes.split_last() else { return (false, Vec::new()) };
         let windows = votes.iter().sum::<f32>();
@@ -51,8 +51,10 @@ impl Step {
         let sums = if is_novel { &self.familiar[..] } else { votes };
         let (best, reaches) =
             (most_probable(sums), |own: f32| own > 0.0 && f64::from(own) >= settings.threshold);
-        let is_heard =
-            |class: &usize| reaches(if *class == best { sums[best] / windows } else { self.least[*class] });
+        let is_heard = |class: &usize| match self.least[*class] {
+            _ if *class == best => reaches(sums[best] / windows),
+            least => least > 0.5 && reaches(least),
+        };
         let confidence = |class: usize| (sums[class] / windows).max(self.least[class]).min(1.0);
         (is_novel, (0..sums.len()).filter(is_heard).map(|class| (class, confidence(class))).collect())
     }

@@ -38,7 +38,12 @@ fn held(model: &Model) -> String {
         )
     });
     let sketches = (sketched > 0).then(|| format!("sketches of the features of {sketched}"));
-    let parts = Vec::from_iter(gallery.into_iter().chain(sketches).chain(["no audio".into()]));
+    let of_windows = model
+        .scorer()
+        .and_then(|scorer| scorer.novelty.as_ref())
+        .map(|_| "sketches of the features of some windows".into());
+    let parts =
+        Vec::from_iter(gallery.into_iter().chain(sketches).chain(of_windows).chain(["no audio".into()]));
     parts.join("; ")
 }
 

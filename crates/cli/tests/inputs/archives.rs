@@ -208,8 +208,8 @@ fn marked_events_train_and_score_a_detector() {
     assert!(fs::read(desk.path("model")).unwrap() == fs::read(desk.path("again")).unwrap());
     assert_eq!(desk.run("detect model tapes", 0).0.matches(",beep,").count(), 24);
 
-    assert_mentions(&desk.run("predict model tapes", 2).1, &["`detect`"]);
-    assert_mentions(&desk.run("train tapes --recipe statistics --out model", 2).1, &["--clips"]);
+    assert_mentions(&desk.run("predict model tapes", 0).0, &["1.wav,beep,"]);
+    assert_mentions(&desk.run("train tapes --checkpoints kept --out model", 2).1, &["--clips"]);
     assert_mentions(&desk.run("train tapes --out tapes/1.txt", 1).1, &["an input"]);
     desk.put("tapes/2.wav", "<html>404</html>");
     assert_mentions(&desk.run("train tapes --out model", 1).1, &["2.wav"]);

@@ -201,7 +201,7 @@ fn a_cut_altered_or_newer_model_is_refused_by_name() {
     let model = fs::read(desk.path("model")).unwrap();
     let (mut altered, mut newer) = (model.clone(), model.clone());
     altered[model.len() - 4] ^= 1;
-    newer[model.windows(11).position(|text| text == b"version\\\":2").unwrap() + 10] = b'9';
+    newer[model.windows(11).position(|text| text == b"version\\\":3").unwrap() + 10] = b'9';
     for (bytes, cause) in
         [(&model[..model.len() - 1], "cut short"), (&altered, "altered"), (&newer, "upgrade")]
     {

@@ -49,12 +49,13 @@ fn examples_are_a_clip_a_folder_a_class_or_marked_ranges() {
 #[test]
 fn a_list_that_leaves_out_likely_hits_says_so() {
     let desk = archive();
-    let (all, said) = desk.run("search set/high tapes --top 50", 0);
+    desk.put("tapes/night.txt", "2\t3\tbeep\n");
+    let (all, said) = desk.run("search tapes/night.txt tapes --top 50", 0);
     assert!(!said.contains("--top"), "{said}");
     let confidences = all.lines().skip(1).map(|row| row.split(',').nth(4).unwrap().parse::<f64>().unwrap());
     let likely = confidences.filter(|&confidence| confidence >= 0.3).count();
     let expected = format!("at least {} more", likely - 1);
-    assert_mentions(&desk.run("search set/high tapes --top 1", 0).1, &[&expected, "--top"]);
+    assert_mentions(&desk.run("search tapes/night.txt tapes --top 1", 0).1, &[&expected, "--top"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn tags_are_inspected_scored_learned_and_given() {
     desk.run("evaluate tags.csv --set atoms=8 --out model --json scores.json --report tags.html", 0);
     assert_eq!(desk.json("scores.json")["auc"], 1.0);
     let predicted = desk.run("predict model clips/3.wav clips/4.wav --probabilities", 0).0;
-    assert_mentions(&predicted, &["p(high),p(low)", "3.wav,high;low,", "4.wav,,"]);
+    assert_mentions(&predicted, &["p(high),p(low)", "3.wav,\"high;low\",", "4.wav,,"]);
     assert_mentions(&desk.run("evaluate tags.csv --model model", 0).0, &["AUC 1.000"]);
     assert_mentions(
         &desk.run("info model", 0).0,

@@ -45,7 +45,8 @@ fn a_folder_is_classified_and_explained() {
 fn a_sound_is_found_by_example_and_by_a_detector() {
     let (desk, printed) = follow(include_str!("../../../../docs/walkthroughs/find.md"));
     let read = |name: &str| std::fs::read_to_string(desk.path(name)).unwrap();
-    for (file, rows) in [("hits.csv", 6), ("hits-round2.csv", 8), ("found.csv", 4), ("exact.csv", 4)] {
+    assert_eq!(read("hits.csv").matches(",right\n").count(), 4);
+    for (file, rows) in [("hits-round2.csv", 8), ("found.csv", 4), ("exact.csv", 4)] {
         let text = read(file);
         let mut onsets =
             text.lines().skip(1).take(4).map(|row| row.split(',').nth(1).unwrap().parse().unwrap());

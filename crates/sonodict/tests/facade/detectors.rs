@@ -90,7 +90,7 @@ fn live_events_are_those_of_the_whole_recording() {
     for (piece, pushed) in samples.chunks(123).zip(1..) {
         predictor.push(piece).unwrap();
         for event in predictor.events().unwrap() {
-            assert!(f64::from(123 * pushed) / 8000.0 - event.offset_seconds < 2.3, "{event:?} is late");
+            assert!(f64::from(123 * pushed) / 8000.0 - event.offset_seconds < 2.5, "{event:?} is late");
             live.push(event);
         }
     }

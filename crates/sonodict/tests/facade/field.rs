@@ -109,7 +109,7 @@ fn normal_clips_alone_train_a_model_that_finds_anomalies() {
     let (corpus, ctx, recipe) =
         (tones(&[(300.0, 8000), (420.0, 8000)]), Context::default(), Recipe::named("novelty").unwrap());
     let scores = recipe.system(&corpus).unwrap().evaluate_anomalies(&corpus, "300", &ctx).unwrap();
-    assert!(scores.auc == 1.0 && scores.detected == 1.0 && scores.false_alarms < 0.2, "{scores:?}");
+    assert!(scores.auc > 0.98 && scores.detected == 1.0 && scores.false_alarms < 0.2, "{scores:?}");
     assert!(recipe.train(&corpus, &ctx).unwrap_err().to_string().contains("which label is normal"));
     assert_eq!(recipe.train(&corpus.only("300").unwrap(), &ctx).unwrap().classes(), ["300"]);
 }

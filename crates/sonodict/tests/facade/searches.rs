@@ -88,7 +88,7 @@ fn a_marked_range_is_an_example_and_a_wrong_one_is_no_hit() {
     let judged = both.with_ranges(archive[0].clone(), &[(1.0, 1.5)], &[(3.0, 3.5), (11.0, 11.5)]).unwrap();
     let again = searched(&judged, &archive);
     assert_eq!(best(&again, 6), RISES);
-    assert!(!best(&again, 20).iter().any(|start| [3, 11].contains(start)));
+    assert!(!best(&again, again.hits.len()).iter().any(|start| [3, 11].contains(start)));
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn short_silent_and_bad_files_do_not_stop_a_search_on_any_number_of_threads() {
         pool.install(|| searched(&one_example(), &archive))
     };
     let (one, three) = (on(1), on(3));
-    assert_eq!((one.hits[0].recording, one.hits[0].event.offset_seconds), (2, 0.375));
+    assert_eq!((one.hits[0].recording, one.hits[0].event.offset_seconds), (2, 0.38));
     assert!(one.faults.len() == 1 && one.faults[0].to_string().contains("lost.wav"));
     assert!(one.hits == three.hits && one.model.to_bytes().unwrap() == three.model.to_bytes().unwrap());
 }

@@ -7,6 +7,8 @@ use std::ops::Range;
 const SILENT: f32 = 1e-4;
 /// How far a sound lies above the background, in its own bands.
 const SNR_DB: [f32; 2] = [3.0, 30.0];
+/// The least share of the whole background's power that those levels count from.
+const AUDIBLE: f32 = 0.01;
 /// The largest changes of its pitch, as a share of all bands, of its pace and of its colour.
 const SHIFT: f32 = 0.07;
 const LOG_PACE: f32 = 0.15;
@@ -70,8 +72,12 @@ impl Sound {
         let roots = Vec::from_iter(spectrum.iter().map(|power| power.sqrt()));
         let heard = |frame: &[f32]| frame.iter().zip(&roots).map(|(power, own)| power * own).sum::<f32>();
         let around = background.chunks_exact(rows).skip(window.start).take(window.len());
-        let level = around.map(heard).sum::<f32>() / room;
-        let gain = 10f32.powf(0.1 * snr_db) * level.clamp(1e-12, 1e12) / heard(&spectrum).max(1e-12);
+        let (level, all) = around
+            .fold((0.0, 0.0), |sums, frame| (sums.0 + heard(frame), sums.1 + frame.iter().sum::<f32>()));
+        // Beside a loud sound, its own bands may be so empty that it would be lost.
+        let least = AUDIBLE * all / spectrum.iter().sum::<f32>().max(1e-12);
+        let gain = 10f32.powf(0.1 * snr_db)
+            * ((level / heard(&spectrum).max(1e-12)).max(least) / room).clamp(1e-12, 1e12);
         let gains = Vec::from_iter((0..rows).map(|row| gain * colour(row)));
         for (time, frame) in background.chunks_exact_mut(rows).enumerate() {
             let own = ((time as f32 - start) * pace).round();

@@ -59,17 +59,18 @@ impl Cut {
     /// Whether it has next to no background, so that it needs one from the archive.
     pub fn is_clean(&self) -> bool {
         // A steady tone is its own floor, but leaves most bands empty.
-        let broad =
-            self.bands as f32 * quantile(self.floor.iter().map(|&floor| floor.into()).collect(), 0.7) as f32;
-        let least = CLEAN * self.floor.iter().sum::<f32>().min(CLEAN * broad);
-        self.frames().any(|frame| frame.iter().sum::<f32>() > least)
+        let broad = quantile(self.floor.iter().map(|&floor| floor.into()).collect(), 0.7) as f32;
+        self.rises_over(self.floor.iter().sum::<f32>().min(CLEAN * broad * self.bands as f32))
     }
 
-    /// The example within the `kept` bands, less its background unless it is steady itself.
+    fn rises_over(&self, background: f32) -> bool {
+        self.frames().any(|frame| frame.iter().sum::<f32>() > CLEAN * background)
+    }
+
+    /// The example within the `kept` bands, less its floor if that is far too faint to be the sound itself.
     pub fn sound(&self, kept: Range<usize>) -> Option<Sound> {
         let cells = || self.frames().flat_map(|frame| frame.iter().zip(&self.floor).enumerate());
-        let standing_out = cells().filter(|(_, (power, floor))| **power > 10.0 * NOISE * **floor).count();
-        let noise = if 200 * standing_out > self.own.len() * self.bands { NOISE } else { 0.0 };
+        let noise = if self.rises_over(self.floor.iter().sum()) { NOISE } else { 0.0 };
         let power = |(band, (power, floor)): (usize, (&f32, &f32))| {
             if kept.contains(&band) { (power - noise * floor).max(0.0) } else { 0.0 }
         };

@@ -81,16 +81,18 @@ pub(super) fn learn<'a>(
 }
 
 /// More windows of a lesson, among so many `varied` ones. A clean sound is mixed into the archive. Any other keeps its
-/// own background, since mixing would bury it under the noise that came with it.
+/// own background, since mixing would bury it under the noise that came with it. A clean mark gets some of both.
 fn made_windows(lesson: &Lesson, varied: usize, sample: &Sample, seed: u64) -> Result<Vec<Window>> {
     let (Some((cut, sound)), encoder) = (&lesson.cut, &sample.index.encoder) else { return Ok(Vec::new()) };
-    let is_mixed = cut.is_clean();
-    let [all, most] = if is_mixed { MIXTURES } else { VARIANTS };
+    let (is_clean, is_marked) = (cut.is_clean(), !lesson.known.mark.is_whole());
+    let count = |[all, most]: [usize; 2]| (all / varied).clamp(2, most);
+    let variants = if is_clean && !is_marked { 0 } else { count(VARIANTS) };
+    let mixtures = if is_clean { count(MIXTURES) / if is_marked { 4 } else { 1 } } else { 0 };
     let make = |at: usize| match Random::new(seed, at as u64) {
-        random if is_mixed => mixture(sound, &sample.pieces, encoder, random),
-        random => cut.variant(encoder, random),
+        random if at < variants => cut.variant(encoder, random),
+        random => mixture(sound, &sample.pieces, encoder, random),
     };
-    (0..(all / varied).clamp(2, most)).into_par_iter().map(make).collect()
+    (0..variants + mixtures).into_par_iter().map(make).collect()
 }
 
 fn fit_class(

@@ -61,7 +61,7 @@ fn altered_newer_and_foreign_files_are_told_apart() {
     let foreign = safetensors::serialize(Vec::<(String, TensorView)>::new(), None).unwrap();
     let cases = [
         (replaced(&bytes, "0.3", "0.4"), "altered"),
-        (replaced(&bytes, "version\\\":2", "version\\\":3"), "upgrade"),
+        (replaced(&bytes, "version\\\":3", "version\\\":4"), "upgrade"),
         (foreign, "not a sonodict model"),
         (b"path,label\na.wav,dog\n".to_vec(), "not a sonodict model"),
         (b"\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF{}".to_vec(), "cut short"),

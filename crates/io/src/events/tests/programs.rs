@@ -55,7 +55,7 @@ fn only_pos_marks_an_event_in_a_few_shot_table_and_nocall_marks_none() {
     let text =
         "Audiofilename,Starttime,Endtime,owl,fox\na.wav,1,2,POS,POS\na.wav,3,4,UNK,NEG\nb.wav,1,2,NEG,NEG\n";
     assert_eq!(listed(open(text)), "a.wav: 1-2 owl 1-2 fox | b.wav:");
-    assert!(open(text).unwrap().unwrap().warnings()[0].contains("`UNK`"));
+    assert_eq!(open(text).unwrap().unwrap().recordings()[0].unknown[0].span.onset_seconds, 3.0);
     assert_eq!(listed(open("path,onset,offset,label\na.wav,1,2,POS\n")), "a.wav: 1-2 POS");
     assert_eq!(listed(open(raven("Common Name\tConfidence", &["0\t3|nocall\t1.0"]))), "night.wav:");
 }

@@ -16,7 +16,7 @@ use std::ops::Range;
 /// The mixtures of one class and the most of one example, and likewise the variants.
 const MIXTURES: [usize; 2] = [192, 48];
 const VARIANTS: [usize; 2] = [120, 12];
-/// The weights of a window that was made, of a marked one and of a judged one. A window of the archive has 1.
+/// The weights of a window that was made, of a marked or wrong one, and of a right hit. A window of the archive has 1.
 const WEIGHTS: [f32; 3] = [4.0, 10.0, 30.0];
 /// Before any verdict, the odds are even at the median score of a held-out example, within this range.
 const EVEN: [f64; 2] = [0.25, 0.62];
@@ -112,7 +112,7 @@ fn fit_class(
     {
         let (is_right, first) = (mark.is_positive(), examples.len());
         let group = if by_recording && verdict.is_none() { lessons.len() + recording } else { number };
-        let weight = WEIGHTS[1 + usize::from(verdict.is_some())];
+        let weight = WEIGHTS[1 + usize::from(lesson.known.is_confirmed())];
         examples.extend(windows.iter().map(|own| Example { window: own.1.clone(), is_right, weight, group }));
         foregrounds.extend(
             windows

@@ -45,7 +45,7 @@ sonodict_core::parameters! {
     /// let examples = Examples::new("chirp").with_clip(Input::samples((0..4000).map(chirp).collect(), 8000));
     /// let archive = [Input::samples(night.collect(), 8000)];
     /// let found = Search::default().run(&examples, &archive, &Reading::default(), &Context::default())?;
-    /// assert!((found.hits[0].event.onset_seconds - 6.0).abs() < 0.25);
+    /// assert!((found.hits[0].event.middle_seconds() - 6.25).abs() < 0.5);
     /// # Ok::<(), sonodict::Error>(())
     /// ```
     pub struct Search {

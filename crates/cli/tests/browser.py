@@ -93,7 +93,10 @@ def judge_hits():
     with review("hits.csv"):
         press("l" + MARKUP + Keys.ENTER, 5)
         press(Keys.LEFT)
-        assert column("hits.csv", "verdict")[4] == element("verdict").text == MARKUP and browser.title == "hits.csv"
+        assert (
+            column("hits.csv", "verdict")[4] == element("verdict").text == MARKUP
+            and browser.title == "hits.csv"
+        )
 
 
 def name_a_group():

@@ -47,7 +47,10 @@ def test_judged_hits_go_back_in(night):
 def test_several_sounds_are_sought_and_discovered(night):
     examples = {"up": [RISING], "down": [RISING[::-1]]}
     hits, _ = sonodict.search(examples, [night], sr=RATE, top=4)
-    assert [starts(hit for hit in hits if hit.label == label) for label in examples] == [[1, 5, 9, 13], [3, 7, 11, 15]]
+    assert [starts(hit for hit in hits if hit.label == label) for label in examples] == [
+        [1, 5, 9, 13],
+        [3, 7, 11, 15],
+    ]
     with pytest.warns(sonodict.SonodictWarning, match="too thin"):
         _, detector = sonodict.search(examples, [night], sr=RATE, right=hits[3:5], precision=0.9)
     assert detector.thresholds_ == pytest.approx([0.9, 0.9])
@@ -61,14 +64,30 @@ def test_a_survey_is_written_as_the_command_line_writes_it(night, tmp_path, comm
     _, detector = sonodict.search([RISING], [tape], sr=RATE)
     detector.save(tmp_path / "model")
     ours, its = ([tmp_path / f"{who}-{kind}.txt" for kind in range(3)] for who in ("ours", "its"))
-    sonodict.write_survey(detector, [tape], detector.predict([tape]), csv=ours[0], counts=ours[1], raven_table=ours[2])
-    command_line("detect", tmp_path / "model", tape, "--clock", "--bands", "--csv", its[0], "--counts", its[1], "--raven-table", its[2])
+    sonodict.write_survey(
+        detector, [tape], detector.predict([tape]), csv=ours[0], counts=ours[1], raven_table=ours[2]
+    )
+    command_line(
+        "detect",
+        tmp_path / "model",
+        tape,
+        "--clock",
+        "--bands",
+        "--csv",
+        its[0],
+        "--counts",
+        its[1],
+        "--raven-table",
+        its[2],
+    )
     assert [path.read_text() for path in ours] == [path.read_text() for path in its]
     assert "OAK,2024-05-31T22:00:00,event," in ours[1].read_text()
 
 
 def test_tags_are_learned_and_given(night):
-    up, down, quiet = ([night[(at + start) * RATE // 2 :][:RATE] for at in range(0, 32, 8)] for start in (1, 5, 3))
+    up, down, quiet = (
+        [night[(at + start) * RATE // 2 :][:RATE] for at in range(0, 32, 8)] for start in (1, 5, 3)
+    )
     detector = sonodict.EventDetector({"atoms": 8}, sr=RATE)
     detector.fit(up[:3] + down[:3], [["up"]] * 3 + ["down"] * 3, background=quiet[:3])
     assert detector.predict_tags([up[3], down[3], quiet[3]]) == [["up"], ["down"], []]

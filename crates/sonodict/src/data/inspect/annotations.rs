@@ -1,6 +1,6 @@
 //! What annotated recordings hold.
 
-use super::survey::Survey;
+use super::examination::Examination;
 use rayon::prelude::*;
 use serde::Serialize;
 use sonodict_core::{Context, Error, Result};
@@ -101,17 +101,18 @@ impl AnnotationInspection {
         };
 
         let (reader, done) = (Reader::new(FrontEnd::default(), reading.clone())?, AtomicUsize::new(0));
-        let survey = |recording: &AnnotatedRecording| {
-            let survey = Survey::of(&recording.path, &reader, ctx);
+        let examination = |recording: &AnnotatedRecording| {
+            let examination = Examination::of(&recording.path, &reader, ctx);
             ctx.progress("inspecting", done.fetch_add(1, Ordering::Relaxed) + 1, recordings.len())?;
-            survey.and_then(|survey| recording.check_length(survey.seconds).map(|()| survey))
+            examination
+                .and_then(|examination| recording.check_length(examination.seconds).map(|()| examination))
         };
         let mut by_content = HashMap::new();
-        for (recording, survey) in
-            recordings.iter().zip(recordings.par_iter().map(survey).collect::<Vec<_>>())
+        for (recording, examination) in
+            recordings.iter().zip(recordings.par_iter().map(examination).collect::<Vec<_>>())
         {
-            match survey {
-                Ok(Survey { seconds, content, warnings, .. }) => {
+            match examination {
+                Ok(Examination { seconds, content, warnings, .. }) => {
                     found.total_seconds += seconds;
                     found.warnings.extend(warnings);
                     let twin = content.and_then(|content| by_content.insert(content, recording));

@@ -1,13 +1,14 @@
 //! What a data set holds, and what is wrong with it, before any training.
 
 pub(crate) mod annotations;
+mod examination;
 mod leaks;
-mod survey;
 
 #[cfg(test)]
 mod tests;
 
 use super::confounds;
+use examination::{Examination, Form};
 use rayon::prelude::*;
 use serde::Serialize;
 use sonodict_core::{Context, Error, Result};
@@ -15,7 +16,6 @@ use sonodict_io::Dataset;
 use sonodict_model::{FrontEnd, Reader, Reading};
 use sonodict_pipeline::stratified_folds;
 use std::collections::{BTreeMap, BTreeSet};
-use survey::{Form, Survey};
 
 /// The counts, bad files and hazards of a data set. Every clip is decoded to its end, in constant memory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -82,14 +82,14 @@ impl Inspection {
         };
 
         let reader = Reader::new(FrontEnd::default(), reading.clone())?;
-        let mut surveys = Vec::with_capacity(entries.len());
+        let mut examinations = Vec::with_capacity(entries.len());
         for batch in entries.chunks(16 * rayon::current_num_threads()) {
             let outcomes: Vec<_> =
-                batch.par_iter().map(|entry| Survey::of(&entry.path, &reader, ctx)).collect();
-            surveys.extend(outcomes.into_iter().map(|outcome| inspection.count(outcome)));
-            ctx.progress("clips", surveys.len(), entries.len())?;
+                batch.par_iter().map(|entry| Examination::of(&entry.path, &reader, ctx)).collect();
+            examinations.extend(outcomes.into_iter().map(|outcome| inspection.count(outcome)));
+            ctx.progress("clips", examinations.len(), entries.len())?;
         }
-        inspection.measure(surveys.iter().flatten().map(|survey| survey.seconds).collect());
+        inspection.measure(examinations.iter().flatten().map(|examination| examination.seconds).collect());
 
         let forms = inspection.clips_by_bands.len() + usize::from(!inspection.clips_by_rate_hz.is_empty());
         if forms > 1 {
@@ -105,17 +105,17 @@ impl Inspection {
         });
         let surveyed = entries
             .iter()
-            .zip(&surveys)
-            .filter_map(|(entry, survey)| Some((entry.class, survey.as_ref()?.properties())));
+            .zip(&examinations)
+            .filter_map(|(entry, examination)| Some((entry.class, examination.as_ref()?.properties())));
         inspection.warnings.extend(confounds::warnings(&Vec::from_iter(surveyed), dataset.classes()));
-        let contents: Vec<_> = surveys.iter().map(|survey| survey.as_ref()?.content).collect();
+        let contents: Vec<_> = examinations.iter().map(|examination| examination.as_ref()?.content).collect();
         inspection.warnings.extend(leaks::warnings(dataset, &splits, &contents));
         Ok(inspection)
     }
 
-    fn count(&mut self, outcome: Result<Survey>) -> Option<Survey> {
-        let mut survey = match outcome {
-            Ok(survey) => survey,
+    fn count(&mut self, outcome: Result<Examination>) -> Option<Examination> {
+        let mut examination = match outcome {
+            Ok(examination) => examination,
             Err(error) => {
                 match &error {
                     Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => {
@@ -127,7 +127,7 @@ impl Inspection {
                 return None;
             }
         };
-        match survey.form {
+        match examination.form {
             Form::Array { bands } => *self.clips_by_bands.entry(bands).or_default() += 1,
             #[cfg(feature = "audio")]
             Form::Audio { rate_hz, channels } => {
@@ -135,9 +135,9 @@ impl Inspection {
                 *self.clips_by_channels.entry(channels).or_default() += 1;
             }
         }
-        self.silent += usize::from(survey.content.is_none());
-        self.warnings.append(&mut survey.warnings);
-        Some(survey)
+        self.silent += usize::from(examination.content.is_none());
+        self.warnings.append(&mut examination.warnings);
+        Some(examination)
     }
 
     fn measure(&mut self, mut seconds: Vec<f64>) {

@@ -17,7 +17,7 @@ pub(super) enum Form {
     },
 }
 
-pub(super) struct Survey {
+pub(super) struct Examination {
     pub(super) form: Form,
     pub(super) seconds: f64,
     /// Zero for an array.
@@ -44,7 +44,7 @@ impl Fingerprint {
     }
 }
 
-impl Survey {
+impl Examination {
     pub(super) fn properties(&self) -> Properties {
         let unknown =
             Properties { seconds: self.seconds, bandwidth_hz: self.bandwidth_hz, ..Properties::default() };

@@ -81,14 +81,16 @@ fn a_marked_range_is_an_example_and_a_wrong_one_is_no_hit() {
     let examples = Examples::new("up").with_ranges(archive[0].clone(), &[(9.0, 9.5)], &[]).unwrap();
     assert_eq!(best(&searched(&examples, &archive), 6), RISES);
 
-    // Two sounds are given, and then one occurrence of the falling one is rejected.
+    // Two sounds are given, and then half the occurrences of the falling one are rejected.
     let both = one_example().with_clip(audio(sweep(OTHERS[0], 1.0)));
     let falls = |ranking: &Ranking| best(ranking, 6).iter().filter(|start| *start % 8 == 3).count();
     assert!(falls(&searched(&both, &archive)) > 0);
-    let judged = both.with_ranges(archive[0].clone(), &[(1.0, 1.5)], &[(3.0, 3.5), (11.0, 11.5)]).unwrap();
+    let judged = both
+        .with_ranges(archive[0].clone(), &[(1.0, 1.5)], &[(3.0, 3.5), (11.0, 11.5), (43.0, 43.5)])
+        .unwrap();
     let again = searched(&judged, &archive);
     assert_eq!(best(&again, 6), RISES);
-    assert!(!best(&again, again.hits.len()).iter().any(|start| [3, 11].contains(start)));
+    assert!(!best(&again, again.hits.len()).iter().any(|start| [3, 11, 43].contains(start)));
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn by_hour(activity: &Activity, busiest: impl Iterator<Item = usize>) -> Section
     let chart = |classes: &[usize]| {
         classes
             .iter()
-            .fold(Chart::new("Events an hour", "hour of the day").size(720, 300).including(0.0), line)
+            .fold(Chart::new("Events an hour", "hour of the day").size(364, 240).including(0.0), line)
     };
     Section::new("Activity by hour", "Over all sites and days, in the hours that were recorded.")
         .wide()

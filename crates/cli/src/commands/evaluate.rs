@@ -189,8 +189,9 @@ impl Arguments {
                 None => detector.evaluate_tags(&corpus, ctx),
             };
             let scores = scores.map_err(in_data)?;
-            let page = sonodict::report::tags_html(&scores, &format!("Tags of {name}"));
-            (scores.model().clone(), json!(scores), Some(Ok(page)), tables::tags(&scores))
+            let title = format!("Tags of {name}");
+            let page = self.reports.report.as_ref().map(|_| Ok(sonodict::report::tags_html(&scores, &title)));
+            (scores.model().clone(), json!(scores), page, tables::tags(&scores))
         };
         match &self.out {
             Some(path) if self.splitting.test.is_some() => first.save(path)?,

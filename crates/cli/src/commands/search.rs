@@ -140,11 +140,12 @@ fn set_aside(
 ) -> String {
     let (names, mut rows) =
         (BTreeMap::from_iter(archive.iter().map(|input| (&input.path, &input.name))), String::new());
+    let mut recordings = BTreeMap::new();
     for (input, event, verdict) in &ranking.set_aside {
         let Input::File(path) = input else { continue };
         let name =
             names.get(path).map_or_else(|| resolve_path(path).display().to_string(), |name| name.to_string());
-        rows += &table.row(&name, &open(path), event, Some(verdict));
+        rows += &table.row(&name, recordings.entry(path).or_insert_with(|| open(path)), event, Some(verdict));
     }
     rows
 }

@@ -122,7 +122,9 @@ impl Arguments {
                 )?;
             }
             let recording = survey.add(index, &events)?;
-            activity.add(&recording, &events);
+            if is_counted {
+                activity.add(&recording, &events);
+            }
             let text = || {
                 String::from_iter(
                     events.iter().map(|event| table.row(&inputs[index].name, &recording, event, None)),

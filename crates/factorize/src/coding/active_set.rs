@@ -1,8 +1,9 @@
-//! Lawson and Hanson's active-set method on the Gram matrix, for one column.
+//! Lawson and Hanson's active-set method on the Gram matrix, for one column. This careful form takes codes of any size,
+//! and dependent atoms.
 //!
 //! A signed code is a nonnegative code on atoms that enter with a sign, so both forms are one method.
 
-use super::factor::{FIRST_CAPACITY, Factor, clear, vectors};
+use super::factor::{FIRST_CAPACITY, Factor, vectors};
 use super::gram::Gram;
 use crate::layout::aligned::Aligned;
 use crate::layout::largest::Largest;
@@ -32,6 +33,7 @@ pub(super) struct ActiveSet<T: Real> {
     products: Aligned<f64>,
     scratch: Aligned<f64>,
     weights: Aligned<T>,
+    pulls: Aligned<T>,
 }
 
 /// Nothing carries over from one solve to the next, so a clone is a new solver with the same room.
@@ -58,15 +60,14 @@ impl<T: Real> ActiveSet<T> {
             products: zeros(),
             scratch: zeros(),
             weights: Aligned::zeros(FIRST_CAPACITY),
+            pulls: Aligned::zeros(gram.width),
         }
     }
 
-    /// Finds the code of a column from its `correlations`, trying the members of `start` first.
-    /// Returns false if the correlations overflowed.
+    /// Finds the code of a column whose `correlations` reach `level`, trying the members of `start` first.
     #[inline(always)]
-    pub fn solve<S: Simd>(&mut self, simd: S, correlations: &[T], start: &[Member]) -> bool {
+    pub fn solve<S: Simd>(&mut self, simd: S, correlations: &[T], level: f64, start: &[Member]) {
         self.clear();
-        let Some(level) = largest_magnitude(simd, correlations) else { return false };
         self.resume(simd, correlations, start);
         // Each round lowers the objective, so only rounding could make the method cycle.
         for _ in 0..100 + 20 * self.gram.gains.len() {
@@ -92,7 +93,6 @@ impl<T: Real> ActiveSet<T> {
                 break;
             }
         }
-        true
     }
 
     /// Moves to the best point with the atom that `excess` has just measured. Returns whether it could.
@@ -125,7 +125,7 @@ impl<T: Real> ActiveSet<T> {
         self.starts.clear();
         self.factor.size = 0;
         for values in [&mut self.point, &mut self.target, &mut self.products] {
-            clear(values);
+            values.fill(0.0);
         }
     }
 
@@ -161,7 +161,7 @@ impl<T: Real> ActiveSet<T> {
                 weights[i] = T::of(point[i] * signs[i]);
             }
         }
-        self.gram.price(simd, correlations, &self.thresholds, (&self.starts, &self.weights))
+        self.gram.price(simd, correlations, &self.thresholds, (&self.starts, &self.weights), &mut self.pulls)
     }
 
     /// The rounding error of a correlation with the residual, where those with the column reach `level`.
@@ -224,7 +224,7 @@ impl<T: Real> ActiveSet<T> {
         self.factor.push(simd, mix, sign, distance);
         (self.target[size], self.signs[size]) = (excess / distance, sign);
         self.members.push(member);
-        self.starts.push(member as usize / 2 * self.gram.width);
+        self.starts.push(member as usize / 2 * self.gram.stride);
         self.thresholds[member as usize / 2] = T::infinity();
         independent
     }
@@ -332,16 +332,4 @@ impl<T: Real> ActiveSet<T> {
         }
         self.weights = Aligned::zeros(capacity);
     }
-}
-
-/// The largest magnitude, if all are finite.
-#[inline(always)]
-fn largest_magnitude<T: Real, S: Simd>(simd: S, values: &[T]) -> Option<f64> {
-    let zero = Vector::splat(simd, T::zero());
-    let (mut largest, mut poison) = (zero, zero);
-    for values in values.chunks_exact(Vector::<T, S>::LANES) {
-        let values = Vector::load(simd, values);
-        (largest, poison) = (largest.max(values.abs()), values.mul_add(zero, poison));
-    }
-    poison.sum().is_finite().then_some(largest.largest().as_f64())
 }

@@ -12,20 +12,26 @@ use sonodict_kernels::{Simd, Vector, dispatched, length, vectorized};
 
 /// Rows of atoms are padded to a multiple of four of the widest vectors.
 const PADDING: usize = 64;
+/// The values of single precision in a cache line.
+const LINE: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Gram<T> {
     pub rows: usize,
     /// The number of atoms, padded.
     pub width: usize,
+    /// The distance between the columns of `products`. It is an odd number of cache lines, so that the entries of a
+    /// row do not all compete for one set of the cache.
+    pub stride: usize,
     pub signed: bool,
+    pub sparsity: f64,
     /// The relative error of a correlation or of an entry of `products`.
     pub precision: f64,
     /// What each atom was multiplied by.
     pub gains: Vec<f64>,
     /// The correlation that each atom must pass to enter. Padding and duplicates never do.
     pub thresholds: Aligned<T>,
-    /// `width` x atoms.
+    /// `stride` x atoms.
     pub products: Aligned<T>,
     /// `width` x rows.
     transposed: Aligned<T>,
@@ -35,10 +41,13 @@ impl<T: Real> Gram<T> {
     pub fn new(dictionary: &DMatrix<T>, settings: &ElasticNet) -> Self {
         let (rows, atoms) = dictionary.shape();
         let width = atoms.next_multiple_of(PADDING);
+        let stride = width + LINE;
         let mut gram = Self {
             rows,
             width,
+            stride,
             signed: settings.signed,
+            sparsity: settings.sparsity,
             precision: (T::epsilon().as_f64() * (2.0 + (rows as f64).sqrt() / 4.0)).max(1e-13),
             gains: Vec::with_capacity(atoms),
             thresholds: Aligned::zeros(width),
@@ -62,10 +71,10 @@ impl<T: Real> Gram<T> {
             gram.thresholds[index] = T::of(settings.sparsity * gain);
             gram.gains.push(gain);
         }
-        let mut products = Aligned::zeros(width * atoms);
-        let blocks = products.par_chunks_mut(width * PADDING).zip(scaled.par_chunks(rows * PADDING));
+        let mut products = Aligned::zeros(stride * atoms);
+        let blocks = products.par_chunks_mut(stride * PADDING).zip(scaled.par_chunks(rows * PADDING));
         blocks.for_each(|(out, atoms)| gram.correlate(atoms, out));
-        products.iter_mut().step_by(width + 1).for_each(|diagonal| *diagonal = T::one());
+        products.iter_mut().step_by(stride + 1).for_each(|diagonal| *diagonal = T::one());
         Self { products, ..gram }
     }
 
@@ -77,7 +86,7 @@ impl<T: Real> Gram<T> {
         let least = T::of(1.0 - resolution);
         let is_parallel = |cosine: T| (cosine > least) | (self.signed & (cosine < -least));
         for atom in (0..atoms).filter(|_| settings.ridge == 0.0) {
-            let earlier = &self.products[atom * self.width..][..atom];
+            let earlier = &self.products[atom * self.stride..][..atom];
             if !vectorized!(|| earlier.iter().fold(false, |any, &cosine| any | is_parallel(cosine))) {
                 continue;
             }
@@ -91,7 +100,7 @@ impl<T: Real> Gram<T> {
         (0..atoms).filter(|&atom| is_duplicate[atom]).collect()
     }
 
-    /// Writes `width` correlations for each column. A library product picks its kernel by the shape;
+    /// Writes `width` correlations for each column, `stride` apart. A library product picks its kernel by the shape;
     /// this one gives a column the same bits in any batch, so that ties break in the same way.
     pub fn correlate(&self, columns: &[T], out: &mut [T]) {
         dispatched!(
@@ -112,7 +121,7 @@ impl<T: Real> Gram<T> {
         let (lanes, rows, width) = (Vector::<T, S>::LANES, self.rows, self.width);
         let zero = Vector::splat(simd, T::zero());
         for first in (0..width).step_by(N * lanes) {
-            for (columns, out) in columns.chunks(COLUMNS * rows).zip(out.chunks_mut(COLUMNS * width)) {
+            for (columns, out) in columns.chunks(COLUMNS * rows).zip(out.chunks_mut(COLUMNS * self.stride)) {
                 // A short tile repeats its last column.
                 let mut tile = [&columns[..rows]; COLUMNS];
                 for (index, column) in tile.iter_mut().enumerate() {
@@ -130,7 +139,7 @@ impl<T: Real> Gram<T> {
                 }
                 for (index, sums) in sums.into_iter().enumerate() {
                     if index * rows < columns.len() {
-                        let out = &mut out[index * width + first..][..N * lanes];
+                        let out = &mut out[index * self.stride + first..][..N * lanes];
                         for (i, sum) in sums.into_iter().enumerate() {
                             sum.store(&mut out[i * lanes..]);
                         }
@@ -141,7 +150,8 @@ impl<T: Real> Gram<T> {
     }
 
     /// The atoms whose correlation with the residual passes their threshold by the most.
-    /// `code` is the start of each active atom's column in `products`, and its weight.
+    /// `code` is the start of each active atom's column in `products`, and its weight. `pulls` gets every
+    /// atom's correlation with the residual.
     #[inline(always)]
     pub fn price<S: Simd>(
         &self,
@@ -149,16 +159,17 @@ impl<T: Real> Gram<T> {
         correlations: &[T],
         thresholds: &[T],
         code: (&[usize], &[T]),
+        pulls: &mut [T],
     ) -> Largest<T, S> {
         let lanes = Vector::<T, S>::LANES;
         let mut best = Largest::new(simd);
         let mut first = 0;
         while first + 8 * lanes <= self.width {
-            self.price_block::<S, 8>(simd, first, correlations, thresholds, code, &mut best);
+            self.price_block::<S, 8>(simd, first, correlations, thresholds, code, (pulls, &mut best));
             first += 8 * lanes;
         }
         if first < self.width {
-            self.price_block::<S, 4>(simd, first, correlations, thresholds, code, &mut best);
+            self.price_block::<S, 4>(simd, first, correlations, thresholds, code, (pulls, &mut best));
         }
         best
     }
@@ -171,7 +182,7 @@ impl<T: Real> Gram<T> {
         correlations: &[T],
         thresholds: &[T],
         (starts, weights): (&[usize], &[T]),
-        best: &mut Largest<T, S>,
+        (pulls, best): (&mut [T], &mut Largest<T, S>),
     ) {
         let lanes = Vector::<T, S>::LANES;
         let (correlations, thresholds) =
@@ -187,7 +198,9 @@ impl<T: Real> Gram<T> {
                 *residual = weight.neg_mul_add(Vector::load(simd, &column[i * lanes..]), *residual);
             }
         }
+        let pulls = &mut pulls[first..][..N * lanes];
         for (i, residual) in residual.into_iter().enumerate() {
+            residual.store(&mut pulls[i * lanes..]);
             let pull = if self.signed { residual.abs() } else { residual };
             best.see(simd, pull - Vector::load(simd, &thresholds[i * lanes..]));
         }

@@ -4,6 +4,8 @@ mod active_set;
 pub(crate) mod coder;
 mod factor;
 mod gram;
+mod inverse;
+mod quick;
 pub(crate) mod settings;
 pub(crate) mod solver;
 pub(crate) mod supports;

@@ -180,3 +180,40 @@ fn a_saved_coder_leaves_out_just_the_duplicates_that_it_lists() {
     let code = restored([0]).unwrap().encode(DMatrix::from_element(1, 1, 3.0).as_view()).unwrap();
     assert!(code.as_slice() == [0.0, 3.0] && restored([2]).is_err());
 }
+
+#[test]
+fn slack_gives_a_code_that_is_exact_on_its_own_atoms_and_near_the_optimum() {
+    let (w, v) = (random::<f64>(30, 200, false, 20), random::<f64>(30, 40, false, 21));
+    let coder = ElasticNet::default().sparsity(0.1).coder(w.clone()).unwrap();
+    let mut loose = DMatrix::zeros(200, 40);
+    coder.solver().with_slack(1.0).solve_dense(v.as_slice(), loose.as_mut_slice()).unwrap();
+    let pulls = w.transpose() * (&v - &w * &loose);
+    assert!(
+        pulls
+            .iter()
+            .zip(&loose)
+            .all(|(pull, &value)| value == 0.0 || (value > 0.0 && (pull - 0.1).abs() < 1e-9))
+    );
+    let cost = |codes: &DMatrix<f64>| 0.5 * (&v - &w * codes).norm_squared() + 0.1 * codes.sum();
+    let excess = cost(&loose) / cost(&coder.encode(v.as_view()).unwrap()) - 1.0;
+    assert!(excess > 1e-9 && excess < 0.01, "{excess}");
+}
+
+#[test]
+fn a_code_gives_the_inverse_gram_matrix_of_its_atoms_whichever_method_found_it() {
+    for (rows, sparsity, sizes) in [(20, 0.5, 1..65), (100, 1e-3, 65..101)] {
+        let (w, v) = (random::<f64>(rows, 90, true, 22), random::<f64>(rows, 3, true, 23));
+        let coder = ElasticNet::default().sparsity(sparsity).signed(true).coder(w.clone()).unwrap();
+        let visit = |_, code: SparseCode<f64>| {
+            let (atoms, mut inverse) =
+                (w.select_columns(&Vec::from_iter(code.entries().map(|own| own.0))), Vec::new());
+            code.extend_with_inverse(&mut inverse);
+            let size = atoms.ncols();
+            let product = DMatrix::from_vec(size, size, inverse) * atoms.transpose() * atoms;
+            assert!(sizes.contains(&size) && (product - DMatrix::identity(size, size)).amax() < 1e-8);
+        };
+        for_each_instruction_set(|| {
+            coder.solver().solve(v.as_slice(), &Supports::default(), &mut visit.clone()).unwrap()
+        });
+    }
+}

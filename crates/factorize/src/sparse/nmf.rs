@@ -21,7 +21,7 @@ parameters! {
     /// Sparse NMF: minimises `D_beta(V | WH) + sparsity sum(H) + ridge/2 |H|^2` over nonnegative codes `H`
     /// and nonnegative atoms `W` of unit length, where `D_2 = 1/2 |V - WH|^2`.
     ///
-    /// At `beta = 2` it streams mini-batches: exact codes by the [`ElasticNet`](crate::ElasticNet), then coordinate descent on
+    /// At `beta = 2` it streams mini-batches: codes by the [`ElasticNet`](crate::ElasticNet), then coordinate descent on
     /// the atoms from running sums (Mairal, Bach, Ponce and Sapiro, 2010). A pass costs about one encoding
     /// of the data, and memory does not grow with the data. The trace has the objective of each pass, in
     /// which a column counts as it was when visited; `factorize` ends it with that of the factors.

@@ -17,8 +17,8 @@ struct Codes<T> {
     objective: f64,
 }
 
-/// Encodes `columns`, and sums `gram = HH'`, `cross = VH'` and the `objective`.
-pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Statistics> {
+/// Encodes `columns` with this `slack`, and sums `gram = HH'`, `cross = VH'` and the `objective`.
+pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T], slack: f64) -> Result<Statistics> {
     let (rows, atoms) = coder.dictionary().shape();
     let encode = |solver: &mut SparseSolver<T>, columns: &[T]| {
         let (mut codes, mut residual) = (Codes::default(), vec![T::zero(); rows]);
@@ -31,7 +31,7 @@ pub(super) fn of<T: Real>(coder: &SparseCoder<T>, columns: &[T]) -> Result<Stati
         })?;
         Ok(codes)
     };
-    let blocks = columns.par_chunks(BLOCK * rows).map_init(|| coder.solver(), encode);
+    let blocks = columns.par_chunks(BLOCK * rows).map_init(|| coder.solver().with_slack(slack), encode);
     let blocks: Vec<Codes<T>> = blocks.collect::<Result<_>>()?;
     let codes = || {
         blocks.iter().flat_map(|block| {

@@ -85,13 +85,23 @@ impl<T: Real> SparseTrainer<T> {
         self.status.measures && self.status.schedule.remaining() == 1
     }
 
+    /// The share of the learning steps that is left.
+    fn left(&self) -> f64 {
+        let passes = &self.status.schedule;
+        let learning = passes.steps() - usize::from(self.status.measures) * passes.batches();
+        (1.0 - passes.step() as f64 / learning as f64).max(0.0)
+    }
+
+    /// While the atoms move far with each mini-batch, the last few to enter a code cost the most and change little.
+    fn slack(&self) -> f64 {
+        if self.status.schedule.batches() > 1 { self.left() } else { 0.0 }
+    }
+
     /// The weight of this batch against all earlier ones, whose codes are out of date. It acts as a step
     /// size: large to travel, then small to average out the batches' noise, down to a memory of one pass.
     fn forgetting_factor(&self) -> f64 {
         let passes = &self.status.schedule;
-        let learning = passes.steps() - usize::from(self.status.measures) * passes.batches();
-        let left = 1.0 - passes.step() as f64 / learning as f64;
-        (0.7 * left.powf(1.5)).max(1.0 / passes.batches().min(passes.step() + 1) as f64)
+        (0.7 * self.left().powf(1.5)).max(1.0 / passes.batches().min(passes.step() + 1) as f64)
     }
 
     fn update(&mut self, statistics: &Statistics) -> Result<()> {
@@ -149,7 +159,7 @@ impl<T: Real> Trainer<T> for SparseTrainer<T> {
 
     fn statistics(&self, ids: &[usize], clips: &Clips<T>) -> Result<Statistics> {
         self.coder.check_batch(ids, clips)?;
-        let mut statistics = sums::of(&self.coder, &self.columns(ids, clips))?;
+        let mut statistics = sums::of(&self.coder, &self.columns(ids, clips), self.slack())?;
         for &(_, id) in &self.status.revivals {
             if let Some(index) = ids.iter().position(|&other| other == id) {
                 let place = self.status.schedule.random(id).below(clips.span(index).len());

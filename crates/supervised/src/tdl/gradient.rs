@@ -5,15 +5,15 @@
 
 use sonodict_core::{DMatrix, Real, Result, check};
 use sonodict_factorize::{SparseSolver, Supports};
-use sonodict_kernels::{Simd, Vector, axpy, dispatched, dot};
+use sonodict_kernels::{Simd, Vector, dispatched};
 
 /// The codes of one clip, with what their derivative needs.
 pub(super) struct ClipCodes<T: Real> {
     /// Atoms x columns.
     pub codes: DMatrix<T>,
     pub supports: Supports,
-    /// The square roots of the columns' inverse Gram matrices.
-    roots: Vec<f64>,
+    /// The inverse Gram matrix of each column's atoms, if the derivative is wanted.
+    inverses: Vec<T>,
 }
 
 impl<T: Real> ClipCodes<T> {
@@ -23,18 +23,21 @@ impl<T: Real> ClipCodes<T> {
         (rows, atoms): (usize, usize),
         clip: &[T],
         start: &Supports,
+        with_derivative: bool,
     ) -> Result<Self> {
         let columns = clip.len() / rows;
         check::size(atoms, columns)?;
         // Room for codes of a typical size.
-        let (mut supports, mut roots) = (Supports::default(), Vec::with_capacity(400 * columns));
+        let (mut supports, mut inverses) = (Supports::default(), Vec::with_capacity(400 * columns));
         let mut codes = vec![T::zero(); atoms * columns];
         solver.solve(clip, start, &mut |column, code| {
             code.entries().for_each(|(atom, value)| codes[column * atoms + atom] = value);
             code.push_support(&mut supports);
-            code.extend_with_inverse_root(&mut roots);
+            if with_derivative {
+                code.extend_with_inverse(&mut inverses);
+            }
         })?;
-        Ok(Self { codes: DMatrix::from_vec(atoms, columns, codes), supports, roots })
+        Ok(Self { codes: DMatrix::from_vec(atoms, columns, codes), supports, inverses })
     }
 }
 
@@ -50,23 +53,26 @@ dispatched!(
     ) {
         let ((rows, atoms), dictionary) = (dictionary.shape(), dictionary.as_slice());
         let (lanes, mut terms) = (Vector::<T, S>::LANES, Vec::new());
-        let (mut g, mut u, mut roots) = (Vec::new(), Vec::new(), encoded.roots.as_slice());
+        let (mut u, mut inverses) = (Vec::new(), encoded.inverses.as_slice());
         let codes = encoded.codes.as_slice().chunks_exact(atoms).zip(encoded.supports.atoms());
         for ((v, (h, support)), slope) in
             clip.chunks_exact(rows).zip(codes).zip(derivatives.chunks_exact(atoms))
         {
-            g.clear();
-            g.extend(support.clone().map(|atom| slope[atom].as_f64()));
-            u.clear();
-            u.resize(support.len(), 0.0);
-            for _ in 0..support.len() {
-                let root;
-                (root, roots) = roots.split_at(support.len());
-                axpy(simd, &mut u, dot(simd, root, &g), root);
+            let size = support.len();
+            let own = inverses.split_off(..size * size).unwrap_or_default();
+            u.resize(size.next_multiple_of(lanes), T::zero());
+            // A vector that reaches past its column takes in values that are never used.
+            for first in (0..size).step_by(lanes) {
+                let mut sum = Vector::splat(simd, T::zero());
+                for (index, atom) in support.clone().enumerate() {
+                    let column = Vector::load_within(simd, &own[index * size + first..]);
+                    sum = Vector::splat(simd, slope[atom]).mul_add(column, sum);
+                }
+                sum.store(&mut u[first..]);
             }
 
             terms.clear();
-            terms.extend(support.zip(&u).map(|(atom, &u)| (atom * rows, h[atom], T::of(u))));
+            terms.extend(support.zip(&u).map(|(atom, &u)| (atom * rows, h[atom], u)));
             // The residual and the image of some rows stay in registers.
             for first in (0..rows).step_by(lanes) {
                 let count = lanes.min(rows - first);

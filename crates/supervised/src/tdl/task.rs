@@ -11,6 +11,9 @@ use sonodict_kernels::sum_blocks;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+/// The [slack](sonodict_factorize::SparseSolver::with_slack) of the codes in a supervised pass.
+const SLACK: f64 = 0.4;
+
 #[derive(Clone, Debug)]
 pub(super) struct Task<T: Real> {
     pub settings: Tdl,
@@ -76,13 +79,15 @@ impl<T: Real> Task<T> {
             loss: 0.0,
             reports: Statistics::default(),
         };
-        let mut solver = self.coder.solver();
+        // The next visit to a clip starts from this one's atoms, and finds any that it missed.
+        let mut solver = self.coder.solver().with_slack(if self.head.is_some() { SLACK } else { 0.0 });
         for index in range {
             let (id, clip) = (ids[index], clips.clip_slice(index));
             let record = self.clips.get(&id).ok_or_else(|| {
                 Error::data(format!("the trainer knows no clip {id}"), "give it the clips of its next batch")
             })?;
-            let encoded = ClipCodes::new(&mut solver, dictionary.shape(), clip, &record.supports)?;
+            let encoded =
+                ClipCodes::new(&mut solver, dictionary.shape(), clip, &record.supports, loss.is_some())?;
             let features = pool.forward(encoded.codes.as_view())?;
             if let Some(loss) = &mut loss {
                 let derivatives = self.derivatives(loss, &encoded.codes, &features, record)?;

@@ -47,3 +47,7 @@ impl<T> DerefMut for Aligned<T> {
         &mut self.storage[self.start..]
     }
 }
+
+/// The same for an array.
+#[repr(align(64))]
+pub(crate) struct OnLine<A>(pub A);

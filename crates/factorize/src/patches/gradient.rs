@@ -8,11 +8,12 @@
 //! df = sum over patches of g (s x - m)          db = -(sum over patches of g)
 //! ```
 
-use super::encode::{Encode, Filters};
+use super::encode::Encode;
 use super::grid::Grid;
 use super::model::PatchDictionaryModel;
-use super::sheet::Sheet;
-use super::tiles::{MOST_COLUMNS, PANEL, TileKernel, for_each_tile};
+use super::sheet::{QUAD, Sheet};
+use super::tiles::{COLUMNS, HALF, PANEL, TileKernel, for_each_tile};
+use super::winograd::Points;
 use crate::layout::aligned::Aligned;
 use sonodict_core::{Clips, DMatrix, Error, Real, Result, check};
 use sonodict_kernels::{Simd, Vector};
@@ -20,12 +21,12 @@ use sonodict_kernels::{Simd, Vector};
 /// The values of a patch whose sums stay in registers together.
 const VALUES: usize = 6;
 
-/// Backwardpropagation through a patch dictionary. It encodes one clip after another and sums the gradient of a loss on
+/// Backpropagation through a patch dictionary. It encodes one clip after another and sums the gradient of a loss on
 /// their activations, for [`TrainablePatches::gradient`](crate::TrainablePatches::gradient).
 pub struct PatchGradient<'a, T> {
     model: &'a PatchDictionaryModel<T>,
     grid: Grid,
-    filters: Filters<T>,
+    points: Points<T>,
     /// `e` on the way forward, and `g s` on the way back.
     excess: Aligned<T>,
     /// Atoms x patch values: the sum of `g s x`.
@@ -40,7 +41,7 @@ impl<'a, T: Real> PatchGradient<'a, T> {
         Self {
             model,
             grid: model.grid(),
-            filters: Filters::new(model),
+            points: Points::default(),
             excess: Aligned::zeros(0),
             filter_gradient: DMatrix::zeros(atoms, size),
             bias_gradient: DMatrix::zeros(atoms, 1),
@@ -54,18 +55,27 @@ impl<'a, T: Real> PatchGradient<'a, T> {
         index: usize,
         gradient: &dyn Fn(&DMatrix<T>) -> Result<DMatrix<T>>,
     ) -> Result<()> {
-        let Self { model, grid, filters, excess, filter_gradient, bias_gradient } = self;
+        let Self { model, grid, points, excess, filter_gradient, bias_gradient } = self;
         check::rows(clips.rows(), grid.bands)?;
         check::within("index", index, 0..=clips.len().saturating_sub(1))?;
         let (atoms, columns) = (model.thresholds.len(), grid.columns(clips.span(index).len()));
         let (rows, responses) = (grid.rows(atoms), grid.positions * atoms.next_multiple_of(PANEL));
         check::size(rows.max(responses), columns)?;
-        if excess.len() < responses * (columns + MOST_COLUMNS) {
-            *excess = Aligned::zeros(responses * (columns + MOST_COLUMNS));
+        if excess.len() < responses * (columns + COLUMNS) {
+            *excess = Aligned::zeros(responses * (columns + COLUMNS));
         }
         let sheet = &Sheet::new(model, grid, clips.clip_slice(index), 0..columns);
         let mut activations = DMatrix::from_vec(rows, columns, vec![T::zero(); rows * columns]);
-        Encode { filters, grid, sheet, excess, keeps: true, out: activations.as_mut_slice() }.run();
+        Encode {
+            filters: model.prepared(),
+            grid,
+            sheet,
+            points,
+            excess,
+            keeps: true,
+            out: activations.as_mut_slice(),
+        }
+        .run();
 
         let gradient = gradient(&activations)?;
         if gradient.shape() != activations.shape() {
@@ -103,34 +113,44 @@ struct Backward<'a, T> {
 
 impl<T: Real> TileKernel<T> for Backward<'_, T> {
     #[inline(always)]
-    fn tile<S: Simd, const N: usize, const W: usize>(&mut self, simd: S, atom: usize, column: usize) {
+    fn tile<S: Simd, const N: usize>(&mut self, simd: S, atom: usize, column: usize) {
         let (lanes, zero) = (Vector::<T, S>::LANES, Vector::splat(simd, T::zero()));
-        let (atoms, each) = (self.biases.len(), W * N * lanes);
+        let (atoms, each) = (self.biases.len(), COLUMNS * N * lanes);
         let excess = self.excess.split_off_mut(..self.grid.positions * each).unwrap_or_default();
+        let halves = (self.activations.len() / self.grid.rows(atoms) - column).div_ceil(HALF * QUAD).min(2);
         for index in 0..N {
             let mut bias = Vector::load_within(simd, &self.biases[atom + index * lanes..]);
-            for at in 0..W {
+            for at in 0..halves * HALF * QUAD {
                 let own = &mut excess[(at * N + index) * lanes..];
                 bias = bias - self.scatter(simd, atom + index * lanes, column + at, own, each);
             }
             bias.store_within(&mut self.biases[atom + index * lanes..]);
         }
 
-        for (offsets, filters) in
-            self.sheet.offsets.chunks(VALUES).zip(self.filters.chunks_mut(VALUES * atoms))
-        {
+        for (first, filters) in (0..).step_by(VALUES).zip(self.filters.chunks_mut(VALUES * atoms)) {
             let mut sums = [[zero; N]; VALUES];
-            for (&lowest, gains) in self.grid.lowest_bands.iter().zip(excess.chunks_exact(each)) {
-                let patch = self.sheet.patch(lowest, column);
-                let mut lines = [&patch[..W]; VALUES];
-                for (value, line) in lines.iter_mut().enumerate() {
-                    *line = &patch[offsets[value.min(offsets.len() - 1)]..][..W];
-                }
-                for (at, gains) in (0..W).zip(gains.chunks_exact(N * lanes)) {
-                    for (sums, line) in sums.iter_mut().zip(lines) {
-                        for (index, sum) in sums.iter_mut().enumerate() {
-                            *sum = Vector::load(simd, &gains[index * lanes..])
-                                .mul_add(Vector::splat(simd, line[at]), *sum);
+            for step in 0..QUAD * halves {
+                let (all, half) = (&self.sheet.offsets[step % QUAD], step / QUAD % 2 * HALF);
+                let offsets: [usize; VALUES] =
+                    std::array::from_fn(|value| all[(first + value).min(all.len() - 1)]);
+                for (&lowest, gains) in self.grid.lowest_bands.iter().zip(excess.chunks_exact(each)) {
+                    let (patch, gains) = (
+                        self.sheet.band(lowest, column / QUAD + half),
+                        &gains[(half * QUAD + step % QUAD) * N * lanes..],
+                    );
+                    let mut loaded = [[zero; N]; HALF];
+                    for (quad, loaded) in loaded.iter_mut().enumerate() {
+                        for (index, gain) in loaded.iter_mut().enumerate() {
+                            *gain = Vector::load(simd, &gains[(quad * QUAD * N + index) * lanes..]);
+                        }
+                    }
+                    for value in 0..VALUES {
+                        let line = &patch[offsets[value]..offsets[value] + HALF];
+                        for quad in 0..HALF {
+                            for index in 0..N {
+                                sums[value][index] = loaded[quad][index]
+                                    .mul_add(Vector::splat(simd, line[quad]), sums[value][index]);
+                            }
                         }
                     }
                 }

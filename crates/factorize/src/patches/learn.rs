@@ -17,8 +17,6 @@ use sonodict_kernels::{
 };
 use std::ops::Range;
 
-/// The most clips that patches are drawn from.
-const CLIPS: usize = 1024;
 /// So many patches are drawn even from clips that hold fewer.
 const PATCHES_ON_ANY_DATA: usize = 1 << 17;
 /// Patches compared with the atoms at a time.
@@ -44,7 +42,7 @@ impl<T: Real> TrainablePatches<T> {
     }
 
     fn from_sample(settings: &PatchDictionary, data: &dyn Source<T>, ctx: &Context) -> Result<Fitted<Self>> {
-        let clips = Subset::new(data, ctx.random(0).sample(data.len(), CLIPS))?;
+        let clips = Subset::new(data, ctx.random(0).sample(data.len(), settings.patch_clips))?;
         let mut count = settings.patches;
         if count > PATCHES_ON_ANY_DATA {
             let survey = PatchSampler::draw(settings, 0, &clips, ctx)?;

@@ -5,7 +5,7 @@
 
 use super::grid::Grid;
 use super::model::PatchDictionaryModel;
-use super::sheet::Sheet;
+use super::sheet::{QUAD, Sheet};
 use sonodict_core::{DMatrix, Real};
 use sonodict_kernels::{MatRef, Simd, Vector, WithSimd, dispatch, gemm, view, view_mut};
 
@@ -56,8 +56,11 @@ impl<T: Real> WithSimd for Locate<'_, T> {
         for region in 0..grid.regions {
             for position in grid.region(region) {
                 for (column, patch) in patches.chunks_exact_mut(size).enumerate() {
-                    let values = sheet.patch(grid.lowest_bands[position], column);
-                    patch.iter_mut().zip(&sheet.offsets).for_each(|(value, &offset)| *value = values[offset]);
+                    let values = sheet.band(grid.lowest_bands[position], column / QUAD);
+                    patch
+                        .iter_mut()
+                        .zip(&sheet.offsets[column % QUAD])
+                        .for_each(|(value, &offset)| *value = values[offset]);
                 }
                 let all = MatRef::from_column_major_slice(&patches, size, columns);
                 gemm(view_mut(&mut responses), view(&model.filters), all);

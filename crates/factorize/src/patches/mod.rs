@@ -14,6 +14,7 @@ mod stage;
 mod tests;
 mod tiles;
 mod trainable;
+mod winograd;
 
 pub use gradient::PatchGradient;
 pub use model::PatchDictionaryModel;

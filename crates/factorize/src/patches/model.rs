@@ -2,9 +2,11 @@
 
 use super::grid::Grid;
 use super::settings::PatchDictionary;
+use super::winograd::Filters;
 use sonodict_core::{DMatrix, Real, Restore, Save, serialized_as_state};
 #[cfg(feature = "serde")]
 use sonodict_core::{Result, Settings, State};
+use std::sync::{Arc, OnceLock};
 
 /// A fitted [`PatchDictionary`]. Its output has a row for each atom in the lowest region, then in the next.
 /// The negatives of a region's atoms follow them, and the mean and the maximum over the whole spectrum
@@ -21,12 +23,33 @@ pub struct PatchDictionaryModel<T = f32> {
     pub(super) filters: DMatrix<T>,
     /// Each filter's response to the mean training patch.
     pub(super) thresholds: Vec<T>,
+    pub(super) prepared: Prepared<T>,
+}
+
+/// The filters as the encoder takes them, once it has run. They follow from the rest of the model.
+#[derive(Clone, Default)]
+pub(super) struct Prepared<T>(OnceLock<Arc<Filters<T>>>);
+
+impl<T> PartialEq for Prepared<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> std::fmt::Debug for Prepared<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
 }
 
 impl<T: Real> PatchDictionaryModel<T> {
     /// The unit atoms before whitening, one a column, with their frames stacked, earliest first.
     pub fn dictionary(&self) -> &DMatrix<T> {
         &self.dictionary
+    }
+
+    pub(super) fn prepared(&self) -> &Filters<T> {
+        self.prepared.0.get_or_init(|| Arc::new(Filters::new(self, &self.grid())))
     }
 
     pub(super) fn grid(&self) -> Grid {
@@ -57,6 +80,7 @@ impl<T: Real> Restore for PatchDictionaryModel<T> {
             dictionary: state.matrix("dictionary")?,
             filters: state.matrix("filters")?,
             thresholds: state.vector("thresholds")?,
+            prepared: Prepared::default(),
         };
         model.settings.check().map_err(|cause| state.damaged(cause))?;
         let (size, atoms) = (model.grid().patch_values(), model.settings.atoms);

@@ -14,8 +14,8 @@ parameters! {
     /// `regions` ranges of frequency. See Coates and Ng (2012), "Learning feature representations with
     /// k-means".
     ///
-    /// Learning reads a sample of bounded size. Encoding costs `2 atoms patch_bands patch_frames`
-    /// operations a patch.
+    /// Learning reads a sample of bounded size. Encoding costs `2 atoms patch_bands patch_frames` operations a
+    /// patch, or down to 44 % of that where a patch is several strides long.
     ///
     /// ```
     /// # use sonodict_factorize::{Axes, Clips, Context, DMatrix, Featurizer, Fit, PatchDictionary};
@@ -51,6 +51,8 @@ parameters! {
         whitening_floor: f64 = 1.0,
         /// The number of patches to learn from. Above 131,072 it is lowered to what the clips hold.
         patches: usize = 30_000,
+        /// The most clips that they, and the bands' means, are taken from.
+        patch_clips: usize = 1024,
         /// The most rounds of k-means. With none, the atoms are patches drawn at random.
         iterations: usize = 10,
         /// Stop when a round lowers the objective by less than this share of it.
@@ -69,6 +71,7 @@ impl Settings for PatchDictionary {
         check::within("contrast-floor", self.contrast_floor, 1e-12..=1e12)?;
         check::within("whitening-floor", self.whitening_floor, 1e-6..=1e6)?;
         check::within("patches", self.patches, 1..=10_000_000)?;
+        check::within("patch-clips", self.patch_clips, 1..=1 << 24)?;
         check::not_negative("tolerance", self.tolerance)
     }
 }

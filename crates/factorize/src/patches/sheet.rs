@@ -1,62 +1,75 @@
-//! A stretch of a clip, laid out so that the same value of neighbouring patches is adjacent.
+//! A stretch of a clip, laid out so that the same value of patches four columns apart is adjacent.
 //!
-//! Each band has a *line* for each frame within a stride. No patch is ever copied, and the contrasts of many
-//! columns are computed at once.
+//! Four neighbouring columns are a *quad*. Each band has a *line* for each frame from one quad to the next. No patch is
+//! ever copied, and the contrasts of many columns are computed at once.
 
 use super::grid::Grid;
 use super::model::PatchDictionaryModel;
-use super::tiles::MOST_COLUMNS;
 use crate::layout::aligned::Aligned;
 use sonodict_core::Real;
 use sonodict_kernels::{Simd, Vector, dispatched, transpose};
 use std::ops::Range;
 
 /// The most lanes in a vector.
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
+/// The columns in a quad.
+pub(super) const QUAD: usize = 4;
 
 pub(super) struct Sheet<T> {
     /// The lines, less their band's mean.
     values: Aligned<T>,
-    /// The distance between bands.
+    /// The distances between lines and between bands.
+    line: usize,
     pitch: usize,
-    /// Where each value of a patch lies, from its first.
-    pub offsets: Vec<usize>,
-    /// For each position and then each column, one over the patch's contrast.
+    stride_frames: usize,
+    /// For each column of a quad, where each value of its patch lies from the start of the quad's lowest band.
+    pub offsets: [Vec<usize>; QUAD],
+    /// For each position, column of a quad and quad, one over the patch's contrast.
     scales: Aligned<T>,
-    /// The columns, with room for a last tile.
-    width: usize,
+    /// The quads, rounded up to whole vectors.
+    pub quads: usize,
 }
 
 impl<T: Real> Sheet<T> {
     pub fn new(model: &PatchDictionaryModel<T>, grid: &Grid, clip: &[T], columns: Range<usize>) -> Self {
-        let (stride, width) =
-            (grid.stride_frames, (columns.len() + MOST_COLUMNS / 2).next_multiple_of(LANES));
-        let line = (width + (grid.frames - 1) / stride).next_multiple_of(LANES);
-        let pitch = stride.min(grid.frames) * line;
-        let frame = |frame: usize| {
-            (0..grid.height).map(move |band| band * pitch + frame % stride * line + frame / stride)
-        };
-        let mut sheet = Self {
-            values: Aligned::zeros(grid.bands * pitch),
-            pitch,
-            offsets: (0..grid.frames).flat_map(frame).collect(),
-            scales: Aligned::zeros(grid.positions * width),
-            width,
-        };
-        fill(&mut sheet, model, grid, clip, columns.start);
+        let (stride_frames, used) = (grid.stride_frames, columns.len().div_ceil(QUAD));
+        // The last run of taps may be filled up with three more.
+        let (quads, beyond) = (used.next_multiple_of(LANES), ((grid.frames - 1) / stride_frames + 6) / QUAD);
+        // The lanes of unused quads read on into the next line.
+        let line = (used + beyond).next_multiple_of(LANES / 2);
+        let pitch = QUAD * stride_frames.min(grid.frames) * line;
+        let (values, scales) =
+            (Aligned::zeros(grid.bands * pitch + LANES), Aligned::zeros(grid.positions * QUAD * quads));
+        let mut sheet =
+            Self { values, line, pitch, stride_frames, offsets: Default::default(), scales, quads };
+        sheet.offsets = std::array::from_fn(|column| {
+            let mut offsets = Vec::with_capacity(grid.patch_values());
+            for first in (0..grid.frames).map(|frame| sheet.offset(column * stride_frames + frame)) {
+                offsets.extend((0..grid.height).map(|band| band * pitch + first));
+            }
+            offsets
+        });
+        fill(&mut sheet, model, grid, clip, columns.start, used + beyond);
         sheet
     }
 
-    /// The values from the first of a patch on.
+    /// Where a band has the value that comes `frames` after the first of a quad.
     #[inline(always)]
-    pub fn patch(&self, lowest_band: usize, column: usize) -> &[T] {
-        &self.values[lowest_band * self.pitch + column..]
+    pub fn offset(&self, frames: usize) -> usize {
+        let (column, phase) = (frames / self.stride_frames, frames % self.stride_frames);
+        (phase * QUAD + column % QUAD) * self.line + column / QUAD
     }
 
-    /// The scales of the patches at `position`, from `column` on.
+    /// The values from the first of `quad` in `band` on.
+    #[inline(always)]
+    pub fn band(&self, band: usize, quad: usize) -> &[T] {
+        &self.values[band * self.pitch + quad..]
+    }
+
+    /// The scales of the patches at `position`, in `column` and in every fourth after it.
     #[inline(always)]
     pub fn scales(&self, position: usize, column: usize) -> &[T] {
-        &self.scales[position * self.width + column..]
+        &self.scales[(position * QUAD + column % QUAD) * self.quads + column / QUAD..]
     }
 }
 
@@ -68,12 +81,14 @@ dispatched! {
         grid: &Grid,
         clip: &[T],
         first: usize,
+        quads: usize,
     ) {
-        let (lines, last) = (grid.stride_frames.min(grid.frames), clip.len() / grid.bands - 1);
-        let (line, lanes) = (sheet.pitch / lines, Vector::<T, S>::LANES);
-        for offset in 0..lines {
-            let frame = |column: usize| &clip[grid.frame(first + column, offset).min(last) * grid.bands..];
-            transpose::<T, S>(frame, (grid.bands, line), &mut sheet.values[offset * line..], sheet.pitch);
+        let (last, lanes) = (clip.len() / grid.bands - 1, Vector::<T, S>::LANES);
+        for line in 0..sheet.pitch / sheet.line {
+            let frame = |quad: usize| {
+                &clip[grid.frame(first + quad * QUAD + line % QUAD, line / QUAD).min(last) * grid.bands..]
+            };
+            transpose::<T, S>(frame, (grid.bands, quads), &mut sheet.values[line * sheet.line..], sheet.pitch);
         }
         for (band, &mean) in sheet.values.chunks_exact_mut(sheet.pitch).zip(&model.band_means) {
             for values in band.chunks_exact_mut(lanes) {
@@ -86,13 +101,14 @@ dispatched! {
             [0.0, 1.0, model.settings.contrast_floor, 1.0 / grid.frames as f64, 1.0 / grid.height as f64];
         let (zero, one) = (Vector::splat(simd, T::of(zero)), Vector::splat(simd, T::of(one)));
         let (per_frame, per_band) = (Vector::splat(simd, T::of(per_frame)), Vector::splat(simd, T::of(per_band)));
-        let frames = Vec::from_iter(sheet.offsets.iter().step_by(grid.height).copied());
+        let frames = sheet.offsets.each_ref().map(|own| Vec::from_iter(own.iter().step_by(grid.height).copied()));
         let mut moments = Aligned::<T>::zeros(2 * lanes * grid.bands);
-        for column in (0..sheet.width).step_by(lanes) {
+        for at in (0..QUAD * sheet.quads).step_by(lanes) {
+            let (frames, quad) = (&frames[at / sheet.quads], at % sheet.quads);
             for band in 0..grid.bands {
                 // Measuring from the first frame keeps the two sums from cancelling, however loud the band is.
-                let (values, mut sum, mut squares) = (&sheet.values[band * sheet.pitch + column..], zero, zero);
-                let origin = Vector::load(simd, values);
+                let (values, mut sum, mut squares) = (&sheet.values[band * sheet.pitch + quad..], zero, zero);
+                let origin = Vector::load(simd, &values[frames[0]..]);
                 for &frame in &frames[1..] {
                     let rise = Vector::load(simd, &values[frame..frame + lanes]) - origin;
                     (sum, squares) = (sum + rise, rise.mul_add(rise, squares));
@@ -111,7 +127,7 @@ dispatched! {
                 }
                 let variance = (sum * per_band).neg_mul_add(sum * per_band, squares * per_band).max(zero);
                 let contrast = (variance + Vector::splat(simd, T::of(floor))).sqrt();
-                (one / contrast).store(&mut sheet.scales[position * sheet.width + column..]);
+                (one / contrast).store(&mut sheet.scales[position * QUAD * sheet.quads + at..]);
             }
         }
     }

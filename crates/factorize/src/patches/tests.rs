@@ -46,6 +46,31 @@ fn encoding_agrees_with_filtering_each_patch_alone() {
 }
 
 #[test]
+fn filters_of_every_length_and_stride_respond_as_plain_sums_do() {
+    let clip = noise(6, 75);
+    for (frames, stride) in (1..=9).flat_map(|frames| [1, 2, 3, 10].map(|stride| (frames, stride))) {
+        let settings =
+            small().patch_bands(6).patch_frames(frames).stride_frames(stride).both_signs(true).patches(50);
+        let model = settings.fit(&clip, &Context::default()).unwrap().model;
+        let output = model.transform(&clip).unwrap().into_matrix();
+        for column in 0..75usize.div_ceil(stride) {
+            let patch = DMatrix::from_fn(6 * frames, 1, |at, _| {
+                let frame = (column * stride + at / 6).saturating_sub((frames - 1) / 2).min(74);
+                clip.matrix()[(at % 6, frame)] - model.band_means[at % 6]
+            });
+            let responses = &model.filters * &patch / (patch.variance() + 0.1).sqrt();
+            for atom in 0..6 {
+                let found = output[(atom, column)] - output[(6 + atom, column)];
+                assert!(
+                    (found - responses[atom] + model.thresholds[atom]).abs() < 1e-10,
+                    "{frames} {stride}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn located_evidence_agrees_with_sharing_out_each_activation_alone() {
     let clip = noise(15, 141);
     for (atoms, signs, whole_spectrum) in [(19, 2, true), (4, 1, false)] {

@@ -1,17 +1,22 @@
-//! The cut of atoms x columns into tiles whose responses fill the vector registers.
+//! The cut of atoms x columns into tiles whose sums fill the vector registers.
 
+use super::sheet::QUAD;
 use sonodict_core::Real;
 use sonodict_kernels::{Simd, Vector, WithSimd, dispatch};
 use std::marker::PhantomData;
 
 /// The atoms in a panel of filters: two of the widest vectors.
 pub(super) const PANEL: usize = 32;
-/// The most columns in a tile. With two vectors of atoms they take 28 of 32 registers, and 6 take 12 of 16.
-pub(super) const MOST_COLUMNS: usize = 14;
+/// The quads in a tile. With two vectors of atoms their sums take 16 of 32 registers.
+pub(super) const QUADS: usize = 8;
+/// The quads taken at a time with 16 registers, and at the end of a clip.
+pub(super) const HALF: usize = QUADS / 2;
+/// The columns in a tile.
+pub(super) const COLUMNS: usize = QUADS * QUAD;
 
-/// Work on `N` vectors of atoms from `atom` on, in `W` columns from `column` on. The last tiles reach past the end.
+/// Work on `N` vectors of atoms from `atom` on, in the columns from `column` on. The last tiles reach past the end.
 pub(super) trait TileKernel<T: Real> {
-    fn tile<S: Simd, const N: usize, const W: usize>(&mut self, simd: S, atom: usize, column: usize);
+    fn tile<S: Simd, const N: usize>(&mut self, simd: S, atom: usize, column: usize);
 }
 
 /// Visits the tiles in one order for any kernel.
@@ -26,26 +31,9 @@ struct Tiles<'a, T, K> {
     precision: PhantomData<T>,
 }
 
-impl<T: Real, K: TileKernel<T>> Tiles<'_, T, K> {
-    #[inline(always)]
-    fn run<S: Simd, const WHOLE: usize, const HALF: usize>(self, simd: S) {
-        let lanes = Vector::<T, S>::LANES;
-        for atom in (0..self.atoms).step_by(2 * lanes) {
-            for column in (0..self.columns).step_by(WHOLE) {
-                match (self.atoms - atom > lanes, self.columns - column > HALF) {
-                    (true, true) => call::<T, S, K, 2, WHOLE>(simd, self.kernel, atom, column),
-                    (true, false) => call::<T, S, K, 2, HALF>(simd, self.kernel, atom, column),
-                    (false, true) => call::<T, S, K, 1, WHOLE>(simd, self.kernel, atom, column),
-                    (false, false) => call::<T, S, K, 1, HALF>(simd, self.kernel, atom, column),
-                }
-            }
-        }
-    }
-}
-
 /// Never inlined, so that each shape of tile is a function with all the registers for its loop.
 #[inline(never)]
-fn call<T: Real, S: Simd, K: TileKernel<T>, const N: usize, const W: usize>(
+fn call<T: Real, S: Simd, K: TileKernel<T>, const N: usize>(
     simd: S,
     kernel: &mut K,
     atom: usize,
@@ -53,7 +41,7 @@ fn call<T: Real, S: Simd, K: TileKernel<T>, const N: usize, const W: usize>(
 ) {
     simd.vectorize(
         #[inline(always)]
-        || kernel.tile::<S, N, W>(simd, atom, column),
+        || kernel.tile::<S, N>(simd, atom, column),
     );
 }
 
@@ -62,10 +50,14 @@ impl<T: Real, K: TileKernel<T>> WithSimd for Tiles<'_, T, K> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        if const { S::REGISTER_COUNT >= 32 } {
-            self.run::<S, MOST_COLUMNS, { MOST_COLUMNS / 2 }>(simd)
-        } else {
-            self.run::<S, 6, 3>(simd)
+        let lanes = Vector::<T, S>::LANES;
+        for atom in (0..self.atoms).step_by(2 * lanes) {
+            for column in (0..self.columns).step_by(COLUMNS) {
+                match self.atoms - atom > lanes {
+                    true => call::<T, S, K, 2>(simd, self.kernel, atom, column),
+                    false => call::<T, S, K, 1>(simd, self.kernel, atom, column),
+                }
+            }
         }
     }
 }

@@ -40,6 +40,7 @@ impl<T: Real> TrainablePatches<T> {
             dictionary,
             filters: filters.transpose(),
             thresholds: thresholds.data.into(),
+            prepared: Default::default(),
         }
     }
 

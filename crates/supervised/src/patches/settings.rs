@@ -36,6 +36,8 @@ sonodict_core::parameters! {
         contrast_floor: f64 = 0.1,
         /// The number of patches that k-means learns the first atoms from.
         patches: usize = 10_000,
+        /// The most clips that they are taken from.
+        patch_clips: usize = 1024,
         /// The most supervised passes, each over as many clips as there are, up to 2048. With none, the atoms are
         /// those of k-means.
         iterations: usize = 3,
@@ -62,6 +64,7 @@ impl TaskDrivenPatches {
             .whole_spectrum(self.whole_spectrum)
             .contrast_floor(self.contrast_floor)
             .patches(self.patches)
+            .patch_clips(self.patch_clips)
     }
 }
 

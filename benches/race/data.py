@@ -46,6 +46,7 @@ class Data:
     runner: Runner
     manifest: Path | None
     limit: int | None
+    tags: Path | None
 
     @cached_property
     def listed(self) -> list[Clip]:

@@ -1,4 +1,4 @@
-"""What users wait for, against a pretrained network: a score from WAV files, and a timeline.
+"""What users wait for, against a pretrained network: a score from WAV files, tags, and a timeline.
 
 The peer is BirdNET 2.4 (Kahl, Wood, Eibl and Klinck, 2021), from the TFLite file that `--network` names.
 """
@@ -7,16 +7,18 @@ import csv
 import json
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 
 import librosa
 import numpy as np
 import soundfile
 from ai_edge_litert.interpreter import Interpreter
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import StandardScaler
 
 from .data import Data
-from .runner import Array, Result, Runner, require
+from .runner import Array, Failure, Result, Runner, execute, require
 
 NETWORK_RATE, RATE = 48000, 44100
 TAPE_CLIPS, CLIP_SECONDS = 200, 5
@@ -85,6 +87,51 @@ def score(recipe: str, allowance: float, runner: Runner, data: Data) -> Result:
     accuracy = np.mean([answer["predicted"] == answer["label"] for answer in answers])
     quality = f"accuracy {accuracy:.3f} against {goal:.3f}"
     require(accuracy >= goal - allowance, quality)
+    return Result(peer_seconds, seconds, quality)
+
+
+def birds(runner: Runner, data: Data) -> Result:
+    """Tags are learned from the other folds, and given to that of the first clip."""
+    if data.tags is None:
+        raise Failure("give a manifest of tags with --tags")
+    with data.tags.open(newline="", encoding="utf-8-sig") as table:
+        rows = list(csv.DictReader(table))
+    files = [runner.folder / f"tagged{index}.wav" for index in range(len(rows))]
+    for row, file in zip(rows, files, strict=True):
+        samples, rate = soundfile.read(data.tags.parent / row["path"])
+        soundfile.write(file, samples.clip(-1, 1), rate, "PCM_16")
+    tags = [set(row["labels"].split(";")) - {""} for row in rows]
+    tested = np.array([row["fold"] == rows[0]["fold"] for row in rows])
+    known, new, model = (runner.folder / name for name in ("known.csv", "new.csv", "tags.model"))
+    heard = []
+    for manifest, side in ((known, ~tested), (new, tested)):
+        lines = [(files[clip].name, rows[clip]["labels"]) for clip in np.flatnonzero(side)]
+        with manifest.open("w", newline="", encoding="utf-8") as table:
+            csv.writer(table).writerows([("path", "labels"), *lines])
+        heard.append({tag for clip in np.flatnonzero(side) for tag in tags[clip]})
+    classes = sorted(heard[0] & heard[1])
+    truth = np.array([[tag in own for tag in classes] for own in tags])
+
+    def peer() -> Array:
+        network = Network(runner)
+        vectors = np.array([network.embed(file).mean(axis=0) for file in files])
+        fits = (LogisticRegression(max_iter=300).fit(vectors[~tested], has) for has in truth[~tested].T)
+        return np.transpose([fit.decision_function(vectors[tested]) for fit in fits])
+
+    def ours(threads: int) -> float:
+        start, options = perf_counter(), ("--threads", threads, "--no-cache")
+        execute(threads, runner.binary, "train", known, "--out", model, "--force", *options)
+        printed = execute(threads, runner.binary, "predict", model, new, "--probabilities", *options)
+        (runner.folder / "tags.txt").write_text(printed, encoding="utf-8")
+        return perf_counter() - start
+
+    (peer_seconds, scores), runner.last_job = runner.time(peer), ours
+    seconds, _ = runner.time(partial(ours, runner.threads))
+    answers = csv.DictReader((runner.folder / "tags.txt").read_text(encoding="utf-8").splitlines())
+    found = [[float(answer[f"p({tag})"]) for tag in classes] for answer in answers]
+    precision, goal = (average_precision_score(truth[tested], own) for own in (found, scores))
+    quality = f"mean average precision {precision:.3f} against {goal:.3f}"
+    require(precision >= goal - 0.1, quality)
     return Result(peer_seconds, seconds, quality)
 
 

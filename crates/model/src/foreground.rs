@@ -15,12 +15,15 @@ pub(crate) fn split(frames: &[f32], bands: usize) -> Option<[Vec<f32>; 2]> {
         OVER_QUARTILE * *own.select_nth_unstable_by(quiet, f32::total_cmp).1
     };
     let levels = Vec::from_iter((0..bands).map(background));
-    let cells = || frames.iter().zip(levels.iter().cycle());
-    let rest = |(&all, &level): (&f32, &f32)| all * (1.0 - (level / all).powi(2)).max(KEPT * KEPT).sqrt();
-    let foreground = Vec::from_iter(cells().map(rest));
+    let [mut foreground, mut steady] = [frames.to_vec(), frames.to_vec()];
+    for (above, below) in foreground.chunks_exact_mut(bands).zip(steady.chunks_exact_mut(bands)) {
+        for ((above, below), &level) in above.iter_mut().zip(below).zip(&levels) {
+            *above *= (1.0 - (level / *above).powi(2)).max(KEPT * KEPT).sqrt();
+            *below = below.min(level);
+        }
+    }
     let [own, all] = [&foreground[..], frames].map(sonodict_kernels::length);
-    (own * own > LEAST_SHARE * all * all)
-        .then(|| [foreground, cells().map(|(all, level)| all.min(*level)).collect()])
+    (own * own > LEAST_SHARE * all * all).then_some([foreground, steady])
 }
 
 #[cfg(test)]

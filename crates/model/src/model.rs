@@ -403,7 +403,7 @@ impl Model {
         self.classify_windows(clip, &clip.spans())
     }
 
-    /// A column for each of `windows`, which have nearly the peak of `clip`: its probabilities, and then its novelty.
+    /// A column for each of `windows`, which have nearly the peak of their clip: its probabilities, and then its novelty.
     pub(crate) fn classify_windows(&self, clip: &Clips, windows: &[Range<usize>]) -> Result<DMatrix<f32>> {
         let Classification { probabilities, novelty, .. } = self.pipeline.classify_windows(clip, windows)?;
         let classes = self.classes.len();

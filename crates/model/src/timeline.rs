@@ -3,9 +3,10 @@
 use crate::event::{Detection, Event};
 use crate::{foreground, model::Model};
 use rayon::prelude::*;
-use sonodict_core::{Context, Result, Span, check, most_probable};
+use sonodict_core::{Clips, Context, DMatrix, Result, Span, check, most_probable};
 use sonodict_kernels::peak;
 use sonodict_pipeline::safeguards::frame_levels;
+use std::borrow::Borrow;
 use std::ops::Range;
 
 /// The most lengths of a window whose windows share one encoding.
@@ -163,11 +164,10 @@ impl Timeline {
             Some(Window { step, frames: start + kept.start..start + kept.end, peak })
         };
         let windows: Vec<Window> = (0..count).into_par_iter().filter_map(sound).collect();
-        let groups = self.groups(&windows);
-        let classify = |group: &&[Window]| self.classify(model, group);
-        let verdicts: Vec<_> = groups.par_iter().with_max_len(1).map(classify).collect();
-        for (group, verdicts) in groups.iter().zip(verdicts) {
-            for (window, [column, familiar]) in group.iter().zip(verdicts?) {
+        let runs = Vec::from_iter(windows.chunk_by(|one, next| one.step / self.run == next.step / self.run));
+        let verdicts: Vec<_> = runs.par_iter().with_max_len(1).map(|run| self.classify(model, run)).collect();
+        for (run, verdicts) in runs.iter().zip(verdicts) {
+            for (window, [column, familiar]) in run.iter().zip(verdicts?) {
                 let steps = self.steps.iter_mut().skip(self.next + window.step - self.labelled);
                 steps.take(self.span).for_each(|step| step.add(&column, &familiar));
             }
@@ -177,13 +177,13 @@ impl Timeline {
         Ok(())
     }
 
-    /// Consecutive windows of one run that overlap and have nearly one peak.
-    fn groups<'w>(&self, mut windows: &'w [Window]) -> Vec<&'w [Window]> {
+    /// Consecutive windows that overlap and have nearly one peak.
+    fn groups(mut windows: &[Window]) -> Vec<&[Window]> {
         let mut groups = Vec::new();
         while let [first, others @ ..] = windows {
             let (mut lowest, mut highest, mut end) = (first.peak, first.peak, first.frames.end);
             let joins = |other: &&Window| {
-                let overlaps = other.frames.start < end && other.step / self.run == first.step / self.run;
+                let overlaps = other.frames.start < end;
                 (lowest, highest, end) =
                     (lowest.min(other.peak), highest.max(other.peak), end.max(other.frames.end));
                 overlaps && highest <= SHARED_RANGE * lowest
@@ -195,42 +195,58 @@ impl Timeline {
         groups
     }
 
-    /// For each window, its probabilities and novelty, and its [familiar](Self::familiar) probabilities.
-    fn classify(&self, model: &Model, group: &[Window]) -> Result<Vec<[Vec<f32>; 2]>> {
-        let (bands, frames) = (model.spec.bands, || group.iter().map(|window| &window.frames));
-        let (start, end) =
-            frames().fold((usize::MAX, 0), |all, own| (all.0.min(own.start), all.1.max(own.end)));
-        let stretch = model.spec.clip(&self.waiting[start * bands..end * bands])?;
-        let ranges = Vec::from_iter(frames().map(|own| own.start - start..own.end - start));
-        let columns = model.classify_windows(&stretch, &ranges)?;
-        let of_window = |(column, own): (&[f32], &Range<usize>)| {
-            Ok([
-                column.to_vec(),
-                self.familiar(model, column, &self.waiting[own.start * bands..own.end * bands])?,
-            ])
-        };
-        columns.as_slice().chunks(columns.nrows()).zip(frames()).map(of_window).collect()
+    /// For each window of a run, its probabilities and novelty, and its [familiar](Self::familiar) probabilities.
+    fn classify(&self, model: &Model, run: &[Window]) -> Result<Vec<[Vec<f32>; 2]>> {
+        let (bands, mut stretches, mut ranges, mut laid) = (model.spec.bands, Vec::new(), Vec::new(), 0);
+        for group in Self::groups(run) {
+            let frames = || group.iter().map(|window| &window.frames);
+            let (start, end) =
+                frames().fold((usize::MAX, 0), |all, own| (all.0.min(own.start), all.1.max(own.end)));
+            stretches.push(&self.waiting[start * bands..end * bands]);
+            ranges.extend(frames().map(|own| own.start - start + laid..own.end - start + laid));
+            laid += end - start;
+        }
+        let columns = model.classify_windows(&clips(model, &stretches)?, &ranges)?;
+        let columns = Vec::from_iter(columns.as_slice().chunks(columns.nrows()));
+        let familiar = self.familiar(model, run, &columns)?;
+        Ok(columns.into_iter().zip(familiar).map(|(column, familiar)| [column.to_vec(), familiar]).collect())
     }
 
-    /// The probabilities in `column`, if its window is familiar. A sound that the model knows can be novel in
+    /// The probabilities in each of `columns`, if its window is familiar. A sound that the model knows can be novel in
     /// ambience or beside another, so a novel window gets those of its foreground and background, if they are familiar.
-    fn familiar(&self, model: &Model, column: &[f32], frames: &[f32]) -> Result<Vec<f32>> {
-        let classes = model.classes.len();
+    fn familiar(&self, model: &Model, run: &[Window], columns: &[&[f32]]) -> Result<Vec<Vec<f32>>> {
+        let (classes, bands) = (model.classes.len(), model.spec.bands);
         let is_familiar =
             |column: &[f32], by: f64| f64::from(column[classes]) <= by * self.settings.most_novelty;
-        if is_familiar(column, 1.0) {
-            return Ok(column[..classes].to_vec());
-        }
-        let mut highest = vec![0f32; classes];
-        for part in
-            (classes > 1).then(|| foreground::split(frames, model.spec.bands)).flatten().into_iter().flatten()
-        {
-            let own = model.classify(&model.spec.clip(&part)?)?;
-            if is_familiar(own.as_slice(), PART_NOVELTY) {
-                highest.iter_mut().zip(&own).for_each(|(highest, &own)| *highest = highest.max(own));
+        let own = |column: &&[f32]| {
+            if is_familiar(column, 1.0) { column[..classes].to_vec() } else { vec![0.0; classes] }
+        };
+        let mut familiar = Vec::from_iter(columns.iter().map(own));
+        // Parts share no work, and cost the most. Where windows overlap well, a novel one also speaks for the next.
+        let novel =
+            Vec::from_iter((0..run.len()).filter(|&at| classes > 1 && !is_familiar(columns[at], 1.0)));
+        let series = novel.chunk_by(|&one, &next| run[one].step + 1 == run[next].step);
+        let (mut parts, mut served) = (Vec::new(), Vec::new());
+        for windows in series.flat_map(|series| series.chunks(if self.span >= 4 { 2 } else { 1 })) {
+            let frames = &run[windows[0]].frames;
+            for part in foreground::split(&self.waiting[frames.start * bands..frames.end * bands], bands)
+                .into_iter()
+                .flatten()
+            {
+                parts.push(part);
+                served.push(windows);
             }
         }
-        Ok(highest)
+        if parts.is_empty() {
+            return Ok(familiar);
+        }
+        let found = model.classify(&clips(model, &parts)?)?;
+        for (own, windows) in found.as_slice().chunks(classes + 1).zip(served) {
+            for &at in windows.iter().filter(|_| is_familiar(own, PART_NOVELTY)) {
+                familiar[at].iter_mut().zip(own).for_each(|(highest, &own)| *highest = highest.max(own));
+            }
+        }
+        Ok(familiar)
     }
 
     /// Labels the steps that no later window covers, or at the `end` all, and gives the events that are over.
@@ -270,4 +286,11 @@ impl Timeline {
         events.extend(self.open.extract_if(.., |_| end));
         events
     }
+}
+
+/// A clip for each of `stretches` of frames.
+fn clips<S: Borrow<[f32]>>(model: &Model, stretches: &[S]) -> Result<Clips> {
+    let (bands, values) = (model.spec.bands, stretches.concat());
+    let lengths = stretches.iter().map(|stretch| stretch.borrow().len() / bands);
+    Clips::new(DMatrix::from_vec(bands, values.len() / bands, values), lengths, model.spec.axes.clone())
 }

@@ -154,6 +154,31 @@ impl<T: Real> Chain<T> {
             _ => self.transform(&clip.windows(windows)?),
         }
     }
+
+    /// [`transform_windows`](Self::transform_windows) for each run of windows that lie in one of `clips`.
+    pub(crate) fn transform_windows_by_clip(
+        &self,
+        clips: &Clips<T>,
+        windows: &[Range<usize>],
+    ) -> Result<Clips<T>> {
+        let spans = clips.spans();
+        let clip_of = |window: &Range<usize>| spans.partition_point(|span| span.end <= window.start);
+        if spans.len() == 1 || windows.is_empty() {
+            return self.transform_windows(clips, windows);
+        }
+        let of_run = |run: &[Range<usize>]| {
+            let (clip, start) = (clips.select(&[clip_of(&run[0])])?, spans[clip_of(&run[0])].start);
+            let run = Vec::from_iter(run.iter().map(|window| window.start - start..window.end - start));
+            check::windows(&run, clip.columns())?;
+            self.transform_windows(&clip, &run)
+        };
+        let runs = Vec::from_iter(windows.chunk_by(|one, next| clip_of(one) == clip_of(next)));
+        let mut outputs = runs.into_par_iter().map(of_run).collect::<Vec<_>>();
+        let mut whole = outputs.remove(0)?;
+        whole.reserve_for(windows.len(), usize::MAX);
+        outputs.into_iter().try_for_each(|output| whole.append(&output?))?;
+        Ok(whole)
+    }
 }
 
 impl<T: Real> Stage<T> for Chain<T> {

@@ -79,9 +79,10 @@ impl<T: Real> FittedPipeline<T> {
     ///
     /// The leading stages that state a [receptive field](Stage::receptive_field) take the whole clip once, so
     /// windows that overlap share that work. A window's edges then see the frames beside it.
-    pub fn classify_windows(&self, clip: &Clips<T>, windows: &[Range<usize>]) -> Result<Classification<T>> {
-        sonodict_core::check::windows(windows, clip.columns())?;
-        self.classify_by(clip, windows, |steps| steps.transform_windows(clip, windows))
+    /// With several `clips`, the windows count the columns of all, and share work only with those of their own clip.
+    pub fn classify_windows(&self, clips: &Clips<T>, windows: &[Range<usize>]) -> Result<Classification<T>> {
+        sonodict_core::check::windows(windows, clips.columns())?;
+        self.classify_by(clips, windows, |steps| steps.transform_windows_by_clip(clips, windows))
     }
 
     /// `apply` takes the `windows` of `clips` through some steps.

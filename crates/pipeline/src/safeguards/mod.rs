@@ -159,13 +159,18 @@ impl<T: Real> Safeguards<T> {
     /// Classifies the `features` of each clip with the head for its bandwidth.
     pub(crate) fn classify(&self, features: &Clips<T>, bandwidths_hz: &[f64]) -> Result<Classification<T>> {
         let mut all = self.full.classify(features)?;
-        for (clip, &bandwidth_hz) in bandwidths_hz.iter().enumerate() {
-            let Some(head) = self.narrow_head(bandwidth_hz) else { continue };
-            let own = head.classify(&features.select(&[clip])?)?;
+        for (cutoff, head) in &self.narrow {
+            let suits =
+                |&clip: &usize| cutoff_for(bandwidths_hz[clip], self.summary.bandwidth_hz) == Some(*cutoff);
+            let clips = Vec::from_iter((0..bandwidths_hz.len()).filter(suits));
+            if clips.is_empty() {
+                continue;
+            }
+            let own = head.classify(&features.select(&clips)?)?;
             check::rows(own.probabilities.nrows(), all.probabilities.nrows())?;
-            all.probabilities.set_column(clip, &own.probabilities.column(0));
-            if let (Some(all), Some(own)) = (&mut all.novelty, own.novelty) {
-                all[clip] = own[0];
+            for (place, &clip) in clips.iter().enumerate() {
+                all.probabilities.set_column(clip, &own.probabilities.column(place));
+                all.novelty.iter_mut().zip(&own.novelty).for_each(|(all, own)| all[clip] = own[place]);
             }
         }
         Ok(all)

@@ -7,6 +7,8 @@ use bytemuck::Pod;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::{Deserialize, Serialize};
+use sonodict_kernels::Rounded;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::Range;
@@ -16,6 +18,8 @@ pub const FORMAT_VERSION: u64 = 3;
 
 const METADATA_KEY: &str = "sonodict";
 const ROOT: &str = "model";
+/// Follows the name of a tensor of 8-bit levels, in that of its steps.
+const STEPS: &str = "#steps";
 /// What stands in the checksum's place while the file is hashed.
 pub const BLANK_CHECKSUM: &str = "0000000000000000000000000000000000000000000000000000000000000000";
 
@@ -35,11 +39,23 @@ struct Node {
     parts: Vec<Node>,
 }
 
+/// A tensor as the file has it.
+struct Stored<'a> {
+    name: String,
+    dtype: Dtype,
+    shape: [usize; 2],
+    bytes: Cow<'a, [u8]>,
+}
+
 /// The bytes of a model file. Equal states give equal bytes.
 pub fn to_bytes(state: &State) -> Result<Vec<u8>> {
     let mut tensors = Vec::new();
     let state = flatten(state, ROOT, &mut tensors)?;
-    check_length(tensors.iter().map(|(_, tensor)| tensor.data().len() as u64).sum())?;
+    check_length(tensors.iter().map(|tensor| tensor.bytes.len() as u64).sum())?;
+    let tensors = tensors.iter().map(|Stored { name, dtype, shape, bytes }| {
+        TensorView::new(*dtype, shape.to_vec(), bytes).map(|view| (name, view)).map_err(unsavable)
+    });
+    let tensors = tensors.collect::<Result<Vec<_>>>()?;
     let description = Description { format_version: FORMAT_VERSION, checksum: BLANK_CHECKSUM.into(), state };
     let json = serde_json::to_string(&description).map_err(unsavable)?;
     // The parser limits nesting, and a file that cannot be loaded must not replace one that can.
@@ -127,7 +143,7 @@ pub fn checksum(bytes: &[u8], place: Range<usize>) -> String {
     hasher.finalize().to_string()
 }
 
-fn flatten<'a>(state: &'a State, place: &str, views: &mut Vec<(String, TensorView<'a>)>) -> Result<Node> {
+fn flatten<'a>(state: &'a State, place: &str, stored: &mut Vec<Stored<'a>>) -> Result<Node> {
     for (name, tensor) in &state.tensors {
         let (rows, columns) = tensor.shape();
         let (dtype, finite) = match tensor.values() {
@@ -140,15 +156,31 @@ fn flatten<'a>(state: &'a State, place: &str, views: &mut Vec<(String, TensorVie
             return Err(unsavable(format!("`{name}` of `{}` holds NaN or infinite values", state.kind)));
         }
         // Safetensors is row-major, so a column-major matrix appears transposed.
-        let view = TensorView::new(dtype, vec![columns, rows], tensor.values().as_bytes());
-        views.push((format!("{place}/{name}"), view.map_err(unsavable)?));
+        let (name, shape) = (format!("{place}/{name}"), [columns, rows]);
+        if let Values::F32(values) = tensor.values()
+            && values.len() >= Rounded::BLOCK
+            && let Some(Rounded { levels, steps }) = Rounded::exactly(values)
+        {
+            let bytes = Cow::Owned(bytemuck::cast_slice(&steps).to_vec());
+            stored.push(Stored { name: format!("{name}{STEPS}"), dtype, shape: [1, steps.len()], bytes });
+            stored.push(Stored {
+                name,
+                dtype: Dtype::I8,
+                shape,
+                bytes: bytemuck::cast_slice(&levels).to_vec().into(),
+            });
+        } else {
+            stored.push(Stored { name, dtype, shape, bytes: tensor.values().as_bytes().into() });
+        }
     }
     let parts = state.parts.iter().enumerate();
     Ok(Node {
         kind: state.kind.clone(),
         settings: state.settings.clone(),
         tensors: state.tensors.keys().cloned().collect(),
-        parts: parts.map(|(i, part)| flatten(part, &format!("{place}.{i}"), views)).collect::<Result<_>>()?,
+        parts: parts
+            .map(|(i, part)| flatten(part, &format!("{place}.{i}"), stored))
+            .collect::<Result<_>>()?,
     })
 }
 
@@ -165,6 +197,19 @@ fn rebuild(node: Node, place: &str, file: &SafeTensors) -> Result<State> {
             Dtype::F64 => Values::F64(aligned_copy(view.data())),
             Dtype::U64 => Values::U64(aligned_copy(view.data())),
             Dtype::U8 => Values::U8(view.data().to_vec()),
+            Dtype::I8 => {
+                let steps = file.tensor(&format!("{place}/{name}{STEPS}")).map_err(damaged)?;
+                let rounded =
+                    Rounded { levels: aligned_copy(view.data()), steps: aligned_copy(steps.data()) };
+                if steps.dtype() != Dtype::F32
+                    || rounded.steps.len() != rounded.levels.len().div_ceil(Rounded::BLOCK)
+                {
+                    return Err(damaged(format!("`{name}` does not have a step for each block")));
+                }
+                let mut values = vec![0.0; rounded.levels.len()];
+                rounded.write(&mut values);
+                Values::F32(values)
+            }
             other => return Err(damaged(format!("`{name}` has the type {other}"))),
         };
         state.tensors.insert(name, Tensor::new(rows, columns, values)?);

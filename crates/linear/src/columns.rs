@@ -4,11 +4,11 @@ use sonodict_core::{Clips, Real, Targets};
 
 /// The label of each column, which is that of its clip.
 pub fn column_labels<T: Real>(clips: &Clips<T>, targets: &Targets) -> Vec<usize> {
-    by_column(clips, targets.labels())
+    by_column(&Vec::from_iter(clips.lengths()), targets.labels())
 }
 
-fn by_column<T: Real, V: Copy>(clips: &Clips<T>, by_clip: &[V]) -> Vec<V> {
-    clips.lengths().zip(by_clip).flat_map(|(length, &value)| std::iter::repeat_n(value, length)).collect()
+fn by_column<V: Copy>(lengths: &[usize], by_clip: &[V]) -> Vec<V> {
+    lengths.iter().zip(by_clip).flat_map(|(&length, &value)| std::iter::repeat_n(value, length)).collect()
 }
 
 /// What a classifier knows of its training columns. Every weight is above 0.
@@ -23,7 +23,12 @@ impl ColumnTargets {
     /// Each column has the label and the weight of its clip. If `balanced`, the weights are then scaled so that the
     /// classes have equal shares of the same total.
     pub fn new<T: Real>(clips: &Clips<T>, targets: &Targets, weights: &[f64], balanced: bool) -> Self {
-        let (labels, mut weights) = (column_labels(clips, targets), by_column(clips, weights));
+        Self::of_lengths(&Vec::from_iter(clips.lengths()), targets, weights, balanced)
+    }
+
+    /// The same, for clips of these `lengths`.
+    pub fn of_lengths(lengths: &[usize], targets: &Targets, weights: &[f64], balanced: bool) -> Self {
+        let (labels, mut weights) = (by_column(lengths, targets.labels()), by_column(lengths, weights));
         let mut class_totals = vec![0.0; targets.classes()];
         labels.iter().zip(&weights).for_each(|(&label, weight)| class_totals[label] += weight);
         if balanced {

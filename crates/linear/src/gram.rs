@@ -7,12 +7,13 @@ use sonodict_kernels::{gemm, view, view_mut};
 /// The Gram matrix `X'X` of the columns of `vectors`, multiplied in their precision and returned in the precision `U`.
 /// It costs half of a plain product, since only the lower triangle is multiplied out.
 pub fn gram<T: Real, U: Real>(vectors: &DMatrix<T>, ctx: &Context) -> Result<DMatrix<U>> {
-    const PANEL: usize = 96;
     let (count, vectors) = (vectors.ncols(), view(vectors));
+    // Each panel copies all later vectors, and computes its own square twice over.
+    let width = 96 * (count / 768).clamp(1, 4);
     sonodict_core::check::size(count, count)?;
     let mut gram = DMatrix::zeros(count, count);
-    gram.as_mut_slice().par_chunks_mut(count.max(1) * PANEL).enumerate().try_for_each(|(panel, out)| {
-        let start = panel * PANEL;
+    gram.as_mut_slice().par_chunks_mut(count.max(1) * width).enumerate().try_for_each(|(panel, out)| {
+        let start = panel * width;
         let mut below = DMatrix::zeros(count - start, out.len() / count);
         let own = vectors.subcols(start, below.ncols());
         gemm(view_mut(&mut below), vectors.subcols(start, count - start).transpose(), own);

@@ -33,14 +33,29 @@ impl HeldOut {
             observed +=
                 (1.0 - doubt) * column[label] + doubt * others.fold(f64::MIN, |best, (_, &s)| best.max(s));
         }
-        // The loss is convex in the power, and its slope is the expected score less the observed one.
-        let (mut low, mut high) = (0.02f64, 20.0f64);
+        // The loss is convex in the power. Its slope is the expected score less the observed one, and its curvature is
+        // the scores' variance. Newton's steps are kept between powers that are known to be too low and too high.
+        let (mut low, mut high, mut power) = (0.02f64, 20.0f64, 1.0);
         for _ in 0..30 {
-            let middle = (low * high).sqrt();
-            let expected = softmax_columns(&scores * middle).map_err(Error::numerical)?.dot(&scores);
-            *(if expected > observed { &mut high } else { &mut low }) = middle;
+            let (mut slope, mut curvature) = (-observed, 0.0);
+            let probabilities = softmax_columns(&scores * power).map_err(Error::numerical)?;
+            for (probabilities, scores) in probabilities.column_iter().zip(scores.column_iter()) {
+                let mean = probabilities.dot(&scores);
+                slope += mean;
+                curvature += probabilities
+                    .iter()
+                    .zip(scores)
+                    .map(|(p, score)| p * (score - mean).powi(2))
+                    .sum::<f64>();
+            }
+            *(if slope > 0.0 { &mut high } else { &mut low }) = power;
+            let (last, next) = (power, power - slope / curvature);
+            power = if (low..=high).contains(&next) { next } else { (low * high).sqrt() };
+            if (power - last).abs() < 1e-7 * last {
+                break;
+            }
         }
-        Ok((low * high).sqrt())
+        Ok(power)
     }
 }
 

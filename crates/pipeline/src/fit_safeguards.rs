@@ -15,6 +15,9 @@ use std::collections::BTreeMap;
 
 /// About the most clips that a narrow head learns from. There are up to six, for input that may never come.
 const NARROW_CLIPS: usize = 4096;
+/// The most features that it takes, and half as many from more clips than that half. Neighbouring features are so alike
+/// that an even sample of them does nearly as well.
+const NARROW_FEATURES: usize = 4096;
 
 impl<'a, T: Real> Run<'_, 'a, T> {
     /// Fits `pipeline`, which ends in safeguards, on the training clips of `split`, and classifies its test clips.
@@ -41,7 +44,8 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                 flow = run.materialise(flow.then(Node::Piece(Piece::stage(rows.clone())), key, true))?;
             }
             let FittedSteps { chain, traces, .. } = run.steps(&last, flow.clone(), &mut training.clone())?;
-            let novelty = if has_novelty { run.novelty(&last, &chain, &flow, training)? } else { None };
+            let novelty =
+                if has_novelty { run.novelty(&last, &chain, &flow, training, rows.is_some())? } else { None };
             Ok::<_, sonodict_core::Error>((Head { rows, chain, novelty }, traces))
         };
         let (full, last_traces) = head(*self, None, &training)?;
@@ -116,7 +120,8 @@ impl<'a, T: Real> Run<'_, 'a, T> {
                     .filter(|&row| changes[row] < MOST_CHANGE * deviations[row].as_f64().powi(2)),
             );
             if rows.len() as f64 >= LEAST_SHARE * changes.len() as f64 {
-                survivors.push((cutoff, Rows(rows)));
+                let kept = rows.len().min(NARROW_FEATURES >> usize::from(train.len() > NARROW_FEATURES / 2));
+                survivors.push((cutoff, Rows((0..kept).map(|at| rows[at * rows.len() / kept]).collect())));
             }
             self.ctx.check_cancelled()?;
         }
@@ -129,12 +134,14 @@ impl<'a, T: Real> Run<'_, 'a, T> {
         fitted: &Chain<T>,
         flow: &Flow<'a, T>,
         training: &Training,
+        is_narrow: bool,
     ) -> Result<Option<Novelty>> {
         let (ctx, groups) = (self.ctx, training.require_targets()?.groups());
         let chosen = ctx.random(u64::from_le_bytes(*b"exemplar")).sample(training.labelled.len(), EXEMPLARS);
         let chosen = Vec::from_iter(chosen.into_iter().map(|at| training.labelled[at]));
         let (rows, is_vector) = flow.read(&chosen[..1]).map(|first| (first.rows(), first.columns() == 1))?;
-        let (sketch, mut sketches) = (Sketch::new(rows, chosen.len()), Vec::new());
+        // The sketches of a narrow head are up to half as long.
+        let (sketch, mut sketches) = (Sketch::new(rows, chosen.len() << usize::from(is_narrow)), Vec::new());
         let key = flow.key_after("mean", &[]);
         let means = flow.clone().then(Node::Piece(Piece::featurizer(Pool::default())), key, false);
         // Features that are one vector already are not stored a second time.

@@ -2,7 +2,7 @@
 
 use super::header::MAGIC;
 use crate::atomic::{PendingFile, write_atomically};
-use sonodict_core::{DMatrixView, Error, Real, Result, check};
+use sonodict_core::{CowMatrix, DMatrixView, Error, Real, Result, check};
 use std::io::{self, Seek, Write};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
@@ -108,8 +108,5 @@ fn header<T>((rows, columns): (usize, usize), fortran_order: &str) -> Vec<u8> {
 }
 
 fn write_columns<T: Real>(out: &mut dyn Write, matrix: DMatrixView<'_, T>) -> io::Result<()> {
-    if matrix.is_empty() {
-        return Ok(());
-    }
-    matrix.column_iter().try_for_each(|column| out.write_all(bytemuck::cast_slice(column.as_slice())))
+    out.write_all(bytemuck::cast_slice(CowMatrix::from(matrix).as_slice()))
 }

@@ -5,12 +5,12 @@ mod solve;
 #[cfg(test)]
 mod tests;
 
-use crate::columns::ColumnTargets;
 use crate::logistic::LogisticModel;
 use crate::tiles::ABSENT;
 use crate::weighted::{FitWeighted, positively_weighted};
 use scatter::Scatter;
 use sonodict_core::{Context, DMatrix, Fit, Fitted, Real, Result, Settings, Source, check, parameters};
+use sonodict_kernels::Rounded;
 
 /// The widest mean gap in log probability between a class's mean vector and the other classes.
 const WIDEST_MARGIN: f64 = 12.0;
@@ -25,7 +25,7 @@ parameters! {
     /// number. Block conjugate gradients never form `S`: an iteration costs `4 features vectors classes`
     /// operations. With at most 4096 vectors, and no fewer features, they start from the solution
     /// that the vectors' Gram matrix gives for `features vectors^2` operations, and seldom have a step
-    /// left to take. See Hastie, Buja and Tibshirani (1995), "Penalized discriminant analysis".
+    /// left to take. With over 16 classes, and fewer features than that, `S` itself gives it. See Hastie, Buja and Tibshirani (1995), "Penalized discriminant analysis".
     ///
     /// Classes count as equally likely. The posterior is a softmax of linear scores, so the fitted value
     /// is a [`LogisticModel`]. With many features the training classes lie far further apart than new clips
@@ -37,6 +37,9 @@ parameters! {
         classifier_iterations: usize = 300,
         /// Stop when every class's residual is below this share of its first.
         classifier_tolerance: f64 = 1e-3,
+        /// Whether to round the weights to 8 bits, which a model file keeps in a quarter of the room. Over 4096 vectors
+        /// are then held in 8 bits too. It suits features of like scale, such as standardised ones.
+        compact: bool = false,
     }
 }
 
@@ -77,10 +80,7 @@ impl Discriminant {
         self.check()?;
         let (data, weights) = positively_weighted(data, weights)?;
         let data: &dyn Source<T> = &data;
-        let (targets, clips) = (data.require_targets()?, data.read_all()?);
-        check::size(targets.classes(), clips.rows())?;
-        let targets = ColumnTargets::new(&clips, targets, &weights, false);
-        let scatter = Scatter::new(clips.into_owned().into_matrix(), &targets);
+        let (scatter, targets) = Scatter::new(data, &weights, self.compact)?;
         let (solution, trace) = solve::solve(
             &scatter,
             self.shrinkage,
@@ -90,19 +90,23 @@ impl Discriminant {
         )?;
 
         let present = targets.present();
-        let halves: Vec<f64> = (0..present.len())
-            .map(|class| 0.5 * solution.column(class).dot(&scatter.means.column(class)))
-            .collect();
         // The covariance is the scatter over the summed weight of the vectors.
         let margin = mean_margin(&solution, &scatter.means, &present);
-        let gain = targets.total().min(WIDEST_MARGIN / margin.max(f64::MIN_POSITIVE));
-        let weights = solution * (gain / scatter.unit);
-        let intercept = |class: usize| match present[class] {
-            true => T::of(-gain * halves[class] - weights.column(class).dot(&scatter.center)),
-            false => T::of(ABSENT),
-        };
-        let intercepts = (0..present.len()).map(intercept).collect();
-        Ok(Fitted::new(LogisticModel::new(weights.map(T::of).transpose(), intercepts)?, trace))
+        let gain = targets.total().min(WIDEST_MARGIN / margin.max(f64::MIN_POSITIVE)) / scatter.unit;
+        let mut weights = solution.map(|weight| T::of(gain * weight)).transpose();
+        if self.compact {
+            Rounded::new(weights.as_slice()).write(weights.as_mut_slice());
+        }
+        // A class scores zero halfway from the mean of all vectors to its own.
+        let mut intercepts =
+            Vec::from_iter(present.iter().map(|&present| if present { 0.0 } else { ABSENT }));
+        for (feature, weights) in weights.as_slice().chunks_exact(present.len()).enumerate() {
+            for (class, (intercept, weight)) in intercepts.iter_mut().zip(weights).enumerate() {
+                *intercept -= weight.as_f64()
+                    * (scatter.center[feature] + 0.5 * scatter.unit * scatter.means[(feature, class)]);
+            }
+        }
+        Ok(Fitted::new(LogisticModel::new(weights, intercepts.into_iter().map(T::of).collect())?, trace))
     }
 }
 

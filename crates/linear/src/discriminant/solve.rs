@@ -1,9 +1,9 @@
 //! Block conjugate gradients. Every class moves along the directions of all classes, so they share the
 //! work of finding the scatter's large eigenvalues as well as each pass over the vectors.
 
-use super::scatter::Scatter;
+use super::scatter::{MANY_CLASSES, Scatter};
 use crate::axes::leading_axes;
-use sonodict_core::{Context, DMatrix, Error, Real, Result, Trace};
+use sonodict_core::{Context, DMatrix, Error, Random, Real, Result, Trace};
 use sonodict_kernels::{gemm_add, product, symmetric_eigen, view, view_mut};
 
 /// Solves `(S + shrinkage I) weights = means`.
@@ -15,15 +15,18 @@ pub(super) fn solve<T: Real>(
     ctx: &Context,
 ) -> Result<(DMatrix<f64>, Trace)> {
     let means = &scatter.means;
+    let share = tolerance.max(T::epsilon().as_f64()).powi(2);
     let (mut weights, mut residual) = match scatter.solve_directly(shrinkage, ctx)? {
         Some(start) => {
+            if means.ncols() > MANY_CLASSES && solves_a_mix(scatter, &start, shrinkage, share) {
+                return Ok((start, Trace::new(Vec::new(), true)));
+            }
             let residual = means - scatter.apply(&start) - shrinkage * &start;
             (start, residual)
         }
         None => (DMatrix::zeros(means.nrows(), means.ncols()), means.clone()),
     };
     let mut wanted = residual.clone();
-    let share = tolerance.max(T::epsilon().as_f64()).powi(2);
     let goals: Vec<f64> = means.column_iter().map(|first| share * first.norm_squared()).collect();
     let mut objective = Vec::new();
     loop {
@@ -47,6 +50,17 @@ pub(super) fn solve<T: Real>(
         objective.push(-0.5 * (weights.dot(means) + weights.dot(&residual)));
         ctx.progress("discriminant", objective.len(), iterations)?;
     }
+}
+
+/// Whether `weights` leave at most this `share` of the smallest class's square in a random mix of the classes. The
+/// mix has about the sum of their squared residuals, and costs as much as one.
+fn solves_a_mix<T: Real>(scatter: &Scatter<T>, weights: &DMatrix<f64>, shrinkage: f64, share: f64) -> bool {
+    let mut random = Random::new(0, 0);
+    let signs = DMatrix::from_fn(weights.ncols(), 1, |_, _| if random.bits() & 1 == 0 { 1.0 } else { -1.0 });
+    let [mixed, wanted] = [weights, &scatter.means].map(|columns| product(view(columns), view(&signs)));
+    let squares = scatter.means.column_iter().map(|mean| mean.norm_squared()).filter(|&square| square > 0.0);
+    (wanted - scatter.apply(&mixed) - shrinkage * mixed).norm_squared()
+        <= share * squares.fold(f64::MAX, f64::min)
 }
 
 /// `left' right`.

@@ -52,6 +52,36 @@ fn a_wide_problem_is_solved_by_its_gram_matrix_with_no_iteration() {
 }
 
 #[test]
+fn many_classes_get_the_plain_solution_with_no_iteration_whether_vectors_or_features_are_fewer() {
+    for (features, vectors) in [(30, 100), (130, 100)] {
+        let x = blobs(features, vectors, 3, 1.0).clips().matrix().into_owned();
+        let data = labelled(x.clone(), &Vec::from_iter((0..vectors).map(|at| at % 20)), 20);
+        let means = DMatrix::from_fn(features, 20, |row, class| {
+            x.row(row).iter().skip(class).step_by(20).sum::<f64>() / 5.0
+        });
+        let within = x.map_with_location(|row, column, value| value - means[(row, column % 20)]);
+        let ridge = DMatrix::identity(features, features) * 0.2 * x.column_variance().sum();
+        let centred = means.map_with_location(|row, _, mean| mean - x.row(row).mean());
+        let expected = ((&within * within.transpose() + ridge).try_inverse().unwrap() * centred).normalize();
+        let Fitted { model, trace, .. } = Discriminant::default().fitted(&data);
+        assert!(
+            trace.objective.is_empty() && (model.weights().transpose().normalize() - expected).amax() < 1e-9
+        );
+    }
+}
+
+#[test]
+fn a_compact_model_has_rounded_weights_and_nearly_the_same_probabilities() {
+    for vectors in [90, 4200] {
+        let data = blobs(40, vectors, 3, 1.0);
+        let model = Discriminant::default().compact(true).fitted(&data).model;
+        assert!(Rounded::exactly(model.weights().map(|weight| weight as f32).as_slice()).is_some());
+        let change = (model.probabilities(data.clips().matrix()).unwrap() - probabilities(&data)).amax();
+        assert!(change < 0.03, "{change}");
+    }
+}
+
+#[test]
 fn single_precision_solves_a_wide_problem_with_little_shrinkage() {
     let data = blobs(200, 30, 3, 1.0);
     let narrow = Clips::from_columns(data.clips().matrix().map(|value| value as f32)).unwrap();

@@ -7,7 +7,7 @@ use super::survey::quantile;
 use serde::{Deserialize, Serialize};
 use sonodict_core::Random;
 use sonodict_core::{DMatrix, Real, Result, State};
-use sonodict_kernels::{product, squared_distance, view};
+use sonodict_kernels::{Rounded, product, squared_distance, view};
 
 /// The most training clips that a model keeps a sketch of.
 pub(crate) const EXEMPLARS: usize = 1024;
@@ -21,10 +21,13 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
-    /// Fewer exemplars get longer sketches, so that they take about a megabyte together.
+    /// Fewer exemplars get longer sketches, so that they have about 2^18 values together.
     pub(crate) fn new(features: usize, exemplars: usize) -> Self {
-        let (rows, mut random) =
-            (((1 << 18) / exemplars.max(1)).clamp(256, 2048).min(features), Random::new(0, 0));
+        Self::with_rows(features, ((1 << 18) / exemplars.max(1)).clamp(256, 2048))
+    }
+
+    fn with_rows(features: usize, rows: usize) -> Self {
+        let (rows, mut random) = (rows.min(features), Random::new(0, 0));
         let mut place = |feature: usize| match (rows == features, random.bits()) {
             (true, _) => (feature, 1.0),
             (false, bits) => (((bits >> 1) % rows as u64) as usize, if bits & 1 == 0 { 1.0 } else { -1.0 }),
@@ -63,6 +66,14 @@ impl Exemplars {
     pub(crate) fn new(sketches: DMatrix<f32>) -> Self {
         let half_squared_norms = sketches.column_iter().map(|sketch| 0.5 * sketch.norm_squared()).collect();
         Self { sketches, half_squared_norms }
+    }
+
+    /// In 8 bits, unless that would be felt beside the `usual` squared distance from one to the next.
+    fn rounded(self, usual: f64) -> Self {
+        let mut sketches = self.sketches.clone();
+        Rounded::new(self.sketches.as_slice()).write(sketches.as_mut_slice());
+        let error = squared_distance(sketches.as_slice(), self.sketches.as_slice()) / sketches.ncols() as f64;
+        if error < 0.005 * usual { Self::new(sketches) } else { self }
     }
 
     /// For each column of `queries`, the log of its squared distance to the nearest exemplar for which
@@ -203,6 +214,7 @@ impl Novelty {
         let median = quantile(combined.clone(), 0.5);
         let limit = (quantile(combined, (rank - 0.5) / count) + f64::from(rank > count)).max(median + 1.0);
         calibration.novelty = Scale { median: limit, spread: limit - median };
+        let exemplars = exemplars.rounded(calibration.distance.median.exp());
         (held_out.len() >= 3).then_some(Self { sketch, exemplars, clips, margins, calibration })
     }
 
@@ -246,7 +258,7 @@ impl Novelty {
         let (features, exemplars): (usize, DMatrix<f32>) =
             (state.get("features")?, state.matrix("exemplars")?);
         state.check_shapes((1..=1 << 28).contains(&features) && !exemplars.is_empty())?;
-        let sketch = Sketch::new(features, exemplars.ncols());
+        let sketch = Sketch::with_rows(features, exemplars.nrows());
         state.check_shapes(sketch.rows == exemplars.nrows())?;
         // Without them the model still predicts, and only shows no training clips.
         let clips = state.indices("clips").unwrap_or_default();

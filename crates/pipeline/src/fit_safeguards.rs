@@ -10,6 +10,7 @@ use crate::safeguards::survey::{BANDWIDTH, LowPass, TrainingSummary};
 use crate::safeguards::{Safeguard, Safeguards, cutoff_for, cutoffs_hz};
 use crate::steps::{Action, Pipeline};
 use crate::training::Training;
+use rayon::prelude::*;
 use sonodict_core::{Clips, DMatrix, Piece, Pool, Pooling, Real, Result, Source, Split, Subset};
 use std::collections::BTreeMap;
 
@@ -62,8 +63,15 @@ impl<'a, T: Real> Run<'_, 'a, T> {
         };
         let cutoffs = Vec::from_iter(cutoffs_hz(summary.bandwidth_hz).filter(is_needed));
         let (mut narrow, training) = (Vec::new(), training.at_most(NARROW_CLIPS, self.ctx)?);
-        for (cutoff, rows) in self.rows_that_survive(&input, &features, &output, train, &cutoffs)? {
-            narrow.push((cutoff, head(Run { memo: &Memo::default(), ..*self }, Some(rows), &training)?.0));
+        let narrow_head = |(cutoff, rows): &(f64, Rows)| {
+            head(Run { memo: &Memo::default(), ..*self }, Some(rows.clone()), &training)
+                .map(|own| (*cutoff, own.0))
+        };
+        // Much of a head's fit is one thread's work, and pairs bound the memory.
+        for pair in self.rows_that_survive(&input, &features, &output, train, &cutoffs)?.chunks(2) {
+            for fitted in pair.par_iter().map(narrow_head).collect::<Vec<_>>() {
+                narrow.push(fitted?);
+            }
         }
 
         let chain = Chain([&features.0[..], &full.chain.0].concat());

@@ -54,7 +54,8 @@ impl<'a, T: Real> Flow<'a, T> {
         Self { fitted, ..Self::from_computed(Arc::new(Merged { branches, merge, clips }), key, ctx) }
     }
 
-    /// Applies the pending steps once and stores the result, so that it can be read many times.
+    /// Applies the pending steps once and stores the result, so that it can be read many times. Up to `most_bytes`
+    /// of it stay in memory.
     ///
     /// A result is made again at each read instead if that is cheaper: when it comes from compression or the like,
     /// or when it is over `most_bytes` and no smaller than its input, as overlapping patches are.
@@ -76,7 +77,7 @@ impl<'a, T: Real> Flow<'a, T> {
         if is_cheap || self.grows_past(most_bytes)? {
             return Ok(self);
         }
-        let (count, mut store) = (self.len(), Store::new(ctx.memory_bytes()).expecting(self.len()));
+        let (count, mut store) = (self.len(), Store::new(most_bytes).expecting(self.len()));
         self.for_each_group(&Vec::from_iter(0..count), &mut |clips| {
             store.push(clips)?;
             ctx.progress("features", store.len(), count)

@@ -75,7 +75,7 @@ impl<T: Real> FittedPipeline<T> {
         self.classify_by(clips, &clips.spans(), |steps| steps.transform(clips))
     }
 
-    /// Classifies `windows`, which are ranges of the columns of one `clip` and have nearly its peak.
+    /// Classifies `windows`, which are ranges of the columns of a clip and have nearly its peak.
     ///
     /// The leading stages that state a [receptive field](Stage::receptive_field) take the whole clip once, so
     /// windows that overlap share that work. A window's edges then see the frames beside it.

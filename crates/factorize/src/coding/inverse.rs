@@ -72,14 +72,14 @@ pub(super) fn multiply<T: Real, S: Simd>(simd: S, rows: &[Row<T>], right: &Row<T
         let mut sums = [[Vector::splat(simd, T::zero()); N]; 2];
         for (rows, right) in rows.as_chunks::<2>().0.iter().zip(right.0.as_chunks::<2>().0) {
             for half in 0..2 {
-                for index in 0..N {
-                    let row = rows[half].get(simd, first + index * lanes);
-                    sums[half][index] = Vector::splat(simd, right[half]).mul_add(row, sums[half][index]);
+                for (index, sum) in sums[half].iter_mut().enumerate() {
+                    *sum = Vector::splat(simd, right[half])
+                        .mul_add(rows[half].get(simd, first + index * lanes), *sum);
                 }
             }
         }
-        for index in 0..N {
-            out.set(first + index * lanes, sums[0][index] + sums[1][index]);
+        for (index, &even) in sums[0].iter().enumerate() {
+            out.set(first + index * lanes, even + sums[1][index]);
         }
     }
     in_blocks!(rows.len(), block(simd, rows, right, out));
@@ -97,14 +97,14 @@ pub(super) fn add_square<T: Real, S: Simd>(simd: S, rows: &mut [Row<T>], scale: 
         along: &Row<T>,
     ) {
         let (lanes, mut scaled) = (Vector::<T, S>::LANES, [Vector::splat(simd, scale); N]);
-        for index in 0..N {
-            scaled[index] = scaled[index] * along.get(simd, first + index * lanes);
+        for (index, scaled) in scaled.iter_mut().enumerate() {
+            *scaled = *scaled * along.get(simd, first + index * lanes);
         }
         for (rows, along) in rows.as_chunks_mut::<2>().0.iter_mut().zip(along.0.as_chunks::<2>().0) {
             for half in 0..2 {
-                for index in 0..N {
+                for (index, &scaled) in scaled.iter().enumerate() {
                     let (at, row) = (first + index * lanes, &mut rows[half]);
-                    row.set(at, Vector::splat(simd, along[half]).mul_add(scaled[index], row.get(simd, at)));
+                    row.set(at, Vector::splat(simd, along[half]).mul_add(scaled, row.get(simd, at)));
                 }
             }
         }

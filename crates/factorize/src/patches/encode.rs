@@ -13,6 +13,9 @@ use sonodict_kernels::{Simd, Vector};
 /// Output columns computed at a time, so that their sheet stays in cache. They make whole vectors of quads.
 const BLOCK: usize = 128;
 
+/// A tile's sums at one point: by quad, and by vector of atoms.
+type TileSums<T, S, const N: usize> = [[Vector<T, S>; N]; QUADS];
+
 pub(super) fn activations<T: Real>(model: &PatchDictionaryModel<T>, clips: &Clips<T>) -> Result<Clips<T>> {
     let grid = &model.grid();
     let lengths: Vec<usize> = clips.lengths().map(|frames| grid.columns(frames)).collect();
@@ -194,7 +197,7 @@ fn multiply<T: Real, S: Simd, const N: usize, const Q: usize>(
 #[inline(always)]
 fn exceed<T: Real, S: Simd, const N: usize>(
     simd: S,
-    (at_points, quads): (&[[[Vector<T, S>; N]; QUADS]; POINTS], usize),
+    (at_points, quads): (&[TileSums<T, S, N>; POINTS], usize),
     thresholds: &[T],
     (sheet, position, column): (&Sheet<T>, usize, usize),
     excess: &mut [T],

@@ -74,6 +74,10 @@ impl<T: Real> QuickSet<T> {
         start: &[Member],
     ) -> bool {
         self.clear(gram);
+        if level > T::max_value() * T::epsilon().powi(2) {
+            // The target could overflow.
+            return false;
+        }
         for &member in start {
             let (atom, sign) = (member as usize / 2, if member % 2 == 1 { -T::one() } else { T::one() });
             if self.thresholds.get(atom).is_some_and(|own| own.is_finite())
@@ -106,7 +110,7 @@ impl<T: Real> QuickSet<T> {
             let (floor, is_last) = (tolerance.max(T::of(NEAR) * T::of(next.1)), T::of(next.1) < slack);
             for _ in 0..Vector::<T, S>::LANES {
                 let (atom, offer) = (next.0, T::of(next.1));
-                if offer <= floor {
+                if offer <= floor || atom >= gram.gains.len() {
                     break;
                 }
                 // Finding it is a long chain of steps, which can run beside this atom's entry.

@@ -101,7 +101,8 @@ fn codes_scale_with_the_data_and_against_the_atoms() {
             ElasticNet::default().sparsity(0.1 * f64::from(data) * f64::from(atoms)).coder(&w * atoms);
         coder.unwrap().encode((&v * data).as_view()).unwrap() * (atoms / data)
     };
-    for (data, atoms) in [(1e-10, 1.0), (1e10, 1.0), (1e-25, 1e-25), (1e25, 1e25), (1e10, 1e-10)] {
+    for (data, atoms) in [(1e-10, 1.0), (1e10, 1.0), (1e-25, 1e-25), (1e25, 1e25), (1e10, 1e-10), (1e36, 1.0)]
+    {
         assert!((encode(data, atoms) - encode(1.0, 1.0)).amax() < 1e-4, "{data} {atoms}");
     }
 }

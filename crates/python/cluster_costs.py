@@ -1,11 +1,14 @@
 """Measures what sparse NMF costs on a cluster, and works out a million such clips on 100 workers.
 
-Usage: python crates/python/cluster_costs.py DATA
+Usage: python crates/python/cluster_costs.py DATA [RECORDING...]
+
+Given long recordings, it also times `detect` and `search` along them on one worker and on two.
 """
 
 import os
 import sys
 import time
+from functools import partial
 
 from sonodict import SoundClassifier, _native, _recipes
 from sonodict.dask import Cluster
@@ -55,7 +58,17 @@ def shard_costs(paths, labels):
     return [(more - less) / (4 * len(paths)) for less, more in zip(short, long, strict=True)]
 
 
-def main(data):
+def archive_seconds(paths, labels, archive, workers):
+    """Seconds for `detect`, and for a search that has no index to read."""
+    model = SoundClassifier(cache=False).fit(paths, labels)
+    examples = [path for path, label in zip(paths, labels, strict=True) if label == labels[0]][:5]
+    with Cluster(n_workers=workers, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
+        cluster.detect(model, paths[:8])
+        jobs = partial(cluster.detect, model), partial(cluster.search, examples, cache=False)
+        return [timed(time.perf_counter, job, archive)[0] for job in jobs]
+
+
+def main(data, *archive):
     os.environ["RAYON_NUM_THREADS"] = "1"
     corpus = _native.Corpus.open(data, classifier(1)._reading())
     paths, labels = corpus.paths(), corpus.labels()
@@ -72,7 +85,10 @@ def main(data):
     print(f"  {work:.0f} s of work on each worker, holding {clip_bytes * CLIPS / WORKERS / 1e6:.0f} MB")
     print(f"  {PASSES * visits * visit:.0f} s of visits, moving {visits * (sent + back) / 1e9:.1f} GB a pass")
     print(f"  {CLIPS / SCALING_CLIPS * visit:.0f} s of visits to scale the slices")
+    for workers in (1, 2) if archive else ():
+        detect, search = archive_seconds(paths[many], labels[many], list(archive), workers)
+        print(f"the archive on {workers} of the workers: detect {detect:.1f} s, search {search:.1f} s")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

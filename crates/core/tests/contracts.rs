@@ -121,6 +121,21 @@ fn a_state_passes_through_serde() {
 }
 
 #[test]
+fn a_file_keeps_rounded_values_whole_in_under_a_third_of_the_room() {
+    let mut random = Random::new(0, 0);
+    let exact = DMatrix::from_fn(37, 301, |_, _| random.normal::<f32>());
+    let mut rounded = exact.clone();
+    sonodict_kernels::Rounded::new(exact.as_slice()).write(rounded.as_mut_slice());
+    let [large, small] = [exact, rounded].map(|matrix| {
+        let state = State::new("a").with_matrix("weights", &matrix);
+        let bytes = format::to_bytes(&state).unwrap();
+        assert_eq!(format::from_bytes(&bytes).unwrap(), state);
+        bytes.len()
+    });
+    assert!(3 * small < large, "{small} {large}");
+}
+
+#[test]
 fn a_builder_marked_into_takes_a_bare_value() {
     parameters! {
         pub struct Penalty {

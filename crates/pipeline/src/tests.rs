@@ -347,3 +347,15 @@ fn windows_of_steps_that_keep_no_context_are_exactly_those_clips() {
         fitted.probabilities(&clip.windows(&windows).unwrap()).unwrap()
     );
 }
+
+#[test]
+fn windows_of_several_clips_stay_within_their_own() {
+    let data = conformance::sample::<f32>(8, 12, 3);
+    let fitted = elaborate().fit(&data, &Context::default()).unwrap().model;
+    let clips = data.clips().select(&[0, 1]).unwrap();
+    let second = clips.span(1).start;
+    let windows = [0..9, 3..12, second..second + 5];
+    let found = fitted.classify_windows(&clips, &windows).unwrap().probabilities;
+    assert!((found - fitted.probabilities(&clips.windows(&windows).unwrap()).unwrap()).amax() < 1e-5);
+    assert!(fitted.classify_windows(&clips, &[0..9, second - 1..second + 1]).is_err());
+}

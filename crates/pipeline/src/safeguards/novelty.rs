@@ -68,12 +68,15 @@ impl Exemplars {
         Self { sketches, half_squared_norms }
     }
 
-    /// In 8 bits, unless that would be felt beside the `usual` squared distance from one to the next.
-    fn rounded(self, usual: f64) -> Self {
+    /// In 8 bits, unless they are small already, or that would be felt beside the squared distance of `near` ones.
+    fn rounded(self, near: f64) -> Self {
+        if self.sketches.len() < 1 << 15 {
+            return self;
+        }
         let mut sketches = self.sketches.clone();
         Rounded::new(self.sketches.as_slice()).write(sketches.as_mut_slice());
         let error = squared_distance(sketches.as_slice(), self.sketches.as_slice()) / sketches.ncols() as f64;
-        if error < 0.005 * usual { Self::new(sketches) } else { self }
+        if error < 0.005 * near { Self::new(sketches) } else { self }
     }
 
     /// For each column of `queries`, the log of its squared distance to the nearest exemplar for which
@@ -214,7 +217,8 @@ impl Novelty {
         let median = quantile(combined.clone(), 0.5);
         let limit = (quantile(combined, (rank - 0.5) / count) + f64::from(rank > count)).max(median + 1.0);
         calibration.novelty = Scale { median: limit, spread: limit - median };
-        let exemplars = exemplars.rounded(calibration.distance.median.exp());
+        let exemplars =
+            exemplars.rounded(quantile(held_out.iter().map(|clip| clip.log_distance).collect(), 0.1).exp());
         (held_out.len() >= 3).then_some(Self { sketch, exemplars, clips, margins, calibration })
     }
 
@@ -319,6 +323,16 @@ mod tests {
             let distance = |at| (exemplars.sketches.column(at) - queries.column(query)).norm_squared();
             let least = (0..50).filter(|&at| counts(query, at)).map(distance).fold(f32::MAX, f32::min);
             assert!((found - f64::from(least).ln()).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn exemplars_are_rounded_only_where_that_hardly_moves_a_distance() {
+        let mut random = Random::new(0, 0);
+        for (offset, is_rounded) in [(0.0, true), (300.0, false)] {
+            let vectors = DMatrix::from_fn(200, 200, |_, _| offset + random.normal::<f32>());
+            let VectorNovelty(novelty) = VectorNovelty::fit(&vectors, &Vec::from_iter(0..200)).unwrap();
+            assert_eq!(Rounded::exactly(novelty.exemplars.sketches.as_slice()).is_some(), is_rounded);
         }
     }
 

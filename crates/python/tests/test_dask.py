@@ -3,13 +3,15 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 import tomllib
 from dataclasses import astuple
 
 import numpy as np
 import pytest
 from conftest import write_wav
-from distributed import wait
+from distributed import Client, wait
 from sklearn.base import clone
 
 import sonodict
@@ -24,6 +26,22 @@ LEARNERS = {
     "tdl": 'kind = "tdl"\natoms = 8\nsparsity = 0.05\niterations = 2\ntolerance = 0\n',
     "tucker": 'kind = "tucker"\natoms = 6\ntime-atoms = 2\nonline = true\nbatch-clips = 12\nepochs = 2\n',
 }
+
+
+@pytest.fixture
+def mortal_cluster():
+    """Its workers stay dead. Dask's own restart of one can stall on a busy machine."""
+    with Client(n_workers=0, dashboard_address="127.0.0.1:0") as client:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", client.scheduler.address]
+        options = ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
+        workers = [subprocess.Popen([*command, *options]) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            yield Cluster(client, shard_clips=8)
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
 
 
 def assert_alike(spread, alone, paths, labels):
@@ -111,9 +129,9 @@ def test_errors_and_warnings_on_workers_reach_the_caller(cluster, recipe, paths,
 
 @pytest.mark.parametrize("patches", [False, True])
 def test_training_finishes_when_a_worker_is_killed_midway(
-    cluster, recipe, patches, paths, tones, monkeypatch
+    mortal_cluster, recipe, patches, paths, tones, monkeypatch
 ):
-    statistics, killed = Shards.statistics, []
+    cluster, statistics, killed = mortal_cluster, Shards.statistics, []
 
     def kill_a_holder_at_the_third_step(shards, *arguments):
         if shards.traffic.steps == 3:
@@ -126,7 +144,6 @@ def test_training_finishes_when_a_worker_is_killed_midway(
     alone = SoundClassifier(*(("default", SMALL_PATCHES) if patches else (recipe,))).fit(paths, tones[1])
     assert_alike(cluster.fit(clone(alone), paths, tones[1]), alone, paths, tones[1])
     assert len(killed) == 1 and cluster.traffic.steps > 4
-    cluster.client.wait_for_workers(2)
     assert killed[0] not in cluster.client.run(os.getpid).values()
 
 
@@ -175,7 +192,8 @@ def test_detection_and_search_equal_those_of_one_process(cluster, recipe, tones,
     assert hits[0] == hits[1] and len({hit.recording for hit in hits[0]}) == 5
 
 
-def test_an_archive_loses_nothing_when_a_worker_is_killed(cluster, recipe, tones, tapes, monkeypatch):
+def test_an_archive_loses_nothing_when_a_worker_is_killed(mortal_cluster, recipe, tones, tapes, monkeypatch):
+    cluster = mortal_cluster
     classifier, gather = SoundClassifier(recipe).fit(*tones), cluster.client.gather
 
     def kill_the_holder_of_a_result(futures):
@@ -186,4 +204,3 @@ def test_an_archive_loses_nothing_when_a_worker_is_killed(cluster, recipe, tones
 
     monkeypatch.setattr(cluster.client, "gather", kill_the_holder_of_a_result)
     assert cluster.detect(classifier, tapes) == sonodict.detect(classifier, tapes)
-    cluster.client.wait_for_workers(2)

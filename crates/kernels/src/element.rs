@@ -34,7 +34,6 @@ pub trait Element: sealed::Sealed + bytemuck::Pod {
     fn lanes_max<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S>;
     fn lanes_min<S: Simd>(simd: S, a: Self::Lanes<S>, b: Self::Lanes<S>) -> Self::Lanes<S>;
     fn lanes_sqrt<S: Simd>(simd: S, a: Self::Lanes<S>) -> Self::Lanes<S>;
-    fn lanes_abs<S: Simd>(simd: S, a: Self::Lanes<S>) -> Self::Lanes<S>;
     fn lanes_mul_add<S: Simd>(simd: S, abc: [Self::Lanes<S>; 3]) -> Self::Lanes<S>;
     fn lanes_neg_mul_add<S: Simd>(simd: S, abc: [Self::Lanes<S>; 3]) -> Self::Lanes<S>;
     fn lanes_if_greater<S: Simd>(simd: S, a_b_yes_no: [Self::Lanes<S>; 4]) -> Self::Lanes<S>;
@@ -103,7 +102,7 @@ element! {
         lanes_add add_f32s lanes_sub sub_f32s lanes_mul mul_f32s lanes_div div_f32s
         lanes_max max_f32s lanes_min min_f32s
     }
-    unary { lanes_sqrt sqrt_f32s lanes_abs abs_f32s }
+    unary { lanes_sqrt sqrt_f32s }
     reduce { lanes_sum reduce_sum_f32s lanes_largest reduce_max_f32s lanes_smallest reduce_min_f32s }
 }
 
@@ -115,6 +114,6 @@ element! {
         lanes_add add_f64s lanes_sub sub_f64s lanes_mul mul_f64s lanes_div div_f64s
         lanes_max max_f64s lanes_min min_f64s
     }
-    unary { lanes_sqrt sqrt_f64s lanes_abs abs_f64s }
+    unary { lanes_sqrt sqrt_f64s }
     reduce { lanes_sum reduce_sum_f64s lanes_largest reduce_max_f64s lanes_smallest reduce_min_f64s }
 }

@@ -111,7 +111,8 @@ impl<T: Real, S: Simd> Vector<T, S> {
     /// Absolute values.
     #[inline(always)]
     pub fn abs(self) -> Self {
-        self.with(T::lanes_abs(self.simd, self.lanes))
+        // The compiler may leave pulp's own as a call, without the vector instructions.
+        self.max(Self::splat(self.simd, T::zero()) - self)
     }
 
     /// `yes` in the lanes where `self > other`, and `no` elsewhere.

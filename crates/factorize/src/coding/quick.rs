@@ -222,8 +222,8 @@ impl<T: Real> QuickSet<T> {
         for ((starts, targets), products) in
             starts.iter().zip(targets).zip(self.products.0.as_chunks_mut::<4>().0)
         {
-            *products = starts.map(|start| row[start]);
             for lane in 0..4 {
+                products[lane] = row[starts[lane]];
                 sums[lane] += products[lane] * targets[lane];
             }
         }
